@@ -1,0 +1,24 @@
+"""Chips, dtypes, pipes, and the arithmetic of blocks and banks."""
+
+from vtlib.hardware.chips import CHIPS, DEFAULT_CHIP, Chip, ChipLike, chip
+from vtlib.hardware.dtypes import DType, DTypeLike, as_dtype
+from vtlib.hardware.pipes import Pipe
+from vtlib.hardware.sizes import BLOCK_BYTES, FRACTAL_BYTES, REPEAT_BYTES, align_up, ceil_div, whole_number
+
+__all__ = [
+    "BLOCK_BYTES",
+    "CHIPS",
+    "DEFAULT_CHIP",
+    "FRACTAL_BYTES",
+    "REPEAT_BYTES",
+    "Chip",
+    "ChipLike",
+    "DType",
+    "DTypeLike",
+    "Pipe",
+    "align_up",
+    "as_dtype",
+    "ceil_div",
+    "chip",
+    "whole_number",
+]

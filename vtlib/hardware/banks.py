@@ -1,0 +1,68 @@
+"""UB's banks, and the conflicts that a vector operation's addresses cause in them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Literal, TypeAlias
+
+from vtlib.hardware.chips import Chip
+from vtlib.hardware.sizes import BLOCK_BYTES, REPEAT_BYTES, ceil_div
+
+Conflict: TypeAlias = Literal["none", "read-read", "read-write"]
+
+ROW_BYTES = 512  # addresses this far apart share a bank group
+TIER_BYTES = 64 * 1024  # on 2201, each such stretch of UB has its own 16 banks
+
+
+def bank_group(chip: Chip, address: int) -> int:
+    return address // BLOCK_BYTES % (16 if chip.arch == 2201 else 8)
+
+
+def bank(chip: Chip, address: int) -> int:
+    tier = address // TIER_BYTES if chip.arch == 2201 else 0
+    return address // BLOCK_BYTES % 16 + 16 * tier
+
+
+def conflict(chip: Chip, dst: int, sources: Sequence[int]) -> Conflict:
+    """The conflict in a repeat that reads 256 B at each source address, and whose result goes to `dst`.
+
+    The write lags by one repeat, so these reads meet the write of the 256 B before `dst`.
+    """
+    if len(set(sources)) > 1:
+        first, second = (_blocks(source) for source in sources)
+        place = bank_group if chip.arch == 2201 else bank
+        if {place(chip, block) for block in first} & {place(chip, block) for block in second}:
+            return "read-read"
+        if chip.arch == 3510:  # a repeat covers all 8 groups, so each sees two reads and a write
+            return "read-write"
+    written = {bank(chip, block) for block in _blocks(dst - REPEAT_BYTES)}
+    meets = any(bank(chip, block) in written for source in sources for block in _blocks(source))
+    return "read-write" if meets else "none"
+
+
+def conflicts(chip: Chip, dst: int, sources: Sequence[int], repeats: int) -> Counter[Conflict]:
+    """How many repeats of one operation on contiguous operands have each kind of conflict."""
+    # The pattern changes only where an operand enters another tier.
+    cuts = {0, repeats}
+    for address in (dst, *sources):
+        for edge in range(TIER_BYTES, address + repeats * REPEAT_BYTES, TIER_BYTES):
+            cuts.add(max(0, ceil_div(edge - address, REPEAT_BYTES)))
+    counts: Counter[Conflict] = Counter()
+    for first, stop in pairwise(sorted(cuts)):
+        step = (first + stop) // 2 * REPEAT_BYTES
+        counts[conflict(chip, dst + step, [source + step for source in sources])] += stop - first
+    return counts
+
+
+def unavoidable(chip: Chip, sources: int) -> Conflict:
+    """The conflict that is left at the best placement of an operation with this many distinct sources."""
+    return "read-write" if chip.arch == 3510 and sources > 1 else "none"
+
+
+def repeat_cycles(chip: Chip, kind: Conflict) -> float:
+    """The least time in which UB can serve one repeat."""
+    return {"none": 1.0, "read-read": 2.0, "read-write": chip.rates.read_write_cycles.value}[kind]
+
+
+def _blocks(address: int) -> range:
+    return range(address, address + REPEAT_BYTES, BLOCK_BYTES)

@@ -1,0 +1,90 @@
+"""The chip presets. Their figures are sourced: `course/reference/model.md` says from where."""
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
+
+from vtlib.hardware.rates import RATES_2201, RATES_3510, Rates
+
+KIB = 1024
+MIB = 1024 * KIB
+
+
+@dataclass(frozen=True)
+class Chip:
+    """One part. Memory sizes are for one core, but for L2, which all cores share."""
+
+    name: str
+    arch: int  # 2201 or 3510
+    cube_cores: int
+    vector_cores: int
+    clock_mhz: int
+    ub_bytes: int  # physical
+    ub_usable_bytes: int  # less what the toolkit reserves by default
+    l1_bytes: int
+    l0a_bytes: int
+    l0b_bytes: int
+    l0c_bytes: int
+    l2_bytes: int
+    rates: Rates = field(repr=False)
+    measured: bool = True  # False where `rates` are borrowed from a sibling
+
+    @property
+    def cycle_ns(self) -> float:
+        return 1000 / self.clock_mhz
+
+    def __repr__(self) -> str:
+        return (
+            f"{self.name} (dav-{self.arch}): {self.vector_cores} vector cores with "
+            f"{self.ub_bytes // KIB} KiB of UB each, {self.cube_cores} Cube cores, {self.clock_mhz} MHz"
+        )
+
+
+ChipLike: TypeAlias = str | Chip
+
+_910B1 = Chip(
+    "910B1",
+    arch=2201,
+    cube_cores=24,
+    vector_cores=48,
+    clock_mhz=1850,
+    ub_bytes=192 * KIB,
+    ub_usable_bytes=188_160,
+    l1_bytes=512 * KIB,
+    l0a_bytes=64 * KIB,
+    l0b_bytes=64 * KIB,
+    l0c_bytes=128 * KIB,
+    l2_bytes=192 * MIB,
+    rates=RATES_2201,
+)
+_910B3 = replace(_910B1, name="910B3", cube_cores=20, vector_cores=40, clock_mhz=1800, measured=False)
+_910B4 = replace(_910B3, name="910B4", clock_mhz=1500, l2_bytes=96 * MIB)
+_950PR = Chip(  # the 9589, which the vendor's benchmarks use
+    "950PR",
+    arch=3510,
+    cube_cores=32,
+    vector_cores=64,
+    clock_mhz=1650,
+    ub_bytes=256 * KIB,
+    ub_usable_bytes=248 * KIB,
+    l1_bytes=512 * KIB,
+    l0a_bytes=64 * KIB,
+    l0b_bytes=64 * KIB,
+    l0c_bytes=256 * KIB,
+    l2_bytes=128 * MIB,
+    rates=RATES_3510,
+)
+
+CHIPS = {preset.name: preset for preset in (_910B1, _910B3, _910B4, _950PR)}
+DEFAULT_CHIP = "910B1"
+_BY_SPELLING = CHIPS | {"DAV2201": _910B1, "DAV3510": _950PR, "950PR9589": _950PR}
+
+
+def chip(name: ChipLike = DEFAULT_CHIP) -> Chip:
+    """The preset for `"910B1"`, `"Ascend910B1"`, `"dav-2201"` and their like. A Chip is returned as it is."""
+    if isinstance(name, Chip):
+        return name
+    found = _BY_SPELLING.get(re.sub(r"[\s_-]", "", str(name)).upper().removeprefix("ASCEND"))
+    if found is None:
+        raise ValueError(f"chip must be one of {', '.join(CHIPS)}, dav-2201 or dav-3510, not {name!r}")
+    return found
