@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
+from vtlib.hardware.cube_rates import CUBE_RATES_2201, CUBE_RATES_3510, CubeRates
 from vtlib.hardware.rates import RATES_2201, RATES_3510, Rates
 
 KIB = 1024
@@ -27,6 +28,7 @@ class Chip:
     l0c_bytes: int
     l2_bytes: int
     rates: Rates = field(repr=False)
+    cube_rates: CubeRates = field(repr=False)
     measured: bool = True  # False where `rates` are borrowed from a sibling
 
     @property
@@ -56,6 +58,7 @@ _910B1 = Chip(
     l0c_bytes=128 * KIB,
     l2_bytes=192 * MIB,
     rates=RATES_2201,
+    cube_rates=CUBE_RATES_2201,
 )
 _910B3 = replace(_910B1, name="910B3", cube_cores=20, vector_cores=40, clock_mhz=1800, measured=False)
 _910B4 = replace(_910B3, name="910B4", clock_mhz=1500, l2_bytes=96 * MIB)
@@ -73,6 +76,7 @@ _950PR = Chip(  # the 9589, which the vendor's benchmarks use
     l0c_bytes=256 * KIB,
     l2_bytes=128 * MIB,
     rates=RATES_3510,
+    cube_rates=CUBE_RATES_3510,
 )
 
 CHIPS = {preset.name: preset for preset in (_910B1, _910B3, _910B4, _950PR)}

@@ -1,0 +1,61 @@
+"""What each Cube instruction costs. The emulator and `CubeTiling.duration_us` both take their times here.
+
+An instruction occupies its pipe for a while, and its result is ready a latency after that.
+Sizes may be NumPy arrays, so that a search can price many tilings at once.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from vtlib.hardware.chips import Chip
+from vtlib.hardware.dtypes import DType
+from vtlib.hardware.sizes import ceil_div
+
+Numbers: TypeAlias = Any  # one number, or an array of them
+
+FRACTAL_ROWS = 16  # a fractal is 16 rows of one 32-byte block
+ACCUMULATOR_BYTES = 4  # L0C holds float or int32, whatever the inputs are
+CUBE_DTYPES = (DType.FLOAT16, DType.BFLOAT16, DType.FLOAT32, DType.INT8)
+
+
+def l1_load_ns(chip: Chip, rows: Numbers, row_bytes: Numbers, cores: Numbers = 1) -> Numbers:
+    """One ND-to-NZ copy on MTE2, with `cores` cores at work. A short row costs as much as a longer one."""
+    rates = chip.cube_rates
+    crowding = 1 + rates.crowding.value * (cores - 1) / max(chip.cube_cores - 1, 1)
+    return rows * np.maximum(rates.row_ns.value, row_bytes / rates.l1_load_gb_s.value) * crowding
+
+
+def l1_latency_ns(chip: Chip) -> float:
+    return chip.cube_rates.l1_latency_ns.value
+
+
+def l0_load_ns(chip: Chip, memory: str, size_bytes: Numbers) -> Numbers:
+    """One `load_data` on MTE1, into "L0A" or "L0B"."""
+    rates = chip.cube_rates
+    rate = rates.l0a_bytes_per_cycle if memory == "L0A" else rates.l0b_bytes_per_cycle
+    return size_bytes * (chip.cycle_ns / rate.value)
+
+
+def l0_latency_ns(chip: Chip) -> float:
+    return chip.cube_rates.l0_latency_cycles.value * chip.cycle_ns
+
+
+def mmad_ns(chip: Chip, m: Numbers, n: Numbers, k: Numbers, dtype: DType) -> Numbers:
+    """One `mmad`: a cycle for each pair of fractals, and more in float. Padding costs as much as data."""
+    cycles = chip.cube_rates.float_cycles.value if dtype is DType.FLOAT32 else 1
+    pairs = ceil_div(m, FRACTAL_ROWS) * ceil_div(n, FRACTAL_ROWS) * ceil_div(k, dtype.block_length)
+    return pairs * (cycles * chip.cycle_ns)
+
+
+def mmad_latency_ns(chip: Chip) -> float:
+    return chip.cube_rates.mmad_latency_cycles.value * chip.cycle_ns
+
+
+def fixpipe_ns(chip: Chip, rows: Numbers, row_bytes: Numbers) -> Numbers:
+    """One `fixpipe` to GM. It streams as fast as a vector core's store."""
+    return rows * row_bytes / chip.rates.store_gb_s.value
+
+
+def fixpipe_latency_ns(chip: Chip) -> float:
+    return chip.rates.latency_ns.value / 2

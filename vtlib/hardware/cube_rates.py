@@ -1,0 +1,50 @@
+"""The Cube's constants, each with where it comes from. HBM, L2, stores and the launch are in `rates.py`.
+
+`python -m tests.calibration.refit_cube` fits the fitted ones again, from `data/matmul.csv`.
+"""
+
+from dataclasses import dataclass
+
+from vtlib.hardware.rates import Constant
+
+
+@dataclass(frozen=True)
+class CubeRates:
+    """What the path from GM through L1 and L0 to the Cube costs on one architecture."""
+
+    row_ns: Constant  # the least that one row of a copy into L1 costs
+    l1_load_gb_s: Constant  # one core, GM to L1, in long rows
+    crowding: Constant  # how much longer that copy takes when every core reads the same matrices
+    l1_latency_ns: Constant
+    l0a_bytes_per_cycle: Constant
+    l0b_bytes_per_cycle: Constant
+    l0_latency_cycles: Constant
+    mmad_latency_cycles: Constant
+    float_cycles: Constant  # for one pair of float fractals; the other types take one cycle
+
+
+_PEAK_RATES = "asc-devkit, the table of the Cube instructions' peak rates"
+
+CUBE_RATES_2201 = CubeRates(
+    row_ns=Constant(1.83, "fitted", "matmul.csv, one core"),
+    l1_load_gb_s=Constant(174, "fitted", "matmul.csv, all cores"),
+    crowding=Constant(0.18, "fitted", "matmul.csv, all cores"),
+    l1_latency_ns=Constant(50, "fitted", "matmul.csv, one core"),
+    l0a_bytes_per_cycle=Constant(256, "sourced", _PEAK_RATES),
+    l0b_bytes_per_cycle=Constant(128, "sourced", _PEAK_RATES),
+    l0_latency_cycles=Constant(47, "fitted", "matmul.csv, MTE1 times on one core"),
+    mmad_latency_cycles=Constant(62, "fitted", "matmul.csv, Cube times on one core"),
+    float_cycles=Constant(2, "sourced", _PEAK_RATES),
+)
+
+CUBE_RATES_3510 = CubeRates(
+    row_ns=Constant(0.93, "fitted", "matmul.csv, one core"),
+    l1_load_gb_s=Constant(153, "fitted", "matmul.csv, all cores"),
+    crowding=Constant(0.1, "fitted", "matmul.csv, all cores"),
+    l1_latency_ns=Constant(349, "fitted", "matmul.csv, one core"),
+    l0a_bytes_per_cycle=Constant(256, "sourced", _PEAK_RATES),
+    l0b_bytes_per_cycle=Constant(256, "sourced", _PEAK_RATES),
+    l0_latency_cycles=Constant(27, "fitted", "matmul.csv, MTE1 times on one core"),
+    mmad_latency_cycles=Constant(92, "fitted", "matmul.csv, Cube times on one core"),
+    float_cycles=Constant(8, "sourced", _PEAK_RATES),
+)
