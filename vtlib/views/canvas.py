@@ -1,0 +1,144 @@
+"""One matplotlib Figure that is drawn on again and again, laid out in screen pixels from its top left."""
+
+import struct
+import zlib
+from collections.abc import Mapping
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+from vtlib.views import style
+from vtlib.views.lettering import SCALE, SHARE, Align, Stamp, VAlign, text_mask, text_width_px
+from vtlib.views.panel import Axis, Panel
+
+WIDTH_PX = 840  # fits JupyterLab on a laptop, with the file browser open
+MARGIN_PX = 16
+_DPI = 72 * SCALE  # so that matplotlib's points are screen pixels too
+
+
+class Canvas:
+    """A frame is `start`, then panels, texts and legends, then `png`. The Figure and its Axes are kept."""
+
+    def __init__(self) -> None:
+        self.figure = Figure(dpi=_DPI, facecolor=style.PAPER)
+        self._agg = FigureCanvasAgg(self.figure)
+        self._spare: list[Axes] = []
+        self._used: list[Axes] = []
+        self.stamps: list[Stamp] = []
+        self.start(120)
+
+    def start(self, height_px: int) -> None:
+        """Wipe the canvas, and give it this height."""
+        self.height_px = height_px
+        self.figure.set_size_inches(WIDTH_PX / 72, height_px / 72)
+        for axes in self._used:
+            for artist in (*axes.collections, *axes.lines, *axes.patches, *axes.images, *axes.texts):
+                artist.remove()
+        self._spare, self._used = self._used + self._spare, []
+        self.stamps = []
+        whole = Axis(0, WIDTH_PX, ticks=()), Axis(height_px, 0, ticks=())
+        self.sheet = self.panel(0, height_px, *whole, left=0, right=WIDTH_PX)  # for diagrams, in pixels
+
+    def panel(
+        self,
+        top: float,
+        bottom: float,
+        x: Axis,
+        y: Axis,
+        *,
+        left: float = 72,
+        right: float = WIDTH_PX - 24,
+        title: str = "",
+    ) -> Panel:
+        """A plot within these edges. Leave 28 px above it for a title, and 44 below for a labelled x axis."""
+        axes = self._spare.pop(0) if self._spare else self.figure.add_axes((0, 0, 1, 1), frameon=False)
+        self._used.append(axes)
+        axes.set_position(
+            (
+                left / WIDTH_PX,
+                1 - bottom / self.height_px,
+                (right - left) / WIDTH_PX,
+                (bottom - top) / self.height_px,
+            )
+        )
+        if title:
+            self.text(MARGIN_PX if left < 160 else left, top - 9, title, valign="bottom", size=13, bold=True)
+        return Panel(self, axes, (left, top, right, bottom), x, y)
+
+    def text(
+        self,
+        x_px: float,
+        y_px: float,
+        text: str,
+        *,
+        align: Align = "left",
+        valign: VAlign = "center",
+        colour: str = style.INK,
+        size: int = 12,
+        bold: bool = False,
+        upright: bool = False,
+        background: str | None = None,
+    ) -> None:
+        """Text above everything else. It is moved inward if it would cross the canvas's side."""
+        mask = text_mask(text, size, bold, align, upright)
+        left = round(max(2, min(x_px * SCALE - mask.width * SHARE[align], WIDTH_PX * SCALE - mask.width - 2)))
+        top = round(y_px * SCALE - mask.height * SHARE[valign])
+        box = (left, top, left + mask.width, top + mask.height)
+        self.stamps.append(Stamp(text, mask, box, colour, background))
+
+    def legend(self, y_px: float, entries: Mapping[str, str], *, left: float | None = None) -> None:
+        """One row of names and their colours, against the right margin unless `left` is given.
+
+        A colour may end in " hatch", " line", " dash" or " dot", for a key of that shape.
+        """
+        widths = [22 + text_width_px(name) + 14 for name in entries]
+        x = WIDTH_PX - 10 - sum(widths) if left is None else left
+        boxes: dict[float, str] = {}
+        for (name, key), width in zip(entries.items(), widths, strict=True):
+            colour, _, shape = key.partition(" ")
+            if shape == "hatch":
+                self.sheet.bars(x, y_px - 6, 16, 12, colour, hatch=True)
+            elif shape == "dot":
+                self.sheet.dots(x + 8, y_px, colour)
+            elif shape:
+                self.sheet.line([x, x + 16], [y_px, y_px], colour, dashed=shape == "dash")
+            else:
+                boxes[x] = colour
+            self.text(x + 22, y_px, name)
+            x += width
+        self.sheet.bars(list(boxes), y_px - 6, 16, 12, list(boxes.values()))
+
+    def png(self, *, small: bool = False) -> bytes:
+        """The frame. `small` spends time to save bytes, for a picture that a notebook will store."""
+        renderer = self._agg.get_renderer()  # type: ignore[no-untyped-call]
+        renderer.clear()
+        self.figure.patch.draw(renderer)
+        # Figure.draw would also lay out the ticks, spines and titles that panels draw for themselves.
+        for axes in self._used:
+            marks = (*axes.images, *axes.collections, *axes.patches, *axes.lines, *axes.texts)
+            for artist in sorted(marks, key=lambda mark: mark.get_zorder()):
+                artist.draw(renderer)
+        image = Image.fromarray(np.asarray(renderer.buffer_rgba()))
+        image.readonly = False  # stamp straight onto the renderer's pixels, with no copy
+        for stamp in self.stamps:
+            if stamp.background:
+                image.paste(stamp.background, stamp.box)
+            image.paste(stamp.colour, stamp.box, stamp.mask)
+        return _encode(image, level=9 if small else 1)
+
+
+def _encode(image: Image.Image, level: int) -> bytes:
+    """A PNG with no row filters. Flat colours gain nothing from them, and Pillow's search for one is slow."""
+    rows = image.tobytes("raw", "RGB", 3 * image.width + 1)  # each row's spare 0 is the next row's filter
+    packer = zlib.compressobj(level)
+    chunks = (
+        b"IHDR" + struct.pack(">IIBBBBB", *image.size, 8, 2, 0, 0, 0),
+        b"IDAT" + packer.compress(b"\0") + packer.compress(memoryview(rows)[:-1]) + packer.flush(),
+        b"IEND",
+    )
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks
+    )

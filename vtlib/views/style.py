@@ -1,0 +1,48 @@
+"""The workbook's one look. The hues are Okabe and Ito's and Paul Tol's, chosen for colour-blind readers."""
+
+from matplotlib.colors import to_hex, to_rgb
+
+from vtlib.hardware import Pipe
+
+# A figure is an opaque card, so it reads the same in a light theme and in a dark one.
+PAPER = "#ffffff"
+INK = "#1f2933"
+MUTED = "#5b6673"  # quiet text
+RULE = "#aab2bc"  # axes and outlines
+FAINT = "#e9ecf0"  # grid lines, and space that nothing uses
+
+BLUE = "#0072b2"
+SKY = "#56b4e9"
+GREEN = "#009e73"
+ORANGE = "#e69f00"
+PINK = "#cc79a7"
+INDIGO = "#332288"
+WINE = "#882255"
+GREY = "#8a929c"
+RED = "#d1261b"  # only for what is wrong
+
+SERIES = (BLUE, ORANGE, GREEN, PINK, INDIGO, SKY, WINE, GREY)  # for tensors, curves and the like
+PIPES = {
+    Pipe.S: GREY,
+    Pipe.MTE2: BLUE,
+    Pipe.V: GREEN,
+    Pipe.MTE3: ORANGE,
+    Pipe.MTE1: SKY,
+    Pipe.M: INDIGO,
+    Pipe.FIX: PINK,
+}
+MAIN_TILE, TAIL_TILE, EXTRA_BLOCK = BLUE, ORANGE, WINE
+FINDINGS = {"error": RED, "warning": WINE, "advice": MUTED}  # by severity
+HATCH = "////"  # marks what is wrong or off limits, so that colour never has to say it alone
+
+
+def tint(colour: str, strength: float = 0.35) -> str:
+    """`colour` thinned with white: a second buffer, or a region behind other marks."""
+    red, green, blue = (1 - strength * (1 - part) for part in to_rgb(colour))
+    return to_hex((red, green, blue))
+
+
+def ink_on(colour: str) -> str:
+    """The text colour that can be read on `colour`."""
+    red, green, blue = to_rgb(colour)
+    return INK if 0.3 * red + 0.59 * green + 0.11 * blue > 0.5 else PAPER
