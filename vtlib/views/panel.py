@@ -98,7 +98,7 @@ class Panel:
         corners = np.stack([x, y, x + width, y, x + width, y + height, x, y + height], axis=-1)
         fills = np.array([_rgba(name) for name in ([colour] if isinstance(colour, str) else colour)])
         boxes = PolyCollection(
-            corners.reshape(-1, 4, 2),
+            corners.reshape(-1, 4, 2),  # type: ignore[arg-type]
             facecolors="none" if hatch else fills,
             edgecolors=fills if hatch else edge or "none",
             linewidths=1 if hatch or edge else 0,
@@ -116,7 +116,7 @@ class Panel:
         dashed: bool = False,
     ) -> None:
         """A line through the points. A NaN lifts the pen, so one call can draw many strokes."""
-        self.axes.add_artist(Line2D(x, y, color=colour, lw=width_px, ls="--" if dashed else "-"))  # type: ignore[arg-type]
+        self.axes.add_artist(Line2D(x, y, color=colour, lw=width_px, ls="--" if dashed else "-"))
 
     def dots(
         self, x: ArrayLike, y: ArrayLike, colour: str = style.INK, *, size_px: float = 9, marker: str = "o"
