@@ -2,13 +2,12 @@
 
 import textwrap
 from collections.abc import Callable, Iterable, Mapping
-from html import escape
 from typing import Any, TypeAlias
 
 import ipywidgets as widgets
 
 from vtlib.views.canvas import WIDTH_PX, Canvas
-from vtlib.views.picture import Picture
+from vtlib.views.picture import Picture, caption, publish
 
 View: TypeAlias = Callable[..., str]  # (canvas, **settings): draws a frame, and returns its summary
 
@@ -84,7 +83,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
     def press(self, name: str) -> None:
         """Do what the button of this name does."""
         if name in self.actions:
-            self._say(f"{name}: working…")
+            self._caption.value = caption(f"{name}: working…")
             self._draw(self.actions[name])
         else:
             self.set(**self.presets[name])
@@ -108,11 +107,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
             canvas.start(canvas.height_px)  # the same height, so that the page does not jump
             canvas.sheet.text(WIDTH_PX / 2, canvas.height_px / 2, textwrap.fill(self.summary, 90), size=14)
         self.image.value = canvas.png()
-        self._say(self.summary)
-
-    def _say(self, text: str) -> None:
-        look = "white-space: pre-wrap; line-height: 1.5"
-        self._caption.value = f'<div role="status" style="{look}">{escape(text)}</div>'
+        self._caption.value = caption(self.summary)
 
     def __repr__(self) -> str:
         return self.summary
@@ -121,3 +116,8 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         """The widget, with the picture and the text that stand in for it until the notebook is run."""
         data, metadata = Picture(self.canvas.png(small=True), self.summary, self.summary)._repr_mimebundle_()
         return super()._repr_mimebundle_(**options) | data, metadata
+
+    def _ipython_display_(self) -> None:
+        publish(*self._repr_mimebundle_())
+        # An empty widget while a kernel runs, and the stored picture's caption until then.
+        publish(widgets.Box()._repr_mimebundle_() | {"text/plain": self.summary})

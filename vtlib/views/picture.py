@@ -3,7 +3,10 @@
 from base64 import b64encode
 from dataclasses import dataclass
 from functools import singledispatch
+from html import escape
 from typing import Any
+
+from IPython.display import publish_display_data
 
 from vtlib.views.canvas import WIDTH_PX, Canvas
 
@@ -22,6 +25,20 @@ class Picture:
     def _repr_mimebundle_(self, **_: object) -> tuple[dict[str, Any], dict[str, Any]]:
         data = {"image/png": b64encode(self.png).decode(), "text/plain": self.text}
         return data, {"image/png": {"width": WIDTH_PX, "alt": self.alt}}
+
+    def _ipython_display_(self) -> None:
+        publish(*self._repr_mimebundle_())
+        # JupyterLab gives an image no alt text, so a screen reader needs a caption.
+        publish({"text/html": caption(self.alt), "text/plain": self.alt})
+
+
+def publish(data: dict[str, Any], metadata: dict[str, Any] | None = None) -> None:
+    publish_display_data(data, metadata)  # type: ignore[no-untyped-call]
+
+
+def caption(text: str) -> str:
+    look = f"white-space: pre-wrap; line-height: 1.5; max-width: {WIDTH_PX}px"
+    return f'<div role="status" style="{look}">{escape(text)}</div>'
 
 
 @singledispatch

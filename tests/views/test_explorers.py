@@ -1,0 +1,79 @@
+"""Every explorer, with every control moved through its range. nbval never moves one."""
+
+import random
+import traceback
+from itertools import combinations
+
+import pytest
+
+from tests.views.sweep import EXPLORERS, positions
+from vtlib.views.lettering import SCALE
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
+
+
+@pytest.fixture(params=EXPLORERS)
+def explorer(request):
+    made = EXPLORERS[request.param]()
+    yield made
+    made.close()
+
+
+def look(explorer):
+    """What is shown, having checked that it is a readable picture or a deliberate refusal."""
+    assert explorer.image.value.startswith(b"\x89PNG")
+    assert explorer.summary
+    if explorer.refusal:
+        origin = traceback.extract_tb(explorer.refusal.__traceback__)[-1]
+        deliberate = origin.line.startswith("raise") and "vtlib" in origin.filename
+        assert deliberate, f"an accident at {explorer.settings}: {explorer.refusal!r} in {origin}"
+    assert not misplaced_text(explorer.canvas), explorer.settings
+    return explorer.image.value, explorer.summary
+
+
+def misplaced_text(canvas):
+    """Texts whose ink leaves the canvas, or meets another's."""
+    inks = []
+    for stamp in canvas.stamps:
+        if ink := stamp.mask.getbbox():
+            inks.append((stamp.text, *(edge + stamp.box[index % 2] for index, edge in enumerate(ink))))
+    width, height = canvas.figure.bbox.width, canvas.height_px * SCALE
+    outside = [text for text, _, top, right, bottom in inks if top < 0 or right > width or bottom > height]
+    return outside + [
+        (a[0], b[0])
+        for a, b in combinations(inks, 2)
+        if a[1] < b[3] and b[1] < a[3] and a[2] < b[4] and b[2] < a[4]
+    ]
+
+
+def test_every_control_changes_what_is_shown(explorer):
+    assert explorer.refusal is None
+    first = explorer.settings
+    for name, control in explorer.controls.items():
+        seen = set()
+        for value in positions(control):
+            control.value = value
+            seen.add(look(explorer))
+        control.value = first[name]
+        assert len(seen) > 1, f"{name} changes nothing"
+
+
+def test_every_preset_sets_its_controls_and_shows_a_case_of_its_own(explorer):
+    assert explorer.presets
+    seen = set()
+    for name, settings in explorer.presets.items():
+        explorer.press(name)
+        assert explorer.settings == settings, f"{name} is out of its controls' range"
+        seen.add(look(explorer))
+    assert len(seen) == len(explorer.presets)
+
+
+def test_controls_moved_together_leave_no_trace_on_later_frames(explorer):
+    first, before = explorer.settings, look(explorer)
+    ranges = {name: positions(control) for name, control in explorer.controls.items()}
+    chance = random.Random(0)
+    for pick in (lambda values: values[0], lambda values: values[-1], *[chance.choice] * 4):
+        explorer.set(**{name: pick(values) for name, values in ranges.items()})
+        look(explorer)
+    explorer.set(**first)
+    assert look(explorer) == before
