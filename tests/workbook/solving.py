@@ -1,0 +1,27 @@
+"""Works through a lesson in a real kernel, with each solution pasted over its starter."""
+
+import ast
+
+import nbformat
+from nbclient import NotebookClient
+
+import vtlib
+from vtlib.workbook import catalog
+
+
+def solve(number, folder):
+    """The text of each exercise's verdict, by name."""
+    notebook = nbformat.read(catalog.lessons()[number], as_version=4)
+    pasted = {}
+    for lesson, exercise in catalog.exercises():
+        if lesson == number:
+            starter = catalog.starter(lesson, exercise.name)
+            cell = next(cell for cell in notebook.cells if cell.source == starter.cell)
+            cell.source = f"{vtlib.solution(exercise.name)}\n{ast.unparse(starter.check)}"
+            pasted[exercise.name] = cell
+    NotebookClient(notebook, timeout=300, resources={"metadata": {"path": str(folder)}}).execute()
+    return {name: shown(cell) for name, cell in pasted.items()}
+
+
+def shown(cell):
+    return "".join("".join(output.get("data", {}).get("text/plain", "")) for output in cell["outputs"])
