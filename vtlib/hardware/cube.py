@@ -10,13 +10,17 @@ import numpy as np
 
 from vtlib.hardware.chips import Chip
 from vtlib.hardware.dtypes import DType
-from vtlib.hardware.sizes import ceil_div
 
 Numbers: TypeAlias = Any  # one number, or an array of them
 
 FRACTAL_ROWS = 16  # a fractal is 16 rows of one 32-byte block
 ACCUMULATOR_BYTES = 4  # L0C holds float or int32, whatever the inputs are
 CUBE_DTYPES = (DType.FLOAT16, DType.BFLOAT16, DType.FLOAT32, DType.INT8)
+
+
+def ceil_div(value: Numbers, divisor: Numbers) -> Numbers:
+    """As in `sizes`, for arrays too."""
+    return -(-value // divisor)
 
 
 def l1_load_ns(chip: Chip, rows: Numbers, row_bytes: Numbers, cores: Numbers = 1) -> Numbers:
@@ -41,11 +45,12 @@ def l0_latency_ns(chip: Chip) -> float:
     return chip.cube_rates.l0_latency_cycles.value * chip.cycle_ns
 
 
-def mmad_ns(chip: Chip, m: Numbers, n: Numbers, k: Numbers, dtype: DType) -> Numbers:
-    """One `mmad`: a cycle for each pair of fractals, and more in float. Padding costs as much as data."""
-    cycles = chip.cube_rates.float_cycles.value if dtype is DType.FLOAT32 else 1
+def mmad_ns(chip: Chip, m: Numbers, n: Numbers, k: Numbers, dtype: DType, calls: Numbers = 1) -> Numbers:
+    """Multiplying in `calls` calls of `mmad`: a cycle for each pair of fractals, padding and all."""
+    rates = chip.cube_rates
+    cycles = rates.float_cycles.value if dtype is DType.FLOAT32 else 1
     pairs = ceil_div(m, FRACTAL_ROWS) * ceil_div(n, FRACTAL_ROWS) * ceil_div(k, dtype.block_length)
-    return pairs * (cycles * chip.cycle_ns)
+    return (pairs * float(cycles) + calls * rates.mmad_start_cycles.value) * chip.cycle_ns
 
 
 def mmad_latency_ns(chip: Chip) -> float:

@@ -19,6 +19,7 @@ class CubeRates:
     l0a_bytes_per_cycle: Constant
     l0b_bytes_per_cycle: Constant
     l0_latency_cycles: Constant
+    mmad_start_cycles: Constant  # lost by each mmad, even back to back
     mmad_latency_cycles: Constant
     float_cycles: Constant  # for one pair of float fractals; the other types take one cycle
 
@@ -33,7 +34,8 @@ CUBE_RATES_2201 = CubeRates(
     l0a_bytes_per_cycle=Constant(256, "sourced", _PEAK_RATES),
     l0b_bytes_per_cycle=Constant(128, "sourced", _PEAK_RATES),
     l0_latency_cycles=Constant(47, "fitted", "matmul.csv, MTE1 times on one core"),
-    mmad_latency_cycles=Constant(62, "fitted", "matmul.csv, Cube times on one core"),
+    mmad_start_cycles=Constant(36, "fitted", "matmul.csv, Cube times with two L1 buffers"),
+    mmad_latency_cycles=Constant(26, "fitted", "matmul.csv, Cube times on one core"),
     float_cycles=Constant(2, "sourced", _PEAK_RATES),
 )
 
@@ -45,6 +47,7 @@ CUBE_RATES_3510 = CubeRates(
     l0a_bytes_per_cycle=Constant(256, "sourced", _PEAK_RATES),
     l0b_bytes_per_cycle=Constant(256, "sourced", _PEAK_RATES),
     l0_latency_cycles=Constant(27, "fitted", "matmul.csv, MTE1 times on one core"),
-    mmad_latency_cycles=Constant(92, "fitted", "matmul.csv, Cube times on one core"),
+    mmad_start_cycles=Constant(2, "fitted", "matmul.csv, Cube times with two L1 buffers"),
+    mmad_latency_cycles=Constant(90, "fitted", "matmul.csv, Cube times on one core"),
     float_cycles=Constant(8, "sourced", _PEAK_RATES),
 )

@@ -1,0 +1,86 @@
+"""The searches side by side, and the model beside the published runs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from vtlib.hardware import DEFAULT_CHIP, ChipLike, DTypeLike
+from vtlib.hardware.measured import published_runs
+from vtlib.tiling.cube.best import best_cube
+from vtlib.tiling.cube.greedy import greedy_cube, repaired_cube
+from vtlib.tiling.cube.tiling import CubeTiling
+
+REAL_SHAPES = {
+    "square": (4096, 4096, 4096),
+    "LLM prefill": (2048, 11008, 4096),  # 2048 tokens through a 7B model's up projection
+    "LLM decode": (16, 11008, 4096),  # the same weights, one token for each of 16 users
+    "skinny": (8192, 32, 4096),
+    "ragged": (100, 1000, 999),
+}
+
+
+@dataclass(frozen=True)
+class CubeComparison:
+    """For each shape, the greedy, the repaired and the best tiling."""
+
+    rows: tuple[tuple[str, CubeTiling, CubeTiling, CubeTiling], ...]
+
+    def __repr__(self) -> str:
+        lines = [["shape", "M x N x K", "greedy", "us", "repaired", "us", "best", "us", "gain"]]
+        for name, greedy, repaired, best in self.rows:
+            cells = [name, f"{best.m}x{best.n}x{best.k}"]
+            for tiling in greedy, repaired, best:
+                cells.append(f"{tiling.base_m}x{tiling.base_n}x{tiling.base_k}")
+                cells.append("illegal" if tiling.violations else f"{tiling.duration_us:.1f}")
+            gain = "-" if greedy.violations else f"{greedy.duration_us / best.duration_us:.1f}x"
+            lines.append([*cells, gain])
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        return "\n".join(
+            "  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])]) for line in lines
+        )
+
+
+def compare_cube(
+    shapes: Mapping[str, tuple[int, int, int]] = REAL_SHAPES,
+    dtype: DTypeLike = "float16",
+    chip: ChipLike = DEFAULT_CHIP,
+) -> CubeComparison:
+    """Modelled times. The greedy search has no split, so to be fair its tiles are dealt out to all cores."""
+    rows = []
+    for name, shape in shapes.items():
+        one_core = greedy_cube(*shape, dtype=dtype, chip=chip).tiling
+        greedy = replace(
+            one_core,
+            cores=one_core.chip.cube_cores,
+            single_core_m=one_core.base_m,
+            single_core_n=one_core.base_n,
+        )
+        rows.append((name, greedy, repaired_cube(*shape, dtype, chip).tiling, best_cube(*shape, dtype, chip)))
+    return CubeComparison(tuple(rows))
+
+
+def published_tilings() -> dict[str, tuple[CubeTiling, float]]:
+    """The vendor's tuning steps by name: each one's tiling, and the microseconds measured on the chip."""
+    return {
+        row["id"]: (
+            CubeTiling(
+                m=int(row["M"]),
+                n=int(row["N"]),
+                k=int(row["K"]),
+                base_m=int(row["base_m"]),
+                base_n=int(row["base_n"]),
+                base_k=int(row["base_k"]),
+                dtype=row["dtype_in"],
+                chip=f"dav-{row['arch']}",
+                b_transposed=row["b_transposed"] == "1",
+                cores=int(row["cores"]),
+                single_core_m=int(row["single_m"]),
+                single_core_n=int(row["single_n"]),
+                step_ka=int(row["step_ka"]),
+                step_kb=int(row["step_kb"] or row["step_ka"]),
+                l1_buffers=int(row["l1_buffers"]),
+                l0_buffers=2,
+            ),
+            float(row["duration_us"]),
+        )
+        for row in published_runs("matmul")
+    }

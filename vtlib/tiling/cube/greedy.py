@@ -1,0 +1,139 @@
+"""The popular greedy search for a Cube tile, flaws and all, and a repair of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from vtlib.hardware import DEFAULT_CHIP, ChipLike, DTypeLike, align_up, ceil_div, whole_number
+from vtlib.hardware.cube import FRACTAL_ROWS
+from vtlib.tiling.cube.problem import Problem
+from vtlib.tiling.cube.tiling import CubeTiling
+
+
+@dataclass(frozen=True)
+class Round:
+    """The tile after one round, and what stopped each side from growing: a limit, "M", "N" or nothing."""
+
+    step_m: int
+    step_n: int
+    m_stopped_by: str = ""
+    n_stopped_by: str = ""
+
+    def __repr__(self) -> str:
+        stops = (("step_m", self.m_stopped_by), ("step_n", self.n_stopped_by))
+        reasons = ", ".join(f"{limit} stops {side}" for side, limit in stops if limit)
+        return f"{self.step_m} x {self.step_n}" + (f" ({reasons})" if reasons else "")
+
+
+@dataclass(frozen=True)
+class CubeSearch:
+    """A search's rounds, from its 16 x 16 start, and its answer. Its steps are the vendor's base sizes."""
+
+    name: str
+    steps: tuple[Round, ...]  # one for each round
+    stop: str  # why it ended
+    tiling: CubeTiling
+
+    @property
+    def step_m(self) -> int:
+        return self.tiling.base_m
+
+    @property
+    def step_n(self) -> int:
+        return self.tiling.base_n
+
+    @property
+    def step_k(self) -> int:
+        return self.tiling.base_k
+
+    def __repr__(self) -> str:
+        rounds = f"{len(self.steps)} round{'s' * (len(self.steps) > 1)}"
+        head = f"{self.name}: {self.step_m} x {self.step_n} x {self.step_k} after {rounds}, as {self.stop}"
+        return "\n  ".join([head, *(f"illegal, {violation}" for violation in self.tiling.violations)])
+
+
+def greedy_cube(
+    m: int, n: int, k: int, step_k: int = 32, dtype: DTypeLike = "float16", chip: ChipLike = DEFAULT_CHIP
+) -> CubeSearch:
+    """Grow the tile's sides in turn, within half of L1 and half of L0C. The answer may be illegal."""
+    problem = Problem.checked(m, n, k, dtype, chip, b_transposed=False)
+    step_k = whole_number("step_k", step_k)
+
+    def over_budget(step_m: int, step_n: int) -> str:
+        needs = problem.buffer_bytes(step_m, step_n, step_k)
+        return next((name for name in ("L1", "L0C") if 2 * needs[name] > problem.capacity_bytes[name]), "")
+
+    if limit := over_budget(FRACTAL_ROWS, FRACTAL_ROWS):
+        raise ValueError(
+            f"no tile fits on {problem.chip.name}: 16 x 16 with step_k {step_k} needs "
+            f"{problem.buffer_bytes(FRACTAL_ROWS, FRACTAL_ROWS, step_k)[limit]} B of {limit}, "
+            f"and the search allows itself half of {problem.capacity_bytes[limit]}"
+        )
+    rounds = _grow(over_budget, covered=lambda step_m, step_n: step_m >= m or step_n >= n)
+    last = rounds[-1]
+    stop = "M is covered" if last.step_m >= m else "N is covered" if last.step_n >= n else "nothing grew"
+    base = (min(last.step_m, m), min(last.step_n, n), step_k)
+    tiling = CubeTiling(m, n, k, *base, dtype, chip, l1_buffers=2, l0c_buffers=2)
+    return CubeSearch("greedy", rounds, stop, tiling)
+
+
+def repaired_cube(
+    m: int,
+    n: int,
+    k: int,
+    dtype: DTypeLike = "float16",
+    chip: ChipLike = DEFAULT_CHIP,
+    b_transposed: bool = False,
+    cores: int | None = None,
+) -> CubeSearch:
+    """The greedy search with its flaws mended. Its answer is always legal.
+
+    It splits C among the cores first, checks all four memories, lets one side grow on when the other is
+    covered, never cuts a side to an unaligned size, and spends the room that is left on K.
+    """
+    problem = Problem.checked(m, n, k, dtype, chip, b_transposed)
+    problem.require_room()
+    cores = problem.usable_cores(cores)
+    unit = problem.k_multiple
+    grids = ((down, cores // down) for down in range(1, cores + 1))
+    shares = [(align_up(ceil_div(m, down), 16), align_up(ceil_div(n, across), 16)) for down, across in grids]
+    share_m, share_n = min(shares, key=sum)  # the least to load
+    tiling = CubeTiling(m, n, k, 16, 16, unit, dtype, chip, b_transposed, cores, share_m, share_n)
+
+    def improve(name: str, by: int, most: int) -> None:
+        nonlocal tiling
+        while (size := getattr(tiling, name) + by) <= most:
+            if (larger := replace(tiling, **{name: size})).violations:
+                return
+            tiling = larger
+
+    def over_limit(base_m: int, base_n: int) -> str:
+        if base_m > share_m or base_n > share_n:
+            return "M" if base_m > share_m else "N"
+        return next((broken.limit for broken in replace(tiling, base_m=base_m, base_n=base_n).violations), "")
+
+    improve("l1_buffers", 1, most=2)
+    improve("l0_buffers", 1, most=2)
+    improve("base_k", unit, most=min(32, align_up(k, unit)))
+    rounds = _grow(over_limit, covered=lambda step_m, step_n: False)
+    tiling = replace(tiling, base_m=rounds[-1].step_m, base_n=rounds[-1].step_n, cores=tiling.used_cores)
+    improve("l0c_buffers", 1, most=2)
+    slab = min(512 // problem.dtype.size_bytes, align_up(k, unit))  # rows of 512 B load at the full rate
+    improve("base_k", unit, most=slab)
+    for steps in range(2, ceil_div(slab, tiling.base_k) + 1):
+        if not (deeper := replace(tiling, step_ka=steps, step_kb=steps)).violations:
+            tiling = deeper
+    return CubeSearch("repaired", rounds, "nothing grew", tiling)
+
+
+def _grow(refusal: Callable[[int, int], str], covered: Callable[[int, int], bool]) -> tuple[Round, ...]:
+    """Try 16 more on each side in turn, until nothing grows or the matrix is covered."""
+    step_m = step_n = FRACTAL_ROWS
+    rounds = []
+    while True:
+        if not (m_stopped_by := refusal(step_m + FRACTAL_ROWS, step_n)):
+            step_m += FRACTAL_ROWS
+        if not (n_stopped_by := refusal(step_m, step_n + FRACTAL_ROWS)):
+            step_n += FRACTAL_ROWS
+        rounds.append(Round(step_m, step_n, m_stopped_by, n_stopped_by))
+        if (m_stopped_by and n_stopped_by) or covered(step_m, step_n):
+            return tuple(rounds)

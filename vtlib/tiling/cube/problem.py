@@ -1,0 +1,79 @@
+"""One matmul on one chip, and the memory that a choice of tiles for it needs."""
+
+from dataclasses import dataclass
+
+from vtlib.hardware import Chip, ChipLike, DType, DTypeLike, as_dtype, whole_number
+from vtlib.hardware import chip as find_chip
+from vtlib.hardware.cube import ACCUMULATOR_BYTES, CUBE_DTYPES, FRACTAL_ROWS, Numbers
+
+INT32_MAX = 2**31 - 1  # the fields of the vendor's TCubeTiling are int32
+
+
+@dataclass(frozen=True)
+class Problem:
+    """C = A x B, where A is m x k and B is k x n. A transposed B is stored as n x k."""
+
+    m: int
+    n: int
+    k: int
+    dtype: DType
+    chip: Chip
+    b_transposed: bool
+
+    @staticmethod
+    def checked(m: int, n: int, k: int, dtype: DTypeLike, chip: ChipLike, b_transposed: bool) -> "Problem":
+        if (element := as_dtype(dtype)) not in CUBE_DTYPES:
+            raise ValueError(f"dtype must be one of {', '.join(CUBE_DTYPES)} on the Cube, not {element}")
+        if b_transposed not in (True, False):
+            raise ValueError(f"b_transposed must be True or False, not {b_transposed!r}")
+        m, n, k = (whole_number(name, size, most=INT32_MAX) for name, size in (("m", m), ("n", n), ("k", k)))
+        return Problem(m, n, k, element, find_chip(chip), bool(b_transposed))
+
+    @property
+    def out_dtype(self) -> DType:
+        """C's type in GM. It is the inputs', but for int8, whose sums need all of an int32."""
+        return DType.INT32 if self.dtype is DType.INT8 else self.dtype
+
+    @property
+    def k_multiple(self) -> int:
+        """What base_k must be a multiple of: a fractal's width, and its height too if B has K as its rows."""
+        block = self.dtype.block_length
+        return block if self.b_transposed else max(block, FRACTAL_ROWS)
+
+    @property
+    def capacity_bytes(self) -> dict[str, int]:
+        chip = self.chip
+        return {"L1": chip.l1_bytes, "L0A": chip.l0a_bytes, "L0B": chip.l0b_bytes, "L0C": chip.l0c_bytes}
+
+    def buffer_bytes(
+        self, base_m: Numbers, base_n: Numbers, base_k: Numbers, step_ka: Numbers = 1, step_kb: Numbers = 1
+    ) -> dict[str, Numbers]:
+        """The size of one buffer in each memory."""
+        k_bytes = base_k * self.dtype.size_bytes
+        return {
+            "L1": (base_m * step_ka + base_n * step_kb) * k_bytes,
+            "L0A": base_m * k_bytes,
+            "L0B": base_n * k_bytes,
+            "L0C": base_m * base_n * ACCUMULATOR_BYTES,
+        }
+
+    def require_room(self) -> None:
+        """Refuse a chip that cannot hold even the smallest tile, and name the limits that bind."""
+        needs = self.buffer_bytes(FRACTAL_ROWS, FRACTAL_ROWS, self.k_multiple)
+        short = [
+            f"{needs[memory]} B of {memory}, which has {capacity}"
+            for memory, capacity in self.capacity_bytes.items()
+            if needs[memory] > capacity
+        ]
+        if short:
+            raise ValueError(
+                f"no tile fits on {self.chip.name}: the smallest, 16 x 16 x {self.k_multiple} {self.dtype}, "
+                f"needs {', and '.join(short)}"
+            )
+
+    def usable_cores(self, cores: int | None) -> int:
+        """How many cores a search may use: all that the chip has, unless it is given fewer."""
+        most = self.chip.cube_cores
+        if most < 1:
+            raise ValueError(f"no tile fits on {self.chip.name}: it has no Cube cores")
+        return most if cores is None else whole_number("cores", cores, most=most, why="the chip has no more")

@@ -1,0 +1,253 @@
+"""A Cube tiling: the memory it uses, the limits it breaks, and what it costs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from vtlib.hardware import DEFAULT_CHIP, ChipLike, DTypeLike, align_up, ceil_div, whole_number
+from vtlib.hardware.cube import FRACTAL_ROWS
+from vtlib.tiling.cube import cost
+from vtlib.tiling.cube.problem import INT32_MAX, Problem
+from vtlib.tiling.cube.shares import Work, busiest_work, tile_count
+
+
+@dataclass(frozen=True)
+class Violation:
+    """A broken limit. `allowed` is the capacity, the chip's cores, or the multiple that was missed."""
+
+    limit: str  # "L1", "L0A", "L0B", "L0C", "alignment" or "cores"
+    actual: int
+    allowed: int
+    message: str
+
+    def __repr__(self) -> str:
+        return f"{self.limit}: {self.message}"
+
+
+@dataclass(frozen=True, init=False)
+class CubeTiling(Problem):
+    """How one matmul is cut up. An illegal tiling can be built, priced and drawn: see `violations`."""
+
+    base_m: int  # the size of one mmad
+    base_n: int
+    base_k: int
+    cores: int
+    single_core_m: int  # one share of C
+    single_core_n: int
+    step_ka: int  # the base blocks that one copy brings into L1
+    step_kb: int
+    l1_buffers: int
+    l0_buffers: int  # in each of L0A and L0B
+    l0c_buffers: int
+
+    struct = "TCubeTiling"
+
+    def __init__(
+        self,
+        m: int,
+        n: int,
+        k: int,
+        base_m: int = 128,
+        base_n: int = 256,
+        base_k: int = 64,
+        dtype: DTypeLike = "float16",
+        chip: ChipLike = DEFAULT_CHIP,
+        b_transposed: bool = False,
+        cores: int = 1,
+        single_core_m: int | None = None,
+        single_core_n: int | None = None,
+        step_ka: int = 1,
+        step_kb: int = 1,
+        l1_buffers: int = 1,
+        l0_buffers: int = 1,
+        l0c_buffers: int = 1,
+    ) -> None:
+        vars(self).update(vars(Problem.checked(m, n, k, dtype, chip, b_transposed)))
+        choices = {
+            "base_m": base_m,
+            "base_n": base_n,
+            "base_k": base_k,
+            "cores": cores,
+            "single_core_m": m if single_core_m is None else single_core_m,
+            "single_core_n": n if single_core_n is None else single_core_n,
+            "step_ka": step_ka,
+            "step_kb": step_kb,
+            "l1_buffers": l1_buffers,
+            "l0_buffers": l0_buffers,
+            "l0c_buffers": l0c_buffers,
+        }
+        vars(self).update({name: whole_number(name, size, most=INT32_MAX) for name, size in choices.items()})
+
+    @property
+    def buffers(self) -> dict[str, int]:
+        l0 = self.l0_buffers
+        return {"L1": self.l1_buffers, "L0A": l0, "L0B": l0, "L0C": self.l0c_buffers}
+
+    @property
+    def used_bytes(self) -> dict[str, int]:
+        """By memory, as `capacity_bytes` is."""
+        one = self.buffer_bytes(self.base_m, self.base_n, self.base_k, self.step_ka, self.step_kb)
+        return {memory: one[memory] * count for memory, count in self.buffers.items()}
+
+    @property
+    def violations(self) -> tuple[Violation, ...]:
+        found = []
+        for memory, used in self.used_bytes.items():
+            if used > (capacity := self.capacity_bytes[memory]):
+                count = self.buffers[memory]
+                parts = f" ({count} buffers of {used // count})" if count > 1 else ""
+                found.append(Violation(memory, used, capacity, f"needs {used} B{parts} of {capacity}"))
+        for name, multiple in ("base_m", FRACTAL_ROWS), ("base_n", FRACTAL_ROWS), ("base_k", self.k_multiple):
+            if (size := getattr(self, name)) % multiple:
+                text = (
+                    f"{name} is {size}, not a multiple of {multiple}; the next is {align_up(size, multiple)}"
+                )
+                found.append(Violation("alignment", size, multiple, text))
+        if self.cores > (most := self.chip.cube_cores):
+            text = f"asks for {self.cores} Cube cores, and the {self.chip.name} has {most}"
+            found.append(Violation("cores", self.cores, most, text))
+        return tuple(found)
+
+    @property
+    def shares(self) -> int:
+        return ceil_div(self.m, self.single_core_m) * ceil_div(self.n, self.single_core_n)
+
+    @property
+    def used_cores(self) -> int:
+        return min(self.cores, self.shares)
+
+    @property
+    def _sides(self) -> tuple[tuple[int, int, int], ...]:
+        """The length, the share and the base along M, N and K."""
+        return (
+            (self.m, min(self.single_core_m, self.m), self.base_m),
+            (self.n, min(self.single_core_n, self.n), self.base_n),
+            (self.k, self.k, self.base_k),
+        )
+
+    @property
+    def tiles(self) -> tuple[int, ...]:
+        """How many there are along M, N and K."""
+        return tuple(tile_count(*side) for side in self._sides)
+
+    @property
+    def tails(self) -> tuple[int, ...]:
+        """The short tile that ends a whole share along M, N and K, or 0 where the base divides it."""
+        return tuple(share % base for _, share, base in self._sides)
+
+    @property
+    def padding_waste(self) -> float:
+        """The part of the Cube's work that goes on padding, since it multiplies only whole fractals."""
+        useful = 1.0
+        fractal = (FRACTAL_ROWS, FRACTAL_ROWS, self.dtype.block_length)
+        for (length, share, base), unit in zip(self._sides, fractal, strict=True):
+            whole, last = (
+                size // base * align_up(base, unit) + align_up(size % base, unit)
+                for size in (share, length % share)
+            )
+            useful *= length / (length // share * whole + last)
+        return 1 - useful
+
+    @property
+    def gm_read_bytes(self) -> int:
+        """A is read once for each column of tiles, and B once for each row of tiles."""
+        down, across, _ = self.tiles
+        return (across * self.m + down * self.n) * self.k * self.dtype.size_bytes
+
+    @property
+    def gm_write_bytes(self) -> int:
+        return self.m * self.n * self.out_dtype.size_bytes
+
+    @property
+    def flops(self) -> int:
+        return 2 * self.m * self.n * self.k
+
+    @property
+    def arithmetic_intensity(self) -> float:
+        """Operations for each byte read from or written to GM."""
+        return self.flops / (self.gm_read_bytes + self.gm_write_bytes)
+
+    @cached_property
+    def _work(self) -> Work:
+        cores = min(self.cores, self.chip.cube_cores)
+        split = (self.base_m, self.base_n, self.single_core_m, self.single_core_n, cores)
+        return busiest_work(self, *np.array(split)[:, None])
+
+    @cached_property
+    def duration_us(self) -> float:
+        loop = cost.Loop(*(getattr(self, name) for name in cost.Loop._fields))
+        return float(cost.duration_ns(self, self._work, loop)[0]) / 1000
+
+    @property
+    def busy_us(self) -> dict[str, float]:
+        """How long each pipe of the busiest core works, and the two memories that all cores share."""
+        slabs = (min(step * self.base_k, self.k) for step in (self.step_ka, self.step_kb))
+        a, b, mte1, mmad, fix = (
+            (self._work.counts * ns).sum() for ns in cost.busy_ns(self, self._work, self.tiles[2], *slabs)
+        )
+        hbm, l2 = cost.memory_ns(self, self._work)
+        busy = {"MTE2": a + b, "MTE1": mte1, "M": mmad, "FIX": fix, "HBM": hbm, "L2": l2[0]}
+        return {name: float(ns) / 1000 for name, ns in busy.items()}
+
+    @property
+    def bottleneck(self) -> str:
+        """The busiest entry of `busy_us`."""
+        busy = self.busy_us
+        return max(busy, key=busy.__getitem__)
+
+    @property
+    def caveat(self) -> str:
+        """Why `duration_us` only ranks tilings here; empty where published runs support it."""
+        if not self.chip.measured:
+            return "no published run on this chip"
+        if self.duration_us < 10:
+            return "shorter than any published run"
+        if 1 < self.used_cores < self.chip.cube_cores:
+            return "published runs use one core or all"
+        if self.dtype.size_bytes != 2:
+            return "published runs are 16-bit"
+        return "" if self.m == self.n == self.k == 8192 else "published runs are 8192 cubed"
+
+    @property
+    def fields(self) -> dict[str, int]:
+        """The fields of the vendor's TCubeTiling that this tiling decides, in that struct's order."""
+        (_, share_m, _), (_, share_n, _), _ = self._sides
+        return {
+            "usedCoreNum": self.used_cores,
+            "M": self.m,
+            "N": self.n,
+            "Ka": self.k,
+            "Kb": self.k,
+            "singleCoreM": share_m,
+            "singleCoreN": share_n,
+            "singleCoreK": self.k,
+            "baseM": self.base_m,
+            "baseN": self.base_n,
+            "baseK": self.base_k,
+            "depthA1": self.step_ka * self.l1_buffers,
+            "depthB1": self.step_kb * self.l1_buffers,
+            "stepM": 1,
+            "stepN": 1,
+            "stepKa": self.step_ka,
+            "stepKb": self.step_kb,
+            "dbL0A": self.l0_buffers,
+            "dbL0B": self.l0_buffers,
+            "dbL0C": self.l0c_buffers,
+        }
+
+    def __repr__(self) -> str:
+        transposed = ", B transposed" if self.b_transposed else ""
+        use = (f"{name} {used / self.capacity_bytes[name]:.0%}" for name, used in self.used_bytes.items())
+        caveat = f" (ranks only: {self.caveat})" if self.caveat else ""
+        lines = [
+            f"{self.m} x {self.n} x {self.k} {self.dtype}{transposed} on {self.chip.name}",
+            f"base {self.base_m} x {self.base_n} x {self.base_k}, steps {self.step_ka} and {self.step_kb}, "
+            f"shares of {self.single_core_m} x {self.single_core_n} on {self.used_cores} "
+            f"core{'s' * (self.used_cores > 1)}",
+            f"buffers: L1 {self.l1_buffers}, L0A/B {self.l0_buffers}, L0C {self.l0c_buffers}; "
+            f"use: {', '.join(use)}",
+        ]
+        verdict = [f"illegal, {violation}" for violation in self.violations]
+        modelled = f"modelled {self.duration_us:.1f} us, bottleneck {self.bottleneck}{caveat}"
+        return "\n  ".join(lines + (verdict or [modelled]))
