@@ -21,14 +21,14 @@ def explorer(request):
 
 def look(explorer):
     """What is shown, having checked that it is a readable picture or a deliberate refusal."""
-    assert explorer.image.value.startswith(b"\x89PNG")
+    assert explorer.image.value[:4] == b"\x89PNG"
     assert explorer.summary
     if explorer.refusal:
         origin = traceback.extract_tb(explorer.refusal.__traceback__)[-1]
         deliberate = origin.line.startswith("raise") and "vtlib" in origin.filename
         assert deliberate, f"an accident at {explorer.settings}: {explorer.refusal!r} in {origin}"
     assert not misplaced_text(explorer.canvas), explorer.settings
-    return explorer.image.value, explorer.summary
+    return hash(bytes(explorer.image.value)), explorer.summary
 
 
 def misplaced_text(canvas):
@@ -64,6 +64,12 @@ def test_every_preset_sets_its_controls_and_shows_a_case_of_its_own(explorer):
     for name, settings in explorer.presets.items():
         explorer.press(name)
         assert explorer.settings == settings, f"{name} is out of its controls' range"
+        for control in explorer.controls.values():
+            if hasattr(control, "step"):  # a browser would snap it to the step, and show another case
+                place = (control.value - control.min) / control.step
+                assert place == pytest.approx(round(place)), (
+                    f"{name} is between steps of {control.description}"
+                )
         seen.add(look(explorer))
     assert len(seen) == len(explorer.presets)
 

@@ -92,7 +92,7 @@ class Canvas:
     def legend(self, y_px: float, entries: Mapping[str, str], *, left: float | None = None) -> None:
         """One row of names and their colours, against the right margin unless `left` is given.
 
-        A colour may end in " hatch", " line", " dash" or " dot", for a key of that shape.
+        A colour may end in " hatch", " box", " line", " dash" or " dot", for a key of that shape.
         """
         widths = [22 + text_width_px(name) + 14 for name in entries]
         x = WIDTH_PX - 10 - sum(widths) if left is None else left
@@ -101,6 +101,8 @@ class Canvas:
             colour, _, shape = key.partition(" ")
             if shape == "hatch":
                 self.sheet.bars(x, y_px - 6, 16, 12, colour, hatch=True)
+            elif shape == "box":
+                self.sheet.bars(x, y_px - 6, 16, 12, "none", edge=colour, edge_px=2)
             elif shape == "dot":
                 self.sheet.dots(x + 8, y_px, colour)
             elif shape:

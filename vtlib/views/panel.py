@@ -47,9 +47,9 @@ class Axis:
             ticks = [10.0**power for power in range(math.floor(math.log10(low)), int(math.log10(high)) + 1)]
         elif ticks is None:
             unit = 10.0 ** math.floor(math.log10((high - low) / most))
-            step = next(unit * times for times in (1, 2, 5, 10) if unit * times * most >= high - low)
+            step = next((unit * n for n in (1, 2, 5) if unit * n * most >= high - low), unit * 10)
             ticks = [step * index for index in range(math.ceil(low / step), math.floor(high / step) + 2)]
-        names = ticks if isinstance(ticks, Mapping) else {tick: f"{tick:,.10g}" for tick in ticks}
+        names = ticks if isinstance(ticks, Mapping) else {tick: f"{tick:,.12g}" for tick in ticks}
         slack = (high - low) * 1e-12
         return {place: name for place, name in names.items() if low - slack <= place <= high + slack}
 
@@ -83,6 +83,7 @@ class Panel:
         colour: str | Sequence[str],
         *,
         edge: str | None = None,
+        edge_px: float = 1,
         hatch: bool = False,
         least_px: float = 0,
     ) -> None:
@@ -101,7 +102,7 @@ class Panel:
             corners.reshape(-1, 4, 2),  # type: ignore[arg-type]
             facecolors="none" if hatch else fills,
             edgecolors=fills if hatch else edge or "none",
-            linewidths=1 if hatch or edge else 0,
+            linewidths=edge_px if hatch or edge else 0,
             hatch=style.HATCH if hatch else None,
         )
         self.axes.add_collection(boxes, autolim=False)
@@ -146,7 +147,8 @@ class Panel:
 
     def _draw_axes(self) -> None:
         text, quiet = self.canvas.text, style.MUTED
-        across = self.x.named_ticks(max(2, int(self.right - self.left) // 80))
+        pitch_px = max(72, text_width_px(f"{max(abs(self.x.start), abs(self.x.end)):,.0f}", 11) + 16)
+        across = self.x.named_ticks(max(2, int((self.right - self.left) / pitch_px)))
         down = self.y.named_ticks(max(2, int(self.bottom - self.top) // 32))
         rules = [(self.left, self.bottom, self.right, self.bottom)] if across else []
         grid = []
