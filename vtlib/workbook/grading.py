@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from vtlib.hardware import whole_number
-from vtlib.workbook import catalog
+from vtlib.workbook import catalog, progress
 from vtlib.workbook.exercises import Exercise
 from vtlib.workbook.guard import Guard
 from vtlib.workbook.starters import Starter, is_blank, plain_function
@@ -59,7 +59,10 @@ class Reading(str):
 def check(name: str, answer: object) -> Verdict:
     """Grade `answer`: passed, failed or not attempted."""
     lesson, exercise = catalog.find(name)
-    return grade(exercise, answer, catalog.starter(lesson, name))
+    verdict = grade(exercise, answer, catalog.starter(lesson, name))
+    if verdict.status != "not attempted":
+        progress.record(name, verdict.passed)
+    return verdict
 
 
 def grade(exercise: Exercise, answer: object, starter: Starter | None = None) -> Verdict:
