@@ -39,22 +39,24 @@ class CubeComparison:
         )
 
 
+def on_all_cores(tiling: CubeTiling) -> CubeTiling:
+    """The same tiles, dealt out to all cores. The greedy search has no split, and this keeps a race fair."""
+    return replace(
+        tiling, cores=tiling.chip.cube_cores, single_core_m=tiling.base_m, single_core_n=tiling.base_n
+    )
+
+
 def compare_cube(
     shapes: Mapping[str, tuple[int, int, int]] = REAL_SHAPES,
     dtype: DTypeLike = "float16",
     chip: ChipLike = DEFAULT_CHIP,
 ) -> CubeComparison:
-    """Modelled times. The greedy search has no split, so to be fair its tiles are dealt out to all cores."""
+    """The base sizes that each search finds, and their modelled times on all cores."""
     rows = []
     for name, shape in shapes.items():
-        one_core = greedy_cube(*shape, dtype=dtype, chip=chip).tiling
-        greedy = replace(
-            one_core,
-            cores=one_core.chip.cube_cores,
-            single_core_m=one_core.base_m,
-            single_core_n=one_core.base_n,
-        )
-        rows.append((name, greedy, repaired_cube(*shape, dtype, chip).tiling, best_cube(*shape, dtype, chip)))
+        greedy = on_all_cores(greedy_cube(*shape, dtype=dtype, chip=chip).tiling)
+        repaired = repaired_cube(*shape, dtype=dtype, chip=chip).tiling
+        rows.append((name, greedy, repaired, best_cube(*shape, dtype, chip)))
     return CubeComparison(tuple(rows))
 
 

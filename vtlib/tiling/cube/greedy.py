@@ -84,6 +84,7 @@ def repaired_cube(
     chip: ChipLike = DEFAULT_CHIP,
     b_transposed: bool = False,
     cores: int | None = None,
+    step_k: int = 32,
 ) -> CubeSearch:
     """The greedy search with its flaws mended. Its answer is always legal.
 
@@ -113,7 +114,7 @@ def repaired_cube(
 
     improve("l1_buffers", 1, most=2)
     improve("l0_buffers", 1, most=2)
-    improve("base_k", unit, most=min(32, align_up(k, unit)))
+    improve("base_k", unit, most=align_up(min(whole_number("step_k", step_k), k), unit))
     rounds = _grow(over_limit, covered=lambda step_m, step_n: False)
     tiling = replace(tiling, base_m=rounds[-1].step_m, base_n=rounds[-1].step_n, cores=tiling.used_cores)
     improve("l0c_buffers", 1, most=2)

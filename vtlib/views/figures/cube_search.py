@@ -1,0 +1,129 @@
+"""A search's path across the tiles that fit, with each limit as a curve and the best tiling marked."""
+
+import numpy as np
+
+from vtlib.hardware.cube import ACCUMULATOR_BYTES, FRACTAL_ROWS
+from vtlib.tiling.cube import CubeSearch, CubeTiling, best_cube
+from vtlib.tiling.cube.compare import on_all_cores
+from vtlib.views import style
+from vtlib.views.canvas import Canvas
+from vtlib.views.panel import Axis, Panel
+from vtlib.views.picture import draw
+
+_LIMITS = {"L1": style.PINK, "L0A": style.BLUE, "L0B": style.SKY, "L0C": style.GREEN}
+_PATH, _BEST = style.INK, style.ORANGE
+
+
+@draw.register
+def draw_search(search: CubeSearch, canvas: Canvas, rounds: int | None = None) -> str:
+    """The path up to the end of `rounds` rounds, or all of it."""
+    tiling, steps = search.tiling, search.steps[:rounds]
+    best = best_cube(tiling.m, tiling.n, tiling.k, tiling.dtype, tiling.chip, tiling.b_transposed)
+    found = on_all_cores(tiling) if search.name == "greedy" else tiling
+    finished = len(steps) == len(search.steps)
+    canvas.start(440)
+    last = search.steps[-1]
+    x, y = (
+        Axis(0, end, label, range(0, end, 64 * -(-end // 576)))
+        for end, label in (
+            (max(320, last.step_n + 48, best.base_n + 48), "step_n (columns of the tile)"),
+            (max(320, last.step_m + 48, best.base_m + 48), "step_m (rows of the tile)"),
+        )
+    )
+    panel = canvas.panel(60, 390, x, y, right=540)
+    canvas.text(16, 22, f"Tiles that fit, at step_k = {tiling.base_k}", size=13, bold=True)
+    _draw_limits(panel, tiling)
+
+    corners = [(FRACTAL_ROWS, FRACTAL_ROWS)]
+    for step in steps:
+        corners += [(corners[-1][0], step.step_m), (step.step_n, step.step_m)]
+    columns, rows = np.transpose(corners)
+    panel.line(columns, rows, _PATH, width_px=1.5)
+    panel.dots(columns[::2], rows[::2], _PATH, size_px=7)
+    panel.dots(best.base_n, best.base_m, _BEST, size_px=20, marker="*")
+    if finished:
+        panel.dots(
+            tiling.base_n, tiling.base_m, style.RED if tiling.violations else _PATH, size_px=11, marker="D"
+        )
+    canvas.legend(22, {f"{search.name}, round by round": f"{_PATH} dot", "best": f"{_BEST} dot"})
+
+    _draw_bars(canvas, 84, "GM reads (MiB)", search.name, found, best, "gm_read_bytes", 2**20, finished)
+    _draw_bars(canvas, 262, "Modelled time (µs)", search.name, found, best, "duration_us", 1, finished)
+    if not finished:
+        return f"After round {len(steps)}: {steps[-1]!r}." if steps else "The search starts at 16 x 16."
+    answer = f"{best.base_m} x {best.base_n} x {best.base_k}"
+    gain = (
+        ""
+        if found.violations
+        else f", and on all cores it is {found.duration_us / best.duration_us:.2f}x as fast"
+    )
+    return f"{search!r}.\nThe best base is {answer}{gain}, by the model."
+
+
+def _draw_limits(panel: Panel, tiling: CubeTiling) -> None:
+    """Each curve is the most rows that one memory allows, with the buffers that this tiling asks of it."""
+    width, height = panel.x.end, panel.y.end
+    room = {memory: tiling.capacity_bytes[memory] / count for memory, count in tiling.buffers.items()}
+    k_bytes = tiling.base_k * tiling.dtype.size_bytes
+    columns = np.linspace(1, width, 160)
+    curves = {
+        "L1": (room["L1"] / k_bytes - columns * tiling.step_kb) / tiling.step_ka,
+        "L0A": np.full_like(columns, room["L0A"] / k_bytes),
+        "L0C": room["L0C"] / ACCUMULATOR_BYTES / columns,
+    }
+    widest = room["L0B"] / k_bytes
+    inside = np.clip(np.minimum.reduce(list(curves.values())), 0, height)
+    edge = np.minimum(columns, widest)
+    panel.axes.fill(
+        [0, 0, *edge, edge[-1]], [0, inside[0], *inside, 0], color=style.tint(style.GREEN, 0.14), lw=0
+    )
+
+    keys = {"fits": style.tint(style.GREEN, 0.14)}
+    far = []
+    for memory, colour in _LIMITS.items():
+        if memory == "L0B":
+            points, seen = ([widest, widest], [0, height]), widest < width
+        else:
+            points, seen = (list(columns), list(curves[memory])), curves[memory].min() < height
+        if seen:
+            panel.line(*points, colour)
+            count = tiling.buffers[memory]
+            keys[memory + (f" / {count}" if count > 1 else "")] = f"{colour} line"
+        else:
+            far.append(memory)
+    if far:
+        words = f"beyond the chart: {', '.join(far)}"
+        panel.text(width, height, words, align="right", dy=12, size=11, colour=style.MUTED)
+    if tiling.l0c_buffers > 1:
+        panel.line(columns, curves["L0C"] * tiling.l0c_buffers, _LIMITS["L0C"], dashed=True, width_px=1.5)
+        keys["all of L0C"] = f"{_LIMITS['L0C']} dash"
+    if tiling.m < height or tiling.n < width:
+        panel.line([0, tiling.n, tiling.n], [tiling.m, tiling.m, 0], style.GREY, dashed=True, width_px=1.5)
+        keys["M and N"] = f"{style.GREY} dash"
+    panel.canvas.legend(46, keys, left=panel.left)
+
+
+def _draw_bars(
+    canvas: Canvas,
+    top: int,
+    title: str,
+    name: str,
+    found: CubeTiling,
+    best: CubeTiling,
+    field: str,
+    unit: int,
+    finished: bool,
+) -> None:
+    mine, least = (getattr(tiling, field) / unit for tiling in (found, best))
+    x, y = Axis(0, 1.6 * max(mine, least), ticks=()), Axis(1.5, -0.5, ticks={0: name, 1: "best"})
+    canvas.text(580, top + 8, title, size=13, bold=True)
+    panel = canvas.panel(top + 24, top + 104, x, y, left=640)
+    priced = finished and not found.violations
+    panel.bars(0, [-0.35, 0.65], [mine * priced, least], 0.7, [style.MUTED, _BEST])
+    words = _number(mine) if priced else "illegal" if finished else "not done"
+    panel.text(mine * priced, 0, words, align="left", dx=6, size=11)
+    panel.text(least, 1, _number(least), align="left", dx=6, size=11)
+
+
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if 100 <= value < 1e6 else f"{value:.3g}"
