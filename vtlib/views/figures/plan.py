@@ -119,6 +119,7 @@ class Split:
     length: int
     expected: Sequence[Sequence[int]] | None = None
     unit: str = "core"
+    offset: int = 0  # where the data starts
 
 
 @draw.register
@@ -126,15 +127,16 @@ def draw_split(split: Split, canvas: Canvas) -> str:
     spans = np.array(split.spans, dtype=float).reshape(len(split.spans), 2)
     expected = np.array(split.expected or [], dtype=float).reshape(-1, 2)
     starts, ends = spans[:, 0], spans.sum(axis=1)
-    edges = sorted({0, split.length, *starts, *ends})
+    stop = split.offset + split.length
+    edges = sorted({split.offset, stop, *starts, *ends})
     stretches = [(a, b, int(((starts <= a) & (b <= ends)).sum())) for a, b in pairwise(edges)]
-    missed = [(a, b) for a, b, owners in stretches if not owners and 0 <= a < split.length]
+    missed = [(a, b) for a, b, owners in stretches if not owners and split.offset <= a < stop]
     shared = [(a, b) for a, b, owners in stretches if owners > 1]
 
     rows = max(len(spans), len(expected), 1)
     bottom = 40 + min(30 * rows + 10, 260)
     canvas.start(bottom + 52)
-    high = max(edges[-1], *expected.sum(axis=1), 1)
+    high = max(edges[-1], *expected.sum(axis=1), edges[0] + 1)
     x = Axis(edges[0], high + (high - edges[0]) * 0.03, "elements", grid=True)
     y = Axis(rows - 0.4, -0.6, split.unit, range(rows) if rows <= 12 else None)
     panel = canvas.panel(40, bottom, x, y, title="Your split")
@@ -143,10 +145,10 @@ def draw_split(split: Split, canvas: Canvas) -> str:
     keys = {"yours": style.BLUE} | ({"expected": style.GREY} if len(expected) else {})
     for name, faults, colour in (("missed", missed, style.RED), ("taken twice", shared, style.WINE)):
         if faults:
-            first, stop = np.array(faults).T
-            panel.bars(first, y.end, stop - first, rows + 0.2, colour, hatch=True, least_px=_LEAST_PX)
+            lefts, rights = np.array(faults).T
+            panel.bars(lefts, y.end, rights - lefts, rows + 0.2, colour, hatch=True, least_px=_LEAST_PX)
             keys[name] = f"{colour} hatch"
-    panel.line([split.length] * 2, [y.start, y.end], dashed=True, width_px=1)
+    panel.line([stop, stop], [y.start, y.end], dashed=True, width_px=1)
     canvas.legend(22, keys | {"end of the data": f"{style.INK} dash"})
     missing, twice = (sum(b - a for a, b in faults) for faults in (missed, shared))
     return f"Of {split.length} elements, {missing:.0f} are missed and {twice:.0f} are taken more than once."

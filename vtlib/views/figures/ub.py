@@ -55,7 +55,8 @@ def _draw_whole(layout: UBLayout, canvas: Canvas) -> None:
     panel.bars(0, 0, ub, 1, style.FAINT)
     _, names, starts, sizes, colours = zip(*_buffers(layout), strict=True)
     panel.bars(np.divide(starts, KIB), 0, np.divide(sizes, KIB), 1, colours, least_px=1)
-    for name, start, size, colour in zip(names, starts, sizes, colours, strict=True):
+    on_top = {start: rest for start, *rest in zip(starts, names, sizes, colours, strict=True)}
+    for start, (name, size, colour) in on_top.items():
         if start + size <= chip.ub_bytes:
             panel.text(
                 (start + size / 2) / KIB, 0.5, str(name), within=size / KIB, colour=style.ink_on(colour)
