@@ -1,0 +1,61 @@
+"""Conversions between dtypes: which each chip has, and how each rounding mode rounds."""
+
+import numpy as np
+
+from vtlib.emulator.memory import Array
+from vtlib.hardware import DType
+
+# NONE is exact, or as RINT where bits are lost. RINT sends a tie to the even neighbour, ROUND away from zero.
+ROUND_MODES = ("CAST_NONE", "CAST_RINT", "CAST_FLOOR", "CAST_CEIL", "CAST_ROUND", "CAST_TRUNC")
+
+_HALF, _BF16, _FLOAT, _INT8, _UINT8, _INT16, _INT32 = DType
+_EXACT, _ROUNDING, _ANY = ROUND_MODES[:1], ROUND_MODES[1:], ROUND_MODES
+
+# (from, to): the modes. From the tables of asc-devkit's Cast page.
+_BOTH = {
+    **dict.fromkeys([(_HALF, _FLOAT), (_BF16, _FLOAT), (_INT16, _FLOAT), (_INT32, _INT16)], _EXACT),
+    **dict.fromkeys([(_INT8, _HALF), (_UINT8, _HALF)], _EXACT),
+    **dict.fromkeys([(_HALF, _INT16), (_HALF, _INT32), (_BF16, _INT32)], _ROUNDING),
+    **dict.fromkeys([(_FLOAT, _INT16), (_FLOAT, _INT32), (_FLOAT, _BF16), (_FLOAT, _FLOAT)], _ROUNDING),
+    (_FLOAT, _HALF): _ANY,
+}
+_STRICTER_ON_3510 = [(_HALF, _INT8), (_HALF, _UINT8), (_INT16, _HALF), (_INT32, _FLOAT)]
+CAST_MODES = {
+    2201: _BOTH | dict.fromkeys(_STRICTER_ON_3510, _ANY),
+    3510: _BOTH
+    | dict.fromkeys([*_STRICTER_ON_3510, (_HALF, _BF16), (_BF16, _HALF)], _ROUNDING)
+    | dict.fromkeys([(_INT8, _INT16), (_INT8, _INT32), (_INT16, _INT32)], _EXACT)
+    | dict.fromkeys([(_INT16, _UINT8), (_INT32, _UINT8)], _EXACT),
+}
+
+
+def convert(mode: str, dst: Array, src: Array) -> None:
+    """An integer result saturates, with 0 for NaN. From float to float, a value is rounded to a whole number."""
+    exact = src.astype(np.float64)
+    if dst.dtype.kind in "iu":
+        limits = np.iinfo(dst.dtype)
+        dst[...] = np.clip(np.nan_to_num(_round(mode, exact, np.rint(exact), None)), limits.min, limits.max)
+    elif dst.dtype == src.dtype:
+        dst[...] = _round(mode, exact, np.rint(exact), None)
+    else:
+        dst[...] = _round(mode, exact, exact.astype(dst.dtype), dst.dtype)
+
+
+def _round(mode: str, exact: Array, nearest: Array, grid: np.dtype[np.generic] | None) -> Array:
+    """Choose between the two neighbours of each value: among the values of `grid`, or else whole numbers."""
+    if mode in ("CAST_NONE", "CAST_RINT"):
+        return nearest
+    if grid is None:
+        below, above = np.floor(exact), np.ceil(exact)
+    else:
+        wide, infinity = nearest.astype(np.float64), np.array(np.inf, grid)
+        below = np.where(wide > exact, np.nextafter(nearest, -infinity), nearest)
+        above = np.where(wide < exact, np.nextafter(nearest, infinity), nearest)
+    if mode == "CAST_FLOOR":
+        return below
+    if mode == "CAST_CEIL":
+        return above
+    if mode == "CAST_TRUNC":
+        return np.where(exact < 0, above, below)
+    is_tie = exact - below.astype(np.float64) == above.astype(np.float64) - exact
+    return np.where(is_tie, np.where(exact < 0, below, above), nearest)

@@ -1,0 +1,1 @@
+"""The checks. Each reads the trace and adds to a Report; none changes a value or a time."""

@@ -1,0 +1,98 @@
+"""Flags that do not exist, are set twice or are left set; and the story of a deadlock."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+
+from vtlib.emulator.findings import Evidence, Report
+from vtlib.emulator.memory import Source
+from vtlib.emulator.trace import SET_FLAG, WAIT_FLAG, CoreTrace, Flag, Instruction
+from vtlib.hardware.pipes import CUBE_FLAG_PAIRS, EVENT_IDS, VECTOR_FLAG_PAIRS, S
+
+
+def check_flags(trace: CoreTrace, report: Report) -> None:
+    def misuse(what: str, text: str, *calls: Instruction) -> None:
+        key = (what, calls[0].params.event, *map(trace.source_of, calls))
+        report.add("flag-misuse", key, trace, partial(Evidence, text, calls))
+
+    uses: dict[Flag, list[Instruction]] = {}
+    for it in trace.program:
+        if it.op is SET_FLAG or it.op is WAIT_FLAG:
+            uses.setdefault(it.params, []).append(it)
+    for flag, calls in uses.items():
+        if not isinstance(flag.id, int):
+            continue  # a queue keeps its own flags in order
+        if reason := _why_missing(trace, flag):
+            misuse("missing", f"{flag} ({trace.source_of(calls[0])}) does not exist: {reason}.", calls[0])
+        up, last_set = 0, None
+        for it in calls:
+            if it.op is WAIT_FLAG:
+                up, last_set = up - 1, None
+                continue
+            if last_set:
+                text = (
+                    f"{flag} is set at {trace.source_of(last_set)} and again at {trace.source_of(it)}, with no "
+                    "wait between. A flag is one bit, not a counter, so a set is lost and the chip may hang. Wait "
+                    "for it first, or give each buffer its own event id."
+                )
+                misuse("twice", text, last_set, it)
+            up, last_set = up + 1, it
+        if up > 0 and not trace.halted:
+            last_set = next(it for it in reversed(calls) if it.op is SET_FLAG)
+            text = (
+                f"{flag}, set at {trace.source_of(last_set)}, is still up when the kernel ends, and would let a "
+                "wait in the next kernel through too early. Wait for it before the end, or skip the last set."
+            )
+            misuse("left", text, last_set)
+
+
+def _why_missing(trace: CoreTrace, flag: Flag) -> str:
+    if isinstance(flag.id, int) and not 0 <= flag.id < EVENT_IDS:
+        return f"ids run from 0 to {EVENT_IDS - 1}, and hand-written code should keep to 0-5"
+    pair = (flag.source, flag.target)
+    memories = {declaration.memory.name for declaration in trace.declarations}
+    if pair in VECTOR_FLAG_PAIRS and (not memories or "UB" in memories):
+        return ""
+    if pair in CUBE_FLAG_PAIRS and memories != {"UB"}:
+        return ""
+    if memories - {"UB"}:
+        return f"no flag joins {flag.source} to {flag.target} on a Cube core"
+    return "a vector core has flags between S, MTE2 (loads), V and MTE3 (stores), and no others"
+
+
+def explain_deadlock(
+    trace: CoreTrace, stalled: Sequence[Sequence[Instruction]], blocked: tuple[str, Source] | None
+) -> Evidence:
+    """`stalled` is each pipe's queue, headed by its wait; `blocked` is a call that waits for one of them."""
+    waits = [queue[0] for queue in stalled if queue]
+    held_sets = {it.params: it for queue in stalled for it in reversed(queue) if it.op is SET_FLAG}
+    waits.sort(key=lambda wait: (wait.params in held_sets, trace.program.index(wait)))
+    stories, sets = [], []
+    for wait in waits:
+        flag = wait.params
+        story = f"{wait.pipe} waits at {trace.source_of(wait)} for {flag}"
+        if held := held_sets.get(flag):
+            sets.append(held)
+            stories.append(
+                f"{story}, whose set ({trace.source_of(held)}) is stuck behind {held.pipe}'s own wait."
+            )
+        else:
+            counts = Counter(it.op for it in trace.program if it.params == flag)
+            tally = (
+                f"sets only {counts[SET_FLAG]} times for {counts[WAIT_FLAG]} waits"
+                if counts[SET_FLAG]
+                else "never sets"
+            )
+            stories.append(f"{story}, which {flag.source} {tally.replace(' 1 times', ' once')}.")
+    if blocked:
+        stories.append(f"Then {blocked[0]} ({blocked[1]}) waits for them, so nothing more is issued.")
+    elif waits[0].pipe is S:
+        stories.append("While S waits, nothing more is issued.")
+    if len(sets) == len(waits):
+        stories.append("Break the circle: move one set ahead of the wait on its pipe.")
+    else:
+        stories.append(
+            "Each wait needs one set with the same id. A buffer's first use needs none: skip that wait, or set "
+            "the flag once before the loop."
+        )
+    return Evidence(" ".join(stories), (*waits, *sets), sources=(blocked[1],) if blocked else ())

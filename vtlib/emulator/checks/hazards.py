@@ -1,0 +1,103 @@
+"""Finds the pairs of instructions that touch the same bytes one after the other, one of them writing."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Container, Iterable
+from typing import Literal, TypeAlias
+
+from vtlib.emulator.memory import Access, Memory
+from vtlib.emulator.trace import Instruction
+
+Kind: TypeAlias = Literal["read after write", "write after read", "write after write"]
+# The earlier instruction, the later, the kind, the later's access, and the bytes that the two share.
+Hazard: TypeAlias = tuple[Instruction, Instruction, Kind, Access, int, int]
+
+
+class _Cell:
+    """Bytes with one history: their last writer, and each pipe's last reader since."""
+
+    __slots__ = ("readers", "start", "stop", "writer")
+
+    def __init__(
+        self, start: int, stop: int, writer: Instruction | None, readers: dict[int, Instruction]
+    ) -> None:
+        self.start, self.stop, self.writer, self.readers = start, stop, writer, readers
+
+
+class _History:
+    """One memory as a row of cells, cut where accesses begin and end, and merged again by writes."""
+
+    def __init__(self) -> None:
+        self.starts = [0]
+        self.cells = {0: _Cell(0, 2**63, None, {})}
+
+    def cover(self, start: int, stop: int) -> list[_Cell]:
+        first = self._cut(start)
+        return [self.cells[at] for at in self.starts[first : self._cut(stop)]]
+
+    def merge(self, cells: list[_Cell]) -> None:
+        first = bisect_right(self.starts, cells[0].start)
+        del self.starts[first : first + len(cells) - 1]
+        for cell in cells[1:]:
+            del self.cells[cell.start]
+        cells[0].stop = cells[-1].stop
+
+    def _cut(self, at: int) -> int:
+        index = bisect_right(self.starts, at)
+        cell = self.cells[self.starts[index - 1]]
+        if cell.start == at:
+            return index - 1
+        self.cells[at] = _Cell(at, cell.stop, cell.writer, cell.readers.copy())
+        cell.stop = at
+        self.starts.insert(index, at)
+        return index
+
+
+def find_hazards(instructions: Iterable[Instruction], memories: Container[Memory]) -> list[Hazard]:
+    """The hazards in `memories`, less those that follow from others.
+
+    A write is paired with the reads since the last write if there are any, and else with that write.
+    """
+    hazards: list[Hazard] = []
+    histories: defaultdict[Memory, _History] = defaultdict(_History)
+    for later in instructions:
+        for access in later.reads:
+            if access.memory in memories:
+                history = histories[access.memory]
+                for start, stop in access.ranges():
+                    cell = history.cells.get(start)
+                    for cell in (cell,) if cell and cell.stop == stop else history.cover(start, stop):  # noqa: B020
+                        if cell.writer:
+                            hazards.append(
+                                (cell.writer, later, "read after write", access, cell.start, cell.stop)
+                            )
+                        cell.readers[later.core * 8 + later.pipe] = later
+        for access in later.writes:
+            if access.memory in memories:
+                history = histories[access.memory]
+                for start, stop in access.ranges():
+                    cell = history.cells.get(start)
+                    cells = [cell] if cell and cell.stop == stop else history.cover(start, stop)
+                    for cell in cells:
+                        if cell.readers:
+                            for reader in cell.readers.values():
+                                if reader is not later:
+                                    hazards.append(
+                                        (reader, later, "write after read", access, cell.start, cell.stop)
+                                    )
+                            cell.readers.clear()
+                        elif cell.writer and cell.writer is not later:
+                            hazards.append(
+                                (cell.writer, later, "write after write", access, cell.start, cell.stop)
+                            )
+                        cell.writer = later
+                    if len(cells) > 1:
+                        history.merge(cells)
+    return hazards
+
+
+def earlier_access(hazard: Hazard) -> Access:
+    """The operand through which the earlier instruction touched the hazard's bytes."""
+    earlier, _, kind, access, start, stop = hazard
+    operands = earlier.reads if kind == "write after read" else reversed(earlier.writes)
+    return next(it for it in operands if it.memory is access.memory and it.start < stop and start < it.stop)

@@ -1,0 +1,112 @@
+"""Hazards that nothing orders: races within a core, and overlaps between cores."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import groupby
+
+from vtlib.emulator.checks.hazards import Hazard, earlier_access
+from vtlib.emulator.findings import Evidence, Region, Report, mention
+from vtlib.emulator.memory import Memory
+from vtlib.emulator.trace import CoreTrace, Instruction
+from vtlib.hardware import Pipe
+from vtlib.hardware.pipes import CUBE_FLAG_PAIRS, VECTOR_FLAG_PAIRS, M, S
+
+CACHE_LINE_BYTES = 64  # of the cache through which the scalar unit reaches GM
+
+
+def check_races(traces: Sequence[CoreTrace], hazards: list[Hazard], report: Report) -> None:
+    unordered = [
+        hazard
+        for hazard in hazards
+        if (later := hazard[1]).clock[(earlier := hazard[0]).pipe] < earlier.number
+        and earlier.core == later.core
+        and not (earlier.pipe is later.pipe and earlier.op.in_order)
+    ]
+    # One flag mends every race that it spans, so go on as if each reported race had been given its flag.
+    mended: dict[tuple[int, Pipe, Pipe], int] = {}
+    for later, group in groupby(unordered, lambda hazard: hazard[1]):
+        trace = traces[later.core]
+        for hazard in sorted(group, key=lambda hazard: -hazard[0].number):
+            earlier = hazard[0]
+            pipes = (later.core, earlier.pipe, later.pipe)
+            if earlier.number > mended.get(pipes, 0):
+                mended[pipes] = earlier.number
+                key = (trace.source_of(earlier), trace.source_of(later), earlier.pipe, later.pipe)
+                report.add("race", key, trace, partial(_explain_race, trace, hazard))
+
+
+def check_core_overlap(traces: Sequence[CoreTrace], gm_hazards: list[Hazard], report: Report) -> None:
+    shared = (hazard for hazard in gm_hazards if hazard[0].core != hazard[1].core)
+    for later, group in groupby(shared, lambda hazard: hazard[1]):
+        hazard, trace = next(group), traces[later.core]
+        key = frozenset((trace.source_of(hazard[0]), trace.source_of(later)))
+        report.add("core-overlap", key, trace, partial(_explain_overlap, traces, hazard))
+
+    first_store: dict[tuple[Memory, int], Instruction] = {}
+    for trace in traces:
+        for store in trace.by_pipe[S]:
+            if store.writes and not (access := store.writes[0]).memory.on_chip:
+                other = first_store.setdefault((access.memory, access.start // CACHE_LINE_BYTES), store)
+                if other.core != store.core and other.writes[0].start != access.start:
+                    key = frozenset((trace.source_of(other), trace.source_of(store)))
+                    report.add("core-overlap", key, trace, partial(_explain_shared_line, trace, other, store))
+
+
+def _explain_race(trace: CoreTrace, hazard: Hazard) -> Evidence:
+    first, second, kind, access, start, stop = hazard
+    region = Region.of(access, start, stop)
+    name = access.buffer.name
+    bytes_ = f"{region} ({name})" if access.memory.on_chip and name not in second.label else str(region)
+    clash = {
+        "read after write": "{1} can read {2} before {0} has written them",
+        "write after read": "{1} can overwrite {2} while {0} still reads them",
+        "write after write": "{1} can write {2} before {0} has, and so be overwritten",
+    }[kind].format(mention(trace, first), mention(trace, second), bytes_)
+    if trace.program.index(first) > trace.program.index(second):
+        first, second = second, first  # the one issued first was held back by a wait
+    after, before = trace.source_of(first), trace.source_of(second)
+    pair = (first.pipe, second.pipe)
+    if first.pipe is second.pipe:
+        why = (
+            "Small mmads overlap"
+            if first.pipe is M
+            else f"{first.pipe} starts a copy before the last has ended"
+        )
+        mend = f"{why}: put pipe_barrier(PIPE_{first.pipe}) after {after} and before {before}."
+    elif pair in VECTOR_FLAG_PAIRS or pair in CUBE_FLAG_PAIRS:
+        mend = f"Set {first.pipe}_{second.pipe} after {after} and wait for it before {before}."
+    else:
+        mend = f"No flag joins {first.pipe} to {second.pipe}: put pipe_barrier(PIPE_ALL) before {before}."
+    if queue := earlier_access(hazard).buffer.declaration.owner:
+        mend += (
+            f" {name} belongs to {queue}: only enque then deque, or free_tensor then alloc_tensor, set flags"
+            " for it, and only between the two pipes of a queue's position."
+        )
+    return Evidence(f"{clash}. {mend}", (hazard[0], hazard[1]), region)
+
+
+def _explain_overlap(traces: Sequence[CoreTrace], hazard: Hazard) -> Evidence:
+    first, second, kind, access, start, stop = hazard
+    region = Region.of(access, start, stop)
+    verbs = kind.split(" after ")
+    return Evidence(
+        f"core {second.core} {verbs[0]}s {region} in {mention(traces[second.core], second)}, and core "
+        f"{first.core} {verbs[1]}s them in {mention(traces[first.core], first)}. Nothing orders two cores, even "
+        "where their values agree. Give each core its own offset from get_block_idx(), and stop it at the end "
+        "of its own share.",
+        (first, second),
+        region,
+    )
+
+
+def _explain_shared_line(trace: CoreTrace, first: Instruction, second: Instruction) -> Evidence:
+    access = second.writes[0]
+    start = access.start // CACHE_LINE_BYTES * CACHE_LINE_BYTES
+    region = Region.of(access, start, start + CACHE_LINE_BYTES)
+    return Evidence(
+        f"cores {first.core} and {second.core} both use set_value ({trace.source_of(second)}) within {region}. "
+        f"Each writes back that whole {CACHE_LINE_BYTES} B cache line, and one undoes the other. Keep the cores' "
+        f"elements {CACHE_LINE_BYTES} B apart, or store them from UB with data_copy_pad.",
+        (first, second),
+        region,
+    )

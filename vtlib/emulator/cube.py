@@ -1,0 +1,110 @@
+"""The Cube core's operations. Fractal layouts are reshapes and transposes of strided views."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from vtlib.emulator.checks.unwritten import mark
+from vtlib.emulator.memory import Array
+from vtlib.emulator.trace import Instruction, Operation
+from vtlib.hardware import Chip, cube
+from vtlib.hardware.cube import FRACTAL_ROWS
+
+
+class Product(NamedTuple):
+    """One mmad. Its views are C as (n blocks, rows, 16), A as (m fractals, 16, k fractals, c0), B likewise."""
+
+    m: int
+    n: int
+    k: int
+    starts_from_zero: bool
+
+
+def _nd_to_nz(params: None, dst: Array, src: Array) -> None:
+    """From (matrices, rows, columns) to (matrices, column blocks, rows, c0); each row is zero-filled."""
+    matrices, blocks, rows, c0 = dst.shape
+    if spare := blocks * c0 - src.shape[2]:
+        src = np.concatenate([src, np.zeros((matrices, rows, spare), src.dtype)], axis=2)
+    dst[...] = src.reshape(matrices, rows, blocks, c0).swapaxes(1, 2)
+
+
+def _load_fractals(transposed: bool, dst: Array, src: Array) -> None:
+    """Both views are (fractals down, 16, fractals across, c0): a matrix, whatever its order in memory."""
+    if transposed:
+        src = src.reshape(src.shape[0] * FRACTAL_ROWS, -1).T.reshape(dst.shape)
+    dst[...] = src
+
+
+def _matrix(fractals: Array, rows: int, columns: int) -> Array:
+    return fractals.reshape(fractals.shape[0] * fractals.shape[1], -1)[:rows, :columns]
+
+
+def _as_l0c(matrix: Array, c: Array, filler: int) -> Array:
+    blocks, rows, _ = c.shape
+    if matrix.shape != (rows, blocks * FRACTAL_ROWS):
+        padded = np.full((rows, blocks * FRACTAL_ROWS), filler, matrix.dtype)
+        padded[: matrix.shape[0], : matrix.shape[1]] = matrix
+        matrix = padded
+    return matrix.reshape(rows, blocks, FRACTAL_ROWS).swapaxes(0, 1)
+
+
+def _mmad(size: Product, c: Array, a: Array, b: Array, *earlier_c: Array) -> None:
+    wide = "float64" if c.dtype == np.int32 else "float32"  # float64 holds any int8 product exactly
+    product = _matrix(a, size.m, size.k).astype(wide) @ _matrix(b, size.n, size.k).astype(wide).T
+    product = _as_l0c(product.astype(c.dtype, copy=False), c, 0)
+    if size.starts_from_zero:
+        c[...] = product
+    else:
+        c += product
+
+
+def _spread_mmad(size: Product, c: Array, a: Array, b: Array, *earlier_c: Array) -> None:
+    rows, columns = _matrix(a, size.m, size.k).any(axis=1), _matrix(b, size.n, size.k).any(axis=1)
+    unwritten = _as_l0c(np.logical_or.outer(rows, columns), c, True)
+    mark(c, unwritten if size.starts_from_zero else unwritten | (c != 0))
+
+
+def _rows_of(c: Array, columns: int) -> Array:
+    return c.swapaxes(0, 1).reshape(c.shape[1], -1)[:, :columns]
+
+
+def _fixpipe(relu: bool, dst: Array, c: Array) -> None:
+    rows = _rows_of(c, dst.shape[1])
+    dst[...] = np.maximum(rows, 0) if relu else rows
+
+
+def _nd_to_nz_ns(it: Instruction, chip: Chip, cores: int) -> float:
+    matrices, rows, columns = it.reads[0].shape
+    return float(cube.l1_load_ns(chip, matrices * rows, columns * it.reads[0].dtype.size_bytes, cores))
+
+
+def _load_data_ns(it: Instruction, chip: Chip, cores: int) -> float:
+    return float(cube.l0_load_ns(chip, it.writes[0].memory.name, it.writes[0].size_bytes))
+
+
+def _mmad_ns(it: Instruction, chip: Chip, cores: int) -> float:
+    return float(cube.mmad_ns(chip, it.params.m, it.params.n, it.params.k, it.reads[0].dtype))
+
+
+def _fixpipe_ns(it: Instruction, chip: Chip, cores: int) -> float:
+    rows, columns = it.writes[0].shape
+    return float(cube.fixpipe_ns(chip, rows, columns * it.writes[0].dtype.size_bytes))
+
+
+ND_TO_NZ = Operation("load", _nd_to_nz, _nd_to_nz, _nd_to_nz_ns, cube.l1_latency_ns)
+LOAD_DATA = Operation("load_data", _load_fractals, _load_fractals, _load_data_ns, cube.l0_latency_ns)
+FIXPIPE = Operation(
+    "fixpipe",
+    _fixpipe,
+    lambda relu, dst, c: mark(dst, _rows_of(c, dst.shape[1]) != 0),
+    _fixpipe_ns,
+    cube.fixpipe_latency_ns,
+)
+_MMAD = Operation("mmad", _mmad, _spread_mmad, _mmad_ns, cube.mmad_latency_ns)
+# By whether it is large enough to end before the next starts, and whether it leaves padding in L0C.
+MMAD = {
+    (large, ragged): replace(_MMAD, in_order=large, leaves_gaps=ragged)
+    for large in (False, True)
+    for ragged in (False, True)
+}

@@ -1,0 +1,85 @@
+"""The operations that move bytes without computing: copies, and the scalar unit's reads and writes."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from vtlib.emulator.checks.unwritten import mark
+from vtlib.emulator.memory import GARBAGE, Access, Array, Strided
+from vtlib.emulator.trace import Instruction, Operation
+from vtlib.hardware import REPEAT_BYTES, Chip, align_up, ceil_div
+
+GM_PIECE_BYTES = 128  # GM traffic is rounded up to such pieces
+
+
+class Padding(NamedTuple):
+    """What a ragged load puts round each row. With no `value`, the filler is arbitrary."""
+
+    left: int
+    value: np.generic | None
+    repeats_first: bool  # the filler is the row's first element
+
+
+def traffic_bytes(access: Access) -> int:
+    """What an access to GM costs, with each row rounded up to whole pieces."""
+    if isinstance(access, Strided) and (size := access.size_bytes) < access.stop - access.start:
+        row_bytes = access.shape[-1] * access.dtype.size_bytes
+        return size // row_bytes * align_up(row_bytes, GM_PIECE_BYTES)
+    return (access.stop - access.start + GM_PIECE_BYTES - 1) & -GM_PIECE_BYTES
+
+
+def _copy(params: None, dst: Array, src: Array) -> None:
+    dst[...] = src
+
+
+def _load_padded(padding: Padding, dst: Array, src: Array) -> None:
+    if padding.repeats_first:
+        dst[...] = src[:, :1]
+    elif padding.value is None:
+        dst.view(np.uint8)[...] = GARBAGE
+    else:
+        dst[...] = padding.value
+    dst[:, padding.left : padding.left + src.shape[1]] = src
+
+
+def _spread_padded(padding: Padding, dst: Array, src: Array) -> None:
+    mark(dst, padding.value is None and not padding.repeats_first)
+    dst[:, padding.left : padding.left + src.shape[1]] = 0
+
+
+def _load_ns(it: Instruction, chip: Chip, cores: int) -> float:
+    rates = chip.rates
+    return max(traffic_bytes(it.reads[0]) / rates.load_gb_s.value, rates.copy_interval_ns.value)
+
+
+def _store_ns(it: Instruction, chip: Chip, cores: int) -> float:
+    rates = chip.rates
+    return max(traffic_bytes(it.writes[0]) / rates.store_gb_s.value, rates.copy_interval_ns.value)
+
+
+def _ub_copy_ns(it: Instruction, chip: Chip, cores: int) -> float:
+    repeats = ceil_div(it.writes[0].size_bytes, REPEAT_BYTES)
+    return (chip.rates.vector_start_cycles.value + repeats) * chip.cycle_ns
+
+
+def _scalar_ns(it: Instruction, chip: Chip, cores: int) -> float:
+    return chip.rates.scalar_cycles.value * chip.cycle_ns
+
+
+LOAD = Operation("load", _copy, _copy, _load_ns, lambda chip: chip.rates.latency_ns.value)
+LOAD_PADDED = replace(LOAD, apply=_load_padded, spread=_spread_padded)
+LOAD_WITH_ARBITRARY_FILLER = replace(LOAD_PADDED, leaves_gaps=True)
+STORE = Operation("store", _copy, _copy, _store_ns, lambda chip: chip.rates.latency_ns.value / 2)
+UB_COPY = Operation("copy", _copy, _copy, _ub_copy_ns, in_order=True)
+GET_VALUE = Operation(
+    "get_value", lambda params, src: None, lambda params, src: None, _scalar_ns, in_order=True
+)
+SET_VALUE = Operation(
+    "set_value",
+    lambda value, dst: dst.fill(value),
+    lambda value, dst: dst.fill(0),
+    _scalar_ns,
+    in_order=True,
+    is_fill=True,
+)

@@ -1,0 +1,179 @@
+"""The records of a run. Values, findings, timing and pictures all come from these."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from types import CodeType
+from typing import Any, NamedTuple, TypeAlias
+
+from vtlib.emulator.memory import Access, Contents, Declaration, Overrun, Source
+from vtlib.hardware import Chip, Pipe
+
+# For each pipe, how many of its working instructions are known to have ended. Never changed once shared.
+Clock: TypeAlias = list[int]
+
+
+class Flag(NamedTuple):
+    """One bit. A queue's flags have its name and a buffer's number as their id, so they never collide."""
+
+    source: Pipe
+    target: Pipe
+    id: int | QueueFlagId
+
+    @property
+    def event(self) -> str:
+        return f"{self.source}_{self.target}"
+
+    def __str__(self) -> str:
+        return f"{self.event} id {self.id}" if isinstance(self.id, int) else f"{self.event} of {self.id}"
+
+
+@dataclass(eq=False, slots=True)
+class QueueFlagId:
+    label: str
+
+    def __str__(self) -> str:
+        return self.label
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Operation:
+    """One kind of instruction. `apply` and `spread` take its params, then views of its writes and reads."""
+
+    name: str
+    apply: Callable[..., object] | None = None  # computes values; None for what only synchronises
+    spread: Callable[..., object] | None = None  # the same, on marks that are nonzero where unwritten
+    busy_ns: Callable[[Instruction, Chip, int], float] = lambda instruction, chip, cores: 0.0
+    latency_ns: Callable[[Chip], float] = lambda chip: 0.0  # after the pipe has moved on
+    in_order: bool = False  # it ends before the next on its pipe starts, with no barrier
+    leaves_gaps: bool = False  # part of its result can be unwritten though its sources are not
+    is_fill: bool = False  # nobody need read its result
+
+
+SET_FLAG = Operation("set_flag")  # params: the Flag
+WAIT_FLAG = Operation("wait_flag")  # params: the Flag
+BARRIER = Operation("pipe_barrier")  # params: its Pipe, or None for all
+ALLOCATE = Operation("alloc_tensor")  # params: the Buffer, whose bytes are unwritten from here on
+
+
+class Instruction:
+    """One call in a kernel, on one core. Its result is `writes[-1]`; any other write is scratch."""
+
+    __slots__ = (
+        "clock",
+        "code",
+        "core",
+        "end_ns",
+        "number",
+        "offset",
+        "op",
+        "params",
+        "pipe",
+        "reads",
+        "start_ns",
+        "writes",
+    )
+
+    clock: Clock  # what has ended before it starts; set when it runs
+    number: int  # counts the working instructions of its pipe, from 1; set when it runs
+    start_ns: float  # both set by the timing, for working instructions
+    end_ns: float
+
+    def __init__(
+        self,
+        op: Operation,
+        pipe: Pipe,
+        core: int,
+        code: CodeType,
+        offset: int,
+        params: Any,
+        writes: tuple[Access, ...],
+        reads: tuple[Access, ...],
+    ) -> None:
+        self.op = op
+        self.pipe = pipe
+        self.core = core
+        self.code = code  # with `offset`, the call's place: finding its line is too slow to do every time
+        self.offset = offset
+        self.params = params
+        self.writes = writes
+        self.reads = reads
+
+    @property
+    def line(self) -> int:
+        return line_at(self.code, self.offset)
+
+    @property
+    def gm_access(self) -> Access | None:
+        return next((access for access in self.reads + self.writes if not access.memory.on_chip), None)
+
+    @property
+    def label(self) -> str:
+        """Such as "load into x_local" or "add"."""
+        name = self.op.name
+        if name == "store":
+            return f"store of {self.reads[0].buffer.name}"
+        if name in ("load", "copy", "load_data"):
+            return f"{name} into {self.writes[0].buffer.name}"
+        if self.op is SET_FLAG or self.op is WAIT_FLAG:
+            return f"{name} {self.params}"
+        return name
+
+    def execute(self, contents: Contents) -> None:
+        """Compute its values."""
+        assert self.op.apply
+        views = [
+            access.view(contents[access.memory], access.dtype.numpy) for access in self.writes + self.reads
+        ]
+        self.op.apply(self.params, *views)
+        if self.writes and type(result := self.writes[0]) is Overrun:
+            result.write_back(contents[result.memory], views[0])
+
+    def __repr__(self) -> str:
+        return f"{self.pipe}: {self.label} (line {self.line})"
+
+
+@dataclass(eq=False)
+class CoreTrace:
+    """All that one launched core did."""
+
+    index: int
+    kernel_code: CodeType
+    program: list[Instruction] = field(default_factory=list)  # everything, as it was issued
+    executed: list[Instruction] = field(default_factory=list)  # work and allocations, in an order that it ran
+    by_pipe: list[list[Instruction]] = field(default_factory=lambda: [[] for _ in Pipe])  # work alone
+    declarations: list[Declaration] = field(default_factory=list)  # on chip
+    halted: bool = False  # a fault or a deadlock stopped it early
+    start_ns: float = 0.0  # both set by the timing
+    end_ns: float = 0.0
+
+    def source(self, code: CodeType, offset: int) -> Source:
+        helper = "" if code is self.kernel_code else code.co_name
+        return Source(code.co_filename, line_at(code, offset), "" if helper.startswith("<") else helper)
+
+    def source_of(self, instruction: Instruction) -> Source:
+        return self.source(instruction.code, instruction.offset)
+
+    def tiles(self) -> dict[Instruction, int]:
+        """Each working instruction's tile: how often its array was copied, or its line ran, before it."""
+        counts: dict[object, int] = {}
+        tiles = {}
+        for instruction in self.program:
+            if instruction.op.apply:
+                gm = instruction.gm_access
+                key = (instruction.op.name, gm.buffer.declaration if gm else self.source_of(instruction))
+                tiles[instruction] = counts[key] = counts.get(key, -1) + 1
+        return tiles
+
+    def moment_ns(self, clock: Clock) -> float:
+        """When all that a clock counts has ended: for a flag's clock, when it is set or its wait ends."""
+        ends = (work[count - 1].end_ns for work, count in zip(self.by_pipe, clock, strict=True) if count)
+        return max(ends, default=self.start_ns)
+
+
+@lru_cache(maxsize=4096)
+def line_at(code: CodeType, offset: int) -> int:
+    lines = (line for start, stop, line in code.co_lines() if start <= offset < stop)
+    return next(lines, None) or code.co_firstlineno
