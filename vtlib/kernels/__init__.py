@@ -1,0 +1,1 @@
+"""Reference kernels, written to be read. Each has a launcher that unpacks a tiling into plain ints."""

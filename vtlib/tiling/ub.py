@@ -17,8 +17,7 @@ from vtlib.hardware import (
     ceil_div,
     whole_number,
 )
-
-MOST_BUFFERS = 64  # in one kernel
+from vtlib.hardware.sizes import MOST_BUFFERS
 
 
 @dataclass(frozen=True)

@@ -89,6 +89,27 @@ class VectorPlan:
         """One for each core, idle ones included."""
         return tuple(self.span(core) for core in range(self.cores))
 
+    def locate(self, index: int) -> tuple[int, int, bool]:
+        """An element's core, its tile on that core, and whether that is the tail tile."""
+        index = whole_number("index", index, least=0, most=self.aligned_length - 1)
+        core = index // self.former_length
+        if core >= self.former_num:
+            core = (index - self.former_num * self.dtype.block_length) // self.tail_length
+        span = self.span(core)
+        tile = (index - span.offset) // self.tile
+        return core, tile, tile == span.tile_num
+
+    @property
+    def cpp(self) -> str:
+        """The struct and its initialiser, as C++."""
+        members = "".join(f"    uint32_t {name};\n" for name in self.fields)
+        values = ", ".join(map(str, self.fields.values()))
+        return f"struct {self.struct} {{\n{members}}};\n\n{self.struct} tiling = {{{values}}};"
+
+    def pack(self) -> bytes:
+        """The struct's bytes, little-endian, as the host copies them to the device."""
+        return b"".join(value.to_bytes(4, "little") for value in self.fields.values())
+
     def __repr__(self) -> str:
         head = (
             f"scenario {self.scenario}: {self.length} {self.dtype} on {_count(self.cores, 'core')}, "

@@ -1,0 +1,99 @@
+"""What every call in a kernel needs: its core, the learner's names, and plain errors for wrong arguments."""
+
+import operator
+import sys
+from collections.abc import Callable
+from types import FrameType
+from typing import Any, NoReturn, TypeVar
+
+from vtlib.emulator.core import Core
+from vtlib.emulator.launch import running_core
+
+T = TypeVar("T")
+
+
+class NotEmulatedError(NotImplementedError, AttributeError):
+    """A part of pyasc that vtlib lacks. An AttributeError too, so that `hasattr` tells the truth."""
+
+
+def not_emulated(what: str) -> NoReturn:
+    raise NotEmulatedError(f"{what} is not emulated; course/reference/language.md lists what is")
+
+
+class Emulated:
+    """A base whose missing attributes say that they are not emulated."""
+
+    __slots__ = ()
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        not_emulated(f"{type(self).__name__}.{name}")
+
+
+def enter(call: str) -> Core:
+    """The running core, pointed at the learner's line. Call it directly from the function that they call."""
+    core = running_core.get()
+    if core is None:
+        raise RuntimeError(
+            f"{call} was called outside a kernel. Put it in an @asc.jit function, and launch that with "
+            "kernel[cores](...) or vtlib.emulate(kernel, ...)"
+        )
+    core.frame = sys._getframe(2)
+    return core
+
+
+def integer(name: str, value: Any) -> int:
+    if type(value) is int:
+        return value
+    try:
+        return operator.index(value)
+    except TypeError:
+        hint = ": divide with //, not /" if isinstance(value, float) else ". Check the order of the arguments"
+        raise TypeError(f"{name} must be an int, not {describe(value)}{hint}") from None
+
+
+def expect(name: str, value: object, kind: type[T], signature: str = "") -> T:
+    if not isinstance(value, kind):
+        order = f". Check the order: {signature}" if signature else ""
+        raise TypeError(f"{name} must be an asc.{kind.__name__}, not {describe(value)}{order}")
+    return value
+
+
+def describe(value: object) -> str:
+    kind = type(value).__name__
+    return f"the {kind} {value!r}" if isinstance(value, int | float | str) else f"a {kind}"
+
+
+def only_count_form(call: str, more: tuple[object, ...], options: dict[str, object]) -> None:
+    """pyasc's masked and repeated forms take more arguments. Its defaults, spelled out, change nothing."""
+    defaults = {"is_set_mask": True, "cal_index": False}
+    unknown = [name for name, value in options.items() if defaults.get(name, ...) is not value]
+    if unknown or more not in ((), (defaults["cal_index" if call == "reduce_max" else "is_set_mask"],)):
+        form = (
+            f"with {', '.join(unknown)}" if unknown else "with arguments after the count (a mask and repeats)"
+        )
+        not_emulated(f"asc.{call} {form}")
+
+
+def learners_name(core: Core, is_it: Callable[[object], bool]) -> str:
+    """The variable that holds an object, looked for from the kernel's frame down to the running helper's."""
+    frames: list[FrameType] = [core.frame]
+    while frames[-1].f_code is not core.trace.kernel_code and frames[-1].f_back:
+        frames.append(frames[-1].f_back)
+    scopes = [
+        it.f_locals for it in reversed(frames) if not it.f_globals.get("__name__", "").startswith("vtlib.asc")
+    ]
+    for scope in scopes:
+        for name, value in scope.items():
+            if is_it(value):
+                return name
+            if type(value) in (list, tuple, dict) and len(value) <= 64:
+                for key, member in value.items() if isinstance(value, dict) else enumerate(value):
+                    if is_it(member):
+                        return f"{name}[{key!r}]"
+            elif name == "self":
+                for key, member in getattr(value, "__dict__", {}).items():
+                    if is_it(member):
+                        return f"self.{key}"
+    return ""

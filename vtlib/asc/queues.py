@@ -1,0 +1,300 @@
+"""TPipe, TBuf and the queues: a bump allocator, and two flags for each buffer."""
+
+from __future__ import annotations
+
+from collections import Counter, deque
+from dataclasses import dataclass
+from typing import Any
+
+from vtlib.asc.calls import Emulated, describe, enter, expect, integer, learners_name, not_emulated
+from vtlib.asc.enums import HardEvent, TPosition
+from vtlib.asc.tensors import LocalTensor, declare, memory_at, name_of, new_buffer
+from vtlib.emulator.core import Core
+from vtlib.emulator.memory import Buffer, Declaration
+from vtlib.emulator.trace import ALLOCATE, SET_FLAG, WAIT_FLAG, Flag, QueueFlagId
+from vtlib.hardware import BLOCK_BYTES, DTypeLike, Pipe, align_up, as_dtype
+from vtlib.hardware.pipes import EVENT_IDS, FIX, MTE1, MTE2, MTE3, M, V
+from vtlib.hardware.sizes import MOST_BUFFERS
+
+_GM, _VECIN, _VECOUT, _VECCALC, _A1, _B1, _A2, _B2, _CO1 = TPosition
+# By (src, dst): where the buffers lie, the pipe that fills one, and the pipe that empties it.
+_BINDINGS: dict[tuple[TPosition, TPosition], tuple[TPosition, Pipe, Pipe]] = {
+    (_GM, _VECIN): (_VECIN, MTE2, V),
+    (_VECOUT, _GM): (_VECOUT, V, MTE3),
+    (_VECCALC, _VECCALC): (_VECCALC, V, V),
+    (_GM, _A1): (_A1, MTE2, MTE1),
+    (_GM, _B1): (_B1, MTE2, MTE1),
+    (_A1, _A2): (_A2, MTE1, M),
+    (_B1, _B2): (_B2, MTE1, M),
+    (_CO1, _GM): (_CO1, M, FIX),
+}
+_PLAIN = {binding[0]: binding for binding in _BINDINGS.values()}
+_BINDINGS |= dict.fromkeys([(_VECIN, _VECOUT), (_VECOUT, _VECIN)], (_VECIN, MTE2, MTE3))
+
+
+@dataclass(eq=False, slots=True)
+class _Slot:
+    declaration: Declaration
+    filled: Flag
+    emptied: Flag
+    lease: Buffer | None = None  # from alloc_tensor to free_tensor
+    allocated_at: tuple[Any, int] | None = None
+    was_freed: bool = False
+
+
+class TQueBind(Emulated):
+    """A queue between two positions. `depth` is how many tensors may be enqueued at once."""
+
+    def __init__(
+        self, src: TPosition = _VECIN, dst: TPosition = _VECIN, depth: int = 0, mask: int = 0
+    ) -> None:
+        binding = _BINDINGS.get((expect("src", src, TPosition), expect("dst", dst, TPosition)))
+        if binding is None or mask:
+            not_emulated(f"TQueBind from {src.name} to {dst.name}{' with a mask' * bool(mask)}")
+        enter("asc.TQueBind")
+        self._bind(binding, depth)
+
+    def _bind(self, binding: tuple[TPosition, Pipe, Pipe], depth: int) -> None:
+        self._position, self._producer, self._consumer = binding
+        self._depth = integer("depth", depth)
+        if self._depth < 1:
+            not_emulated(f"a queue of depth {depth} (depth 0 selects the in-place API; 1 is usual)")
+        self._name = "the queue"
+        self._slots: list[_Slot] = []
+        self._turn = 0
+        self._queued: deque[_Slot] = deque()
+
+    def alloc_tensor(self, dtype: DTypeLike) -> LocalTensor:
+        """The next free buffer, once its last reader is done with it. Its contents are arbitrary."""
+        core, slots, dtype = enter("alloc_tensor"), self._slots, as_dtype(dtype)
+        for _ in slots:
+            slot = slots[self._turn]
+            self._turn = (self._turn + 1) % len(slots)
+            if not slot.lease:
+                break
+        else:
+            self._no_free_buffer(core)
+        if slot.was_freed and self._producer is not self._consumer:
+            core.issue(WAIT_FLAG, self._producer, slot.emptied)
+        home = slot.declaration
+        home.dtype = dtype
+        slot.lease, slot.allocated_at = (
+            new_buffer(core, home, home.start, home.stop),
+            (core.frame.f_code, core.frame.f_lasti),
+        )
+        core.issue(ALLOCATE, self._producer, slot.lease)
+        return LocalTensor._view(slot.lease, dtype, home.start)
+
+    def enque(self, tensor: LocalTensor, *more: object) -> None:
+        """Hand a filled tensor on: it sets the flag that `deque` waits for."""
+        core = enter("enque")
+        if more:
+            not_emulated("enque with positions")
+        if not (slot := self._slot_of(core, "enque", tensor)):
+            return
+        if slot in self._queued:
+            core.complain(
+                "queue-misuse",
+                f"{name_of(core, tensor._buffer)} is enqueued at {{here}} while it is still in {self._name}.",
+            )
+            return
+        if len(self._queued) >= self._depth:
+            text = (
+                f"{self._name} is full at the enque at {{here}}: its depth is {self._depth}. Depth is how "
+                "many tensors wait "
+                "between enque and deque, not the number of buffers. Deque first, or raise the depth."
+            )
+            core.complain("queue-misuse", text)
+        self._queued.append(slot)
+        if self._producer is not self._consumer:
+            core.issue(SET_FLAG, self._producer, slot.filled)
+
+    def deque(self, dtype: DTypeLike, *more: object) -> LocalTensor:
+        """The tensor that was enqueued first, once it is filled."""
+        core, dtype = enter("deque"), as_dtype(dtype)
+        if more:
+            not_emulated("deque with positions")
+        if not self._queued:
+            core.fault(
+                "queue-misuse",
+                f"{self._name} is empty at the deque at {{here}}, and deque does not wait. Enque a tensor first.",
+            )
+        slot = self._queued.popleft()
+        if self._producer is not self._consumer:
+            core.issue(WAIT_FLAG, self._consumer, slot.filled)
+        assert slot.lease
+        return LocalTensor._view(slot.lease, dtype, slot.lease.start)
+
+    def free_tensor(self, tensor: LocalTensor) -> None:
+        """Give the buffer back: it sets the flag that the buffer's next `alloc_tensor` waits for."""
+        core = enter("free_tensor")
+        if not (slot := self._slot_of(core, "free_tensor", tensor)):
+            return
+        if slot in self._queued:
+            core.fault(
+                "queue-misuse",
+                f"{name_of(core, tensor._buffer)} is freed at {{here}} while it is still in {self._name}. "
+                "Deque it first.",
+            )
+        tensor._buffer.freed_at, tensor._buffer.vetted_by = core.here(), None
+        slot.lease, slot.was_freed = None, True
+        if self._producer is not self._consumer:
+            core.issue(SET_FLAG, self._consumer, slot.emptied)
+
+    def _slot_of(self, core: Core, call: str, tensor: LocalTensor) -> _Slot | None:
+        buffer = expect(f"{call}'s tensor", tensor, LocalTensor)._buffer
+        for slot in self._slots:
+            if slot.lease is buffer:
+                return slot
+        name = name_of(core, buffer)
+        if not buffer.freed_at:
+            owner = buffer.declaration.owner or "no queue"
+            core.fault(
+                "queue-misuse",
+                f"{name} is given to {self._name}'s {call} at {{here}}, and it belongs to {owner}.",
+            )
+        text = (
+            f"{name} is given to {call} at {{here}}, and was freed already ({buffer.freed_at}). Free each "
+            "tensor once, last of all."
+        )
+        core.complain("queue-misuse", text, None, buffer.freed_at)
+        return None
+
+    def _no_free_buffer(self, core: Core) -> Any:
+        if not self._slots:
+            core.fault(
+                "queue-misuse",
+                "the queue has no buffers at the alloc_tensor at {here}: call pipe.init_buffer for it first.",
+            )
+        holders = {core.trace.source(*slot.allocated_at): None for slot in self._slots if slot.allocated_at}
+        text = (
+            f"{self._name} has no free buffer for the alloc_tensor at {{here}}: the {len(self._slots)} that it has "
+            f"(allocated at {', '.join(map(str, holders))}) were never freed, so the chip would spin for ever. Call "
+            "free_tensor after a tensor's last use, or give the queue more buffers."
+        )
+        core.fault("queue-misuse", text, None, *holders)
+
+
+class TQue(TQueBind):
+    """A queue at one position, which decides the two pipes that its flags join."""
+
+    def __init__(self, pos: TPosition = _VECIN, depth: int = 1) -> None:
+        memory_at(enter("asc.TQue"), expect("pos", pos, TPosition, "TQue(pos, depth)"))
+        self._bind(_PLAIN[pos], depth)
+
+
+class TBuf(Emulated):
+    """One buffer of scratch, with no flags."""
+
+    def __init__(self, pos: TPosition) -> None:
+        memory_at(enter("asc.TBuf"), expect("pos", pos, TPosition))
+        self._position = pos
+        self._home: Declaration | None = None
+
+    def get(self, dtype: DTypeLike, len: int | None = None) -> LocalTensor:
+        """The buffer as a tensor, or its first `len` elements. Every call gives the same bytes."""
+        core, dtype, home = enter("get"), as_dtype(dtype), self._home
+        if home is None:
+            core.fault(
+                "queue-misuse",
+                "the TBuf has no buffer at the get at {here}: call pipe.init_buffer for it first.",
+            )
+        home.dtype = dtype
+        stop = (
+            home.stop if len is None else min(home.stop, home.start + integer("len", len) * dtype.size_bytes)
+        )
+        return LocalTensor._view(new_buffer(core, home, home.start, stop), dtype, home.start)
+
+
+class TPipe(Emulated):
+    """Hands out each memory from byte 0 up, in the order of the calls."""
+
+    def __init__(self) -> None:
+        core = enter("asc.TPipe")
+        if core.tpipe:
+            core.fault(
+                "queue-misuse",
+                "a kernel has one TPipe, and {here} makes a second. Pass it on, or call asc.get_tpipe_ptr().",
+            )
+        core.tpipe = self
+        self._used_bytes: Counter[str] = Counter()
+        self._buffers: Counter[tuple[TPosition, Pipe, Pipe] | None] = Counter()
+
+    def init_buffer(
+        self,
+        que: TQueBind | TBuf | None = None,
+        num: int = 0,
+        len: int | None = None,
+        *,
+        buf: TBuf | None = None,
+    ) -> None:
+        """`(que, num, len)` gives a queue `num` buffers of `len` bytes; `(buf, num)` gives a TBuf `num` bytes."""
+        core, owner = enter("init_buffer"), buf or que
+        if not isinstance(owner, TQueBind | TBuf):
+            raise TypeError(f"init_buffer takes a queue or a TBuf first, not {describe(owner)}")
+        if isinstance(owner, TBuf) != (len is None):
+            raise TypeError(
+                "init_buffer takes (que, num, len) for a queue and (buf, num) for a TBuf, with sizes in bytes"
+            )
+        count, size_bytes = (
+            (1, integer("num", num)) if len is None else (integer("num", num), integer("len", len))
+        )
+        name = learners_name(core, lambda it: it is owner) or f"the {type(owner).__name__}"
+        if count < 1 or size_bytes < 1:
+            core.fault(
+                "queue-misuse",
+                f"{name} is given {count} buffers of {size_bytes} B at {{here}}, and both must be positive.",
+            )
+        if owner._home if isinstance(owner, TBuf) else owner._slots:
+            core.fault(
+                "queue-misuse",
+                f"{name} is given buffers a second time at {{here}}. Call init_buffer once, before the loop.",
+            )
+        self._count(core, name, owner, count)
+        memory, size_bytes = memory_at(core, owner._position), align_up(size_bytes, BLOCK_BYTES)
+        for index in range(count):
+            home = declare(core, memory, self._used_bytes[memory.name], size_bytes)
+            home.owner = name
+            self._used_bytes[memory.name] += size_bytes
+            if isinstance(owner, TBuf):
+                owner._home = home
+            else:
+                owner._name, id_ = name, QueueFlagId(f"{name}[{index}]")
+                flags = (
+                    Flag(owner._producer, owner._consumer, id_),
+                    Flag(owner._consumer, owner._producer, id_),
+                )
+                owner._slots.append(_Slot(home, *flags))
+
+    def fetch_event_id(self, event: Any = HardEvent.V_S) -> int:
+        """The lowest free id, without taking it. Here queues hold no ids, so it is 0, and two fetches collide."""
+        enter("fetch_event_id")
+        expect("event", event, HardEvent)
+        return 0
+
+    def _count(self, core: Core, name: str, owner: TQueBind | TBuf, count: int) -> None:
+        has_flags = isinstance(owner, TQueBind) and owner._producer is not owner._consumer
+        group = (owner._position, owner._producer, owner._consumer) if has_flags else None
+        self._buffers[group] += count
+        if self._buffers.total() > MOST_BUFFERS:
+            core.fault(
+                "queue-misuse",
+                f"{name} ({{here}}) makes {self._buffers.total()} buffers, and a kernel may have {MOST_BUFFERS}.",
+            )
+        if group and self._buffers[group] > EVENT_IDS:
+            text = (
+                f"{name} ({{here}}) makes {self._buffers[group]} buffers at {group[0].name}. Each holds one of the "
+                f"{EVENT_IDS} {group[1]}_{group[2]} event ids, so the chip hangs however empty its memory "
+                "is. Put several "
+                "tensors in one buffer, or use fewer buffers."
+            )
+            core.complain("queue-misuse", text)
+
+
+def get_tpipe_ptr() -> TPipe:
+    """The kernel's TPipe."""
+    core = enter("asc.get_tpipe_ptr")
+    if core.tpipe is None:
+        core.fault("queue-misuse", "get_tpipe_ptr ({here}) finds no TPipe: make one first, with asc.TPipe().")
+    pipe: TPipe = core.tpipe
+    return pipe

@@ -1,0 +1,351 @@
+"""Addresses and tensors: views of a buffer, which check every access that is made through them."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import Any, NoReturn, Self
+
+from vtlib.asc.calls import Emulated, describe, enter, expect, integer, learners_name, not_emulated
+from vtlib.asc.enums import MEMORY_OF, CacheMode, TPosition
+from vtlib.asc.scalars import as_element, note_scalar, unwritten
+from vtlib.emulator.core import Core, Halt
+from vtlib.emulator.findings import Region
+from vtlib.emulator.memory import Access, Buffer, Declaration, Memory, Overrun, Strided
+from vtlib.emulator.moves import GET_VALUE, SET_VALUE
+from vtlib.hardware import DType, DTypeLike, as_dtype
+from vtlib.hardware.pipes import S
+
+
+class GlobalAddress(Emulated):
+    """Where an array starts in GM. `x + n` is n elements further on."""
+
+    __slots__ = ("_array", "_start", "dtype")
+
+    def __init__(self, array: Declaration, start: int) -> None:
+        self._array, self._start, self.dtype = array, start, as_dtype(array.dtype)
+
+    def __add__(self, elements: int) -> GlobalAddress:
+        offset = integer(f"the offset added to {self._array.name}", elements)
+        return GlobalAddress(self._array, self._start + offset * self.dtype.size_bytes)
+
+    __radd__ = __add__
+
+    def __getitem__(self, index: object) -> NoReturn:
+        name = self._array.name
+        raise TypeError(
+            f"{name} is an address, not a tensor: give it to a GlobalTensor's set_global_buffer first"
+        )
+
+    def __repr__(self) -> str:
+        return f"{self._array.name} + {(self._start - self._array.start) // self.dtype.size_bytes}"
+
+
+class Tensor(Emulated):
+    """The elements of a buffer from one byte on."""
+
+    __slots__ = ("_buffer", "_start", "dtype")
+    _buffer: Buffer
+    _start: int
+    dtype: DType
+
+    @classmethod
+    def _view(cls, buffer: Buffer, dtype: DType, start: int) -> Self:
+        tensor = object.__new__(cls)
+        tensor._buffer, tensor.dtype, tensor._start = buffer, dtype, start
+        return tensor
+
+    def __getitem__(self, index: int | slice) -> Self:
+        if type(index) is slice:
+            if index.stop is not None or index.step is not None:
+                raise ValueError(
+                    "a tensor's slice has no stop and no step: write t[i:], and give the call a count"
+                )
+            index = 0 if index.start is None else index.start
+        if type(index) is not int:
+            index = integer("a tensor's offset", index)
+        return self._view(self._buffer, self.dtype, self._start + index * self.dtype.size_bytes)
+
+    def __setitem__(self, index: object, value: object) -> NoReturn:
+        raise TypeError(
+            "a tensor takes no assignment: use set_value(i, value), asc.duplicate or asc.data_copy"
+        )
+
+    def __iter__(self) -> NoReturn:
+        raise TypeError("a tensor cannot be iterated: t[i] is a view, and t.get_value(i) an element")
+
+    def get_size(self) -> int:
+        """The elements from here to the end of the buffer."""
+        return max(0, self._buffer.stop - self._start) // self.dtype.size_bytes
+
+    def __repr__(self) -> str:
+        buffer = self._buffer
+        place = buffer.memory.name if buffer.memory.on_chip else buffer.declaration.name
+        return f"{type(self).__name__}({self.get_size()} {self.dtype} from {place} byte {self._start})"
+
+    def _access(self, core: Core, size_bytes: int, alignment: int = 0) -> Access:
+        buffer, start = self._buffer, self._start
+        access = Access(buffer, self.dtype, start, start + size_bytes)
+        alignment = alignment or buffer.memory.alignment_bytes
+        if (
+            buffer.vetted_by is core.token
+            and buffer.start <= start <= buffer.stop - size_bytes
+            and not start % alignment
+        ):
+            return access
+        return _vet(core, access, alignment)
+
+    def _strided(
+        self,
+        core: Core,
+        shape: tuple[int, ...],
+        strides: tuple[int, ...],
+        offset_bytes: int = 0,
+        alignment: int = 0,
+    ) -> Access:
+        access = Strided(self._buffer, self.dtype, self._start + offset_bytes, shape, strides)
+        return _vet(core, access, alignment or access.memory.alignment_bytes)
+
+    def _element(self, core: Core, index: int) -> Access:
+        access = self[integer("the index", index)]._access(core, self.dtype.size_bytes, 1)
+        if access.memory.name not in ("UB", "GM"):
+            text = f"{access.buffer.name} ({{here}}) is in {access.memory.name}, and scalars reach only UB and GM."
+            core.fault("unsupported", text)
+        return access
+
+    def _get(self, core: Core, index: int) -> Any:
+        access = self._element(core, index)
+        core.sync_scalar(access, writing=False)
+        instruction = core.issue(GET_VALUE, S, None, (), (access,))
+        dtype = self.dtype.numpy
+        value = (
+            dtype.type(0) if core.contents is None else access.view(core.contents[access.memory], dtype)[0]
+        )
+        core.unwritten.follow()
+        if origin := core.unwritten.scalars.pop(instruction, None):
+            return unwritten(value, origin)
+        return value if self.dtype.is_float else int(value)
+
+    def _set(self, core: Core, index: int, value: float) -> None:
+        access = self._element(core, index)
+        if access.memory.on_chip:
+            core.sync_scalar(access, writing=True)
+        else:
+            require_writable(access)
+        note_scalar(
+            core, core.issue(SET_VALUE, S, as_element("the value", value, self.dtype), (access,)), value
+        )
+
+
+class GlobalTensor(Tensor):
+    """A tensor in GM. It has no bytes until `set_global_buffer`."""
+
+    __slots__ = ()
+
+    def __init__(self) -> None:
+        enter("asc.GlobalTensor")
+
+    def __getattr__(self, name: str) -> Any:
+        if name in Tensor.__slots__:
+            raise RuntimeError(
+                "this GlobalTensor points nowhere yet: call its set_global_buffer(address) first"
+            )
+        return super().__getattr__(name)
+
+    def set_global_buffer(self, buffer: GlobalAddress, buffer_size: int | None = None) -> None:
+        """Start at an address. With `buffer_size`, in elements, going further is out of bounds."""
+        core = enter("set_global_buffer")
+        array, start = expect("set_global_buffer's buffer", buffer, GlobalAddress)._array, buffer._start
+        low, high = array.start, array.stop
+        if buffer_size is not None:
+            declared_bytes = integer("buffer_size", buffer_size) * buffer.dtype.size_bytes
+            low, high = max(low, start), min(high, start + declared_bytes)
+        self._buffer, self.dtype, self._start = new_buffer(core, array, low, high), buffer.dtype, start
+
+    def set_l2_cache_hint(
+        self, mode: CacheMode = CacheMode.CACHE_MODE_NORMAL, rw_mode: object = None
+    ) -> None:
+        """`CACHE_MODE_DISABLE` makes this tensor's copies from here on bypass L2."""
+        core = enter("set_l2_cache_hint")
+        if rw_mode is not None:
+            not_emulated("set_l2_cache_hint with rw_mode")
+        old = self._buffer
+        self._buffer = new_buffer(core, old.declaration, old.start, old.stop)
+        self._buffer.bypass_l2 = expect("the mode", mode, CacheMode) is CacheMode.CACHE_MODE_DISABLE
+
+    def get_value(self, offset: int) -> Any:
+        return self._get(enter("get_value"), offset)
+
+    def set_value(self, offset: int, value: float) -> None:
+        self._set(enter("set_value"), offset, value)
+
+
+class LocalTensor(Tensor):
+    """A tensor on chip, placed by hand: `addr` is in bytes, `tile_size` in elements."""
+
+    __slots__ = ()
+
+    def __init__(
+        self, dtype: DTypeLike, pos: TPosition = TPosition.VECIN, addr: int = 0, tile_size: int = 0
+    ) -> None:
+        core = enter("asc.LocalTensor")
+        memory = memory_at(core, expect("pos", pos, TPosition, "LocalTensor(dtype, pos, addr, tile_size)"))
+        self.dtype, self._start = as_dtype(dtype), integer("addr", addr)
+        size_bytes = integer("tile_size", tile_size) * self.dtype.size_bytes
+        if self._start < 0 or size_bytes < 0:
+            core.fault(
+                "out-of-bounds",
+                f"the tensor at {{here}} has addr {addr} and tile_size {tile_size}: neither may be negative.",
+            )
+        declaration = declare(core, memory, self._start, size_bytes)
+        declaration.dtype = self.dtype
+        self._buffer = new_buffer(core, declaration, declaration.start, declaration.stop)
+
+    def reinterpret_cast(self, dtype: DTypeLike) -> LocalTensor:
+        """The same bytes, read as another dtype."""
+        return self._view(self._buffer, as_dtype(dtype), self._start)
+
+    def get_value(self, index: int) -> Any:
+        """One element. It waits for whatever writes that element, as the compiler's own sync would."""
+        return self._get(enter("get_value"), index)
+
+    def set_value(self, index: int, value: float) -> None:
+        self._set(enter("set_value"), index, value)
+
+
+def memory_at(core: Core, position: TPosition) -> Memory:
+    if position not in MEMORY_OF:
+        core.fault(
+            "unsupported",
+            "a local tensor or a buffer ({here}) cannot be at TPosition.GM: use a GlobalTensor.",
+        )
+    return core.memories[MEMORY_OF[position]]
+
+
+def declare(core: Core, memory: Memory, start: int, size_bytes: int) -> Declaration:
+    declarations = core.trace.declarations
+    if declarations and (memory.name == "UB") != (declarations[0].memory.name == "UB"):
+        text = (
+            f"this kernel uses both {declarations[0].memory.name} and {memory.name} ({{here}}). UB belongs to a vector "
+            "core, L1 and L0 to a Cube core, and kernels that mix the two are not emulated: pass data through GM."
+        )
+        core.fault("unsupported", text)
+    declarations.append(Declaration(memory, start, start + size_bytes, source=core.here()))
+    return declarations[-1]
+
+
+def new_buffer(core: Core, declaration: Declaration, start: int, stop: int) -> Buffer:
+    # Finding a name is slow, so buffers made by the same call, on any core or tile, share one search.
+    if not declaration.owner:
+        core.tensors_made += 1
+    origin: Hashable = (
+        id(core.frame.f_code),
+        core.frame.f_lasti,
+        start if declaration.owner else core.tensors_made,
+    )
+    return Buffer(declaration, declaration.memory, start, stop, origin, core.token)
+
+
+def expect_tensor(name: str, value: object, signature: str) -> Tensor:
+    if isinstance(value, Tensor):
+        return value
+    hint = (
+        "give it to a GlobalTensor's set_global_buffer"
+        if isinstance(value, GlobalAddress)
+        else f"check the order: {signature}"
+    )
+    raise TypeError(f"{name} must be a tensor, not {describe(value)}; {hint}")
+
+
+def require_writable(access: Access) -> None:
+    array = access.buffer.declaration
+    if not array.writable:
+        raise ValueError(f"the kernel writes to {array.name}, which is a read-only array: pass a copy of it")
+
+
+def name_of(core: Core, buffer: Buffer) -> str:
+    if not buffer.name:
+        name = core.names.get(buffer.origin)
+        if name is None:
+            name = learners_name(core, lambda it: isinstance(it, Tensor) and _holds(it, buffer))
+            name = core.names[buffer.origin] = (
+                name or buffer.declaration.name or buffer.declaration.owner or "a tensor"
+            )
+        buffer.name = name
+        buffer.declaration.name = buffer.declaration.name or name
+    return buffer.name
+
+
+def _holds(tensor: Tensor, buffer: Buffer) -> bool:
+    try:
+        return tensor._buffer is buffer
+    except RuntimeError:  # a GlobalTensor that points nowhere yet
+        return False
+
+
+def _vet(core: Core, access: Access, alignment: int) -> Access:
+    """Report what is wrong with an access, and return what the chip would then touch."""
+    buffer, memory = access.buffer, access.memory
+    if buffer.vetted_by is not core.token:
+        if buffer.made_by is not core.token:
+            raise RuntimeError(
+                "this tensor was made on another core or in another launch: make it in the kernel"
+            )
+        name_of(core, buffer)
+        if buffer.freed_at:
+            text = (
+                f"{buffer.name} is used at {{here}} after free_tensor ({buffer.freed_at}) gave its buffer back to "
+                f"{buffer.declaration.owner}. Free it after its last use."
+            )
+            core.complain("queue-misuse", text, Region.of(access), buffer.freed_at)
+        elif memory.on_chip and buffer.stop > memory.size_bytes:
+            raise Halt  # the capacity check says why, with the whole budget
+        else:
+            buffer.vetted_by = core.token
+    if access.start % alignment:
+        text = (
+            f"{buffer.name} is used at {{here}} from {memory.name} byte {access.start}, which is not a multiple of "
+            f"{alignment}. Round addresses up to {alignment} B, and keep offsets to multiples of "
+            f"{alignment // access.dtype.size_bytes} {access.dtype}."
+        )
+        core.complain("misaligned", text, Region.of(access))
+    if buffer.start <= access.start and access.stop <= buffer.stop:
+        return access
+    core.complain("out-of-bounds", _explain_overrun(access), Region.of(access))
+    if memory.on_chip:
+        if access.start < 0 or access.stop > memory.size_bytes:
+            raise Halt
+        return access
+    strides = access.strides if isinstance(access, Strided) else (access.dtype.size_bytes,)
+    return Overrun(buffer, access.dtype, access.start, access.shape, strides)
+
+
+def _explain_overrun(access: Access) -> str:
+    buffer, size = access.buffer, access.dtype.size_bytes
+    home = buffer.declaration
+    leaves_array = not access.memory.on_chip and not (home.start <= access.start and access.stop <= home.stop)
+    start, stop = (home.start, home.stop) if leaves_array else (buffer.start, max(buffer.start, buffer.stop))
+    text = (
+        f"{buffer.name} is used at {{here}} for elements {(access.start - start) // size} to "
+        f"{(access.stop - start - 1) // size}"
+    )
+    if leaves_array:
+        text += f" of {home.name} ({Region.of(access)}), which has {(stop - start) // size}."
+    elif not access.memory.on_chip:
+        return (
+            f"{text}, and set_global_buffer declared {(stop - start) // size}. Shorten the last tile, or "
+            "declare all of it."
+        )
+    else:
+        text += (
+            f" ({Region.of(access)}), and its buffer holds {(stop - start) // size} {access.dtype} "
+            f"({stop - start} B)."
+        )
+    if access.start < start:
+        return f"{text} The offset is negative."
+    if leaves_array:
+        return f"{text} Shorten the last tile to what is left; data_copy_pad takes any length."
+    if home.owner:
+        return (
+            f"{text} init_buffer ({home.source}) takes bytes, not elements: this needs {access.stop - start}."
+        )
+    return f"{text} Declare a larger tile_size ({home.source}), or lower the count."
