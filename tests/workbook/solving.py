@@ -10,8 +10,8 @@ from vtlib.workbook import catalog
 
 
 def solve(number, folder):
-    """The text of each exercise's verdict, by name."""
-    notebook = nbformat.read(catalog.lessons()[number], as_version=4)
+    """The text of each exercise's verdict, by name. `folder` is a learner's copy of the lessons."""
+    notebook = nbformat.read(folder / catalog.lessons()[number].name, as_version=4)
     pasted = {}
     for lesson, exercise in catalog.exercises():
         if lesson == number:

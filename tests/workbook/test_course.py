@@ -7,7 +7,7 @@ import pytest
 
 import vtlib
 from tests.workbook.solving import shown, solve
-from vtlib.workbook import catalog
+from vtlib.workbook import catalog, folder
 from vtlib.workbook.exercises import Predict
 from vtlib.workbook.sources import code_cells
 
@@ -69,5 +69,6 @@ def test_a_lesson_has_exercises_and_gives_nothing_away(number):
 
 @each_lesson
 def test_solutions_pass_in_place_of_their_starters(number, tmp_path):
+    folder.populate(tmp_path)
     for name, verdict in solve(number, tmp_path).items():
         assert f"{name}: passed" in verdict

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from vtlib.cli import lessons, progress
+from vtlib.cli import doctor, export, lessons, plan, progress, sample, verify
 from vtlib.cli.arguments import Parser
 
 
@@ -31,8 +31,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _run(arguments: Sequence[str] | None) -> int:
     parser = Parser(prog="vtlib", description="Learn Ascend C tiling on any laptop, with no NPU.")
+    parser.add_argument("--version", action="version", version=f"vtlib {doctor.installed('vtlib')}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
-    for module in (lessons, progress):
+    for module in (lessons, progress, doctor, sample, plan, verify, export):
         module.add_commands(commands)
     options, extra = parser.parse_known_args(arguments)
     if extra and options.command != "lab":

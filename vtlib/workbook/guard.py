@@ -88,7 +88,7 @@ class Guard:
         printed = _Printed()
         swaps: list[tuple[dict[str, Any], str, object]] = [
             (vars(sys), "stdout", printed),
-            (vars(sys), "stderr", printed),
+            (vars(sys), "stderr", _Printed()),
             (vars(os), "_exit", _exit),
             (vars(builtins), "input", _input),
         ]

@@ -2,6 +2,7 @@
 
 from vtlib.workbook.exercises.base import Edit, Exercise, Failure, Wrong
 from vtlib.workbook.exercises.functions import Function
+from vtlib.workbook.exercises.kernels import KernelExercise
 from vtlib.workbook.exercises.launches import Launch, Output, edge_cases, random_array
 from vtlib.workbook.exercises.values import Design, Predict
 
@@ -11,6 +12,7 @@ __all__ = [
     "Exercise",
     "Failure",
     "Function",
+    "KernelExercise",
     "Launch",
     "Output",
     "Predict",

@@ -1,0 +1,87 @@
+"""`vtlib export`: a kernel as a pyasc module and as Ascend C source."""
+
+import sys
+import zlib
+from argparse import Namespace
+from pathlib import Path
+
+from vtlib.cli.arguments import Commands, command
+from vtlib.workbook.export import NOT_RUN, find_kernel, pyasc, pyasc_module, specialise, unportable
+from vtlib.workbook.folder import set_aside
+
+
+def add_commands(commands: Commands) -> None:
+    parser = command(commands, export)
+    parser.add_argument("file", nargs="?", metavar="FILE", help="a .py file or a notebook")
+    parser.add_argument("kernel", nargs="?", metavar="KERNEL", help="its name, if the file has several")
+    parser.add_argument("--kernel", dest="named", metavar="KERNEL", help="the same")
+    parser.add_argument("--dtype", default="float16", help="of each GlobalAddress (default: float16)")
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="a ConstExpr's value (tile=3200), or one address's dtype (z=float32); may be repeated",
+    )
+    parser.add_argument("--out", default=".", metavar="DIR", help="where the files go (default: here)")
+    parser.add_argument(
+        "--setup", action="store_true", help=f"install {pyasc.PIN} in an environment of its own"
+    )
+    parser.add_argument(
+        "--python", help="with --setup: the Python, 3.9 to 3.12, to make that environment from"
+    )
+
+
+def export(options: Namespace) -> int:
+    """Write a kernel as a pyasc module, and translate it to Ascend C if pyasc is set up."""
+    if options.setup:
+        try:
+            print(f"{pyasc.PIN} is ready in {pyasc.set_up(options.python)}")
+        except pyasc.UnavailableError as error:
+            print(f"{error}\n`vtlib export` still writes the pyasc module.", file=sys.stderr)
+            if options.file is None:
+                return 1
+    if options.file is None:
+        if options.setup:
+            return 0
+        raise ValueError("name the .py file or the notebook that holds the kernel (see vtlib export --help)")
+
+    kernel = find_kernel(Path(options.file).expanduser(), options.kernel or options.named)
+    module = pyasc_module(kernel)
+    parameters = specialise(kernel, options.dtype, dict(map(_setting, options.set)))
+    out = Path(options.out).expanduser()
+    path = _write(out / f"{kernel.__name__}_pyasc.py", module, "#")
+    try:
+        source = pyasc.translate(path, kernel.__name__, parameters)
+    except pyasc.UnavailableError as error:
+        print(f"No Ascend C was written: {error}", *unportable(module), NOT_RUN, sep="\n")
+        return 0
+    except pyasc.RefusedError as error:
+        print(f"No Ascend C was written: {error}", *unportable(module), sep="\n", file=sys.stderr)
+        return 1
+    _write(out / f"{kernel.__name__}.cpp", source, "//")
+    print(NOT_RUN)
+    return 0
+
+
+def _setting(text: str) -> tuple[str, object]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise ValueError(f"--set takes NAME=VALUE, such as tile=3200, not {text!r}")
+    return name.strip(), value.strip()
+
+
+def _write(path: Path, text: str, comment: str) -> Path:
+    """An earlier export is replaced. A file that someone has written or edited is kept beside the new one."""
+    if path.exists():
+        head, _, body = path.read_text(encoding="utf-8", errors="replace").partition("\n")
+        if head != _stamp(body, comment):
+            print(f"kept the {path.name} that was there as {set_aside(path, 'mine').name}")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"{_stamp(text, comment)}\n{text}", encoding="utf-8")
+    print(f"wrote {path}")
+    return path
+
+
+def _stamp(text: str, comment: str) -> str:
+    return f"{comment} Written by vtlib export (checksum {zlib.crc32(text.encode()):08x})."
