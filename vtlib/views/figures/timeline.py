@@ -1,0 +1,186 @@
+"""A row for each pipe of some cores, over a window of time. Its cost does not grow with the trace."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from operator import attrgetter
+
+import numpy as np
+
+from vtlib.emulator.trace import CoreTrace, Instruction
+from vtlib.hardware import Pipe
+from vtlib.hardware.pipes import FIX, MTE1, MTE2, MTE3, M, S, V
+from vtlib.views import style
+from vtlib.views.canvas import WIDTH_PX, Canvas
+from vtlib.views.panel import Axis, Panel
+
+ROLES = {S: "scalar", MTE2: "load", MTE1: "to L0", M: "Cube", V: "vector", FIX: "store", MTE3: "store"}
+TIME_LABEL = "modelled time since the launch (µs)"
+LEFT_PX, RIGHT_PX = 104, WIDTH_PX - 60
+BAR = 0.56  # of a row's height; arrows cross the rest
+MOST_BARS = 240  # in a row; with more, the row shows how busy it is
+_MOST_BARS_IN_ALL = 2400
+_MOST_ARROWS = 48
+_MOST_COUNTED = 2000  # a tile's number takes a count from the start, so later tiles go without
+_START, _END = attrgetter("start_ns"), attrgetter("end_ns")
+
+
+def pipes_in_use(traces: Sequence[CoreTrace], also: Sequence[Pipe] = ()) -> list[Pipe]:
+    """In the order in which data flows through them."""
+    used = {pipe for pipe in Pipe if any(trace.by_pipe[pipe] for trace in traces)} | set(also)
+    usual = {MTE2, MTE1, M, FIX} if used & {MTE1, M, FIX} else {MTE2, V, MTE3}
+    return [pipe for pipe in ROLES if pipe in used | usual]
+
+
+class Timeline:
+    """Draws itself. `rows` maps a core and a pipe to its y in `panel`, whose x is in microseconds."""
+
+    def __init__(
+        self,
+        canvas: Canvas,
+        traces: Sequence[CoreTrace],
+        pipes: Sequence[Pipe],
+        top: float,
+        bottom: float,
+        time: Axis,
+        title: str = "",
+    ) -> None:
+        self.traces = traces
+        self.rows = {
+            (trace.index, pipe): place * (len(pipes) + 0.5) + row
+            for place, trace in enumerate(traces)
+            for row, pipe in enumerate(pipes)
+        }
+        last = max(self.rows.values())
+        self.row_px = (bottom - top) / (last + 1)
+        self.roomy = self.row_px >= 15
+        y = Axis(last + 0.5, -0.5, ticks=self._row_names(pipes))
+        self.panel = canvas.panel(top, bottom, time, y, left=LEFT_PX, right=RIGHT_PX, title=title)
+        self.summarised = False
+        self._shown: list[tuple[CoreTrace, range, Pipe]] = []
+        self._draw_work(pipes)
+
+    def _row_names(self, pipes: Sequence[Pipe]) -> dict[float, str]:
+        if len(self.traces) == 1:
+            return {y: f"{ROLES[pipe]}  {pipe}" for (_, pipe), y in self.rows.items()}
+        if self.roomy:
+            return {y: f"core {core}  {pipe}" for (core, pipe), y in self.rows.items()}
+        named = self.traces[:: int(16 / (self.row_px * len(pipes))) + 1]
+        return {self.rows[trace.index, pipes[len(pipes) // 2]]: f"core {trace.index}" for trace in named}
+
+    def _draw_work(self, pipes: Sequence[Pipe]) -> None:
+        panel, most = self.panel, max(8, min(MOST_BARS, _MOST_BARS_IN_ALL // len(self.rows)))
+        from_ns, to_ns = panel.x.start * 1000, panel.x.end * 1000
+        height = BAR if self.roomy else 0.9
+        bars: list[tuple[float, float, float, float, str]] = []
+        for trace in self.traces:
+            for pipe in pipes:
+                work, y, colour = trace.by_pipe[pipe], self.rows[trace.index, pipe], style.PIPES[pipe]
+                shown = range(bisect_right(work, from_ns, key=_END), bisect_left(work, to_ns, key=_START))
+                if len(shown) > most:
+                    self.summarised = True
+                    for start, width, share in _busy_shares(work, from_ns, to_ns, most // 2):
+                        bars.append((start, y + height / 2, width, -height * share, colour))
+                    continue
+                self._shown.append((trace, shown, pipe))
+                shades, numbered = (colour, style.tint(colour, 0.5)), shown.start < _MOST_COUNTED
+                counted = work[0 if numbered and self.roomy else shown.start : shown.stop]
+                tiles = CoreTrace(trace.index, trace.kernel_code, counted).tiles()
+                for it in work[shown.start : shown.stop]:
+                    start, end = max(it.start_ns, from_ns) / 1000, min(it.end_ns, to_ns) / 1000
+                    shade = shades[tiles[it] % 2]
+                    bars.append((start, y - height / 2, end - start, height, shade))
+                    if self.row_px >= 22:
+                        _label(panel, start, end, y, _names(it, tiles[it] if numbered else None), shade)
+        if bars:
+            x, y_, width_, height_, colours = zip(*bars, strict=True)
+            # A sliver of white parts neighbours, where they are wide enough to spare it.
+            pixel = (panel.x.end - panel.x.start) / (RIGHT_PX - LEFT_PX)
+            widths = np.array(width_)
+            widths = np.where((widths > 5 * pixel) & ~np.less(height_, 0), widths - pixel, widths)
+            panel.bars(x, y_, widths, height_, colours, least_px=1)
+
+    def draw_flags(self) -> bool:
+        """An arrow from each instruction to one that a flag or a barrier holds back. False if there is no room."""
+        if self.summarised or self.row_px < 22 or sum(len(it[1]) for it in self._shown) > 2 * _MOST_ARROWS:
+            return False
+        arrows = []
+        for trace, shown, pipe in self._shown:
+            for index in shown:
+                it = trace.by_pipe[pipe][index]
+                for cause in _awaited(trace, it):
+                    y_from, y_to = self.rows[it.core, cause.pipe], self.rows[it.core, pipe]
+                    edge = BAR / 2 if y_to > y_from else -BAR / 2
+                    arrows.append((cause.end_ns / 1000, y_from + edge, it.start_ns / 1000, y_to - edge))
+        if not 0 < len(arrows) <= _MOST_ARROWS:
+            return False
+        _draw_arrows(self.panel, np.array(arrows))
+        return True
+
+    def draw_busy(self, busy_ns: Sequence[Sequence[float]]) -> None:
+        """Beside each row, the share of its core's whole time for which that pipe works."""
+        if not self.roomy:
+            return
+        panel, spans = self.panel, {trace.index: trace.end_ns - trace.start_ns for trace in self.traces}
+        text, x = panel.canvas.text, WIDTH_PX - 16
+        text(x, panel.top - 1, "busy", align="right", valign="bottom", colour=style.MUTED, size=11)
+        for (core, pipe), y in self.rows.items():
+            text(x, panel.y_px(y), f"{busy_ns[core][pipe] / (spans[core] or 1):.0%}", align="right", size=11)
+
+
+def _names(it: Instruction, tile: int | None) -> list[str]:
+    """What a bar may be called, longest first."""
+    name = access.buffer.declaration.name if (access := it.gm_access) else it.op.name
+    if it.pipe is MTE1:
+        name = it.writes[0].memory.name
+    return [name] if tile is None else [f"{name} {tile}", str(tile)]
+
+
+def _label(panel: Panel, start: float, end: float, y: float, names: list[str], fill: str) -> None:
+    if panel.x_px(end) - panel.x_px(start) < 12:
+        return
+    before = len(panel.canvas.stamps)
+    for name in names:
+        if len(panel.canvas.stamps) == before:
+            panel.text((start + end) / 2, y, name, within=end - start, size=11, colour=style.ink_on(fill))
+
+
+def _busy_shares(
+    work: Sequence[Instruction], from_ns: float, to_ns: float, slices: int
+) -> Iterator[tuple[float, float, float]]:
+    """Each slice's start and width in microseconds, and its busy share, judged by a few of its instructions."""
+    for start, end in pairwise(np.linspace(from_ns, to_ns, slices + 1).tolist()):
+        first, stop = bisect_right(work, start, key=_END), bisect_left(work, end, key=_START)
+        if sample := work[first : min(stop, first + 12)]:
+            busy_ns = sum(min(it.end_ns, end) - max(it.start_ns, start) for it in sample)
+            share = busy_ns / (end - start) * (stop - first) / len(sample)
+            yield start / 1000, (end - start) / 1000, min(1.0, share)
+
+
+def _awaited(trace: CoreTrace, it: Instruction) -> list[Instruction]:
+    """The instructions on other pipes that `it` is the first of its pipe to wait for, but not through another."""
+    known = trace.by_pipe[it.pipe][it.number - 2].clock if it.number > 1 else [0] * len(Pipe)
+    news = [
+        trace.by_pipe[pipe][count - 1]
+        for pipe, count in enumerate(it.clock)
+        if count > known[pipe] and pipe != it.pipe
+    ]
+    return [cause for cause in news if all(other.clock[cause.pipe] < cause.number for other in news)]
+
+
+def _draw_arrows(panel: Panel, arrows: np.ndarray) -> None:
+    """Rows of `(x, y)` from and to, as one line with the pen lifted between them."""
+    per_px = np.array(
+        [
+            (panel.x.end - panel.x.start) / (panel.right - panel.left),
+            (panel.y.start - panel.y.end) / (panel.bottom - panel.top),
+        ]
+    )
+    tails, tips = arrows[:, :2], arrows[:, 2:]
+    back = (tails - tips) / per_px
+    back *= 6 / np.hypot(*back.T)[:, None]
+    side = back[:, ::-1] * (0.45, -0.45)
+    lift = np.full_like(tips, np.nan)
+    strokes = (tails, tips, lift, tips + (back + side) * per_px, tips, tips + (back - side) * per_px, lift)
+    x, y = np.stack(strokes, axis=1).reshape(-1, 2).T
+    panel.line(x, y, style.INK, width_px=1)
