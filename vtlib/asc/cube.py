@@ -16,12 +16,11 @@ from vtlib.emulator import cube
 from vtlib.emulator.core import Core
 from vtlib.emulator.memory import Access
 from vtlib.hardware import BLOCK_BYTES, FRACTAL_BYTES, DType, align_up, ceil_div
-from vtlib.hardware.cube import ACCUMULATOR_BYTES, CUBE_DTYPES, FRACTAL_ROWS
+from vtlib.hardware.cube import ACCUMULATOR_BYTES, CUBE_DTYPES, FRACTAL_ROWS, SELF_ORDERING_FRACTALS
 from vtlib.hardware.pipes import FIX, MTE1, MTE2, M
 from vtlib.hardware.sizes import UINT32_MAX
 
 _L0C_ROW_BYTES = FRACTAL_ROWS * ACCUMULATOR_BYTES
-_SELF_ORDERING_FRACTALS = 10  # an mmad onto fewer needs a barrier before the next
 _FIXPIPE_DTYPES = {
     QuantModes.NoQuant: {(DType.FLOAT32, DType.FLOAT32), (DType.INT32, DType.INT32)},
     QuantModes.F322F16: {(DType.FLOAT32, DType.FLOAT16)},
@@ -102,7 +101,7 @@ def mmad(dst: LocalTensor, fm: LocalTensor, filter: LocalTensor, params: MmadPar
     )  # ZN is NZ of the transpose
     rows = align_up(m, FRACTAL_ROWS)
     c = _l0c(core, dst, rows, n, rows, alignment=FRACTAL_ROWS * _L0C_ROW_BYTES)
-    op = cube.MMAD[down * across >= _SELF_ORDERING_FRACTALS, bool(m % FRACTAL_ROWS or n % FRACTAL_ROWS)]
+    op = cube.MMAD[down * across >= SELF_ORDERING_FRACTALS, bool(m % FRACTAL_ROWS or n % FRACTAL_ROWS)]
     product = cube.Product(m, n, k, bool(params.cmatrix_init_val))
     core.issue(op, M, product, (c,), (a, b) if product.starts_from_zero else (a, b, c))
 

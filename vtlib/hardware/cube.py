@@ -15,6 +15,7 @@ Numbers: TypeAlias = Any  # one number, or an array of them
 
 FRACTAL_ROWS = 16  # a fractal is 16 rows of one 32-byte block
 ACCUMULATOR_BYTES = 4  # L0C holds float or int32, whatever the inputs are
+SELF_ORDERING_FRACTALS = 10  # an mmad into fewer fractals of L0C needs a barrier before the next adds to it
 CUBE_DTYPES = (DType.FLOAT16, DType.BFLOAT16, DType.FLOAT32, DType.INT8)
 
 

@@ -79,50 +79,73 @@ def memory_ns(problem: Problem, work: Work) -> tuple[float, Numbers]:
     return hbm_bytes / rates.hbm_gb_s.value, (work.read_length - once) * k_bytes / rates.l2_gb_s.value
 
 
+class _Stream(NamedTuple):
+    """A tile's way through L1. The operand with the shorter slabs sets the turns; the other is "rare"."""
+
+    turns: Numbers
+    turn_ns: Numbers
+    rare_turns: Numbers
+    stall_ns: Numbers  # for which one of the rare operand's copies holds up the turns
+
+
+def _stream(
+    problem: Problem, loop: Loop, busy: Busy, slab_a: Numbers, slab_b: Numbers, step: Numbers
+) -> _Stream:
+    k, buffers = problem.k, loop.l1_buffers
+    short, long = np.minimum(slab_a, slab_b), np.maximum(slab_a, slab_b)
+    steps, turns, rare_turns = np.ceil(k / loop.base_k), np.ceil(k / short), k / long
+    # One buffer stops wherever either slab ends. Two wait for whole slabs, however short the last one is.
+    turns = turns + (buffers == 1) * (long < k) * (np.ceil(rare_turns) - np.ceil(k / np.lcm(short, long)))
+    whole = np.where(buffers == 1, 1, short * turns / k)
+
+    rare_load = busy.load_a * (slab_a > slab_b) + busy.load_b * (slab_b > slab_a)
+    copy, move = (busy.load_a + busy.load_b - rare_load) / turns, busy.mte1 / steps
+    slab_steps = steps / turns * whole
+    emptying = longest(slab_steps * move, move + (slab_steps - loop.l0_buffers) * step)
+    trip = copy * whole + emptying + (cube.l1_latency_ns(problem.chip) + cube.l0_latency_ns(problem.chip))
+    at_work = np.maximum(copy, steps / turns * step)
+    turn = np.maximum(at_work, trip / buffers)
+
+    ahead = (buffers - 1) * (slab_a > slab_b)  # A is copied first, so it need not wait for a buffer of B
+    window = buffers + ahead  # the turns that can hide a rare copy
+    stall = np.maximum(trip + rare_load / rare_turns + ahead * copy - window * turn, 0)
+    stall /= np.maximum(window * rare_turns / turns, 1)
+    stall *= np.where(buffers == 1, 1, (1 + at_work / turn) / 2)  # an idle pipe wins some of it back
+    return _Stream(turns, turn, rare_turns, stall)
+
+
 def duration_ns(problem: Problem, work: Work, loop: Loop) -> Numbers:
     """The busiest core's first tile from end to end, and then the pace of each of its other tiles."""
     chip, k = problem.chip, problem.k
     slab_a, slab_b = (np.minimum(step * loop.base_k, k) for step in (loop.step_ka, loop.step_kb))
-    l1_latency, l0_latency = cube.l1_latency_ns(chip), cube.l0_latency_ns(chip)
-    steps, slabs_a, slabs_b = (np.ceil(k / length) for length in (loop.base_k, slab_a, slab_b))
+    steps, mmad_latency = np.ceil(k / loop.base_k), cube.mmad_latency_ns(chip)
     busy = busy_ns(problem, work, steps, slab_a, slab_b)
 
     # L0A and L0B: MTE1 fills them, and the Cube empties them, once for each step.
     move, multiply = busy.mte1 / steps, busy.mmad / steps
-    l0_trip = move + multiply + (l0_latency + cube.mmad_latency_ns(chip))
-    step = longest(move, multiply, l0_trip / loop.l0_buffers)
+    l0_trip = move + multiply + (cube.l0_latency_ns(chip) + mmad_latency)
+    fractals = np.ceil(work.rows / FRACTAL_ROWS) * np.ceil(work.columns / FRACTAL_ROWS)
+    barrier = (fractals < cube.SELF_ORDERING_FRACTALS) * mmad_latency
+    step = longest(move, multiply + barrier, l0_trip / loop.l0_buffers)
 
-    # L1: the operand with the shorter slabs sets the turns, and the other's copies break in on them.
-    a_is_rare = slabs_a < slabs_b
-    turns, rare_turns = np.maximum(slabs_a, slabs_b), np.minimum(slabs_a, slabs_b)
-    load = busy.load_a + busy.load_b
-    rare_load = np.where(a_is_rare, busy.load_a, busy.load_b)
-    copy, rare_copy = (load - rare_load) / turns, rare_load / rare_turns
-    turn_steps = steps / turns
-    emptying = longest(turn_steps * move, move + (turn_steps - loop.l0_buffers) * step)
-    l1_trip = copy + emptying + (l1_latency + l0_latency)
-    turn = longest(copy, turn_steps * step, l1_trip / loop.l1_buffers)
-    ahead = (loop.l1_buffers - 1) * a_is_rare  # A is copied first, so its copy need not wait for B's buffer
-    window = loop.l1_buffers + ahead
-    stall = np.maximum(l1_trip + rare_copy + ahead * copy - window * turn, 0)
-    stall /= np.maximum(window * rare_turns / turns, 1)
+    # L1: MTE2 fills it, and MTE1 empties it, once for each slab.
+    turns, turn, rare_turns, stall = _stream(problem, loop, busy, slab_a, slab_b, step)
+    load, turn_steps = busy.load_a + busy.load_b, steps / turns
     stream = longest(load, turns * turn + rare_turns * stall)
 
     # L0C: the Cube fills it, and Fixpipe empties it, once for each tile. Meanwhile the loads run ahead.
     write_out = busy.fixpipe + cube.fixpipe_latency_ns(chip)
-    l0c_trip = steps * step + write_out + cube.mmad_latency_ns(chip)
     run_ahead = (loop.l1_buffers * turn_steps + loop.l0_buffers - 1) / steps * stream
-    held_up = stream + write_out + turn_steps * step - run_ahead
-    pace = longest(stream, busy.fixpipe, longest(l0c_trip, held_up) / loop.l0c_buffers)
+    l0c_trip = write_out + np.maximum(steps * step + mmad_latency, stream + turn_steps * step - run_ahead)
+    pace = longest(stream, busy.fixpipe, l0c_trip / loop.l0c_buffers)
 
-    # The first tile has nothing to overlap with, and all cores read it from HBM together.
-    first = work._replace(rows=work.rows[0], columns=work.columns[0])
+    # The first tile has nothing to overlap with, and all cores read theirs from HBM together.
+    first, cold = work._replace(rows=work.rows[0], columns=work.columns[0]), cold_read_ns(problem, work)
     opening = _load_ns(problem, first, slab_a, slab_a, slab_a)[0]
     opening += _load_ns(problem, first, slab_b, slab_b, slab_b)[1]
-    cold = cold_read_ns(problem, work)
     opening = np.maximum(opening, cold * np.minimum(slab_a, slab_b) / k)
-    last_steps = steps - (turns - 1) * np.minimum(loop.step_ka, loop.step_kb)
-    multiplied = longest(
+    last_steps = (steps - 1) % np.minimum(loop.step_ka, loop.step_kb) + 1
+    multiplied = np.maximum(
         opening + (turns - 1) * turn[0] + (rare_turns - 1) * stall[0] + turn_steps * step[0],
         np.maximum(load[0], cold) + last_steps * step[0],
     )

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, DTypeLike, align_up, ceil_div, whole_number
-from vtlib.hardware.cube import FRACTAL_ROWS
+from vtlib.hardware.cube import FRACTAL_ROWS, l1_latency_ns
 from vtlib.tiling.cube import cost
 from vtlib.tiling.cube.problem import INT32_MAX, Problem
 from vtlib.tiling.cube.shares import Work, busiest_work, tile_count
@@ -186,6 +186,9 @@ class CubeTiling(Problem):
         a, b, mte1, mmad, fix = (
             (self._work.counts * ns).sum() for ns in cost.busy_ns(self, self._work, self.tiles[2], *slabs)
         )
+        if self.l1_buffers == 1:  # nothing hides the latency, and a profiler counts it as MTE2's
+            copies = ceil_div(self.tiles[2], min(self.step_ka, self.step_kb)) * self._work.counts.sum()
+            a += copies * l1_latency_ns(self.chip)
         hbm, l2 = cost.memory_ns(self, self._work)
         busy = {"MTE2": a + b, "MTE1": mte1, "M": mmad, "FIX": fix, "HBM": hbm, "L2": l2[0]}
         return {name: float(ns) / 1000 for name, ns in busy.items()}
