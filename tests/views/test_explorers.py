@@ -2,12 +2,10 @@
 
 import random
 import traceback
-from itertools import combinations
 
 import pytest
 
-from tests.views.sweep import EXPLORERS, positions
-from vtlib.views.lettering import SCALE
+from tests.views.sweep import EXPLORERS, misplaced_text, positions
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
 
@@ -29,21 +27,6 @@ def look(explorer):
         assert deliberate, f"an accident at {explorer.settings}: {explorer.refusal!r} in {origin}"
     assert not misplaced_text(explorer.canvas), explorer.settings
     return hash(bytes(explorer.image.value)), explorer.summary
-
-
-def misplaced_text(canvas):
-    """Texts whose ink leaves the canvas, or meets another's."""
-    inks = []
-    for stamp in canvas.stamps:
-        if ink := stamp.mask.getbbox():
-            inks.append((stamp.text, *(edge + stamp.box[index % 2] for index, edge in enumerate(ink))))
-    width, height = canvas.figure.bbox.width, canvas.height_px * SCALE
-    outside = [text for text, _, top, right, bottom in inks if top < 0 or right > width or bottom > height]
-    return outside + [
-        (a[0], b[0])
-        for a, b in combinations(inks, 2)
-        if a[1] < b[3] and b[1] < a[3] and a[2] < b[4] and b[2] < a[4]
-    ]
 
 
 def test_every_control_changes_what_is_shown(explorer):

@@ -163,8 +163,9 @@ class Panel:
             grid += [(self.left, y, self.right, y)] * self.y.grid
         if self.x.label:
             text((self.left + self.right) / 2, self.bottom + 31, self.x.label, align="center", colour=quiet)
-        if self.y.label:
-            x = self.left - 14 - max((text_width_px(name, 11) for name in down.values()), default=0)
+        names_px = max((text_width_px(name, 11) for name in down.values()), default=0)
+        if self.y.label and self.left - names_px >= 22:
+            x = self.left - 14 - names_px
             text(x, (self.top + self.bottom) / 2, self.y.label, align="right", colour=quiet, upright=True)
         for strokes, colour in ((grid, style.FAINT), (rules, style.RULE)):
             if strokes:

@@ -23,7 +23,7 @@ RED = "#d1261b"  # only for what is wrong
 
 SERIES = (BLUE, ORANGE, GREEN, PINK, INDIGO, SKY, WINE, GREY)  # for tensors, curves and the like
 PIPES = {
-    Pipe.S: GREY,
+    Pipe.S: "#c3c9d1",  # paler than GREY, which some readers could not tell from PINK
     Pipe.MTE2: BLUE,
     Pipe.V: GREEN,
     Pipe.MTE3: ORANGE,
