@@ -2,7 +2,7 @@
 
 from itertools import combinations
 
-from vtlib import hardware
+from vtlib import asc, emulate, hardware
 from vtlib.hardware import DEFAULT_CHIP, as_dtype
 from vtlib.tiling.ub import UBLayout, layout_ub, max_tile
 from vtlib.tiling.vector import SAMPLE_LENGTHS, tile_vector
@@ -103,6 +103,12 @@ def ub_map() -> Explorer:
     return Explorer(view, controls, presets)
 
 
+@asc.jit
+def _add_at(y_addr: int, z_addr: int, length: int) -> None:
+    x, y, z = (asc.LocalTensor(asc.float32, asc.TPosition.VECCALC, at, length) for at in (0, y_addr, z_addr))
+    asc.add(z, x, y, length)
+
+
 def banks() -> Explorer:
     """The vendor's bank experiment: one Add of 16 KiB, with x at 0, and y and z wherever you put them."""
     size = 16 * KIB
@@ -114,7 +120,9 @@ def banks() -> Explorer:
                 raise ValueError(f"{one} at {first} and {other} at {second} overlap, as each takes {size} B")
         addresses = {name: (start,) for name, start in starts.items()}
         layout = UBLayout(hardware.chip(chip), 1, (("z", "x", "y"),), dict.fromkeys(starts, size), addresses)
-        return draw_layout(layout, canvas, banks=True)
+        run = emulate(_add_at, starts["y"], starts["z"], size // 4, cores=1, chip=chip, values=False)
+        cost = f"The add takes {run.busy_us['V'] * 1000:.0f} ns in the model."
+        return f"{draw_layout(layout, canvas, banks=True)} {cost}"
 
     places = {f"{kib} KiB": kib for kib in range(16, 176, 16)}
     controls = {
