@@ -20,15 +20,17 @@ def not_emulated(what: str) -> NoReturn:
     raise NotEmulatedError(f"{what} is not emulated; course/reference/language.md lists what is")
 
 
-class Emulated:
-    """A base whose missing attributes say that they are not emulated."""
+def lacking(names: str) -> Callable[[type[T]], type[T]]:
+    """Make pyasc's other methods of a class say that they are not emulated. `__getattr__` would slow the rest."""
 
-    __slots__ = ()
+    def decorate(cls: type[T]) -> type[T]:
+        for name in names.split():
+            setattr(
+                cls, name, property(lambda self, name=name: not_emulated(f"{type(self).__name__}.{name}"))
+            )  # type: ignore[misc]
+        return cls
 
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        not_emulated(f"{type(self).__name__}.{name}")
+    return decorate
 
 
 def enter(call: str) -> Core:

@@ -6,7 +6,7 @@ from collections import Counter, deque
 from dataclasses import dataclass
 from typing import Any
 
-from vtlib.asc.calls import Emulated, describe, enter, expect, integer, learners_name, not_emulated
+from vtlib.asc.calls import describe, enter, expect, integer, lacking, learners_name, not_emulated
 from vtlib.asc.enums import HardEvent, TPosition
 from vtlib.asc.tensors import LocalTensor, declare, memory_at, name_of, new_buffer
 from vtlib.emulator.core import Core
@@ -42,7 +42,9 @@ class _Slot:
     was_freed: bool = False
 
 
-class TQueBind(Emulated):
+@lacking("free_all_event get_tensor_count_in_que has_idle_buffer has_tensor_in_que vacant_in_que")
+@lacking("init_buf_handle init_start_buf_handle")
+class TQueBind:
     """A queue between two positions. `depth` is how many tensors may be enqueued at once."""
 
     def __init__(
@@ -183,7 +185,8 @@ class TQue(TQueBind):
         self._bind(_PLAIN[pos], depth)
 
 
-class TBuf(Emulated):
+@lacking("get_with_offset alloc_tensor free_tensor enque deque")
+class TBuf:
     """One buffer of scratch, with no flags."""
 
     def __init__(self, pos: TPosition) -> None:
@@ -206,7 +209,8 @@ class TBuf(Emulated):
         return LocalTensor._view(new_buffer(core, home, home.start, stop), dtype, home.start)
 
 
-class TPipe(Emulated):
+@lacking("alloc_event_id destroy get_base_addr init init_buf_pool release_event_id reset")
+class TPipe:
     """Hands out each memory from byte 0 up, in the order of the calls."""
 
     def __init__(self) -> None:

@@ -13,19 +13,19 @@ _FLAGS = {event: {id_: Flag(*event.value, id_) for id_ in range(EVENT_IDS)} for 
 
 def set_flag(event: Any, event_id: int = 0) -> None:
     """Raise a flag once all that the event's first pipe was given so far has ended."""
-    flag = _flag(event, event_id)
+    is_usual = type(event) is HardEvent and type(event_id) is int and 0 <= event_id < EVENT_IDS
+    flag = _FLAGS[event][event_id] if is_usual else _unusual_flag(event, event_id)
     enter("asc.set_flag").issue(SET_FLAG, flag.source, flag)
 
 
 def wait_flag(event: Any, event_id: int = 0) -> None:
     """Hold the event's second pipe until the flag is up, and lower it."""
-    flag = _flag(event, event_id)
+    is_usual = type(event) is HardEvent and type(event_id) is int and 0 <= event_id < EVENT_IDS
+    flag = _FLAGS[event][event_id] if is_usual else _unusual_flag(event, event_id)
     enter("asc.wait_flag").issue(WAIT_FLAG, flag.target, flag)
 
 
-def _flag(event: Any, event_id: int) -> Flag:
-    if type(event) is HardEvent and type(event_id) is int and 0 <= event_id < EVENT_IDS:
-        return _FLAGS[event][event_id]
+def _unusual_flag(event: Any, event_id: int) -> Flag:
     source, target = expect("event", event, HardEvent, "set_flag(event, event_id)").value
     return Flag(source, target, integer("event_id", event_id))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import Any, NoReturn, Self
 
-from vtlib.asc.calls import Emulated, describe, enter, expect, integer, learners_name, not_emulated
+from vtlib.asc.calls import describe, enter, expect, integer, lacking, learners_name, not_emulated
 from vtlib.asc.enums import MEMORY_OF, CacheMode, TPosition
 from vtlib.asc.scalars import as_element, note_scalar, unwritten
 from vtlib.emulator.core import Core, Halt
@@ -15,8 +15,11 @@ from vtlib.emulator.moves import GET_VALUE, SET_VALUE
 from vtlib.hardware import DType, DTypeLike, as_dtype
 from vtlib.hardware.pipes import S
 
+_NO_ARRAY = Declaration(Memory("GM", 0, on_chip=False), 0, 0)
+_NOWHERE = Buffer(_NO_ARRAY, _NO_ARRAY.memory, 0, 0, None, None)
 
-class GlobalAddress(Emulated):
+
+class GlobalAddress:
     """Where an array starts in GM. `x + n` is n elements further on."""
 
     __slots__ = ("_array", "_start", "dtype")
@@ -40,19 +43,20 @@ class GlobalAddress(Emulated):
         return f"{self._array.name} + {(self._start - self._array.start) // self.dtype.size_bytes}"
 
 
-class Tensor(Emulated):
+@lacking("get_phy_addr get_shape_info set_shape_info shape")
+class Tensor:
     """The elements of a buffer from one byte on."""
 
-    __slots__ = ("_buffer", "_start", "dtype")
-    _buffer: Buffer
-    _start: int
-    dtype: DType
+    __slots__ = ("_buffer", "_last", "_start", "dtype")
+
+    def _become(self, buffer: Buffer, dtype: DType, start: int) -> Self:
+        self._buffer, self.dtype, self._start = buffer, dtype, start
+        self._last: Access | None = None  # tile after tile makes the same access, so they share one record
+        return self
 
     @classmethod
     def _view(cls, buffer: Buffer, dtype: DType, start: int) -> Self:
-        tensor = object.__new__(cls)
-        tensor._buffer, tensor.dtype, tensor._start = buffer, dtype, start
-        return tensor
+        return object.__new__(cls)._become(buffer, dtype, start)
 
     def __getitem__(self, index: int | slice) -> Self:
         if type(index) is slice:
@@ -63,7 +67,8 @@ class Tensor(Emulated):
             index = 0 if index.start is None else index.start
         if type(index) is not int:
             index = integer("a tensor's offset", index)
-        return self._view(self._buffer, self.dtype, self._start + index * self.dtype.size_bytes)
+        start = self._start + index * self.dtype.size_bytes
+        return object.__new__(type(self))._become(self._buffer, self.dtype, start)
 
     def __setitem__(self, index: object, value: object) -> NoReturn:
         raise TypeError(
@@ -83,16 +88,16 @@ class Tensor(Emulated):
         return f"{type(self).__name__}({self.get_size()} {self.dtype} from {place} byte {self._start})"
 
     def _access(self, core: Core, size_bytes: int, alignment: int = 0) -> Access:
-        buffer, start = self._buffer, self._start
-        access = Access(buffer, self.dtype, start, start + size_bytes)
-        alignment = alignment or buffer.memory.alignment_bytes
-        if (
-            buffer.vetted_by is core.token
-            and buffer.start <= start <= buffer.stop - size_bytes
-            and not start % alignment
-        ):
+        buffer, start, access = self._buffer, self._start, self._last
+        is_vetted = buffer.vetted_by is core.token
+        if is_vetted and access and access.size_bytes == size_bytes:
             return access
-        return _vet(core, access, alignment)
+        access = Access(buffer, self.dtype, start, start + size_bytes)
+        is_aligned = not start % buffer.memory.alignment_bytes
+        if is_vetted and is_aligned and buffer.start <= start <= buffer.stop - size_bytes:
+            self._last = access
+            return access
+        return _vet(core, access, alignment or buffer.memory.alignment_bytes)
 
     def _strided(
         self,
@@ -143,13 +148,7 @@ class GlobalTensor(Tensor):
 
     def __init__(self) -> None:
         enter("asc.GlobalTensor")
-
-    def __getattr__(self, name: str) -> Any:
-        if name in Tensor.__slots__:
-            raise RuntimeError(
-                "this GlobalTensor points nowhere yet: call its set_global_buffer(address) first"
-            )
-        return super().__getattr__(name)
+        self._become(_NOWHERE, DType.FLOAT16, 0)
 
     def set_global_buffer(self, buffer: GlobalAddress, buffer_size: int | None = None) -> None:
         """Start at an address. With `buffer_size`, in elements, going further is out of bounds."""
@@ -159,7 +158,7 @@ class GlobalTensor(Tensor):
         if buffer_size is not None:
             declared_bytes = integer("buffer_size", buffer_size) * buffer.dtype.size_bytes
             low, high = max(low, start), min(high, start + declared_bytes)
-        self._buffer, self.dtype, self._start = new_buffer(core, array, low, high), buffer.dtype, start
+        self._become(new_buffer(core, array, low, high), buffer.dtype, start)
 
     def set_l2_cache_hint(
         self, mode: CacheMode = CacheMode.CACHE_MODE_NORMAL, rw_mode: object = None
@@ -169,7 +168,9 @@ class GlobalTensor(Tensor):
         if rw_mode is not None:
             not_emulated("set_l2_cache_hint with rw_mode")
         old = self._buffer
-        self._buffer = new_buffer(core, old.declaration, old.start, old.stop)
+        if old is _NOWHERE:
+            name_of(core, old)
+        self._become(new_buffer(core, old.declaration, old.start, old.stop), self.dtype, self._start)
         self._buffer.bypass_l2 = expect("the mode", mode, CacheMode) is CacheMode.CACHE_MODE_DISABLE
 
     def get_value(self, offset: int) -> Any:
@@ -179,6 +180,9 @@ class GlobalTensor(Tensor):
         self._set(enter("set_value"), offset, value)
 
 
+@lacking(
+    "get_length get_position get_user_tag print set_addr_with_offset set_buffer_len set_size set_user_tag to_file"
+)
 class LocalTensor(Tensor):
     """A tensor on chip, placed by hand: `addr` is in bytes, `tile_size` in elements."""
 
@@ -189,16 +193,16 @@ class LocalTensor(Tensor):
     ) -> None:
         core = enter("asc.LocalTensor")
         memory = memory_at(core, expect("pos", pos, TPosition, "LocalTensor(dtype, pos, addr, tile_size)"))
-        self.dtype, self._start = as_dtype(dtype), integer("addr", addr)
-        size_bytes = integer("tile_size", tile_size) * self.dtype.size_bytes
-        if self._start < 0 or size_bytes < 0:
+        dtype, addr = as_dtype(dtype), integer("addr", addr)
+        size_bytes = integer("tile_size", tile_size) * dtype.size_bytes
+        if addr < 0 or size_bytes < 0:
             core.fault(
                 "out-of-bounds",
                 f"the tensor at {{here}} has addr {addr} and tile_size {tile_size}: neither may be negative.",
             )
-        declaration = declare(core, memory, self._start, size_bytes)
-        declaration.dtype = self.dtype
-        self._buffer = new_buffer(core, declaration, declaration.start, declaration.stop)
+        declaration = declare(core, memory, addr, size_bytes)
+        declaration.dtype = dtype
+        self._become(new_buffer(core, declaration, addr, declaration.stop), dtype, addr)
 
     def reinterpret_cast(self, dtype: DTypeLike) -> LocalTensor:
         """The same bytes, read as another dtype."""
@@ -263,10 +267,12 @@ def require_writable(access: Access) -> None:
 
 
 def name_of(core: Core, buffer: Buffer) -> str:
+    if buffer is _NOWHERE:
+        raise RuntimeError("this GlobalTensor points nowhere yet: call its set_global_buffer(address) first")
     if not buffer.name:
         name = core.names.get(buffer.origin)
         if name is None:
-            name = learners_name(core, lambda it: isinstance(it, Tensor) and _holds(it, buffer))
+            name = learners_name(core, lambda it: isinstance(it, Tensor) and it._buffer is buffer)
             name = core.names[buffer.origin] = (
                 name or buffer.declaration.name or buffer.declaration.owner or "a tensor"
             )
@@ -275,22 +281,15 @@ def name_of(core: Core, buffer: Buffer) -> str:
     return buffer.name
 
 
-def _holds(tensor: Tensor, buffer: Buffer) -> bool:
-    try:
-        return tensor._buffer is buffer
-    except RuntimeError:  # a GlobalTensor that points nowhere yet
-        return False
-
-
 def _vet(core: Core, access: Access, alignment: int) -> Access:
     """Report what is wrong with an access, and return what the chip would then touch."""
     buffer, memory = access.buffer, access.memory
     if buffer.vetted_by is not core.token:
+        name_of(core, buffer)
         if buffer.made_by is not core.token:
             raise RuntimeError(
                 "this tensor was made on another core or in another launch: make it in the kernel"
             )
-        name_of(core, buffer)
         if buffer.freed_at:
             text = (
                 f"{buffer.name} is used at {{here}} after free_tensor ({buffer.freed_at}) gave its buffer back to "

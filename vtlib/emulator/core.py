@@ -21,7 +21,7 @@ from vtlib.emulator.trace import (
     Operation,
 )
 from vtlib.hardware import Chip, Pipe
-from vtlib.hardware.pipes import S
+from vtlib.hardware.pipes import PIPE_COUNT, S
 
 _FOLLOW_SCALAR = Operation("issue")  # params: the scalar unit's clock when the next instruction was issued
 
@@ -31,7 +31,18 @@ class Halt(BaseException):
 
 
 def join(a: Clock, b: Clock) -> Clock:
-    return [i if i > j else j for i, j in zip(a, b)]  # noqa: B905 (a keyword makes zip much slower)
+    """The later of two clocks on each pipe. Unrolled, since every wait comes here."""
+    a0, a1, a2, a3, a4, a5, a6 = a
+    b0, b1, b2, b3, b4, b5, b6 = b
+    return [
+        a0 if a0 > b0 else b0,
+        a1 if a1 > b1 else b1,
+        a2 if a2 > b2 else b2,
+        a3 if a3 > b3 else b3,
+        a4 if a4 > b4 else b4,
+        a5 if a5 > b5 else b5,
+        a6 if a6 > b6 else b6,
+    ]
 
 
 class Core:
@@ -57,10 +68,10 @@ class Core:
         self.tpipe: Any = None
         self.tensors_made = 0
         self._tick, self._next_tick = tick, tick(trace)
-        self._scalar_clock: Clock = [0] * len(Pipe)
-        self._clocks = [self._scalar_clock] * len(Pipe)
-        self._followed = [self._scalar_clock] * len(Pipe)
-        self._stalled: list[deque[Instruction]] = [deque() for _ in range(len(Pipe))]
+        self._scalar_clock: Clock = [0] * PIPE_COUNT
+        self._clocks = [self._scalar_clock] * PIPE_COUNT
+        self._followed = [self._scalar_clock] * PIPE_COUNT
+        self._stalled: list[deque[Instruction]] = [deque() for _ in range(PIPE_COUNT)]
         self._raised: defaultdict[Flag, list[Clock]] = defaultdict(list)
         self._unsynced: defaultdict[Memory, dict[tuple[int, int, bool, Pipe], Instruction]] = defaultdict(
             dict
@@ -123,6 +134,10 @@ class Core:
     def finish(self) -> None:
         if any(self._stalled):
             self._deadlock()
+
+    def forget_frame(self) -> None:
+        """A finished frame leads back to this core, and such a cycle would keep a large trace alive."""
+        self.__dict__.pop("frame", None)
 
     def here(self) -> Source:
         return self.trace.source(self.frame.f_code, self.frame.f_lasti)

@@ -68,7 +68,7 @@ class Launch:
     def _run_core(
         self, index: int, body: Callable[[], object], memories: dict[str, Memory], names: dict[Hashable, str]
     ) -> None:
-        trace = CoreTrace(index, self.code)
+        trace = CoreTrace(index, self.code, self.traces[0].sources if index else {})
         self.traces.append(trace)
         contents = Contents(self.gm.live) if self.values else None
         core = Core(trace, self.chip, self.cores, memories, contents, self.report, self._tick, names)
@@ -80,6 +80,7 @@ class Launch:
             trace.halted = True
         finally:
             running_core.reset(token)
+            core.forget_frame()
         self.issued += len(trace.program)
         core.unwritten.follow()
         check_capacity(trace, self.chip, self.report)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -78,8 +78,7 @@ class Buffer:
     vetted_by: object = field(default=None, repr=False)
 
 
-@dataclass(frozen=True, slots=True)
-class Source:
+class Source(NamedTuple):
     """A line of the learner's code."""
 
     file: str
@@ -93,7 +92,7 @@ class Source:
 class Access:
     """The bytes from `start` to `stop` of a memory, as elements of `dtype`."""
 
-    __slots__ = ("buffer", "dtype", "memory", "start", "stop")
+    __slots__ = ("buffer", "dtype", "memory", "size_bytes", "start", "stop")
 
     def __init__(self, buffer: Buffer, dtype: DType, start: int, stop: int) -> None:
         self.buffer = buffer
@@ -101,14 +100,11 @@ class Access:
         self.dtype = dtype
         self.start = start
         self.stop = stop
+        self.size_bytes = stop - start
 
     @property
     def shape(self) -> tuple[int, ...]:
         return ((self.stop - self.start) // self.dtype.size_bytes,)
-
-    @property
-    def size_bytes(self) -> int:
-        return self.stop - self.start
 
     def ranges(self) -> Iterable[tuple[int, int]]:
         return ((self.start, self.stop),)
@@ -127,16 +123,13 @@ class Strided(Access):
     ) -> None:
         last = sum((count - 1) * stride for count, stride in zip(shape, strides, strict=True))
         super().__init__(buffer, dtype, start, start + last + dtype.size_bytes)
+        self.size_bytes = math.prod(shape) * dtype.size_bytes
         self._shape = shape
         self.strides = strides
 
     @property
     def shape(self) -> tuple[int, ...]:
         return self._shape
-
-    @property
-    def size_bytes(self) -> int:
-        return math.prod(self._shape) * self.dtype.size_bytes
 
     def ranges(self) -> Iterable[tuple[int, int]]:
         starts, run = [self.start], self.dtype.size_bytes

@@ -7,7 +7,7 @@ import numpy as np
 
 from vtlib.emulator.checks.unwritten import mark
 from vtlib.emulator.memory import GARBAGE, Access, Array, Strided
-from vtlib.emulator.trace import Instruction, Operation
+from vtlib.emulator.trace import Instruction, Operation, copy
 from vtlib.hardware import REPEAT_BYTES, Chip, align_up, ceil_div
 
 GM_PIECE_BYTES = 128  # GM traffic is rounded up to such pieces
@@ -27,10 +27,6 @@ def traffic_bytes(access: Access) -> int:
         row_bytes = access.shape[-1] * access.dtype.size_bytes
         return size // row_bytes * align_up(row_bytes, GM_PIECE_BYTES)
     return (access.stop - access.start + GM_PIECE_BYTES - 1) & -GM_PIECE_BYTES
-
-
-def _copy(params: None, dst: Array, src: Array) -> None:
-    dst[...] = src
 
 
 def _load_padded(padding: Padding, dst: Array, src: Array) -> None:
@@ -67,11 +63,11 @@ def _scalar_ns(it: Instruction, chip: Chip, cores: int) -> float:
     return chip.rates.scalar_cycles.value * chip.cycle_ns
 
 
-LOAD = Operation("load", _copy, _copy, _load_ns, lambda chip: chip.rates.latency_ns.value)
+LOAD = Operation("load", copy, copy, _load_ns, lambda chip: chip.rates.latency_ns.value)
 LOAD_PADDED = replace(LOAD, apply=_load_padded, spread=_spread_padded)
 LOAD_WITH_ARBITRARY_FILLER = replace(LOAD_PADDED, leaves_gaps=True)
-STORE = Operation("store", _copy, _copy, _store_ns, lambda chip: chip.rates.latency_ns.value / 2)
-UB_COPY = Operation("copy", _copy, _copy, _ub_copy_ns, in_order=True)
+STORE = Operation("store", copy, copy, _store_ns, lambda chip: chip.rates.latency_ns.value / 2)
+UB_COPY = Operation("copy", copy, copy, _ub_copy_ns, in_order=True)
 GET_VALUE = Operation(
     "get_value", lambda params, src: None, lambda params, src: None, _scalar_ns, in_order=True
 )

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from vtlib.emulator.memory import Access, Memory
 from vtlib.emulator.moves import traffic_bytes
 from vtlib.emulator.trace import CoreTrace, Instruction, Operation
-from vtlib.hardware import Chip, Pipe
-from vtlib.hardware.pipes import FIX, MTE2, MTE3, V
+from vtlib.hardware import Chip
+from vtlib.hardware.pipes import FIX, MTE2, MTE3, PIPE_COUNT, V
 
 _TICK_COPIES = 4096
 
@@ -59,7 +59,7 @@ class Scheduler:
         self.footprint_bytes = self.copies = self.copied_bytes = 0
         self.touched: dict[tuple[Memory, int, int], int] = {}  # the footprint when each was last touched
         self.events: list[tuple[float, int, int, _Lane]] = []
-        self.busy_ns = [(0.0,) * len(Pipe)] * len(traces)
+        self.busy_ns = [(0.0,) * PIPE_COUNT] * len(traces)
         self.latencies: dict[Operation, float] = {}
         self.vector_costs: dict[tuple[object, ...], float] = {}
         self.runnable: list[_Lane] = []
@@ -183,7 +183,7 @@ class Scheduler:
 
     def _finish(self, trace: CoreTrace, lanes: list[_Lane]) -> None:
         busy = {lane.pipe: lane.busy_ns for lane in lanes}
-        self.busy_ns[trace.index] = tuple(busy.get(pipe, 0.0) for pipe in range(len(Pipe)))
+        self.busy_ns[trace.index] = tuple(busy.get(pipe, 0.0) for pipe in range(PIPE_COUNT))
         trace.end_ns = max(lane.ends[-1] for lane in lanes)
         lanes.clear()
         self._start(trace.index + self.cores, trace.end_ns)

@@ -8,8 +8,9 @@ from functools import lru_cache
 from types import CodeType
 from typing import Any, NamedTuple, TypeAlias
 
-from vtlib.emulator.memory import Access, Contents, Declaration, Overrun, Source
+from vtlib.emulator.memory import Access, Array, Contents, Declaration, Overrun, Source
 from vtlib.hardware import Chip, Pipe
+from vtlib.hardware.pipes import PIPE_COUNT
 
 # For each pipe, how many of its working instructions are known to have ended. Never changed once shared.
 Clock: TypeAlias = list[int]
@@ -50,6 +51,10 @@ class Operation:
     in_order: bool = False  # it ends before the next on its pipe starts, with no barrier
     leaves_gaps: bool = False  # part of its result can be unwritten though its sources are not
     is_fill: bool = False  # nobody need read its result
+
+
+def copy(params: None, dst: Array, src: Array) -> None:
+    dst[...] = src
 
 
 SET_FLAG = Operation("set_flag")  # params: the Flag
@@ -123,11 +128,15 @@ class Instruction:
 
     def execute(self, contents: Contents) -> None:
         """Compute its values."""
-        assert self.op.apply
+        apply = self.op.apply
+        if apply is copy and type(dst := self.writes[0]) is Access and type(src := self.reads[0]) is Access:
+            contents[dst.memory][dst.start : dst.stop] = contents[src.memory][src.start : src.stop]
+            return  # the commonest case needs no typed views
+        assert apply
         views = [
             access.view(contents[access.memory], access.dtype.numpy) for access in self.writes + self.reads
         ]
-        self.op.apply(self.params, *views)
+        apply(self.params, *views)
         if self.writes and type(result := self.writes[0]) is Overrun:
             result.write_back(contents[result.memory], views[0])
 
@@ -141,17 +150,27 @@ class CoreTrace:
 
     index: int
     kernel_code: CodeType
+    # Shared by a launch's cores. Hashing code is slow, so the key has its id, and the value keeps it alive.
+    sources: dict[tuple[int, int], tuple[Source, CodeType]] = field(repr=False)
     program: list[Instruction] = field(default_factory=list)  # everything, as it was issued
     executed: list[Instruction] = field(default_factory=list)  # work and allocations, in an order that it ran
-    by_pipe: list[list[Instruction]] = field(default_factory=lambda: [[] for _ in Pipe])  # work alone
+    by_pipe: list[list[Instruction]] = field(
+        default_factory=lambda: [[] for _ in range(PIPE_COUNT)]
+    )  # work alone
     declarations: list[Declaration] = field(default_factory=list)  # on chip
     halted: bool = False  # a fault or a deadlock stopped it early
     start_ns: float = 0.0  # both set by the timing
     end_ns: float = 0.0
 
     def source(self, code: CodeType, offset: int) -> Source:
-        helper = "" if code is self.kernel_code else code.co_name
-        return Source(code.co_filename, line_at(code, offset), "" if helper.startswith("<") else helper)
+        found = self.sources.get((id(code), offset))
+        if found is None:
+            helper = "" if code is self.kernel_code or code.co_name.startswith("<") else code.co_name
+            found = self.sources[id(code), offset] = (
+                Source(code.co_filename, line_at(code, offset), helper),
+                code,
+            )
+        return found[0]
 
     def source_of(self, instruction: Instruction) -> Source:
         return self.source(instruction.code, instruction.offset)

@@ -48,6 +48,8 @@ _BY_NAME = {str(dtype): dtype for dtype in DType} | {
 
 def as_dtype(spelling: object) -> DType:
     """The DType for `"half"`, `"fp16"`, `"FLOAT16"`, `np.float16`, `asc.half` and their like."""
+    if type(spelling) is DType:
+        return spelling
     found = None
     if isinstance(spelling, str):
         found = _BY_NAME.get(spelling.strip().lower().removesuffix("_t"))

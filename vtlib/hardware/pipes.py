@@ -22,6 +22,7 @@ class Pipe(IntEnum):
 
 
 S, MTE2, V, MTE3, MTE1, M, FIX = Pipe
+PIPE_COUNT = len(Pipe)
 
 VECTOR_FLAG_PAIRS = frozenset(permutations((S, V, MTE2, MTE3), 2))
 CUBE_FLAG_PAIRS = frozenset(
