@@ -7,7 +7,27 @@ from pathlib import Path
 
 from vtlib.cli.arguments import Commands, command
 from vtlib.workbook.export import NOT_RUN, find_kernel, pyasc, pyasc_module, specialise, unportable
+from vtlib.workbook.export.parameters import Parameter
 from vtlib.workbook.folder import set_aside
+
+# Those that someone might well name a kernel.
+_CPP_KEYWORDS = {
+    "auto",
+    "default",
+    "delete",
+    "double",
+    "float",
+    "half",
+    "long",
+    "main",
+    "new",
+    "operator",
+    "short",
+    "switch",
+    "template",
+    "union",
+    "xor",
+}
 
 
 def add_commands(commands: Commands) -> None:
@@ -47,12 +67,14 @@ def export(options: Namespace) -> int:
         raise ValueError("name the .py file or the notebook that holds the kernel (see vtlib export --help)")
 
     kernel = find_kernel(Path(options.file).expanduser(), options.kernel or options.named)
+    if kernel.__name__ in _CPP_KEYWORDS:
+        raise ValueError(f"a C++ function cannot be named {kernel.__name__}; rename the kernel")
     module = pyasc_module(kernel)
     parameters = specialise(kernel, options.dtype, dict(map(_setting, options.set)))
     out = Path(options.out).expanduser()
     path = _write(out / f"{kernel.__name__}_pyasc.py", module, "#")
     try:
-        source = pyasc.translate(path, kernel.__name__, parameters)
+        source = _translate(path, kernel.__name__, parameters)
     except pyasc.UnavailableError as error:
         print(f"No Ascend C was written: {error}", *unportable(module), NOT_RUN, sep="\n")
         return 0
@@ -62,6 +84,17 @@ def export(options: Namespace) -> int:
     _write(out / f"{kernel.__name__}.cpp", source, "//")
     print(NOT_RUN)
     return 0
+
+
+def _translate(module: Path, kernel: str, parameters: list[Parameter]) -> str:
+    try:
+        return pyasc.translate(module, kernel, parameters)
+    except pyasc.CrashedError:
+        source = pyasc.translate(module, kernel, parameters, work_around=True)
+        print(
+            f"This was translated with one pass left out, which pyasc's own launch would run.\n{pyasc.KNOWN_CRASH}"
+        )
+        return source
 
 
 def _setting(text: str) -> tuple[str, object]:

@@ -9,8 +9,8 @@ from typing import Literal
 from vtlib.hardware import whole_number
 from vtlib.workbook import catalog, progress
 from vtlib.workbook.exercises import Exercise
-from vtlib.workbook.guard import Guard
-from vtlib.workbook.starters import Starter, is_blank, plain_function
+from vtlib.workbook.guard import Guard, namespace_of
+from vtlib.workbook.starters import Starter, is_blank
 
 Status = Literal["passed", "failed", "not attempted"]
 _hints_given: Counter[str] = Counter()
@@ -70,8 +70,7 @@ def grade(exercise: Exercise, answer: object, starter: Starter | None = None) ->
     untouched = Verdict(exercise.name, "not attempted", f"Write your answer and run the cell again. {stuck}")
     if is_blank(answer):
         return untouched
-    function = plain_function(answer[0] if isinstance(answer, tuple) and answer else answer)
-    guard = Guard(exercise.seconds, function.__globals__ if function else None)
+    guard = Guard(exercise.seconds, namespace_of(answer))
     failure = exercise.grade(answer, guard)
     if failure is None:
         return Verdict(exercise.name, "passed", f'vtlib.solution("{exercise.name}") explains our answer.')

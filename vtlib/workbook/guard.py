@@ -3,6 +3,7 @@
 import builtins
 import contextvars
 import ctypes
+import inspect
 import io
 import os
 import sys
@@ -103,6 +104,13 @@ class Guard:
             for space, name, value in saved:
                 space[name] = value
             self.printed = printed.getvalue().rstrip()
+
+
+def namespace_of(answer: object) -> dict[str, Any]:
+    """The globals of a function, of a kernel, or of the first of a tuple of them."""
+    first = answer[0] if isinstance(answer, tuple | list) and answer else answer
+    function = inspect.unwrap(first) if callable(first) else None
+    return function.__globals__ if inspect.isfunction(function) else {}
 
 
 def _exit(*_: object, **__: object) -> NoReturn:

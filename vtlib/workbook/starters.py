@@ -62,20 +62,20 @@ def is_blank(answer: object) -> bool:
         return bool(answer) and all(map(is_blank, answer))
     if isinstance(answer, dict):
         return bool(answer) and all(map(is_blank, answer.values()))
-    function = plain_function(answer)
+    function = _plain_function(answer)
     if function is None:
         return answer is ... or answer is None
     return _steps(function.__code__) in [_steps(blank.__code__) for blank in (lambda: None, lambda: ...)]
 
 
-def plain_function(answer: object) -> FunctionType | None:
+def _plain_function(answer: object) -> FunctionType | None:
     """The Python function that `answer` is, or that a decorator such as `asc.jit` has wrapped."""
     function = inspect.unwrap(answer) if callable(answer) else None
     return function if isinstance(function, FunctionType) else None
 
 
 def _outline(value: object, defined: set[str], seen: set[str]) -> object:
-    function = plain_function(value)
+    function = _plain_function(value)
     if function is None:
         return repr(value)
     steps = _steps(function.__code__)

@@ -10,7 +10,7 @@ from typing import Any
 
 from vtlib.workbook.exercises.base import Exercise, Failure, Wrong, size_of
 from vtlib.workbook.exercises.comparing import brief, difference
-from vtlib.workbook.guard import Guard, MisbehavedError
+from vtlib.workbook.guard import Guard, MisbehavedError, namespace_of
 
 _MOST_ITEMS = 1_000_000
 
@@ -82,7 +82,7 @@ class Function(Exercise):
             )
 
         try:
-            return Guard(self.seconds, getattr(answer, "__globals__", None)).call(agree)
+            return Guard(self.seconds, namespace_of(answer)).call(agree)
         except MisbehavedError:
             return False
 

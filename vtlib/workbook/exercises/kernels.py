@@ -12,10 +12,10 @@ from vtlib.asc.kernel import Kernel, emulate
 from vtlib.emulator.launch import InstructionLimitError
 from vtlib.emulator.run import Run
 from vtlib.hardware import Pipe
-from vtlib.workbook.exercises.base import Exercise, Failure, size_of
+from vtlib.workbook.exercises.base import Exercise, Failure, Wrong, size_of
 from vtlib.workbook.exercises.comparing import brief
 from vtlib.workbook.exercises.launches import Launch, Output
-from vtlib.workbook.guard import Guard, MisbehavedError
+from vtlib.workbook.guard import Guard, MisbehavedError, namespace_of
 
 _SEED = 2026
 _FINDINGS_SHOWN = 3
@@ -67,6 +67,27 @@ class KernelExercise(Exercise):
             if faults := _method_faults(trial, self._run(self._parts, case).run):
                 return _failure(case, faults, trial.run, symptom=faults[0][:20])
         return None
+
+    def _resembles(self, answer: Any, failure: Failure, wrong: Wrong) -> bool:
+        """Many mistakes look alike on the smallest case, so the two must have the same faults on all."""
+
+        def faults(parts: Any, case: Mapping[str, Any]) -> object:
+            launch, arguments, run = self._run(tuple(parts) if len(self._parts) > 1 else (parts,), case)
+            return {each.kind for each in run.findings if each.severity != "advice"}, launch.faults(
+                arguments, []
+            )
+
+        if not super()._resembles(answer, failure, wrong):
+            return False
+        known, guard = self.wrong_answer(wrong), Guard(self.seconds, namespace_of(answer))
+
+        def outcome(parts: Any, case: Mapping[str, Any]) -> object:
+            try:
+                return guard.call(partial(faults, parts, case))
+            except MisbehavedError as error:
+                return type(error.__cause__)
+
+        return all(outcome(answer, case) == outcome(known, case) for case in self.cases)
 
     def _run(self, parts: tuple[Any, ...], case: Mapping[str, Any]) -> _Trial:
         launch = self.launch(np.random.default_rng(_SEED), *parts[1:], **case)

@@ -13,6 +13,12 @@ VERSION = "1.1.1"  # `translator.py` reaches into its internals, so no other wil
 PIN = f"pyasc=={VERSION}"
 _PYTHONS = ["3.12", "3.11", "3.10", "3.9"]  # those that it has wheels for
 _SECONDS = 300
+# This pass serves tensors that pyasc places by itself. The workbook has none, so it changes nothing for us.
+_CRASHING_PASS = "add_input_output_tensor"
+KNOWN_CRASH = (
+    f"pyasc {VERSION} crashes on a store whose count comes straight from an `if` with arithmetic in a branch.\n"
+    "Do the arithmetic first, and then only choose: `left = end - start`, `count = left if left < tile else tile`."
+)
 
 
 class UnavailableError(Exception):
@@ -21,6 +27,10 @@ class UnavailableError(Exception):
 
 class RefusedError(Exception):
     """pyasc does not accept this kernel."""
+
+
+class CrashedError(RefusedError):
+    """pyasc died on this kernel."""
 
 
 def environment() -> Path:
@@ -64,7 +74,7 @@ def set_up(python: str | None = None) -> Path:
     return environment()
 
 
-def translate(module: Path, kernel: str, parameters: list[Parameter]) -> str:
+def translate(module: Path, kernel: str, parameters: list[Parameter], work_around: bool = False) -> str:
     """The Ascend C source of one kernel of a pyasc module."""
     if not is_ready():
         raise UnavailableError("pyasc is not set up. On Linux, `vtlib export --setup` installs it.")
@@ -72,6 +82,7 @@ def translate(module: Path, kernel: str, parameters: list[Parameter]) -> str:
         raise RefusedError(f"pyasc {VERSION} has no bfloat16; export the kernel for float16 or float32.")
     script = Path(__file__).with_name("translator.py")
     command = [_python(), "-I", "-B", "-X", "utf8", script, module, kernel, json.dumps(parameters)]
+    command += [_CRASHING_PASS] * work_around
     try:
         done = subprocess.run(
             list(map(str, command)), capture_output=True, encoding="utf-8", errors="replace", timeout=_SECONDS
@@ -81,8 +92,11 @@ def translate(module: Path, kernel: str, parameters: list[Parameter]) -> str:
     if done.returncode == 1:
         cause = done.stderr.strip().rpartition("\n")[2]
         raise UnavailableError(f"pyasc does not start ({cause}). Delete {environment()} and set it up again.")
+    if done.returncode < 0:
+        known = "" if work_around else f"\n{KNOWN_CRASH}"
+        raise CrashedError(f"pyasc crashed on {kernel}, with signal {-done.returncode}.{known}")
     if done.returncode:
-        cause = done.stderr.strip() or f"It crashed, with status {done.returncode}."
+        cause = done.stderr.strip()
         raise RefusedError(f"pyasc cannot translate {kernel}; it takes only a subset of Python.\n{cause}")
     return done.stdout
 

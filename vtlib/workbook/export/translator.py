@@ -1,7 +1,8 @@
 """Prints a kernel's Ascend C. This script runs in pyasc's environment, where there is no vtlib.
 
 pyasc's public launch wants the vendor's compiler, so this takes only the steps that come before it.
-Arguments: the module, the kernel's name, and its parameters as JSON. Exit status 3 is a refusal.
+Arguments: the module, the kernel's name, its parameters as JSON, and any passes to leave out.
+Exit status 3 is a refusal.
 """
 
 import contextlib
@@ -11,12 +12,14 @@ import sys
 from importlib import import_module
 
 
-def main(module: str, name: str, parameters: str) -> int:
+def main(module: str, name: str, parameters: str, *passes_to_skip: str) -> int:
     asc = import_module("asc")
     types = import_module("asc.codegen.specialization")
     codegen = import_module("asc.codegen.function_visitor")
     compiling = import_module("asc.runtime.compiler")
     dtype = import_module("asc.language.core.dtype").DataType
+    for skipped in passes_to_skip:
+        setattr(compiling.passes.ascendc, skipped, lambda _: None)
     scalars = {"int": "int32", "float": "float32", "bool": "int8"}
     try:
         with contextlib.redirect_stdout(sys.stderr):
