@@ -3,6 +3,7 @@
 import operator
 import sys
 from collections.abc import Callable
+from functools import partial
 from types import FrameType
 from typing import Any, NoReturn, TypeVar
 
@@ -23,11 +24,12 @@ def not_emulated(what: str) -> NoReturn:
 def lacking(names: str) -> Callable[[type[T]], type[T]]:
     """Make pyasc's other methods of a class say that they are not emulated. `__getattr__` would slow the rest."""
 
+    def refuse(name: str, instance: object) -> NoReturn:
+        not_emulated(f"{type(instance).__name__}.{name}")
+
     def decorate(cls: type[T]) -> type[T]:
         for name in names.split():
-            setattr(
-                cls, name, property(lambda self, name=name: not_emulated(f"{type(self).__name__}.{name}"))
-            )  # type: ignore[misc]
+            setattr(cls, name, property(partial(refuse, name)))
         return cls
 
     return decorate

@@ -277,8 +277,9 @@ class TPipe:
         return 0
 
     def _count(self, core: Core, name: str, owner: TQueBind | TBuf, count: int) -> None:
-        has_flags = isinstance(owner, TQueBind) and owner._producer is not owner._consumer
-        group = (owner._position, owner._producer, owner._consumer) if has_flags else None
+        group = None  # the buffers that draw on one event's ids
+        if isinstance(owner, TQueBind) and owner._producer is not owner._consumer:
+            group = (owner._position, owner._producer, owner._consumer)
         self._buffers[group] += count
         if self._buffers.total() > MOST_BUFFERS:
             core.fault(

@@ -27,11 +27,10 @@ class Progress:
             self._draw("")
 
     def _draw(self, text: str) -> None:
-        if not self._shown and "ipykernel" in sys.modules:
+        ipython = sys.modules.get("IPython")
+        if not self._shown and ipython and hasattr(ipython.get_ipython(), "kernel"):
             # It opens empty and is only updated, so that stored outputs do not depend on the machine's speed.
-            ipython = sys.modules["IPython"]
-            if ipython.get_ipython():
-                self._handle = ipython.display.display({}, raw=True, display_id=True)
+            self._handle = ipython.display.display({}, raw=True, display_id=True)
         self._shown = True
         if self._handle:
             self._handle.update({"text/plain": text} if text else {}, raw=True)
