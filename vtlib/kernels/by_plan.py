@@ -1,0 +1,36 @@
+"""The host's side of any Add that takes a VectorPlan."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vtlib.asc.kernel import Kernel, emulate
+from vtlib.emulator.run import Run
+from vtlib.hardware import ChipLike
+from vtlib.tiling.vector import VectorPlan
+
+
+def launch_by_plan(
+    kernel: Kernel,
+    x: NDArray[Any],
+    y: NDArray[Any],
+    plan: VectorPlan,
+    *more: int,
+    chip: ChipLike,
+    values: bool,
+) -> tuple[NDArray[Any], Run]:
+    """The kernel moves whole blocks, so arrays of a ragged length are padded for it."""
+    for name, array in (("x", x), ("y", y)):
+        if not isinstance(array, np.ndarray):
+            raise TypeError(f"{name} must be a NumPy array, not a {type(array).__name__}")
+        if array.shape != (plan.length,) or array.dtype != plan.dtype.numpy:
+            raise ValueError(
+                f"{name} must be the plan's {plan.length} {plan.dtype}, not {array.dtype} of shape {array.shape}"
+            )
+    if padding := plan.aligned_length - plan.length:
+        x, y = np.pad(x, (0, padding)), np.pad(y, (0, padding))
+    z = np.zeros(plan.aligned_length, x.dtype)
+    tiling = (plan.former_num, plan.former_length, plan.tail_length, plan.tile)
+    run = emulate(kernel, x, y, z, *tiling, *more, cores=plan.cores, chip=chip, values=values)
+    return z[: plan.length], run
