@@ -58,8 +58,8 @@ def flags() -> Explorer:
         return "\n".join([f"{found} In replay {seed}, {wrong} of {z.size} elements are wrong.", *stories])
 
     controls = {flag: switch(flag, True) for flag in _FLAGS} | {"seed": slider("replay", 0, 0, 20)}
-    presets: dict[str, dict[str, object]] = {"All four": {}}
-    presets |= {f"No {flag}": {flag: False} for flag in _FLAGS} | {"None": dict.fromkeys(_FLAGS, False)}
+    off = {"All four": (), **{f"No {flag}": (flag,) for flag in _FLAGS}, "None": _FLAGS}
+    presets = {name: dict.fromkeys(flags, False) for name, flags in off.items()}
     return Explorer(view, controls, presets)
 
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from operator import attrgetter
 
@@ -85,7 +86,7 @@ class Timeline:
                 self._shown.append((trace, shown, pipe))
                 shades, numbered = (colour, style.tint(colour, 0.5)), shown.start < _MOST_COUNTED
                 counted = work[0 if numbered and self.roomy else shown.start : shown.stop]
-                tiles = CoreTrace(trace.index, trace.kernel_code, counted).tiles()
+                tiles = replace(trace, program=counted).tiles()
                 for it in work[shown.start : shown.stop]:
                     start, end = max(it.start_ns, from_ns) / 1000, min(it.end_ns, to_ns) / 1000
                     shade = shades[tiles[it] % 2]
