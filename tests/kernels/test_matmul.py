@@ -40,7 +40,14 @@ def small_tilings(draw, dtype):
     b_transposed = dtype in ("int8", "float32") or draw(st.booleans())
     unit = {"int8": 32, "float32": 8}.get(dtype, 16)
     tiling = CubeTiling(
-        *(m, n, k, 16 * draw(st.integers(1, 6)), 16 * draw(st.integers(1, 6)), unit * draw(st.integers(1, 4))),
+        *(
+            m,
+            n,
+            k,
+            16 * draw(st.integers(1, 6)),
+            16 * draw(st.integers(1, 6)),
+            unit * draw(st.integers(1, 4)),
+        ),
         *(dtype, draw(st.sampled_from(CHIPS)), b_transposed),
         cores=draw(st.integers(1, 24)),
         single_core_m=draw(st.integers(1, 160)),
@@ -90,7 +97,9 @@ def test_fractions_are_summed_in_32_bits_and_rounded_once():
 
 
 def test_every_order_that_the_queues_allow_gives_the_same_bytes():
-    tiling = CubeTiling(70, 90, 200, 32, 48, 32, step_ka=3, step_kb=2, l1_buffers=2, l0_buffers=2, l0c_buffers=2)
+    tiling = CubeTiling(
+        70, 90, 200, 32, 48, 32, step_ka=3, step_kb=2, l1_buffers=2, l0_buffers=2, l0c_buffers=2
+    )
     run, expected = check(tiling), inputs(tiling)[2]
     for seed in range(3):
         assert np.array_equal(run.replay(seed)["c"], expected)
@@ -98,7 +107,9 @@ def test_every_order_that_the_queues_allow_gives_the_same_bytes():
 
 @pytest.mark.parametrize("field", ["l1_buffers", "l0_buffers", "l0c_buffers"])
 def test_each_second_buffer_is_used_and_saves_time(field):
-    two = CubeTiling(256, 512, 256, 128, 128, 64, step_ka=2, step_kb=2, l1_buffers=2, l0_buffers=2, l0c_buffers=2)
+    two = CubeTiling(
+        256, 512, 256, 128, 128, 64, step_ka=2, step_kb=2, l1_buffers=2, l0_buffers=2, l0c_buffers=2
+    )
     assert check(two).duration_us < 0.98 * check(replace(two, **{field: 1})).duration_us
 
 

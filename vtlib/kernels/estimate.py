@@ -1,10 +1,9 @@
 """The duration of a long Add, scaled up from short runs: quick enough for a slider."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from vtlib import hardware
-from vtlib.emulator.run import Run
+from vtlib.emulator.run import KernelError, Run
 from vtlib.hardware import align_up, ceil_div
 from vtlib.kernels.tuned import BLOCK_LENGTH, AddSettings, time_add
 
@@ -25,9 +24,8 @@ class Estimate:
         return f"{self.duration_us:.1f} us, scaled up from a short run"
 
 
-@lru_cache(maxsize=64)
 def estimate_add(settings: AddSettings) -> Estimate:
-    """What `time_add(settings)` would give, without running it all."""
+    """What `time_add(settings)` would give, without running it all. A faulty setting is a KernelError."""
     if settings.scalar:
         return _scalar(settings)
     if settings.cores > hardware.chip(settings.chip).vector_cores:
@@ -48,6 +46,8 @@ def _one_wave(settings: AddSettings) -> Estimate:
         return time_add(replace(settings, cores=cores, length=length, chip=replace(chip, rates=rates)))
 
     more = short_run(min(tiles, MORE_TILES))
+    if not more.ok:
+        raise KernelError(more)
     few = short_run(FEW_TILES) if tiles > MORE_TILES else more
 
     def scaled(short: float, longer: float) -> float:
@@ -67,7 +67,8 @@ def _waves(settings: AddSettings) -> Estimate:
     share = align_up(ceil_div(settings.length, settings.cores), BLOCK_LENGTH)
     full_waves, left = divmod(settings.cores, chip.vector_cores)
     widths = [chip.vector_cores] * full_waves + [left] * (left > 0)
-    waves = [(n, estimate_add(replace(settings, cores=n, length=n * share))) for n in widths]
+    by_width = {n: _one_wave(replace(settings, cores=n, length=n * share)) for n in set(widths)}
+    waves = [(n, by_width[n]) for n in widths]
     sample = waves[0][1].sample
     return Estimate(
         sum(wave.duration_us for _, wave in waves) - (len(waves) - 1) * chip.rates.launch_us.value,

@@ -19,6 +19,50 @@ BLOCK_LENGTH = BLOCK_BYTES // HALF_BYTES
 
 
 @asc.jit
+def add_tile(
+    x_gm: asc.GlobalTensor,
+    y_gm: asc.GlobalTensor,
+    z_gm: asc.GlobalTensor,
+    x_local: asc.LocalTensor,
+    y_local: asc.LocalTensor,
+    z_local: asc.LocalTensor,
+    count: int,
+    slot: int,
+    uses_so_far: int,
+    uses_to_come: int,
+    chained: asc.ConstExpr[int],
+    scalar: asc.ConstExpr[int],
+) -> None:
+    """One tile, through one set of buffers. `slot` is the id of their flags."""
+    if uses_so_far > 0:
+        if chained:
+            asc.wait_flag(asc.HardEvent.MTE3_MTE2, slot)
+        else:
+            asc.wait_flag(asc.HardEvent.V_MTE2, slot)
+            asc.wait_flag(asc.HardEvent.MTE3_V, slot)
+    asc.data_copy(x_local, x_gm, count)
+    asc.data_copy(y_local, y_gm, count)
+    asc.set_flag(asc.HardEvent.MTE2_V, slot)
+
+    asc.wait_flag(asc.HardEvent.MTE2_V, slot)
+    if scalar:  # the compiler adds the scalar unit's flags
+        for j in range(count):
+            z_local.set_value(j, x_local.get_value(j) + y_local.get_value(j))
+    else:
+        asc.add(z_local, x_local, y_local, count)
+    asc.set_flag(asc.HardEvent.V_MTE3, slot)
+
+    asc.wait_flag(asc.HardEvent.V_MTE3, slot)
+    asc.data_copy(z_gm, z_local, count)
+    if uses_to_come > 0:
+        if chained:
+            asc.set_flag(asc.HardEvent.MTE3_MTE2, slot)
+        else:
+            asc.set_flag(asc.HardEvent.V_MTE2, slot)  # it is set on V, so it does not wait for the store
+            asc.set_flag(asc.HardEvent.MTE3_V, slot)
+
+
+@asc.jit
 def tuned_add(
     x: asc.GlobalAddress,
     y: asc.GlobalAddress,
@@ -29,12 +73,12 @@ def tuned_add(
     chained: asc.ConstExpr[int],
     bypass_l2: asc.ConstExpr[int],
     scalar: asc.ConstExpr[int],
-    x_ping: int,
-    y_ping: int,
-    z_ping: int,
-    x_pong: int,
-    y_pong: int,
-    z_pong: int,
+    x_ping_at: int,
+    y_ping_at: int,
+    z_ping_at: int,
+    x_pong_at: int,
+    y_pong_at: int,
+    z_pong_at: int,
 ) -> None:
     """The cores share whole blocks as evenly as they can. The last six arguments are UB addresses."""
     core, cores = asc.get_block_idx(), asc.get_block_num()
@@ -51,48 +95,26 @@ def tuned_add(
         x_gm.set_l2_cache_hint(asc.CacheMode.CACHE_MODE_DISABLE)
         y_gm.set_l2_cache_hint(asc.CacheMode.CACHE_MODE_DISABLE)
 
-    loaded = asc.HardEvent.MTE2_S if scalar else asc.HardEvent.MTE2_V
-    added = asc.HardEvent.S_MTE3 if scalar else asc.HardEvent.V_MTE3
-    inputs_free = asc.HardEvent.S_MTE2 if scalar else asc.HardEvent.V_MTE2
-    output_free = asc.HardEvent.MTE3_S if scalar else asc.HardEvent.MTE3_V
+    x_ping = asc.LocalTensor(x.dtype, asc.TPosition.VECIN, x_ping_at, tile)
+    y_ping = asc.LocalTensor(y.dtype, asc.TPosition.VECIN, y_ping_at, tile)
+    z_ping = asc.LocalTensor(z.dtype, asc.TPosition.VECOUT, z_ping_at, tile)
+    x_pong, y_pong, z_pong = x_ping, y_ping, z_ping
+    if buffers == 2:
+        x_pong = asc.LocalTensor(x.dtype, asc.TPosition.VECIN, x_pong_at, tile)
+        y_pong = asc.LocalTensor(y.dtype, asc.TPosition.VECIN, y_pong_at, tile)
+        z_pong = asc.LocalTensor(z.dtype, asc.TPosition.VECOUT, z_pong_at, tile)
 
     tiles = asc.ceildiv(share, tile)
-    slots = [
-        (
-            asc.LocalTensor(x.dtype, asc.TPosition.VECIN, x_at, tile),
-            asc.LocalTensor(y.dtype, asc.TPosition.VECIN, y_at, tile),
-            asc.LocalTensor(z.dtype, asc.TPosition.VECOUT, z_at, tile),
-        )
-        for x_at, y_at, z_at in [(x_ping, y_ping, z_ping), (x_pong, y_pong, z_pong)][:buffers]
-    ]
     for i in range(tiles):
         slot, start = i % buffers, i * tile
-        x_local, y_local, z_local = slots[slot]
-        count = tile if i < tiles - 1 else share - start
-        used_before, used_again = i >= buffers, i + buffers < tiles
-
-        if used_before:
-            asc.wait_flag(asc.HardEvent.MTE3_MTE2 if chained else inputs_free, slot)
-        asc.data_copy(x_local, x_gm[start:], count)
-        asc.data_copy(y_local, y_gm[start:], count)
-        asc.set_flag(loaded, slot)
-
-        asc.wait_flag(loaded, slot)
-        if used_before and not chained:
-            asc.wait_flag(output_free, slot)
-        if scalar:
-            for j in range(count):
-                z_local.set_value(j, x_local.get_value(j) + y_local.get_value(j))
+        left = share - start
+        count = tile if tile < left else left
+        x_i, y_i, z_i = x_gm[start:], y_gm[start:], z_gm[start:]
+        so_far, to_come = i // buffers, (tiles - 1 - i) // buffers
+        if slot == 0:
+            add_tile(x_i, y_i, z_i, x_ping, y_ping, z_ping, count, 0, so_far, to_come, chained, scalar)
         else:
-            asc.add(z_local, x_local, y_local, count)
-        if used_again and not chained:
-            asc.set_flag(inputs_free, slot)
-        asc.set_flag(added, slot)
-
-        asc.wait_flag(added, slot)
-        asc.data_copy(z_gm[start:], z_local, count)
-        if used_again:
-            asc.set_flag(asc.HardEvent.MTE3_MTE2 if chained else output_free, slot)
+            add_tile(x_i, y_i, z_i, x_pong, y_pong, z_pong, count, 1, so_far, to_come, chained, scalar)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,10 +138,7 @@ class AddSettings:
 
     def __post_init__(self) -> None:
         for name in ("length", "tile"):
-            if whole_number(name, getattr(self, name)) % BLOCK_LENGTH:
-                raise ValueError(
-                    f"{name} must be whole blocks of {BLOCK_LENGTH} halves, not {getattr(self, name)}"
-                )
+            whole_number(name, getattr(self, name), multiple=BLOCK_LENGTH, why="whole blocks of halves")
         whole_number("cores", self.cores, most=MOST_BLOCKS)
         whole_number("buffers", self.buffers, most=2)
         hardware.chip(self.chip)

@@ -1,0 +1,196 @@
+"""Sigmoid, Sinh and LogSigmoid for any length, in half, float and bfloat16. The arithmetic is in float."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vtlib import asc, hardware
+from vtlib.asc.kernel import Kernel, emulate
+from vtlib.emulator.run import Run
+from vtlib.hardware import DEFAULT_CHIP, ChipLike, as_dtype, ceil_div, whole_number
+from vtlib.tiling.ub import max_tile
+
+SIGMOID, SINH, LOG_SIGMOID = 0, 1, 2
+SCRATCH_TENSORS = 5  # of floats: the tile, and four for working
+
+
+@asc.jit
+def exp_of_minus_abs(dst: asc.LocalTensor, x: asc.LocalTensor, count: int) -> None:
+    """From 0 to 1, so it cannot overflow."""
+    asc.abs(dst, x, count)
+    asc.muls(dst, dst, -1.0, count)
+    asc.exp(dst, dst, count)
+
+
+@asc.jit
+def sigmoid_in_place(x: asc.LocalTensor, a: asc.LocalTensor, count: int) -> None:
+    """exp(min(x, 0)) / (1 + exp(-|x|))"""
+    exp_of_minus_abs(a, x, count)
+    asc.adds(a, a, 1.0, count)
+    asc.mins(x, x, 0.0, count)
+    asc.exp(x, x, count)
+    asc.div(x, x, a, count)
+
+
+@asc.jit
+def log_sigmoid_in_place(
+    x: asc.LocalTensor, a: asc.LocalTensor, b: asc.LocalTensor, c: asc.LocalTensor, count: int
+) -> None:
+    """min(x, 0) - ln(1 + e), where e = exp(-|x|). Adding 1 rounds off the end of e, so that is put back."""
+    exp_of_minus_abs(a, x, count)
+    asc.adds(b, a, 1.0, count)
+    asc.adds(c, b, -1.0, count)
+    asc.sub(a, a, c, count)  # what was rounded off
+    asc.div(a, a, b, count)  # times the slope of ln
+    asc.ln(b, b, count)
+    asc.add(b, b, a, count)
+    asc.mins(x, x, 0.0, count)
+    asc.sub(x, x, b, count)
+
+
+@asc.jit
+def sinh_by_exp(x: asc.LocalTensor, a: asc.LocalTensor, b: asc.LocalTensor, count: int) -> None:
+    """(exp(x) - exp(-x)) / 2 in place, as (h - 1/h) / 2 * (h + 1/h) with h = exp(x/2): h overflows later."""
+    asc.muls(a, x, 0.5, count)
+    asc.exp(a, a, count)
+    asc.muls(b, x, -0.5, count)
+    asc.exp(b, b, count)
+    asc.sub(x, a, b, count)
+    asc.muls(x, x, 0.5, count)
+    asc.add(a, a, b, count)
+    asc.mul(x, x, a, count)
+
+
+@asc.jit
+def sinh_in_place(
+    x: asc.LocalTensor,
+    a: asc.LocalTensor,
+    b: asc.LocalTensor,
+    near: asc.LocalTensor,
+    series: asc.LocalTensor,
+    count: int,
+) -> None:
+    """Near 0 the exponentials cancel, so a series covers -1 to 1, and they add only what lies beyond it."""
+    asc.mins(near, x, 1.0, count)
+    asc.maxs(near, near, -1.0, count)
+
+    asc.mul(a, near, near, count)  # near + near**3 / 3! + ... + near**9 / 9!, from the last term back
+    asc.muls(series, a, 1 / 362880, count)
+    asc.adds(series, series, 1 / 5040, count)
+    asc.mul(series, series, a, count)
+    asc.adds(series, series, 1 / 120, count)
+    asc.mul(series, series, a, count)
+    asc.adds(series, series, 1 / 6, count)
+    asc.mul(series, series, a, count)
+    asc.adds(series, series, 1.0, count)
+    asc.mul(series, series, near, count)
+
+    sinh_by_exp(x, a, b, count)
+    sinh_by_exp(near, a, b, count)
+    asc.sub(x, x, near, count)  # exactly 0 from -1 to 1
+    asc.add(x, x, series, count)
+
+
+@asc.jit
+def activation(
+    x: asc.GlobalAddress, z: asc.GlobalAddress, length: int, tile: int, function: asc.ConstExpr[int]
+) -> None:
+    """The cores share whole blocks, and the last with any work stops where the data does."""
+    core, cores = asc.get_block_idx(), asc.get_block_num()
+    size = x.dtype.sizeof()
+    block = 32 // size
+    blocks = asc.ceildiv(length, block)
+    each, extra = blocks // cores, blocks % cores
+    first = (core * each + (core if core < extra else extra)) * block
+    stop = first + (each + 1 if core < extra else each) * block
+    if stop > length:
+        stop = length
+
+    x_gm, z_gm = asc.GlobalTensor(), asc.GlobalTensor()
+    x_gm.set_global_buffer(x, length)
+    z_gm.set_global_buffer(z, length)
+    pipe = asc.TPipe()
+    x_queue, z_queue = asc.TQue(asc.TPosition.VECIN, 1), asc.TQue(asc.TPosition.VECOUT, 1)
+    scratch = asc.TBuf(asc.TPosition.VECCALC)
+    pipe.init_buffer(que=x_queue, num=2, len=tile * size)
+    pipe.init_buffer(que=z_queue, num=2, len=tile * size)
+    pipe.init_buffer(buf=scratch, num=SCRATCH_TENSORS * tile * 4)
+    wide = scratch.get(asc.float32)
+    a, b, c, d = wide[tile:], wide[2 * tile :], wide[3 * tile :], wide[4 * tile :]
+
+    for start in range(first, stop, tile):
+        count = tile if tile < stop - start else stop - start
+        exactly = asc.DataCopyExtParams(1, count * size, 0, 0, 0)
+
+        x_local = x_queue.alloc_tensor(x.dtype)
+        asc.data_copy_pad(x_local, x_gm[start:], exactly, asc.DataCopyPadExtParams(x.dtype, False, 0, 0, 0))
+        x_queue.enque(x_local)
+
+        x_local = x_queue.deque(x.dtype)
+        if size == 4:
+            asc.muls(wide, x_local, 1.0, count)  # a cast from float to float would round to whole numbers
+        else:
+            asc.cast(wide, x_local, asc.RoundMode.CAST_NONE, count)
+        x_queue.free_tensor(x_local)
+
+        if function == SIGMOID:
+            sigmoid_in_place(wide, a, count)
+        elif function == SINH:
+            sinh_in_place(wide, a, b, c, d, count)
+        else:
+            log_sigmoid_in_place(wide, a, b, c, count)
+
+        z_local = z_queue.alloc_tensor(z.dtype)
+        if size == 4:
+            asc.muls(z_local, wide, 1.0, count)
+        else:
+            asc.cast(z_local, wide, asc.RoundMode.CAST_RINT, count)
+        z_queue.enque(z_local)
+
+        z_local = z_queue.deque(z.dtype)
+        asc.data_copy_pad(z_gm[start:], z_local, exactly)
+        z_queue.free_tensor(z_local)
+
+
+@asc.jit
+def sigmoid(x: asc.GlobalAddress, z: asc.GlobalAddress, length: int, tile: int) -> None:
+    activation(x, z, length, tile, SIGMOID)
+
+
+@asc.jit
+def sinh(x: asc.GlobalAddress, z: asc.GlobalAddress, length: int, tile: int) -> None:
+    activation(x, z, length, tile, SINH)
+
+
+@asc.jit
+def log_sigmoid(x: asc.GlobalAddress, z: asc.GlobalAddress, length: int, tile: int) -> None:
+    activation(x, z, length, tile, LOG_SIGMOID)
+
+
+def run_activation(
+    kernel: Kernel,
+    x: NDArray[Any],
+    cores: int | None = None,
+    tile: int | None = None,
+    chip: ChipLike = DEFAULT_CHIP,
+) -> tuple[NDArray[Any], Run]:
+    """`sigmoid`, `sinh` or `log_sigmoid` of an array of any shape.
+
+    By default the tile is the largest that UB holds, on as many cores as there are tiles for.
+    """
+    if not isinstance(x, np.ndarray):
+        raise TypeError(f"x must be a NumPy array, not a {type(x).__name__}")
+    dtype, chip = as_dtype(x.dtype), hardware.chip(chip)
+    if not dtype.is_float:
+        raise ValueError(f"x must be float16, float32 or bfloat16, not {dtype}")
+    largest = max_tile(chip.ub_usable_bytes, 4 + SCRATCH_TENSORS * 4 // dtype.size_bytes, dtype=dtype)
+    why = "whole 32-byte blocks, with every buffer in UB"
+    tile = whole_number(
+        "tile", largest if tile is None else tile, most=largest, multiple=dtype.block_length, why=why
+    )
+    if cores is None:
+        cores = max(1, min(chip.vector_cores, ceil_div(x.size, tile)))
+    z = np.empty(x.size, x.dtype)
+    run = emulate(kernel, x.ravel(), z, x.size, tile, cores=cores, chip=chip)
+    return z.reshape(x.shape), run
