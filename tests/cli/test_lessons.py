@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -75,9 +76,11 @@ def test_bad_input(first, refusal):
 
 def test_lab_opens_the_first_lesson_and_leaves_the_token_alone(vtlib_command, monkeypatch, tmp_path):
     started = []
+    monkeypatch.setenv("PATH", "")
     monkeypatch.setattr("jupyterlab.labapp.main", started.extend)
     vtlib_command("lab", "--no-browser", "--port", "8899")
     assert Path.cwd() == tmp_path / "vtlib-lessons"
+    assert shutil.which("jupyter-lab")
     assert {"--LabApp.default_url=/lab/tree/00-start-here.ipynb", "--no-browser", "--port=8899"} <= set(
         started
     )

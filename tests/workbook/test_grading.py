@@ -74,9 +74,9 @@ def spins(value, multiple):
 def swallows(value, multiple):
     while True:
         try:
-            sum(range(100))
-        except Exception:
-            continue
+            time.sleep(0.001)
+        except BaseException:
+            print("carry on")
 
 
 class EqualToAll:
@@ -99,6 +99,7 @@ class EqualToAll:
         (lambda v, m: itertools.count(), "should be an int"),
         (lambda v, m: float(round_up(v, m)), "should be an int, not a float"),
         (lambda v, m: print(v), "is a `return` missing?"),
+        (lambda v, m: None, "Wrong type"),
         (lambda v, m: EqualToAll(), "Wrong type"),
         (32, "takes a function"),
     ],
@@ -113,9 +114,10 @@ def test_bad_answers_get_a_verdict(answer, says):
     assert grade(ROUND, round_up).passed
 
 
-def test_an_endless_loop_is_really_stopped():
+@pytest.mark.parametrize("answer", [spins, swallows])
+def test_an_endless_loop_is_really_stopped(answer):
     before = set(threading.enumerate())
-    grade(ROUND, spins)
+    grade(ROUND, answer)
     assert set(threading.enumerate()) <= before
 
 
@@ -167,6 +169,7 @@ vtlib.check("trial", mine)"""
         ("", "", "not attempted"),
         ("def mine(v, m):", "\n\ndef mine(v, m):  # later\n", "not attempted"),
         ("return helper(v, m) * m", "...", "not attempted"),
+        ("helper(v, m) * m", "None", "failed"),
         ("EXTRA = 1", "EXTRA = 2", "failed"),
         ("+ EXTRA", "- EXTRA", "failed"),
         ("* m", "+ m", "failed"),

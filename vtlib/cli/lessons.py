@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import sysconfig
 from argparse import Namespace
 from pathlib import Path
 
@@ -32,6 +33,8 @@ def lab(options: Namespace) -> int:
     if hasattr(os, "geteuid") and os.geteuid() == 0 and "--allow-root" not in arguments:
         arguments.append("--allow-root")  # in a container there is often no other user
     init(options)
+    # So that JupyterLab's terminals have `vtlib`, even if its environment was never activated.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])
     os.chdir(_folder(options))
     importlib.import_module("jupyterlab.labapp").main([f"--ServerApp.root_dir={Path.cwd()}", *arguments])
     return 0

@@ -30,6 +30,19 @@ class _Stop(BaseException):
     """Thrown into a call that has run out of time. `except Exception` does not catch it."""
 
 
+class _StopAgain(_Stop):
+    """For code that has swallowed a `_Stop` with a bare `except:`. The handler's first line raises anew."""
+
+    def __init__(self) -> None:  # Python calls this on the worker's thread, as the exception is caught
+        def refuse(*_: object) -> NoReturn:
+            raise _Stop
+
+        sys.settrace(lambda *_: None)
+        for frame, _ in traceback.walk_stack(sys._getframe()):
+            if _is_learners(frame.f_code.co_filename):
+                frame.f_trace = refuse
+
+
 class _Printed(io.StringIO):
     """Keeps the start of what is printed, so that an endless loop cannot flood the notebook."""
 
@@ -122,18 +135,22 @@ def _input(*_: object) -> NoReturn:
 
 
 def _stop(worker: threading.Thread) -> None:
-    for _ in range(20):  # more than once, in case a bare `except:` swallows it
+    for kind in [_Stop] * 3 + [_StopAgain] * 12:
         if worker.ident is None or not worker.is_alive():
             return
-        ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(worker.ident), ctypes.py_object(_Stop))
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(worker.ident), ctypes.py_object(kind))
         worker.join(0.02)
+
+
+def _is_learners(filename: str) -> bool:
+    path = Path(filename)
+    in_python = path.is_relative_to(Path(os.__file__).parent) or "site-packages" in path.parts
+    return not in_python and not path.is_relative_to(_LIBRARY)
 
 
 def _place(error: BaseException) -> str:
     """The innermost line of the learner's own code."""
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        path = Path(frame.filename)
-        in_python = path.is_relative_to(Path(os.__file__).parent) or "site-packages" in path.parts
-        if not in_python and not path.is_relative_to(_LIBRARY):
+        if _is_learners(frame.filename):
             return f"\nat line {frame.lineno}, in {frame.name}" + (f": {frame.line}" if frame.line else "")
     return ""

@@ -4,6 +4,7 @@ import ast
 import dis
 import importlib
 import inspect
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -65,7 +66,11 @@ def is_blank(answer: object) -> bool:
     function = _plain_function(answer)
     if function is None:
         return answer is ... or answer is None
-    return _steps(function.__code__) in [_steps(blank.__code__) for blank in (lambda: None, lambda: ...)]
+    if function.__name__ == "<lambda>" or _steps(function.__code__) != _steps((lambda: None).__code__):
+        return False
+    with suppress(OSError):  # `return None` compiles to the same, but someone wrote it
+        return not re.search(r"\breturn None\s*$", inspect.getsource(function))
+    return True
 
 
 def _plain_function(answer: object) -> FunctionType | None:

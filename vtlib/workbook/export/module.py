@@ -66,6 +66,8 @@ class _Module:
             self.imports.add(f"import {value.__name__}" + f" as {name}" * (name != value.__name__))
         elif (text := spelled(value)) is not None:
             self.constants.append(f"{name} = {text}")
+        elif inspect.isbuiltin(value) and value.__module__ == "math":
+            self.imports.add(f"from math import {value.__name__}" + f" as {name}" * (name != value.__name__))
         elif callable(value) and inspect.isfunction(function := inspect.unwrap(value)):
             self._define_function(name, function)
         else:
