@@ -11,7 +11,7 @@ from vtlib.asc.params import (
     fields,
     require_defaults,
 )
-from vtlib.asc.tensors import GlobalTensor, LocalTensor, Tensor, expect_tensor, name_of, require_writable
+from vtlib.asc.tensors import GlobalTensor, LocalTensor, Tensor, _vet, expect_tensor, name_of, require_writable
 from vtlib.emulator import cube
 from vtlib.emulator.core import Core
 from vtlib.emulator.memory import Access
@@ -187,15 +187,9 @@ def _block_of_fractals(
 def _fractals(
     core: Core, tensor: Tensor, down: int, across: int, down_stride: int, across_stride: int, first: int = 0
 ) -> Access:
-    """A matrix of fractals, as (down, 16, across, c0). The strides and `first` count fractals."""
-    shape = (down, FRACTAL_ROWS, across, tensor.dtype.block_length)
-    strides = (
-        down_stride * FRACTAL_BYTES,
-        BLOCK_BYTES,
-        across_stride * FRACTAL_BYTES,
-        tensor.dtype.size_bytes,
-    )
-    return tensor._strided(core, shape, strides, first * FRACTAL_BYTES)
+    start = tensor._start + first * FRACTAL_BYTES
+    access = cube.Fractals(tensor._buffer, tensor.dtype, start, down, across, down_stride, across_stride)
+    return _vet(core, access, access.memory.alignment_bytes)
 
 
 def _l0c(core: Core, tensor: Tensor, rows: int, columns: int, pitch_rows: int, alignment: int = 0) -> Access:

@@ -1,15 +1,48 @@
 """The Cube core's operations. Fractal layouts are reshapes and transposes of strided views."""
 
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from vtlib.emulator.checks.unwritten import mark
-from vtlib.emulator.memory import Array
+from vtlib.emulator.memory import Access, Array, Buffer, Bytes
 from vtlib.emulator.trace import Instruction, Operation
-from vtlib.hardware import Chip, cube
+from vtlib.hardware import BLOCK_BYTES, FRACTAL_BYTES, Chip, DType, cube
 from vtlib.hardware.cube import FRACTAL_ROWS
+
+
+class Fractals(Access):
+    """A matrix of whole fractals, seen as (down, 16, across, c0). Its two strides count fractals."""
+
+    __slots__ = ("across", "across_stride", "down", "down_stride")
+
+    def __init__(
+        self, buffer: Buffer, dtype: DType, start: int, down: int, across: int, down_stride: int, across_stride: int
+    ) -> None:
+        self.buffer, self.memory, self.dtype, self.start = buffer, buffer.memory, dtype, start
+        self.down, self.across, self.down_stride, self.across_stride = down, across, down_stride, across_stride
+        self.stop = start + ((down - 1) * down_stride + (across - 1) * across_stride + 1) * FRACTAL_BYTES
+        self.size_bytes = down * across * FRACTAL_BYTES
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (self.down, FRACTAL_ROWS, self.across, self.dtype.block_length)
+
+    def ranges(self) -> Iterable[tuple[int, int]]:
+        starts, run = [self.start], FRACTAL_BYTES
+        for stride, count in sorted(((self.down_stride, self.down), (self.across_stride, self.across))):
+            step = stride * FRACTAL_BYTES
+            if step == run and len(starts) == 1:
+                run *= count
+            elif count > 1 and step:
+                starts = [start + offset for offset in range(0, count * step, step) for start in starts]
+        return [(start, start + run) for start in starts]
+
+    def view(self, data: Bytes, dtype: np.dtype[Any]) -> Array:
+        strides = (self.down_stride * FRACTAL_BYTES, BLOCK_BYTES, self.across_stride * FRACTAL_BYTES, dtype.itemsize)
+        return np.ndarray(self.shape, dtype, data, self.start, strides)
 
 
 class Product(NamedTuple):

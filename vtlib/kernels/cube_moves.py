@@ -26,10 +26,10 @@ def to_l0a(
         asc.load_data(
             dst, slab, asc.LoadData2DParamsV2(0, start // block, down, across, down, down, False, 0)
         )
-    else:  # L0A is ZZ: gather one row of fractals at a time
-        for i in range(down):
-            params = asc.LoadData2DParams(start // block * down + i, across, down, 0, 0, False, 0)
-            asc.load_data(dst[i * across * 16 * block :], slab, params)
+    else:  # L0A is ZZ: spread out one column of fractals at a time
+        for i in range(across):
+            params = asc.LoadData2DParams((start // block + i) * down, down, 1, 0, across - 1, False, 0)
+            asc.load_data(dst[i * 16 * block :], slab, params)
 
 
 @asc.jit
