@@ -19,12 +19,12 @@ def draw_tiles(tiles: Sequence[Sequence[int]], offset: int, length: int, tile: i
     return Split(tiles, length, core_tiles(offset, length, tile), unit="tile", offset=offset)
 
 
-def even_split(length: int, cores: int, tile: int, block: int) -> tuple[int, int, int] | None:
-    blocks = (length + block - 1) // block
-    if blocks % cores != 0:
-        return None
-    block_length = blocks // cores * block
-    return block_length, block_length // tile, block_length % tile
+def even_split(length: int, cores: int, tile: int, block: int) -> tuple[int, int, int, int]:
+    aligned = (length + block - 1) // block * block
+    tile_num, left = divmod(aligned, cores * tile)
+    tail_blocks, left = divmod(left, cores * block)
+    last_tile_length = tail_blocks * block
+    return tile_num * tile + last_tile_length, tile_num, last_tile_length, left
 
 
 EXERCISES = [
@@ -108,30 +108,39 @@ EXERCISES = [
             *((length, 8, 3200, 16) for length in (113, 256_000, 256_064, 258_112, 260_090, 260_096)),
         ],
         hints=[
-            "Count in blocks. Round the length up to a whole number of them first.",
-            "The split is even when `blocks % cores` is 0. A share is then `blocks // cores` blocks.",
-            "Turn the share back into elements, and cut it with `divmod(share, tile)`.",
+            "There are three stages: round the length up to whole blocks, deal main tiles, deal blocks.",
+            "Each deal is `divmod(left, cores * unit)`: the units for each core, and the elements left.",
+            "The second deal gives a number of blocks, but lastTileLength is in elements.",
         ],
         explanation="""
-            Counting in blocks makes every cut aligned. If the blocks divide among the cores, that fixes the
-            share, and the tile only cuts it up. Dealing main tiles first and blocks afterwards gives the same
-            numbers, since a tile is itself whole blocks.
+            Rounding up comes first, so that every later cut is aligned. Then the same deal is made twice, with
+            a large unit and with a small one. What is left at the end is fewer blocks than there are cores:
+            none in scenarios 0 and 1.
         """,
         wrong=[
             Wrong(
-                Edit("(length + block - 1) // block", "length // block"),
+                Edit("(length + block - 1) // block * block", "length"),
                 "length=1,",
-                "Round the length up to whole blocks, or its last elements belong to nobody.",
+                "Round the length up to whole blocks first.",
             ),
             Wrong(
-                Edit("blocks % cores", "blocks * block % cores"),
-                "expected  None",
-                "It is the blocks that must divide among the cores, not the elements.",
+                Edit(
+                    "divmod(left, cores * block)",
+                    "divmod(left, cores)",
+                    Edit("tail_blocks * block", "tail_blocks"),
+                ),
+                "cores=2",
+                "A tail tile is whole blocks, so deal blocks, not single elements.",
             ),
             Wrong(
-                Edit("block_length // tile,", "(block_length + tile - 1) // tile,"),
+                Edit("tail_blocks * block", "tail_blocks"),
                 "cores=1",
-                "tileNum counts full tiles only. The tail is extra.",
+                "lastTileLength is in elements, not in blocks.",
+            ),
+            Wrong(
+                Edit("tile + last_tile_length,", "tile,"),
+                "cores=1",
+                "blockLength is the whole share, with its tail.",
             ),
         ],
     ),

@@ -217,7 +217,7 @@ EXERCISES = [
             ),
             Wrong(
                 Edit("if last > 0", "if last > 0 or (former_num > 0 and former[3] > 0)"),
-                "expected  (2,",
+                "expected (2,",
                 "In scenario 2 the former cores have a tail tile too. It is scenario 3 only if the tail cores do.",
             ),
         ],

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 import ipywidgets as widgets
 
+from vtlib.views import style
 from vtlib.views.canvas import WIDTH_PX, Canvas
 from vtlib.views.picture import Picture, caption, publish
 
@@ -17,12 +18,12 @@ def slider(label: str, value: float, least: float, most: float, step: float = 1)
     if not least <= value <= most:
         raise ValueError(f"{label} must be from {least} to {most} here, not {value}")
     kind = widgets.IntSlider if isinstance(step, int) else widgets.FloatSlider
-    return kind(value=value, min=least, max=most, step=step, **_look(label))
+    return kind(value=value, min=least, max=most, step=step, **_look(label, handle_color=style.BLUE))
 
 
 def steps(label: str, value: object, options: Iterable[object] | Mapping[str, object]) -> Any:
     """A slider over a list of values, or over values by name."""
-    return widgets.SelectionSlider(value=value, options=options, **_look(label))
+    return widgets.SelectionSlider(value=value, options=options, **_look(label, handle_color=style.BLUE))
 
 
 def choice(label: str, value: object, options: Iterable[object] | Mapping[str, object]) -> Any:
@@ -33,8 +34,12 @@ def switch(label: str, value: bool) -> Any:
     return widgets.Checkbox(value=value, **_look(label))
 
 
-def _look(label: str) -> dict[str, Any]:
-    return {"description": label, "style": {"description_width": "120px"}, "layout": {"width": "400px"}}
+def _look(label: str, **more: str) -> dict[str, Any]:
+    return {
+        "description": label,
+        "style": {"description_width": "120px", **more},
+        "layout": {"width": "400px"},
+    }
 
 
 class Explorer(widgets.VBox):  # type: ignore[misc]
