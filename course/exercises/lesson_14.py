@@ -63,6 +63,9 @@ class PortableKernel(KernelExercise):
             faults = unportable(pyasc_module(answer))
         except ValueError as error:
             faults = [str(error)]
+            if isinstance(error.__cause__, OSError):  # typed at a prompt, so only its names can be read
+                names = {"min", "max", "print"}.intersection(answer.function.__code__.co_names)
+                faults = [f"pyasc has no `{name}`." for name in sorted(names)]
         return Failure("\n".join(["It runs right, but cannot be exported yet.", *faults])) if faults else None
 
 

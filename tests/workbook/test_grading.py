@@ -1,9 +1,11 @@
 import itertools
 import json
+import math
 import os
 import sys
 import threading
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -130,6 +132,12 @@ def test_the_solution_stands_alone_under_the_starters_name():
     source = ROUND.source(["mine"])
     assert "import" not in source
     assert grade(ROUND, run_source(source, "<pasted>")["mine"]).passed
+
+
+def test_huge_cases_catch_floats_and_excuse_counting():
+    exercise = replace(ROUND, huge_cases=[(2**53 + 1, 2)])
+    assert str(2**53 + 1) in grade(exercise, lambda v, m: math.ceil(v / m) * m).message
+    assert grade(exercise, lambda v, m: next(n for n in itertools.count(0, m) if n >= v)).passed
 
 
 def test_predictions():

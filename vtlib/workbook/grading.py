@@ -3,6 +3,7 @@
 import inspect
 import textwrap
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -43,10 +44,8 @@ class Verdict:
         if self.picture is not None:
             from vtlib import views
 
-            try:
+            with suppress(TypeError, ValueError, ArithmeticError):  # an answer may be too wrong to draw
                 display(views.show(self.picture))  # type: ignore[no-untyped-call]
-            except (TypeError, ValueError) as error:
-                print(f"There is no picture of this answer: {error}")
 
 
 class Reading(str):

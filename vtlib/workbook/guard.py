@@ -19,11 +19,15 @@ T = TypeVar("T")
 _LIBRARY = Path(__file__).resolve().parents[1]
 _CALLS_IN_A_CHECK = 5  # a whole check may take as long as this many slow calls
 _WAITING_FACTOR = 4  # time by the clock counts for less than CPU time, so a busy laptop fails nobody
-_PRINTED_CHARACTERS = 600
+_PRINTED_CHARACTERS, _PRINTED_LINES = 600, 10
 
 
 class MisbehavedError(Exception):
     """The learner's code raised, exited or did not end. The text goes on from "Your answer"."""
+
+
+class TooSlowError(MisbehavedError):
+    pass
 
 
 class _Stop(BaseException):
@@ -79,7 +83,7 @@ class Guard:
                 _stop(worker)
         if not in_time:
             where = _place(errors[0]) if errors else ""
-            raise MisbehavedError(f"did not finish in time, and was stopped. Does a loop never end?{where}")
+            raise TooSlowError(f"did not finish in time, and was stopped. Does a loop never end?{where}")
         if results:
             return results[0]
         if isinstance(errors[0], SystemExit):
@@ -116,7 +120,7 @@ class Guard:
         finally:
             for space, name, value in saved:
                 space[name] = value
-            self.printed = printed.getvalue().rstrip()
+            self.printed = "\n".join(printed.getvalue().splitlines()[:_PRINTED_LINES])
 
 
 def namespace_of(answer: object) -> dict[str, Any]:

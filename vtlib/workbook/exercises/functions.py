@@ -10,7 +10,7 @@ from typing import Any
 
 from vtlib.workbook.exercises.base import Exercise, Failure, Wrong, size_of
 from vtlib.workbook.exercises.comparing import brief, difference
-from vtlib.workbook.guard import Guard, MisbehavedError, namespace_of
+from vtlib.workbook.guard import Guard, MisbehavedError, TooSlowError, namespace_of
 
 _MOST_ITEMS = 1_000_000
 
@@ -21,10 +21,12 @@ class Function(Exercise):
 
     Where many results are right, `judge(result, *case)` says what is wrong with one, or returns None.
     `picture(result, *case)` makes something for `views.show` out of a wrong result.
+    `huge_cases` catch arithmetic in floats; an answer that counts its way there is right, and is excused them.
     """
 
     solution: Callable[..., object]
     cases: Sequence[tuple[Any, ...]]
+    huge_cases: Sequence[tuple[Any, ...]] = ()
     judge: Callable[..., str | None] | None = None
     picture: Callable[..., object] | None = None
     rtol: float = 1e-9
@@ -35,13 +37,19 @@ class Function(Exercise):
                 f"Wrong type: this exercise takes a function, not {brief(answer)}. "
                 "Pass its name, with no brackets after it."
             )
-        failures = (self._try(answer, case, guard) for case in sorted(self.cases, key=size_of))
+        for case in sorted(self.cases, key=size_of):
+            if failure := self._try(answer, case, guard):
+                return failure
+        hasty = Guard(self.seconds / 10, namespace_of(answer))
+        failures = (self._try(answer, case, hasty, excused=TooSlowError) for case in self.huge_cases)
         return next(filter(None, failures), None)
 
-    def _try(self, answer: Any, case: tuple[Any, ...], guard: Guard) -> Failure | None:
+    def _try(self, answer: Any, case: tuple[Any, ...], guard: Guard, excused: Any = ()) -> Failure | None:
         arguments = deepcopy(case)
         try:
             result = guard.call(lambda: _result(answer, arguments))
+        except excused:
+            return None
         except MisbehavedError as error:
             return Failure(f"{self._heading(case)}\nYour answer {error}")
         for name, after, before in zip(self._names, arguments, case, strict=False):
@@ -77,9 +85,8 @@ class Function(Exercise):
                 return type(error).__name__
 
         def agree() -> bool:
-            return all(
-                difference(outcome(answer, c), outcome(known, c), self.rtol) is None for c in self.cases
-            )
+            cases = [*self.cases, *self.huge_cases]
+            return all(difference(outcome(answer, c), outcome(known, c), self.rtol) is None for c in cases)
 
         try:
             return Guard(self.seconds, namespace_of(answer)).call(agree)
