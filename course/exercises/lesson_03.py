@@ -37,7 +37,7 @@ def draw_split(spans: Sequence[Sequence[int]], length: int, cores: int, block: i
 
 
 @asc.jit
-def double(
+def twice(
     x: asc.GlobalAddress, z: asc.GlobalAddress, former_num: int, former_length: int, tail_length: int
 ) -> None:
     core = asc.get_block_idx()
@@ -59,7 +59,7 @@ def double(
         asc.data_copy(z_gm[offset:], local, length)
 
 
-def launch_double(rng: np.random.Generator, length: int, cores: int, dtype: str) -> Launch:
+def launch_twice(rng: np.random.Generator, length: int, cores: int, dtype: str) -> Launch:
     plan = vtlib.tile_vector(length, cores, dtype=dtype)
     x = random_array(rng, length, dtype)
     return Launch(x, Output(x + x), plan.former_num, plan.former_length, plan.tail_length, cores=cores)
@@ -146,8 +146,8 @@ EXERCISES = [
     ),
     KernelExercise(
         name="core-offset",
-        solution=double,
-        launch=launch_double,
+        solution=twice,
+        launch=launch_twice,
         cases=[
             {name: case[name] for name in ("length", "cores", "dtype")}
             for cores in (4, 7)
