@@ -118,6 +118,16 @@ EXERCISES = [
                 "Round the length up to whole blocks, or its last elements belong to nobody.",
             ),
             Wrong(
+                lambda length, cores, block: split_cores(length, cores, 1),
+                "length=1,",
+                "That deals single elements. Every share must be whole blocks.",
+            ),
+            Wrong(
+                Edit("(offset, share)", "(core * blocks_each * block, share)"),
+                "cores=2",
+                "Each former core before this one pushes its offset on by a block.",
+            ),
+            Wrong(
                 Edit("(core < former_num)", "former_num * (core == cores - 1)"),
                 "cores=2",
                 "The last core gets all that is left, and the others wait for it. The first cores take one each.",

@@ -56,7 +56,7 @@ def spread_out() -> dict[str, int]:
 
 
 def layout_of(addresses: dict[str, int]) -> vtlib.UBLayout:
-    starts = {name: (addresses[name],) for name in "xyz"}
+    starts = {name: (int(addresses[name]),) for name in "xyz"}
     return vtlib.UBLayout(vtlib.chip(), 1, (("z", "x", "y"),), dict.fromkeys("xyz", TENSOR_BYTES), starts)
 
 

@@ -140,8 +140,8 @@ def draw_split(split: Split, canvas: Canvas) -> str:
     x = Axis(edges[0], high + (high - edges[0]) * 0.03, "elements", grid=True)
     y = Axis(rows - 0.4, -0.6, split.unit, range(rows) if rows <= 12 else None)
     panel = canvas.panel(40, bottom, x, y, title="Your split")
-    panel.bars(starts, np.arange(len(spans)) - 0.36, spans[:, 1], 0.46, style.BLUE)
-    panel.bars(expected[:, 0], np.arange(len(expected)) + 0.16, expected[:, 1], 0.2, style.GREY)
+    panel.bars(starts, np.arange(len(spans)) - 0.36, spans[:, 1], 0.46, style.BLUE, least_px=2)
+    panel.bars(expected[:, 0], np.arange(len(expected)) + 0.16, expected[:, 1], 0.2, style.GREY, least_px=2)
     keys = {"yours": style.BLUE} | ({"expected": style.GREY} if len(expected) else {})
     for name, faults, colour in (("missed", missed, style.RED), ("taken twice", shared, style.WINE)):
         if faults:

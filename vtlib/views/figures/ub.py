@@ -55,9 +55,10 @@ def _draw_whole(layout: UBLayout, canvas: Canvas) -> None:
     panel.bars(0, 0, ub, 1, style.FAINT)
     _, names, starts, sizes, colours = zip(*_buffers(layout), strict=True)
     panel.bars(np.divide(starts, KIB), 0, np.divide(sizes, KIB), 1, colours, least_px=1)
-    on_top = {start: rest for start, *rest in zip(starts, names, sizes, colours, strict=True)}
-    for start, (name, size, colour) in on_top.items():
-        if start + size <= chip.ub_bytes:
+    labelled_to = 0  # a learner's buffers may overlap, but their names must not
+    for start, size, name, colour in sorted(zip(starts, sizes, names, colours, strict=True)):
+        if labelled_to <= start <= chip.ub_bytes - size:
+            labelled_to = start + size
             panel.text(
                 (start + size / 2) / KIB, 0.5, str(name), within=size / KIB, colour=style.ink_on(colour)
             )
