@@ -100,7 +100,9 @@ def agreement(count):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tilings", type=int, default=0, help="also compare the model with this many timelines")
+    parser.add_argument(
+        "--tilings", type=int, default=0, help="also compare the model with this many timelines"
+    )
     options = parser.parse_args()
     met = [*emulation(), search()]
     if options.tilings:

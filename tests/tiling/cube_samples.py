@@ -11,7 +11,9 @@ def random_tiling(chance, least=512, most=2048, most_steps=math.inf):
         m, n, k = (chance.choice([least, most // 2, chance.randint(least, most)]) for _ in "mnk")
         dtype = chance.choice(["float16"] * 4 + ["bfloat16", "int8", "float32"])
         b_transposed = dtype in ("int8", "float32") or chance.random() < 0.5
-        base_m, base_n, base_k = (chance.choice([32, 64, 128, 256, 16 * chance.randint(1, 20)]) for _ in "mnk")
+        base_m, base_n, base_k = (
+            chance.choice([32, 64, 128, 256, 16 * chance.randint(1, 20)]) for _ in "mnk"
+        )
         cores = chance.choice([1, chip.cube_cores, chip.cube_cores, chance.randint(1, chip.cube_cores)])
         down = chance.randint(1, min(cores, 8))
         shares = chance.choice(

@@ -11,7 +11,15 @@ from vtlib.asc.params import (
     fields,
     require_defaults,
 )
-from vtlib.asc.tensors import GlobalTensor, LocalTensor, Tensor, _vet, expect_tensor, name_of, require_writable
+from vtlib.asc.tensors import (
+    GlobalTensor,
+    LocalTensor,
+    Tensor,
+    _vet,
+    expect_tensor,
+    name_of,
+    require_writable,
+)
 from vtlib.emulator import cube
 from vtlib.emulator.core import Core
 from vtlib.emulator.memory import Access
@@ -201,6 +209,8 @@ def _l0c(core: Core, tensor: Tensor, rows: int, columns: int, pitch_rows: int, a
 
 def _require_places(core: Core, call: str, **operands: tuple[object, str]) -> None:
     for role, (operand, place) in operands.items():
+        if isinstance(operand, LocalTensor) and operand._buffer.memory.name in place:
+            continue
         buffer = expect_tensor(f"{call}'s {role}", operand, f"{call}({', '.join(operands)}, params)")._buffer
         if buffer.memory.name not in place:
             text = (

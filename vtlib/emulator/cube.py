@@ -12,6 +12,9 @@ from vtlib.emulator.trace import Instruction, Operation
 from vtlib.hardware import BLOCK_BYTES, FRACTAL_BYTES, Chip, DType, cube
 from vtlib.hardware.cube import FRACTAL_ROWS
 
+_HALVES = np.arange(2**16, dtype=np.uint16).view(np.float16).astype(np.float32)
+_UNWRITTEN = 0x01010101  # the marks of one accumulator
+
 
 class Fractals(Access):
     """A matrix of whole fractals, seen as (down, 16, across, c0). Its two strides count fractals."""
@@ -19,10 +22,22 @@ class Fractals(Access):
     __slots__ = ("across", "across_stride", "down", "down_stride")
 
     def __init__(
-        self, buffer: Buffer, dtype: DType, start: int, down: int, across: int, down_stride: int, across_stride: int
+        self,
+        buffer: Buffer,
+        dtype: DType,
+        start: int,
+        down: int,
+        across: int,
+        down_stride: int,
+        across_stride: int,
     ) -> None:
         self.buffer, self.memory, self.dtype, self.start = buffer, buffer.memory, dtype, start
-        self.down, self.across, self.down_stride, self.across_stride = down, across, down_stride, across_stride
+        self.down, self.across, self.down_stride, self.across_stride = (
+            down,
+            across,
+            down_stride,
+            across_stride,
+        )
         self.stop = start + ((down - 1) * down_stride + (across - 1) * across_stride + 1) * FRACTAL_BYTES
         self.size_bytes = down * across * FRACTAL_BYTES
 
@@ -41,7 +56,12 @@ class Fractals(Access):
         return [(start, start + run) for start in starts]
 
     def view(self, data: Bytes, dtype: np.dtype[Any]) -> Array:
-        strides = (self.down_stride * FRACTAL_BYTES, BLOCK_BYTES, self.across_stride * FRACTAL_BYTES, dtype.itemsize)
+        strides = (
+            self.down_stride * FRACTAL_BYTES,
+            BLOCK_BYTES,
+            self.across_stride * FRACTAL_BYTES,
+            dtype.itemsize,
+        )
         return np.ndarray(self.shape, dtype, data, self.start, strides)
 
 
@@ -82,9 +102,14 @@ def _as_l0c(matrix: Array, c: Array, filler: int) -> Array:
     return matrix.reshape(rows, blocks, FRACTAL_ROWS).swapaxes(0, 1)
 
 
+def _widened(fractals: Array) -> Array:
+    if fractals.dtype == np.float16:
+        return _HALVES.take(fractals.view(np.uint16), mode="wrap")  # twice as fast as NumPy's cast
+    return fractals.astype(np.float64 if fractals.dtype == np.int8 else np.float32, order="C")  # both exact
+
+
 def _mmad(size: Product, c: Array, a: Array, b: Array, *earlier_c: Array) -> None:
-    wide = "float64" if c.dtype == np.int32 else "float32"  # float64 holds any int8 product exactly
-    product = _matrix(a, size.m, size.k).astype(wide) @ _matrix(b, size.n, size.k).astype(wide).T
+    product = _matrix(_widened(a), size.m, size.k) @ _matrix(_widened(b), size.n, size.k).T
     product = _as_l0c(product.astype(c.dtype, copy=False), c, 0)
     if size.starts_from_zero:
         c[...] = product
@@ -93,9 +118,14 @@ def _mmad(size: Product, c: Array, a: Array, b: Array, *earlier_c: Array) -> Non
 
 
 def _spread_mmad(size: Product, c: Array, a: Array, b: Array, *earlier_c: Array) -> None:
-    rows, columns = _matrix(a, size.m, size.k).any(axis=1), _matrix(b, size.n, size.k).any(axis=1)
-    unwritten = _as_l0c(np.logical_or.outer(rows, columns), c, True)
-    mark(c, unwritten if size.starts_from_zero else unwritten | (c != 0))
+    """An unwritten element spoils its row or its column of C. So does the padding, which mmad leaves alone."""
+    if size.starts_from_zero:
+        c[...] = 0
+    spoilt = np.ones(c.shape[1], bool), np.ones(c.shape[0] * FRACTAL_ROWS, bool)
+    for lines, marks, count in zip(spoilt, (a, b), (size.m, size.n), strict=True):
+        lines[:count] = _matrix(marks, count, size.k).any(axis=1) if marks.max() else False
+    blocks, lanes = np.divmod(np.flatnonzero(spoilt[1]), FRACTAL_ROWS)
+    c[:, spoilt[0]] = c[blocks, :, lanes] = _UNWRITTEN
 
 
 def _rows_of(c: Array, columns: int) -> Array:
