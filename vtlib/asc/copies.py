@@ -120,11 +120,13 @@ def data_copy_pad(
     left, right = fields(
         core, pad_params, left_padding=dst.dtype.block_length, right_padding=dst.dtype.block_length
     )
-    padded_bytes = align_up(row_bytes + (left + right) * size, BLOCK_BYTES)
+    used_bytes = row_bytes + (left + right) * size
+    padded_bytes = align_up(used_bytes, BLOCK_BYTES)
     value = as_element("padding_value", pad_params.padding_value, dst.dtype) if pad_params.is_pad else None
     padding = moves.Padding(left, value, repeats_first=not left and not right)
     op = moves.LOAD_WITH_ARBITRARY_FILLER if value is None and (left or right) else moves.LOAD_PADDED
-    write = dst._strided(core, (rows, padded_bytes // size), (padded_bytes + dst_gap * BLOCK_BYTES, size))
+    strides, filler_bytes = (padded_bytes + dst_gap * BLOCK_BYTES, size), padded_bytes - used_bytes
+    write = dst._strided(core, (rows, padded_bytes // size), strides, filler_bytes=filler_bytes)
     core.issue(op, pipe, padding, (write,), (src._strided(core, shape, (row_bytes + src_gap, size)),))
 
 

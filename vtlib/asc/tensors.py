@@ -106,9 +106,11 @@ class Tensor:
         strides: tuple[int, ...],
         offset_bytes: int = 0,
         alignment: int = 0,
+        filler_bytes: int = 0,
     ) -> Access:
+        """The last `filler_bytes` only complete a block, and may lie past the end of the buffer."""
         access = Strided(self._buffer, self.dtype, self._start + offset_bytes, shape, strides)
-        return _vet(core, access, alignment or access.memory.alignment_bytes)
+        return _vet(core, access, alignment or access.memory.alignment_bytes, filler_bytes)
 
     def _element(self, core: Core, index: int) -> Access:
         access = self[integer("the index", index)]._access(core, self.dtype.size_bytes, 1)
@@ -281,7 +283,7 @@ def name_of(core: Core, buffer: Buffer) -> str:
     return buffer.name
 
 
-def _vet(core: Core, access: Access, alignment: int) -> Access:
+def _vet(core: Core, access: Access, alignment: int, filler_bytes: int = 0) -> Access:
     """Report what is wrong with an access, and return what the chip would then touch."""
     buffer, memory = access.buffer, access.memory
     if buffer.vetted_by is not core.token:
@@ -307,12 +309,13 @@ def _vet(core: Core, access: Access, alignment: int) -> Access:
             f"{alignment // access.dtype.size_bytes} {access.dtype}."
         )
         core.complain("misaligned", text, Region.of(access))
-    if buffer.start <= access.start and access.stop <= buffer.stop:
+    if buffer.start <= access.start and access.stop - filler_bytes <= buffer.stop:
         return access
     core.complain("out-of-bounds", _explain_overrun(access), Region.of(access))
     if memory.on_chip:
         if access.start < 0 or access.stop > memory.size_bytes:
             raise Halt
+        core.trace.strays.add(access)
         return access
     strides = access.strides if isinstance(access, Strided) else (access.dtype.size_bytes,)
     return Overrun(buffer, access.dtype, access.start, access.shape, strides)

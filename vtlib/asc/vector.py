@@ -207,7 +207,7 @@ def _issue(
 
 def check_overlap(core: Core, name: str, write: Access, read: Access) -> None:
     """A result may lie exactly on a source, or wholly behind what each repeat has yet to read."""
-    if write.stop <= read.start or read.stop <= write.start:
+    if write.stop <= read.start or read.stop <= write.start or core.trace.strays & {write, read}:
         return
     narrows_or_keeps = write.dtype.size_bytes <= read.dtype.size_bytes
     if narrows_or_keeps and (write.start == read.start or write.start + REPEAT_BYTES <= read.start):

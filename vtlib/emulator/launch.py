@@ -12,7 +12,7 @@ from vtlib.emulator.arrays import GlobalMemory
 from vtlib.emulator.checks.capacity import check_capacity
 from vtlib.emulator.checks.dataflow import check_aliases, check_lost_writes, check_output_gaps
 from vtlib.emulator.checks.flags import check_flags
-from vtlib.emulator.checks.hazards import find_hazards
+from vtlib.emulator.checks.hazards import earlier_access, find_hazards
 from vtlib.emulator.checks.races import check_core_overlap, check_races
 from vtlib.emulator.checks.speed import Adviser
 from vtlib.emulator.core import Core, Halt
@@ -86,6 +86,8 @@ class Launch:
         check_capacity(trace, self.chip, self.report)
         check_flags(trace, self.report)
         hazards = find_hazards(trace.executed, set(memories.values()))
+        if trace.strays:
+            hazards = [it for it in hazards if not trace.strays & {it[3], earlier_access(it)}]
         check_races(self.traces, hazards, self.report)
         check_aliases(trace, hazards, self.report)
         check_lost_writes(trace, hazards, self.report)

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vtlib import asc
-from vtlib.asc.kernel import emulate
 from vtlib.emulator.run import Run
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, whole_number
+from vtlib.kernels.by_plan import launch_by_plan
 from vtlib.tiling.vector import SAMPLE_LENGTHS, VectorPlan
 
 
@@ -46,9 +46,9 @@ def sample_add(
     tiles = asc.ceildiv(length, tile)
     for i in range(tiles):
         start = i * tile
-        count = tile
-        if i == tiles - 1:
-            count = length - start  # the tail tile, if there is one
+        count = length - start  # what is left; at the end, that is the tail tile
+        if count > tile:
+            count = tile
 
         if i > 0:
             asc.wait_flag(asc.HardEvent.V_MTE2)  # the last add has read x_local and y_local
@@ -74,18 +74,8 @@ def sample_add(
 def run_sample(
     x: NDArray[Any], y: NDArray[Any], plan: VectorPlan, chip: ChipLike = DEFAULT_CHIP, values: bool = True
 ) -> tuple[NDArray[Any], Run]:
-    """x + y by a plan. The kernel moves whole blocks, so arrays of a ragged length are padded for it."""
-    for name, array in (("x", x), ("y", y)):
-        if array.shape != (plan.length,) or array.dtype != plan.dtype.numpy:
-            raise ValueError(
-                f"{name} must be the plan's {plan.length} {plan.dtype}, not {array.dtype} of shape {array.shape}"
-            )
-    if padding := plan.aligned_length - plan.length:
-        x, y = np.pad(x, (0, padding)), np.pad(y, (0, padding))
-    z = np.zeros(plan.aligned_length, x.dtype)
-    tiling = (plan.former_num, plan.former_length, plan.tail_length, plan.tile)
-    run = emulate(sample_add, x, y, z, *tiling, cores=plan.cores, chip=chip, values=values)
-    return z[: plan.length], run
+    """x + y by a plan, and the run that made it."""
+    return launch_by_plan(sample_add, x, y, plan, chip=chip, values=values)
 
 
 def sample_data(scenario: int) -> tuple[NDArray[np.float16], NDArray[np.float16], NDArray[np.float16]]:

@@ -77,7 +77,7 @@ def explain_deadlock(
                 f"{story}, whose set ({trace.source_of(held)}) is stuck behind {held.pipe}'s own wait."
             )
         else:
-            counts = Counter(it.op for it in trace.program if it.params == flag)
+            counts = Counter(it.op for it in trace.program if isinstance(it.params, Flag) and it.params == flag)
             tally = (
                 f"sets only {counts[SET_FLAG]} times for {counts[WAIT_FLAG]} waits"
                 if counts[SET_FLAG]

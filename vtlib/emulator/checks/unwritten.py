@@ -73,6 +73,7 @@ class Unwritten:
             [self._view(access) for access in it.reads],
         )
         tainted = (access for access, view in zip(it.reads, reads, strict=True) if view.any())
+        tainted = (access for access in tainted if access not in self._trace.strays)
         origin = self.scalars.get(it) or next((self._origin(it, access) for access in tainted), None)
         if not it.writes:
             if origin:
