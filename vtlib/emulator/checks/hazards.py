@@ -16,12 +16,19 @@ Hazard: TypeAlias = tuple[Instruction, Instruction, Kind, Access, int, int]
 class _Cell:
     """Bytes with one history: their last writer, and each pipe's last reader since."""
 
-    __slots__ = ("readers", "start", "stop", "writer")
+    __slots__ = ("readers", "scattered", "start", "stop", "writer")
 
     def __init__(
         self, start: int, stop: int, writer: Instruction | None, readers: dict[int, Instruction]
     ) -> None:
         self.start, self.stop, self.writer, self.readers = start, stop, writer, readers
+        # Reads with gaps that lie inside it. They cut it up only if something else has to.
+        self.scattered: list[tuple[Instruction, Access]] | None = None
+
+    def note_earlier_read(self, reader: Instruction) -> None:
+        key = reader.core * 8 + reader.pipe
+        if key not in self.readers or self.readers[key].number < reader.number:
+            self.readers[key] = reader
 
 
 class _History:
@@ -30,6 +37,11 @@ class _History:
     def __init__(self) -> None:
         self.starts = [0]
         self.cells = {0: _Cell(0, 2**63, None, {})}
+
+    def around(self, access: Access) -> _Cell | None:
+        """The one cell that holds all of an access, if there is one."""
+        cell = self.cells[self.starts[bisect_right(self.starts, access.start) - 1]]
+        return cell if access.stop <= cell.stop else None
 
     def cover(self, start: int, stop: int) -> list[_Cell]:
         first = self._cut(start)
@@ -47,6 +59,13 @@ class _History:
         cell = self.cells[self.starts[index - 1]]
         if cell.start == at:
             return index - 1
+        if reads := cell.scattered:
+            cell.scattered = None
+            for reader, access in reads:
+                for start, stop in access.ranges():
+                    for part in self.cover(start, stop):
+                        part.note_earlier_read(reader)
+            return self._cut(at)
         self.cells[at] = _Cell(at, cell.stop, cell.writer, cell.readers.copy())
         cell.stop = at
         self.starts.insert(index, at)
@@ -64,6 +83,18 @@ def find_hazards(instructions: Iterable[Instruction], memories: Container[Memory
         for access in later.reads:
             if access.memory in memories:
                 history = histories[access.memory]
+                if (
+                    access.size_bytes < access.stop - access.start
+                    and access.memory.on_chip
+                    and (cell := history.around(access))
+                ):
+                    if cell.writer:
+                        hazards.append(
+                            (cell.writer, later, "read after write", access, access.start, access.stop)
+                        )
+                    cell.scattered = cell.scattered or []
+                    cell.scattered.append((later, access))
+                    continue
                 for start, stop in access.ranges():
                     cell = history.cells.get(start)
                     for cell in (cell,) if cell and cell.stop == stop else history.cover(start, stop):  # noqa: B020
@@ -79,6 +110,10 @@ def find_hazards(instructions: Iterable[Instruction], memories: Container[Memory
                     cell = history.cells.get(start)
                     cells = [cell] if cell and cell.stop == stop else history.cover(start, stop)
                     for cell in cells:
+                        if cell.scattered:
+                            for reader, _ in cell.scattered:
+                                cell.note_earlier_read(reader)
+                            cell.scattered = None
                         if cell.readers:
                             for reader in cell.readers.values():
                                 if reader is not later:
