@@ -15,7 +15,7 @@ _FOLDER_HELP = f"your folder of lessons (default: the one you are in, or else ./
 
 def add_commands(commands: Commands) -> None:
     parser = command(commands, lab)
-    parser.epilog = "Other options, such as --no-browser or --ServerApp.port_retries=0, go to JupyterLab."
+    parser.epilog = "Other options, such as --no-browser or --browser=firefox, go to JupyterLab."
     parser.add_argument("dir", nargs="?", metavar="DIR", help=_FOLDER_HELP)
     parser.add_argument("--port", help="the port for JupyterLab")
     command(commands, init).add_argument("dir", nargs="?", metavar="DIR", help=_FOLDER_HELP)
@@ -26,7 +26,10 @@ def add_commands(commands: Commands) -> None:
 
 def lab(options: Namespace) -> int:
     """Copy the lessons to your own folder if they are not there, and open the first in JupyterLab."""
-    arguments = [f"--LabApp.default_url=/lab/tree/{folder.find_lesson('00').name}", *options.extra]
+    arguments = [
+        f"--LabApp.default_url=/lab/tree/{folder.find_lesson('00').name}",
+        *(word for word in options.extra if word != "--"),
+    ]
     if options.port is not None:
         port = whole_number("port", size("port", options.port, least=0), least=0, most=65535)
         arguments.append(f"--port={port}")
@@ -62,4 +65,6 @@ def reset(options: Namespace) -> int:
 
 
 def _folder(options: Namespace) -> Path:
+    if options.dir is not None and options.dir[:1] in ("", "-"):
+        raise ValueError(f"DIR must name a folder, not {options.dir!r}")
     return folder.default() if options.dir is None else Path(options.dir).expanduser()

@@ -38,8 +38,9 @@ class _StopAgain(_Stop):
     """For code that has swallowed a `_Stop` with a bare `except:`. The handler's first line raises anew."""
 
     def __init__(self) -> None:  # Python calls this on the worker's thread, as the exception is caught
-        def refuse(*_: object) -> NoReturn:
-            raise _Stop
+        def refuse(frame: object, event: str, argument: object) -> None:
+            if event == "line":
+                raise _Stop
 
         sys.settrace(lambda *_: None)
         for frame, _ in traceback.walk_stack(sys._getframe()):
