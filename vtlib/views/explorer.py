@@ -125,4 +125,5 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
     def _ipython_display_(self) -> None:
         publish(*self._repr_mimebundle_())
         # An empty widget while a kernel runs, and the stored picture's caption until then.
-        publish(widgets.Box()._repr_mimebundle_() | {"text/plain": self.summary})
+        stored = f"{self.summary}\n(Run the notebook, and this picture gets its sliders and buttons.)"
+        publish(widgets.Box()._repr_mimebundle_() | {"text/plain": stored})
