@@ -16,6 +16,7 @@ Numbers: TypeAlias = Any  # one number, or an array of them
 FRACTAL_ROWS = 16  # a fractal is 16 rows of one 32-byte block
 ACCUMULATOR_BYTES = 4  # L0C holds float or int32, whatever the inputs are
 SELF_ORDERING_FRACTALS = 10  # an mmad into fewer fractals of L0C needs a barrier before the next adds to it
+GM_PIECE_BYTES = 128  # each row of a copy costs whole pieces of GM
 CUBE_DTYPES = (DType.FLOAT16, DType.BFLOAT16, DType.FLOAT32, DType.INT8)
 
 
@@ -24,11 +25,15 @@ def ceil_div(value: Numbers, divisor: Numbers) -> Numbers:
     return -(-value // divisor)
 
 
+def in_pieces(row_bytes: Numbers) -> Numbers:
+    return ceil_div(row_bytes, GM_PIECE_BYTES) * GM_PIECE_BYTES
+
+
 def l1_load_ns(chip: Chip, rows: Numbers, row_bytes: Numbers, cores: Numbers = 1) -> Numbers:
     """One ND-to-NZ copy on MTE2, with `cores` cores at work. A short row costs as much as a longer one."""
     rates = chip.cube_rates
     crowding = 1 + rates.crowding.value * (cores - 1) / max(chip.cube_cores - 1, 1)
-    return rows * np.maximum(rates.row_ns.value, row_bytes / rates.l1_load_gb_s.value) * crowding
+    return rows * np.maximum(rates.row_ns.value, in_pieces(row_bytes) / rates.l1_load_gb_s.value) * crowding
 
 
 def l1_latency_ns(chip: Chip) -> float:

@@ -99,12 +99,10 @@ def matmul(
                     in_a, in_b = start % slab_ka, start % slab_kb  # where this step lies in each slab
                     b_depth = smaller(slab_kb, k - start + in_b)
                     if start > 0 and in_a == 0:
-                        a1_queue.free_tensor(a1)
                         a1 = next_a_slab(
                             a1_queue, a_gm[top * k + start :], rows, smaller(slab_ka, k - start), k
                         )
                     if start > 0 and in_b == 0:
-                        b1_queue.free_tensor(b1)
                         b1 = next_b_slab(b1_queue, b_gm, left, columns, start, b_depth, n, k, b_transposed)
 
                     depth = smaller(base_k, k - start)
@@ -113,6 +111,10 @@ def matmul(
                     to_l0b(b2, b1, columns, in_b, depth, b_depth, b_transposed, arch)
                     a2_queue.enque(a2)
                     b2_queue.enque(b2)
+                    if in_a + depth == slab_ka or start + depth == k:
+                        a1_queue.free_tensor(a1)
+                    if in_b + depth == slab_kb or start + depth == k:
+                        b1_queue.free_tensor(b1)
 
                     a2, b2 = a2_queue.deque(a.dtype), b2_queue.deque(b.dtype)
                     height = 2 if rows == 1 else rows  # with one row, mmad would read A in another layout
@@ -125,8 +127,6 @@ def matmul(
                     a2_queue.free_tensor(a2)
                     b2_queue.free_tensor(b2)
 
-                a1_queue.free_tensor(a1)
-                b1_queue.free_tensor(b1)
                 c_queue.enque(c_tile)
                 c_tile = c_queue.deque(accumulator)
                 to_gm(c_gm[top * n + left :], c_tile, rows, columns, n)

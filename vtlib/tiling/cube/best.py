@@ -74,7 +74,8 @@ def floor_ns(problem: Problem, work: Work) -> Numbers:
     latency = cube.l0_latency_ns(problem.chip) + cube.mmad_latency_ns(problem.chip)
     one_step = 1 / ceil_div(problem.k, problem.k_multiple)
     first_tile = latency + np.maximum(
-        np.maximum(load[0], cost.cold_read_ns(problem, work)) + (busy.mte1 + busy.mmad)[0] * one_step,
+        np.maximum(load[0], cost.cold_read_ns(problem, work, problem.k, problem.k))
+        + (busy.mte1 + busy.mmad)[0] * one_step,
         compute[0] + load[0] * one_step,
     )
     return cost.finish_ns(problem, work, busy, first_tile, cost.longest(load, compute, busy.fixpipe))

@@ -86,6 +86,7 @@ class _Stream(NamedTuple):
     turn_ns: Numbers
     rare_turns: Numbers
     stall_ns: Numbers  # for which one of the rare operand's copies holds up the turns
+    tile_ns: Numbers
 
 
 def _stream(
@@ -102,7 +103,8 @@ def _stream(
     copy, move = (busy.load_a + busy.load_b - rare_load) / turns, busy.mte1 / steps
     slab_steps = steps / turns * whole
     emptying = longest(slab_steps * move, move + (slab_steps - loop.l0_buffers) * step)
-    trip = copy * whole + emptying + (cube.l1_latency_ns(problem.chip) + cube.l0_latency_ns(problem.chip))
+    latency = cube.l1_latency_ns(problem.chip) + cube.l0_latency_ns(problem.chip)
+    trip = copy * whole + emptying + latency
     at_work = np.maximum(copy, steps / turns * step)
     turn = np.maximum(at_work, trip / buffers)
 
@@ -111,7 +113,16 @@ def _stream(
     stall = np.maximum(trip + rare_load / rare_turns + ahead * copy - window * turn, 0)
     stall /= np.maximum(window * rare_turns / turns, 1)
     stall *= np.where(buffers == 1, 1, (1 + at_work / turn) / 2)  # an idle pipe wins some of it back
-    return _Stream(turns, turn, rare_turns, stall)
+    # The rare operand's own buffers go round too.
+    rare_emptying = move + (np.ceil(long / loop.base_k) - loop.l0_buffers) * step
+    rare_trip = (
+        rare_load / rare_turns + (slab_a > slab_b) * copy + np.maximum(emptying, rare_emptying) + latency
+    )
+    total = np.maximum(
+        turns * turn + rare_turns * stall,
+        (buffers > 1) * (short < long) * np.ceil(rare_turns) * rare_trip / buffers,
+    )
+    return _Stream(turns, turn, rare_turns, stall, total)
 
 
 def duration_ns(problem: Problem, work: Work, loop: Loop) -> Numbers:
@@ -129,18 +140,20 @@ def duration_ns(problem: Problem, work: Work, loop: Loop) -> Numbers:
     step = longest(move, multiply + barrier, l0_trip / loop.l0_buffers)
 
     # L1: MTE2 fills it, and MTE1 empties it, once for each slab.
-    turns, turn, rare_turns, stall = _stream(problem, loop, busy, slab_a, slab_b, step)
+    turns, turn, rare_turns, stall, stream = _stream(problem, loop, busy, slab_a, slab_b, step)
     load, turn_steps = busy.load_a + busy.load_b, steps / turns
-    stream = longest(load, turns * turn + rare_turns * stall)
+    stream = np.maximum(load, stream)
 
     # L0C: the Cube fills it, and Fixpipe empties it, once for each tile. Meanwhile the loads run ahead.
     write_out = busy.fixpipe + cube.fixpipe_latency_ns(chip)
     run_ahead = (loop.l1_buffers * turn_steps + loop.l0_buffers - 1) / steps * stream
-    l0c_trip = write_out + np.maximum(steps * step + mmad_latency, stream + turn_steps * step - run_ahead)
+    filling = np.maximum(busy.mmad, (steps - loop.l0_buffers) * step + multiply) + mmad_latency
+    l0c_trip = write_out + np.maximum(filling, stream + turn_steps * step - run_ahead)
     pace = longest(stream, busy.fixpipe, l0c_trip / loop.l0c_buffers)
 
     # The first tile has nothing to overlap with, and all cores read theirs from HBM together.
-    first, cold = work._replace(rows=work.rows[0], columns=work.columns[0]), cold_read_ns(problem, work)
+    first = work._replace(rows=work.rows[0], columns=work.columns[0])
+    cold = cold_read_ns(problem, work, slab_a, slab_b)
     opening = _load_ns(problem, first, slab_a, slab_a, slab_a)[0]
     opening += _load_ns(problem, first, slab_b, slab_b, slab_b)[1]
     opening = np.maximum(opening, cold * np.minimum(slab_a, slab_b) / k)
@@ -152,16 +165,26 @@ def duration_ns(problem: Problem, work: Work, loop: Loop) -> Numbers:
     return finish_ns(problem, work, busy, multiplied + l0_trip[0] - step[0], pace)
 
 
-def cold_read_ns(problem: Problem, work: Work) -> Numbers:
+def cold_read_ns(problem: Problem, work: Work, slab_a: Numbers, slab_b: Numbers) -> Numbers:
     """HBM's time for the inputs of all the cores' first tiles."""
-    return work.opening_length * (problem.k * problem.dtype.size_bytes / problem.chip.rates.hbm_gb_s.value)
+    k, size = problem.k, problem.dtype.size_bytes
+
+    def cut_up(length: Numbers, part: Numbers) -> Numbers:
+        return length // part * cube.in_pieces(part * size) + cube.in_pieces(length % part * size)
+
+    if problem.b_transposed:
+        b_bytes = work.opening_columns * cut_up(k, slab_b)
+    else:
+        b_bytes = k * cut_up(work.opening_columns.astype(int), work.columns[0].astype(int))
+    return (work.opening_rows * cut_up(k, slab_a) + b_bytes) / problem.chip.rates.hbm_gb_s.value
 
 
 def finish_ns(problem: Problem, work: Work, busy: Busy, first_tile: Numbers, pace: Numbers) -> Numbers:
     """The whole kernel, given when the first tile is in L0C and the pace of each size of tile."""
     chip, rates = problem.chip, problem.chip.rates
-    stored = np.minimum(work.cores * work.rows[0] * work.columns[0], float(problem.m * problem.n))
-    store = np.maximum(busy.fixpipe[0], stored * (problem.out_dtype.size_bytes / rates.hbm_gb_s.value))
+    rows = np.minimum(work.cores * work.rows[0], float(problem.m * problem.n) / work.columns[0])
+    stored_bytes = rows * cube.in_pieces(work.columns[0].astype(int) * problem.out_dtype.size_bytes)
+    store = np.maximum(busy.fixpipe[0], stored_bytes / rates.hbm_gb_s.value)  # all cores store at once
     core = first_tile + store + (work.counts * pace).sum(0) - pace[0]
     fixed = 1000 * rates.launch_us.value + cube.l1_latency_ns(chip) + cube.fixpipe_latency_ns(chip)
     return fixed + longest(core, *memory_ns(problem, work))
