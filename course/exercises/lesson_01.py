@@ -1,5 +1,7 @@
 """DataBlocks."""
 
+import math
+
 import numpy as np
 
 from vtlib import asc
@@ -70,6 +72,7 @@ EXERCISES = [
             (2**32 + 1, 2**17),
             (5_000_000_001, 100_003),
         ],
+        huge_cases=[(2**53 + 1, 2), (10**18 + 1, 32)],
         hints=[
             "`value // multiple * multiple` rounds down. What could you add to `value` first?",
             "Add just enough to carry every value over the next multiple, except one that is on a multiple.",
@@ -99,6 +102,11 @@ EXERCISES = [
                 lambda value, multiple: max(multiple, align_up(value, multiple)),
                 "value=0,",
                 "0 is a multiple of everything, so it stays 0.",
+            ),
+            Wrong(
+                lambda value, multiple: math.ceil(value / multiple) * multiple,
+                f"value={2**53 + 1},",
+                "The idea is right, but `/` goes through a float, which drops digits. Keep to `//` and `%`.",
             ),
         ],
     ),
