@@ -43,7 +43,9 @@ def test_a_count_is_rounded_down(count, copied):
 def test_a_ragged_load_fills_each_row(padding, rows, expected):
     def body(x, z):
         local = ub(0, 16)
-        asc.data_copy_pad(local, x, asc.DataCopyExtParams(2, 12, 8, 0, 0), asc.DataCopyPadExtParams(x.dtype, *padding))
+        asc.data_copy_pad(
+            local, x, asc.DataCopyExtParams(2, 12, 8, 0, 0), asc.DataCopyPadExtParams(x.dtype, *padding)
+        )
         store(z, local, 16)
 
     z = zeros((2, 8))

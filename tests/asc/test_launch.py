@@ -98,7 +98,10 @@ def test_bad_arguments(arguments, message):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda x: asc.data_copy(ub(0, 8), x, 16 / 2), "count must be an int, not the float 8.0: divide with //"),
+        (
+            lambda x: asc.data_copy(ub(0, 8), x, 16 / 2),
+            "count must be an int, not the float 8.0: divide with //",
+        ),
         (lambda x: asc.abs(ub(0, 8), ub(0, 8), 8.0), "count must be an int"),
         (lambda x: asc.data_copy(ub(0, 8), 8, x), "src must be a tensor.*order"),
         (lambda x: asc.adds(ub(0, 8), 1.0, ub(0, 8), 8), r"order: adds\(dst, src, scalar, count\)"),

@@ -19,7 +19,11 @@ def test_buffers_are_bump_allocated_in_whole_blocks_and_used_in_turn():
         pipe, queue, scratch = asc.TPipe(), asc.TQue(P.VECOUT, 1), asc.TBuf(P.VECCALC)
         pipe.init_buffer(buf=scratch, num=40)
         asc.get_tpipe_ptr().init_buffer(queue, 2, 20)
-        assert (scratch.get(F).get_size(), scratch.get(F, 4).get_size(), scratch.get(F)[3:].get_size()) == (16, 4, 13)
+        assert (scratch.get(F).get_size(), scratch.get(F, 4).get_size(), scratch.get(F)[3:].get_size()) == (
+            16,
+            4,
+            13,
+        )
         for _ in range(3):
             tensor = queue.alloc_tensor(F)
             asc.duplicate(tensor, 0, 8)

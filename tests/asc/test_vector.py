@@ -79,7 +79,9 @@ def test_half_overflows_to_infinity_and_integers_wrap():
 )  # fmt: skip
 def test_dtypes_by_chip(call, dtype, on_2201, on_3510):
     for chip, supported in (("910B1", on_2201), ("950PR", on_3510)):
-        assert compute(call, *[np.ones(32, dtype)] * 2, chip=chip)[1] == ([] if supported else ["unsupported"])
+        assert compute(call, *[np.ones(32, dtype)] * 2, chip=chip)[1] == (
+            [] if supported else ["unsupported"]
+        )
 
 
 def test_a_sum_is_a_tree_that_rounds_at_each_level():
@@ -110,7 +112,9 @@ def test_a_reduction_writes_one_element_anywhere_and_spoils_its_scratch():
     [("RINT", [2, 4, -2, 2, -2]), ("FLOOR", [2, 3, -3, 2, -3]), ("CEIL", [3, 4, -2, 3, -2]),
      ("ROUND", [3, 4, -3, 2, -2]), ("TRUNC", [2, 3, -2, 2, -2])],
 )  # fmt: skip
-@pytest.mark.parametrize(("dtype", "base"), [("int32", 0), ("float32", 0), ("float16", 1024), ("bfloat16", 128)])
+@pytest.mark.parametrize(
+    ("dtype", "base"), [("int32", 0), ("float32", 0), ("float16", 1024), ("bfloat16", 128)]
+)
 def test_rounding_modes(mode, expected, dtype, base):
     x = np.array([2.5, 3.5, -2.5, 2.25, -2.25], "float32")
     shift = np.sign(x) * base  # where the dtype's spacing is 1
@@ -121,7 +125,9 @@ def test_rounding_modes(mode, expected, dtype, base):
 
 def test_casts_saturate_or_overflow():
     def cast(values, source, mode, dtype):
-        return compute(lambda z, x, n: asc.cast(z, x, mode, n), np.array(values, source), dtype=dtype)[0].tolist()
+        return compute(lambda z, x, n: asc.cast(z, x, mode, n), np.array(values, source), dtype=dtype)[
+            0
+        ].tolist()
 
     assert cast([300, -300, np.nan, np.inf], "half", R.CAST_NONE, "int8") == [127, -128, 0, 127]
     assert cast([1e6, -1e6], "float32", R.CAST_NONE, "half") == [np.inf, -np.inf]
@@ -130,10 +136,16 @@ def test_casts_saturate_or_overflow():
 
 @pytest.mark.parametrize(
     ("source", "mode", "dtype"),
-    [("half", R.CAST_RINT, "float32"), ("float32", R.CAST_NONE, "bfloat16"), ("float32", R.CAST_RINT, "int8")],
+    [
+        ("half", R.CAST_RINT, "float32"),
+        ("float32", R.CAST_NONE, "bfloat16"),
+        ("float32", R.CAST_RINT, "int8"),
+    ],
 )
 def test_casts_that_the_chip_lacks(source, mode, dtype):
-    assert compute(lambda z, x, n: asc.cast(z, x, mode, n), np.ones(8, source), dtype=dtype)[1] == ["unsupported"]
+    assert compute(lambda z, x, n: asc.cast(z, x, mode, n), np.ones(8, source), dtype=dtype)[1] == [
+        "unsupported"
+    ]
 
 
 @pytest.mark.parametrize(

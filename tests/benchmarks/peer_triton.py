@@ -21,7 +21,9 @@ def adder(x, y, plan):
     def add():
         z = torch.empty(len(x), dtype=torch.float16)
         grid = (triton.cdiv(len(x), plan.tile),)
-        add_tile[grid](torch.from_numpy(x), torch.from_numpy(y), z, len(x), plan.tile, triton.next_power_of_2(plan.tile))
+        add_tile[grid](
+            torch.from_numpy(x), torch.from_numpy(y), z, len(x), plan.tile, triton.next_power_of_2(plan.tile)
+        )
         return z.numpy()
 
     return add

@@ -78,6 +78,12 @@ def main():
     assert np.array_equal(bare_numpy(), GOLDEN)
     print(f"scenario 3, with values, checks and timeline: {ratio(emulated, bare_numpy, 200):.1f}x bare NumPy")
 
+    # Before the peers are imported: a child's peak memory starts from its parent's.
+    if importlib.util.find_spec("resource"):
+        for cores in (1, 48):
+            print(f"8192 x 8192 halves, tile 4096, values=False, cores={cores}: ", end="", flush=True)
+            subprocess.run([sys.executable, "-c", LARGE, str(cores)], check=True, stderr=subprocess.DEVNULL)
+
     for name in ("triton", "jax"):
         if importlib.util.find_spec(name) is None:
             print(f"{name} is not installed")
@@ -94,11 +100,6 @@ def main():
 
     growth = ratio(tenfold, emulated, 30), peak_bytes(tenfold) / peak_bytes(emulated)
     print("ten times the length: {:.1f}x the time, {:.1f}x the memory".format(*growth))
-
-    if importlib.util.find_spec("resource"):
-        for cores in (1, 48):
-            print(f"8192 x 8192 halves, tile 4096, values=False, cores={cores}: ", end="", flush=True)
-            subprocess.run([sys.executable, "-c", LARGE, str(cores)], check=True, stderr=subprocess.DEVNULL)
 
 
 if __name__ == "__main__":

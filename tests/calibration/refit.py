@@ -38,7 +38,9 @@ def main():
             print(f"| `{name}` | {it.value:.4g} | {it.basis} | {it.source} |")
         print("\n| Run | Time of | Measured, us | Modelled, us | Error |\n|---|---|--:|--:|--:|")
         for it in compare_all(chip):
-            print(f"| {it.run} | {it.quantity} | {it.measured_us:.2f} | {it.modelled_us:.2f} | {it.error:+.1%} |")
+            print(
+                f"| {it.run} | {it.quantity} | {it.measured_us:.2f} | {it.modelled_us:.2f} | {it.error:+.1%} |"
+            )
 
 
 if __name__ == "__main__":

@@ -2,7 +2,21 @@ import numpy as np
 import pytest
 
 import vtlib
-from tests.snippets import E, advice, alarms, barrier, floats, gm, launch, line_of, load, store, sync, ub, zeros
+from tests.snippets import (
+    E,
+    advice,
+    alarms,
+    barrier,
+    floats,
+    gm,
+    launch,
+    line_of,
+    load,
+    store,
+    sync,
+    ub,
+    zeros,
+)
 from vtlib import asc
 
 
@@ -52,7 +66,10 @@ def test_a_helper_gives_its_own_line_and_the_kernels_name_for_the_tensor():
 
 def test_names_need_no_source_file():
     scope = {"asc": asc}
-    exec("def f():\n    mine = asc.LocalTensor(asc.half, asc.TPosition.VECIN, 2, 8)\n    asc.abs(mine, mine, 8)", scope)
+    exec(
+        "def f():\n    mine = asc.LocalTensor(asc.half, asc.TPosition.VECIN, 2, 8)\n    asc.abs(mine, mine, 8)",
+        scope,
+    )
     (finding,) = vtlib.emulate(asc.jit(scope["f"])).findings
     assert finding.message.startswith("mine is used at line 3")
 
@@ -246,7 +263,12 @@ def test_reuse_in_turn_and_a_reinterpreted_view_are_not_aliases():
 
 @pytest.mark.parametrize(
     ("first", "overwritten", "expected"),
-    [("load", [(0, 16)], True), ("load", [(0, 8), (8, 8)], True), ("load", [(0, 8)], False), ("fill", [(0, 16)], False)],
+    [
+        ("load", [(0, 16)], True),
+        ("load", [(0, 8), (8, 8)], True),
+        ("load", [(0, 8)], False),
+        ("fill", [(0, 16)], False),
+    ],
 )
 def test_lost_write(first, overwritten, expected):
     def body(x):
@@ -298,8 +320,15 @@ def test_past_a_declared_size_and_past_a_buffer():
 
 @pytest.mark.parametrize(
     ("end", "chip", "expected"),
-    [(188160, "910B1", []), (196608, "910B1", ["advice"]), (196640, "910B1", ["error"]), (196640, "950PR", [])],
+    [
+        (188160, "910B1", []),
+        (196608, "910B1", ["advice"]),
+        (196640, "910B1", ["error"]),
+        (196640, "950PR", []),
+    ],
 )
 def test_capacity(end, chip, expected):
     run = launch(lambda: asc.duplicate(ub(end - 32, 8), 0, 8), chip=chip)
-    assert [(it.kind, it.severity) for it in run.findings] == [("capacity", severity) for severity in expected]
+    assert [(it.kind, it.severity) for it in run.findings] == [
+        ("capacity", severity) for severity in expected
+    ]

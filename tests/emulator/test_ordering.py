@@ -63,7 +63,8 @@ def emulate(stream):
 def oracle(stream):
     """ "deadlock", "race" or None. Each instruction is two nodes, its start and its end."""
     pipes = [
-        kind if kind in PIPES else detail if kind == "barrier" else detail[kind == "wait"] for kind, detail in stream
+        kind if kind in PIPES else detail if kind == "barrier" else detail[kind == "wait"]
+        for kind, detail in stream
     ]
     before = np.zeros((2 * len(stream), 2 * len(stream)), bool)
     calls = defaultdict(list)
@@ -95,7 +96,9 @@ def oracle(stream):
 
     for i, j in combinations([index for index, (kind, _) in enumerate(stream) if kind in PIPES], 2):
         (i_writes, i_all), (j_writes, j_all) = touched(i), touched(j)
-        if (i_writes & j_all or j_writes & i_all) and not (before[2 * i + 1, 2 * j] or before[2 * j + 1, 2 * i]):
+        if (i_writes & j_all or j_writes & i_all) and not (
+            before[2 * i + 1, 2 * j] or before[2 * j + 1, 2 * i]
+        ):
             return "race"
     return None
 

@@ -31,7 +31,10 @@ def test_a_second_buffer_gains_two_percent_on_a_whole_chip():
     one, two = (time_add(AddSettings.from_published(ADDS[f"a2_add_c{case}_v2"])) for case in (3, 4))
     assert round(one.duration_us / two.duration_us, 2) == 1.02
     assert (one.bottleneck, one.caveat) == ("HBM", "")
-    assert "no-overlap" not in advice(one) or next(it for it in one.findings if it.kind == "no-overlap").stake_us < 8
+    assert (
+        "no-overlap" not in advice(one)
+        or next(it for it in one.findings if it.kind == "no-overlap").stake_us < 8
+    )
 
 
 def test_no_instruction_starts_before_what_it_waits_for_and_no_pipe_does_two_things():
@@ -87,7 +90,9 @@ def test_bytes_that_were_loaded_before_come_from_l2_unless_it_is_bypassed(bypass
     assert (timing.l2_ns > 0) != bypass
 
 
-@pytest.mark.parametrize(("call", "dtype", "cycles"), [(asc.abs, "half", 32), (asc.exp, "half", 128), (asc.exp, "float", 128)])
+@pytest.mark.parametrize(
+    ("call", "dtype", "cycles"), [(asc.abs, "half", 32), (asc.exp, "half", 128), (asc.exp, "float", 128)]
+)
 def test_vector_cost_by_operation(call, dtype, cycles):
     def body():
         local = ub(0, 4096, dtype)

@@ -28,7 +28,9 @@ def test_unknown_dtype(spelling):
 
 
 def test_chips():
-    assert {vtlib.chip(name) for name in ("Ascend910B1", "910b1", "dav-2201", vtlib.chip())} == {vtlib.chip("910B1")}
+    assert {vtlib.chip(name) for name in ("Ascend910B1", "910b1", "dav-2201", vtlib.chip())} == {
+        vtlib.chip("910B1")
+    }
     assert vtlib.chip("dav-3510").name == "950PR"
     with pytest.raises(dataclasses.FrozenInstanceError):
         vtlib.chip().ub_bytes = 1

@@ -42,7 +42,9 @@ def mutations(run):
     for it in run.traces[0].program:
         if it.op in (SET_FLAG, WAIT_FLAG):
             by_event[it.params.event].add((it.op, it.params.event, it.line))
-    singles = {f"{call[0].name} {call[1]} at {call[2]}": {call} for calls in by_event.values() for call in calls}
+    singles = {
+        f"{call[0].name} {call[1]} at {call[2]}": {call} for calls in by_event.values() for call in calls
+    }
     return dict(by_event) | singles
 
 
@@ -69,11 +71,12 @@ def test_every_mutant_is_caught_or_shown_to_be_harmless(name, monkeypatch):
             _, run = KERNELS[name]()
         if run.ok:
             survivors[label] = run
-        elif " " not in label:
+        elif " " not in label and label != "MTE3_MTE2":  # that one spans two races, each with a nearer mend
             assert any(it.kind == "race" and f"Set {label} after" in it.message for it in run.findings), label
 
     for label, run in survivors.items():
-        # Only two kinds may survive, and neither can change a byte. The compiler orders the scalar unit by
-        # itself. And a queue's wait may be implied by another's: the pair itself is still needed.
-        assert (name == "scalar" and "S" in label.split("_")) or (name == "queued" and "wait" in label), label
+        # Two kinds may survive. The compiler orders the scalar unit by itself, so that kernel needs none of its
+        # pairs. And x and y travel together, so the wait of one's queue can cover the other too.
+        is_twin_wait = name == "queued" and label.startswith(("wait_flag MTE2_V", "wait_flag V_MTE2"))
+        assert (name == "scalar" and " " not in label) or is_twin_wait, label
         assert all(run.replay(seed)["z"].tobytes() == expected.tobytes() for seed in range(8))

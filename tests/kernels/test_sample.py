@@ -21,7 +21,9 @@ def test_the_four_scenarios_are_bit_exact(scenario, chip):
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)
-@given(st.integers(1, 3000), st.integers(1, 9), st.integers(1, 8), st.sampled_from(["half", "float32", "int16"]))
+@given(
+    st.integers(1, 3000), st.integers(1, 9), st.integers(1, 8), st.sampled_from(["half", "float32", "int16"])
+)
 def test_any_plan(length, cores, blocks, dtype):
     x, y = floats(length, dtype), floats(length, dtype, seed=1)
     z, run = run_sample(x, y, tile_vector(length, cores, 16 * blocks, dtype))

@@ -8,20 +8,19 @@ from vtlib.emulator.trace import BARRIER, SET_FLAG, WAIT_FLAG, Flag
 from vtlib.hardware import ceil_div
 from vtlib.hardware.pipes import EVENT_IDS, S
 
-_FLAGS = {event: {id_: Flag(*event.value, id_) for id_ in range(EVENT_IDS)} for event in HardEvent}  # type: ignore[call-arg]
+# The type is in the key so that 0.0 is not taken for 0.
+_FLAGS = {(event, id_, int): Flag(*event.value, id_) for event in HardEvent for id_ in range(EVENT_IDS)}  # type: ignore[call-arg]
 
 
 def set_flag(event: Any, event_id: int = 0) -> None:
     """Raise a flag once all that the event's first pipe was given so far has ended."""
-    is_usual = type(event) is HardEvent and type(event_id) is int and 0 <= event_id < EVENT_IDS
-    flag = _FLAGS[event][event_id] if is_usual else _unusual_flag(event, event_id)
+    flag = _FLAGS.get((event, event_id, type(event_id))) or _unusual_flag(event, event_id)
     enter("asc.set_flag").issue(SET_FLAG, flag.source, flag)
 
 
 def wait_flag(event: Any, event_id: int = 0) -> None:
     """Hold the event's second pipe until the flag is up, and lower it."""
-    is_usual = type(event) is HardEvent and type(event_id) is int and 0 <= event_id < EVENT_IDS
-    flag = _FLAGS[event][event_id] if is_usual else _unusual_flag(event, event_id)
+    flag = _FLAGS.get((event, event_id, type(event_id))) or _unusual_flag(event, event_id)
     enter("asc.wait_flag").issue(WAIT_FLAG, flag.target, flag)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable
 from types import FrameType
 from typing import Any, NoReturn
 
+from vtlib.emulator.auto_sync import AutoSync, depends_on
 from vtlib.emulator.checks.flags import explain_deadlock
 from vtlib.emulator.checks.unwritten import Unwritten
 from vtlib.emulator.findings import Evidence, Region, Report
@@ -19,30 +20,17 @@ from vtlib.emulator.trace import (
     Flag,
     Instruction,
     Operation,
+    join,
 )
 from vtlib.hardware import Chip, Pipe
 from vtlib.hardware.pipes import PIPE_COUNT, S
 
+_START: Clock = [0] * PIPE_COUNT
 _FOLLOW_SCALAR = Operation("issue")  # params: the scalar unit's clock when the next instruction was issued
 
 
 class Halt(BaseException):
     """Stops a core where the chip would fault or hang. Not an Exception, so that no kernel catches it."""
-
-
-def join(a: Clock, b: Clock) -> Clock:
-    """The later of two clocks on each pipe. Unrolled, since every wait comes here."""
-    a0, a1, a2, a3, a4, a5, a6 = a
-    b0, b1, b2, b3, b4, b5, b6 = b
-    return [
-        a0 if a0 > b0 else b0,
-        a1 if a1 > b1 else b1,
-        a2 if a2 > b2 else b2,
-        a3 if a3 > b3 else b3,
-        a4 if a4 > b4 else b4,
-        a5 if a5 > b5 else b5,
-        a6 if a6 > b6 else b6,
-    ]
 
 
 class Core:
@@ -68,15 +56,14 @@ class Core:
         self.tpipe: Any = None
         self.tensors_made = 0
         self._tick, self._next_tick = tick, tick(trace)
-        self._scalar_clock: Clock = [0] * PIPE_COUNT
+        self._careful_from = self._next_tick  # the length of the program from which `issue` must take care
+        self._index, self._program, self._by_pipe = trace.index, trace.program, trace.by_pipe
+        self._scalar_clock = _START
         self._clocks = [self._scalar_clock] * PIPE_COUNT
         self._followed = [self._scalar_clock] * PIPE_COUNT
         self._stalled: list[deque[Instruction]] = [deque() for _ in range(PIPE_COUNT)]
         self._raised: defaultdict[Flag, list[Clock]] = defaultdict(list)
-        self._unsynced: defaultdict[Memory, dict[tuple[int, int, bool, Pipe], Instruction]] = defaultdict(
-            dict
-        )
-        self._indexed = 0
+        self._auto_sync = AutoSync(trace)
 
     def issue(
         self,
@@ -86,50 +73,27 @@ class Core:
         writes: tuple[Access, ...] = (),
         reads: tuple[Access, ...] = (),
     ) -> Instruction:
-        frame, trace, stalled = self.frame, self.trace, self._stalled[pipe]
-        instruction = Instruction(op, pipe, trace.index, frame.f_code, frame.f_lasti, params, writes, reads)
-        trace.program.append(instruction)
-        if len(trace.program) >= self._next_tick:
-            self._next_tick = self._tick(trace)
-        if self._followed[pipe] is not self._scalar_clock:
-            self._follow_scalar(instruction)
-        if stalled or not self._run(instruction):
-            stalled.append(instruction)
-            if pipe is S:
-                self._deadlock()
-        elif op is SET_FLAG and self._stalled[params.target]:
-            self._resume()
+        frame, program = self.frame, self._program
+        instruction = Instruction(op, pipe, self._index, frame.f_code, frame.f_lasti, params, writes, reads)
+        program.append(instruction)
+        if len(program) >= self._careful_from:
+            self._issue_carefully(instruction)
+        elif not _RUNNERS.get(op, Core._work)(self, instruction):
+            self._stall(instruction)
         return instruction
 
     def barrier_all(self) -> None:
         if any(self._stalled):
             self._deadlock("the barrier on all pipes")
-        self._clocks[S] = self._scalar_clock = [len(work) for work in self.trace.by_pipe]
+        self._clocks[S] = [len(work) for work in self._by_pipe]
+        self._announce(self._clocks[S])
         self.issue(BARRIER, S, None)
 
     def sync_scalar(self, access: Access, writing: bool) -> None:
         """Make the scalar unit wait for what it depends on, as the compiler's automatic sync does."""
-
-        def clashes(other: Access, other_writes: bool) -> bool:
-            overlaps = (
-                other.memory is access.memory and other.start < access.stop and access.start < other.stop
-            )
-            return overlaps and (writing or other_writes)
-
-        for queue in filter(None, self._stalled):
-            for it in queue:
-                if any(clashes(a, True) for a in it.writes) or any(clashes(a, False) for a in it.reads):
-                    self._deadlock("set_value" if writing else "get_value")
-        self._index_for_scalar()
-        candidates, clock = self._unsynced[access.memory], self._clocks[S]
-        for key, other in list(candidates.items()):
-            start, stop, other_writes, pipe = key
-            if start < access.stop and access.start < stop and (writing or other_writes):
-                clock = join(clock, other.clock)
-                clock[pipe] = max(clock[pipe], other.number)
-            if clock[pipe] >= other.number:
-                del candidates[key]
-        self._clocks[S] = clock
+        if any(depends_on(access, writing, it) for queue in self._stalled for it in queue):
+            self._deadlock("set_value" if writing else "get_value")
+        self._clocks[S] = self._auto_sync.wait_for(access, writing, self._clocks[S])
 
     def finish(self) -> None:
         if any(self._stalled):
@@ -156,40 +120,75 @@ class Core:
         self.complain(kind, text, region, *others)
         raise Halt
 
+    def _issue_carefully(self, instruction: Instruction) -> None:
+        """The rare cases: it is time to tick, some pipe is stalled, or the scalar unit has news for a pipe."""
+        pipe = instruction.pipe
+        if len(self._program) >= self._next_tick:
+            self._next_tick = self._tick(self.trace)
+        if self._followed[pipe] is not self._scalar_clock:
+            self._follow_scalar(instruction)
+        if self._stalled[pipe] or not self._run(instruction):
+            self._stall(instruction)
+        elif instruction.op is SET_FLAG:
+            self._resume()
+        is_calm = self._scalar_clock is _START and not any(self._stalled)
+        self._careful_from = self._next_tick if is_calm else 0
+
+    def _stall(self, instruction: Instruction) -> None:
+        self._stalled[instruction.pipe].append(instruction)
+        self._careful_from = 0
+        if instruction.pipe is S:
+            self._deadlock()
+
     def _run(self, instruction: Instruction) -> bool:
-        """False for a wait whose flag is not up."""
-        op, pipe, clocks = instruction.op, instruction.pipe, self._clocks
-        clock = clocks[pipe]
-        work = self.trace.by_pipe[pipe]
-        if op is SET_FLAG:
-            clock = clock.copy()
-            clock[pipe] = len(work)
-            self._raised[instruction.params].append(clock)
-        elif op is WAIT_FLAG:
-            raised = self._raised[instruction.params]
-            if not raised:
-                return False
-            clock = clocks[pipe] = join(clock, raised.pop(0))
-            if pipe is S:
-                self._scalar_clock = join(self._scalar_clock, clock)
-        elif op.apply:
-            work.append(instruction)
-            instruction.number = len(work)
-            self.trace.executed.append(instruction)
-            if self.contents is not None:
-                instruction.execute(self.contents)
-            # The compiler's sync leaves out scalar stores to GM, so other pipes learn of those by a flag only.
-            if pipe is S and (instruction.reads or instruction.writes[0].memory.on_chip):
-                self._scalar_clock = [len(work), *clock[1:]]
-        elif op is BARRIER:
-            clock = clocks[pipe] = clock.copy()
-            clock[pipe] = len(work)
-        elif op is ALLOCATE:
-            self.trace.executed.append(instruction)
-        else:
-            clock = clocks[pipe] = join(clock, instruction.params)
-        instruction.clock = clock
+        """False for a wait whose flag is not up. So it is with each of the runners below."""
+        return _RUNNERS.get(instruction.op, Core._work)(self, instruction)
+
+    def _work(self, it: Instruction) -> bool:
+        pipe = it.pipe
+        work = self._by_pipe[pipe]
+        work.append(it)
+        it.number, it.clock = len(work), self._clocks[pipe]
+        self.trace.executed.append(it)
+        if self.contents is not None:
+            it.execute(self.contents)
+        # The compiler's sync leaves out scalar stores to GM, so other pipes learn of those by a flag only.
+        if pipe is S and (it.reads or it.writes[0].memory.on_chip):
+            self._announce([it.number, *it.clock[1:]])
         return True
+
+    def _set(self, it: Instruction) -> bool:
+        pipe = it.pipe
+        it.clock = clock = self._clocks[pipe].copy()
+        clock[pipe] = len(self._by_pipe[pipe])
+        self._raised[it.params].append(clock)
+        return True
+
+    def _wait(self, it: Instruction) -> bool:
+        raised, pipe = self._raised[it.params], it.pipe
+        if not raised:
+            return False
+        it.clock = self._clocks[pipe] = join(self._clocks[pipe], raised.pop(0))
+        if pipe is S:
+            self._announce(join(self._scalar_clock, it.clock))
+        return True
+
+    def _barrier(self, it: Instruction) -> bool:
+        it.clock = self._clocks[it.pipe] = self._clocks[it.pipe].copy()
+        it.clock[it.pipe] = len(self._by_pipe[it.pipe])
+        return True
+
+    def _allocate(self, it: Instruction) -> bool:
+        it.clock = self._clocks[it.pipe]
+        self.trace.executed.append(it)
+        return True
+
+    def _catch_up(self, it: Instruction) -> bool:
+        self._clocks[it.pipe] = join(self._clocks[it.pipe], it.params)
+        return True
+
+    def _announce(self, clock: Clock) -> None:
+        self._scalar_clock, self._careful_from = clock, 0
 
     def _follow_scalar(self, next_up: Instruction) -> None:
         """Whatever the scalar unit has seen end has ended before anything that it issues later."""
@@ -211,18 +210,6 @@ class Core:
                     queue.popleft()
                     moved = True
 
-    def _index_for_scalar(self) -> None:
-        """Note the latest access of each range by each pipe. Kernels without scalar access never pay for it."""
-        executed = self.trace.executed
-        for it in executed[self._indexed :]:
-            if it.pipe is not S:
-                for a in it.writes:
-                    self._unsynced[a.memory][a.start, a.stop, True, it.pipe] = it
-                for a in it.reads:
-                    if a.memory.on_chip:
-                        self._unsynced[a.memory][a.start, a.stop, False, it.pipe] = it
-        self._indexed = len(executed)
-
     def _deadlock(self, blocked_call: str = "") -> NoReturn:
         blocked = (blocked_call, self.here()) if blocked_call else None
         key = tuple(self.trace.source_of(queue[0]) for queue in self._stalled if queue)
@@ -230,3 +217,12 @@ class Core:
             "deadlock", key, self.trace, lambda: explain_deadlock(self.trace, self._stalled, blocked)
         )
         raise Halt
+
+
+_RUNNERS = {
+    SET_FLAG: Core._set,
+    WAIT_FLAG: Core._wait,
+    BARRIER: Core._barrier,
+    ALLOCATE: Core._allocate,
+    _FOLLOW_SCALAR: Core._catch_up,
+}

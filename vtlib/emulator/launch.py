@@ -1,7 +1,7 @@
 """Runs a kernel's body once for each core, then checks and times the traces."""
 
 import gc
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from types import CodeType
@@ -9,11 +9,7 @@ from types import CodeType
 import numpy as np
 
 from vtlib.emulator.arrays import GlobalMemory
-from vtlib.emulator.checks.capacity import check_capacity
-from vtlib.emulator.checks.dataflow import check_aliases, check_lost_writes, check_output_gaps
-from vtlib.emulator.checks.flags import check_flags
-from vtlib.emulator.checks.hazards import earlier_access, find_hazards
-from vtlib.emulator.checks.races import check_core_overlap, check_races
+from vtlib.emulator.checks.passes import check_core, check_gm
 from vtlib.emulator.checks.speed import Adviser
 from vtlib.emulator.core import Core, Halt
 from vtlib.emulator.findings import Report
@@ -23,7 +19,7 @@ from vtlib.emulator.run import Run
 from vtlib.emulator.timing import time_traces
 from vtlib.emulator.trace import CoreTrace
 from vtlib.hardware import Chip
-from vtlib.hardware.pipes import FIX, MTE3, S
+from vtlib.hardware.pipes import FIX, MTE3
 
 INSTRUCTION_LIMIT = 2_000_000
 _TICK_INSTRUCTIONS = 4096
@@ -53,7 +49,7 @@ class Launch:
                 memories, names = on_chip_memories(self.chip), dict[Hashable, str]()
                 for index in range(self.cores):
                     self._run_core(index, body, memories, names)
-                self._check_gm(self.traces)
+                check_gm(self.traces, self.report)
                 timing = time_traces(
                     self.traces, self.chip, lambda share: self.progress.update("timing", share)
                 )
@@ -83,29 +79,7 @@ class Launch:
             core.forget_frame()
         self.issued += len(trace.program)
         core.unwritten.follow()
-        check_capacity(trace, self.chip, self.report)
-        check_flags(trace, self.report)
-        hazards = find_hazards(trace.executed, set(memories.values()))
-        if trace.strays:
-            hazards = [it for it in hazards if not trace.strays & {it[3], earlier_access(it)}]
-        check_races(self.traces, hazards, self.report)
-        check_aliases(trace, hazards, self.report)
-        check_lost_writes(trace, hazards, self.report)
-
-    def _check_gm(self, traces: Sequence[CoreTrace]) -> None:
-        stores = [
-            it
-            for trace in traces
-            for pipe in (MTE3, FIX, S)
-            for it in trace.by_pipe[pipe]
-            if it.writes and not it.writes[0].memory.on_chip
-        ]
-        everything = (it for trace in traces for it in trace.executed)
-        hazards = find_hazards(everything, {it.writes[0].memory for it in stores})
-        check_races(traces, hazards, self.report)
-        check_core_overlap(traces, hazards, self.report)
-        if not any(trace.halted for trace in traces):
-            check_output_gaps(traces, list(self.gm.declarations.values()), stores, self.report)
+        check_core(self.traces, self.chip, self.report)
 
     def _tick(self, trace: CoreTrace) -> int:
         """Enforce the limit and show progress. Returns the length of the program at which to call again."""

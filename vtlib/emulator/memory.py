@@ -10,11 +10,12 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from vtlib.hardware import BLOCK_BYTES, FRACTAL_BYTES, Chip, DType
+from vtlib.hardware import BLOCK_BYTES, FRACTAL_BYTES, Chip, DType, align_up
 
 Array: TypeAlias = NDArray[Any]
 Bytes: TypeAlias = NDArray[np.uint8]
 
+GM_PIECE_BYTES = 128  # GM traffic is rounded up to such pieces, row by row
 GARBAGE = 0xFF  # what unwritten bytes hold: NaN in every float type, so that they show
 
 
@@ -92,7 +93,7 @@ class Source(NamedTuple):
 class Access:
     """The bytes from `start` to `stop` of a memory, as elements of `dtype`."""
 
-    __slots__ = ("buffer", "dtype", "memory", "size_bytes", "start", "stop")
+    __slots__ = ("buffer", "dtype", "memory", "size_bytes", "start", "stop", "traffic_bytes")
 
     def __init__(self, buffer: Buffer, dtype: DType, start: int, stop: int) -> None:
         self.buffer = buffer
@@ -101,6 +102,7 @@ class Access:
         self.start = start
         self.stop = stop
         self.size_bytes = stop - start
+        self.traffic_bytes = (stop - start + GM_PIECE_BYTES - 1) & -GM_PIECE_BYTES
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -124,6 +126,10 @@ class Strided(Access):
         last = sum((count - 1) * stride for count, stride in zip(shape, strides, strict=True))
         super().__init__(buffer, dtype, start, start + last + dtype.size_bytes)
         self.size_bytes = math.prod(shape) * dtype.size_bytes
+        if self.size_bytes != self.stop - start:
+            self.traffic_bytes = math.prod(shape[:-1]) * align_up(
+                shape[-1] * dtype.size_bytes, GM_PIECE_BYTES
+            )
         self._shape = shape
         self.strides = strides
 

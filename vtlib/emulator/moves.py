@@ -6,11 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from vtlib.emulator.checks.unwritten import mark
-from vtlib.emulator.memory import GARBAGE, Access, Array, Strided
+from vtlib.emulator.memory import GARBAGE, Array
 from vtlib.emulator.trace import Instruction, Operation, copy
-from vtlib.hardware import REPEAT_BYTES, Chip, align_up, ceil_div
-
-GM_PIECE_BYTES = 128  # GM traffic is rounded up to such pieces
+from vtlib.hardware import REPEAT_BYTES, Chip, ceil_div
 
 
 class Padding(NamedTuple):
@@ -19,14 +17,6 @@ class Padding(NamedTuple):
     left: int
     value: np.generic | None
     repeats_first: bool  # the filler is the row's first element
-
-
-def traffic_bytes(access: Access) -> int:
-    """What an access to GM costs, with each row rounded up to whole pieces."""
-    if isinstance(access, Strided) and (size := access.size_bytes) < access.stop - access.start:
-        row_bytes = access.shape[-1] * access.dtype.size_bytes
-        return size // row_bytes * align_up(row_bytes, GM_PIECE_BYTES)
-    return (access.stop - access.start + GM_PIECE_BYTES - 1) & -GM_PIECE_BYTES
 
 
 def _load_padded(padding: Padding, dst: Array, src: Array) -> None:
@@ -45,13 +35,15 @@ def _spread_padded(padding: Padding, dst: Array, src: Array) -> None:
 
 
 def _load_ns(it: Instruction, chip: Chip, cores: int) -> float:
-    rates = chip.rates
-    return max(traffic_bytes(it.reads[0]) / rates.load_gb_s.value, rates.copy_interval_ns.value)
+    streaming_ns, least_ns = (
+        it.reads[0].traffic_bytes / chip.rates.load_gb_s.value,
+        chip.rates.copy_interval_ns.value,
+    )
+    return streaming_ns if streaming_ns > least_ns else least_ns
 
 
 def _store_ns(it: Instruction, chip: Chip, cores: int) -> float:
-    rates = chip.rates
-    return max(traffic_bytes(it.writes[0]) / rates.store_gb_s.value, rates.copy_interval_ns.value)
+    return max(it.writes[0].traffic_bytes / chip.rates.store_gb_s.value, chip.rates.copy_interval_ns.value)
 
 
 def _ub_copy_ns(it: Instruction, chip: Chip, cores: int) -> float:

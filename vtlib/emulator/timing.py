@@ -1,18 +1,19 @@
 """Puts the trace on a time axis: in-order pipes that obey their clocks, and share HBM and L2 between cores."""
 
-from __future__ import annotations
-
-import heapq
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from heapq import heappop, heappush
+from typing import TypeAlias
 
-from vtlib.emulator.memory import Access, Memory
-from vtlib.emulator.moves import traffic_bytes
-from vtlib.emulator.trace import CoreTrace, Instruction, Operation
+from vtlib.emulator.bandwidth import Bandwidth
+from vtlib.emulator.trace import CoreTrace, Instruction
 from vtlib.hardware import Chip
 from vtlib.hardware.pipes import FIX, MTE2, MTE3, PIPE_COUNT, V
 
+_GM_PIPES = (MTE2, MTE3, FIX)
 _TICK_COPIES = 4096
+# A pipe; when its first 0, 1, 2, ... instructions have ended; and the lanes that wait for its next end.
+_PipeState: TypeAlias = tuple[int, list[float], list[int]]
 
 
 @dataclass(frozen=True)
@@ -30,149 +31,99 @@ class Timing:
     copied_bytes: int
 
 
-class _Lane:
-    """One pipe of one launched core, on its way through its instructions."""
+class _Scheduler:
+    """Each pipe of each core is a generator, which pauses while it waits for another pipe or for its turn at GM.
 
-    __slots__ = ("busy_ns", "ends", "free_ns", "others", "pipe", "trace", "waiting", "work")
+    Only copies to and from GM meet those of other cores, so only they pass through the queue of events.
+    """
 
-    def __init__(self, trace: CoreTrace, pipe: int, start_ns: float) -> None:
-        self.trace, self.pipe, self.work = trace, pipe, trace.by_pipe[pipe]
-        self.ends = [start_ns]  # ends[n] is when the first n instructions have ended
-        self.free_ns = start_ns
-        self.busy_ns = 0.0
-        self.others: list[_Lane] = []  # the lanes of its core, itself included
-        self.waiting: list[_Lane] = []  # for this lane's next end
-
-
-class Scheduler:
-    """Only copies to and from GM meet those of other cores, so only they pass through the event queue."""
-
-    def __init__(self, traces: Sequence[CoreTrace], chip: Chip, chip_cores: int, bypass_share: float) -> None:
-        self.traces, self.chip, self.chip_cores = traces, chip, chip_cores
-        self.cores = min(len(traces), chip_cores)
-        rates = chip.rates
-        self.hbm_rate, self.l2_rate = rates.hbm_gb_s.value, rates.l2_gb_s.value
-        self.burst_bytes = rates.burst_bytes.value
-        # Stores mostly stay in L2 when loads do not crowd them out.
-        self.store_share = 1 - bypass_share * (1 - rates.bypass_store_share.value)
-        self.hbm_free_ns = self.l2_free_ns = self.hbm_ns = self.l2_ns = 0.0
-        self.footprint_bytes = self.copies = self.copied_bytes = 0
-        self.touched: dict[tuple[Memory, int, int], int] = {}  # the footprint when each was last touched
-        self.events: list[tuple[float, int, int, _Lane]] = []
-        self.busy_ns = [(0.0,) * PIPE_COUNT] * len(traces)
-        self.latencies: dict[Operation, float] = {}
+    def __init__(self, traces: Sequence[CoreTrace], chip: Chip) -> None:
+        self.traces, self.chip = traces, chip
+        self.is_cube = any(it.memory.name != "UB" for trace in traces for it in trace.declarations[:1])
+        self.chip_cores = chip.cube_cores if self.is_cube else chip.vector_cores
+        self.cores = min(len(traces), self.chip_cores)
+        self.bandwidth = Bandwidth(traces, chip)
+        self.busy_ns = [[0.0] * PIPE_COUNT for _ in traces]
         self.vector_costs: dict[tuple[object, ...], float] = {}
-        self.runnable: list[_Lane] = []
+        self.lanes: list[Iterator[None]] = []
+        self.runnable: list[int] = []  # places in `lanes`
+        self.events: list[tuple[float, int]] = []  # when a copy is ready, and its lane
 
     def run(self, progress: Callable[[float], None]) -> Timing:
-        launch_ns = self.chip.rates.launch_us.value * 1000
-        total = sum(len(trace.by_pipe[pipe]) for trace in self.traces for pipe in (MTE2, MTE3, FIX))
+        lanes, runnable, events, bandwidth = self.lanes, self.runnable, self.events, self.bandwidth
+        copies = sum(len(trace.by_pipe[pipe]) for trace in self.traces for pipe in _GM_PIPES)
         for index in range(self.cores):
-            self._start(index, launch_ns)
-        runnable, events, advance = self.runnable, self.events, self._advance
-        while True:
-            while runnable:
-                advance(runnable.pop(), None)
-            if not events:
-                break
-            ready_ns, _, _, lane = heapq.heappop(events)
-            advance(lane, ready_ns)
-            if not self.copies % _TICK_COPIES:
-                progress(self.copies / total)
+            self._start(index, self.chip.rates.launch_us.value * 1000)
+        while runnable or events:
+            if runnable:
+                next(lanes[runnable.pop()], None)
+            else:
+                next(lanes[heappop(events)[1]], None)
+                if not bandwidth.copies % _TICK_COPIES:
+                    progress(bandwidth.copies / copies)
         return Timing(
             max(trace.end_ns for trace in self.traces),
             self.cores,
             self.chip_cores,
-            tuple(self.busy_ns),
-            self.hbm_ns,
-            self.l2_ns,
-            self.footprint_bytes,
-            self.copies,
-            self.copied_bytes,
+            tuple(map(tuple, self.busy_ns)),
+            bandwidth.hbm_ns,
+            bandwidth.l2_ns,
+            bandwidth.footprint_bytes,
+            bandwidth.copies,
+            bandwidth.copied_bytes,
         )
 
     def _start(self, first: int, start_ns: float) -> None:
-        """Start a launched core; if it has no work, those that follow it on the same physical core too."""
+        """Start a launched core; if it has no work, the one that follows it on the same physical core."""
         for index in range(first, len(self.traces), self.cores):
             trace = self.traces[index]
             trace.start_ns = trace.end_ns = start_ns
-            if lanes := [_Lane(trace, pipe, start_ns) for pipe, work in enumerate(trace.by_pipe) if work]:
-                for lane in lanes:
-                    lane.others = lanes
-                self.runnable += lanes
+            pipes: list[_PipeState] = [
+                (pipe, [start_ns], []) for pipe, work in enumerate(trace.by_pipe) if work
+            ]
+            for state in pipes:
+                self.runnable.append(len(self.lanes))
+                self.lanes.append(self._lane(len(self.lanes), trace, state, pipes))
+            if pipes:
                 return
 
-    def _advance(self, lane: _Lane, booked_ns: float | None) -> None:
-        """Time the lane's instructions until one must wait. `booked_ns` is the ready time of a queued copy."""
-        ends, work, pipe = lane.ends, lane.work, lane.pipe
-        while len(ends) <= len(work):
-            it = work[len(ends) - 1]
-            op = it.op
-            if booked_ns is not None:
-                ready_ns, booked_ns = booked_ns, None
-                free_ns = max(
-                    ready_ns + op.busy_ns(it, self.chip, self.cores), self._book(lane, it, ready_ns)
-                )
-            else:
-                ready_ns, clock = lane.free_ns, it.clock
-                for other in lane.others:
-                    count = clock[other.pipe]
-                    if count >= len(other.ends):
-                        other.waiting.append(lane)
-                        return
-                    if other.ends[count] > ready_ns:
-                        ready_ns = other.ends[count]
-                if pipe in _GM_PIPES:
-                    heapq.heappush(self.events, (ready_ns, it.core, pipe, lane))
-                    return
-                free_ns = ready_ns + (
-                    self._vector_ns(it) if pipe == V else op.busy_ns(it, self.chip, self.cores)
-                )
-            latency_ns = self.latencies.get(op)
-            if latency_ns is None:
-                latency_ns = self.latencies[op] = op.latency_ns(self.chip)
+    def _lane(self, lane: int, trace: CoreTrace, own: _PipeState, pipes: list[_PipeState]) -> Iterator[None]:
+        pipe, ends, waiting = own
+        chip, cores, book, events = self.chip, self.cores, self.bandwidth.book, self.events
+        reaches_gm, is_load, is_vector = pipe in _GM_PIPES, pipe == MTE2, pipe == V
+        free_ns, end_ns, busy_ns, op, latency_ns = -1.0, trace.start_ns, 0.0, None, 0.0
+        for it in trace.by_pipe[pipe]:
+            ready_ns, clock = free_ns, it.clock
+            for other, other_ends, other_waiting in pipes:
+                count = clock[other]
+                while count >= len(other_ends):
+                    other_waiting.append(lane)
+                    yield
+                if other_ends[count] > ready_ns:
+                    ready_ns = other_ends[count]
+            if it.op is not op:
+                op, latency_ns = it.op, it.op.latency_ns(chip)
+            was_idle = ready_ns > free_ns
+            free_ns = ready_ns + (self._vector_ns(it) if is_vector else op.busy_ns(it, chip, cores))
+            if reaches_gm:
+                heappush(events, (ready_ns, lane))
+                yield
+                gm = it.reads[0] if is_load else it.writes[0]
+                through_ns = book(gm, is_load, was_idle and not self.is_cube, ready_ns)
+                if through_ns > free_ns:
+                    free_ns = through_ns
             # Latencies overlap. An instruction is drawn, and counted as busy, from the end of the one before.
-            last_ns = ends[-1]
-            it.start_ns = start_ns = ready_ns if ready_ns > last_ns else last_ns
+            it.start_ns = start_ns = ready_ns if ready_ns > end_ns else end_ns
             it.end_ns = end_ns = free_ns + latency_ns if free_ns + latency_ns > start_ns else start_ns
+            busy_ns += end_ns - start_ns
             ends.append(end_ns)
-            lane.free_ns = free_ns
-            lane.busy_ns += end_ns - start_ns
-            if lane.waiting:
-                self.runnable += lane.waiting
-                lane.waiting.clear()
-        if all(len(other.ends) > len(other.work) for other in lane.others):
-            self._finish(lane.trace, lane.others)
-
-    def _book(self, lane: _Lane, it: Instruction, ready_ns: float) -> float:
-        """Queue a copy's bytes at HBM or L2, first come first served, and return when they are through."""
-        is_load = lane.pipe == MTE2
-        gm, local = (it.reads[0], it.writes[0]) if is_load else (it.writes[0], it.reads[0])
-        size = traffic_bytes(gm)
-        self.copies += 1
-        self.copied_bytes += size
-        if self._touch(gm) and is_load:
-            self.l2_ns += size / self.l2_rate
-            self.l2_free_ns = max(self.l2_free_ns, ready_ns) + size / self.l2_rate
-            return self.l2_free_ns
-        self.footprint_bytes += size
-        load_bytes: float = size
-        if local.memory.name == "UB" and (ready_ns > lane.free_ns or len(lane.ends) == 1):
-            load_bytes += self.burst_bytes
-        if not is_load and not gm.buffer.bypass_l2:
-            load_bytes *= self.store_share
-        self.hbm_ns += load_bytes / self.hbm_rate
-        self.hbm_free_ns = max(self.hbm_free_ns, ready_ns) + load_bytes / self.hbm_rate
-        return self.hbm_free_ns
-
-    def _touch(self, gm: Access) -> bool:
-        """Whether L2 holds these bytes: they were copied before, and less than an L2-full has come since."""
-        if gm.buffer.bypass_l2:
-            return False
-        key = (gm.memory, gm.start, gm.stop)
-        then = self.touched.get(key)
-        self.touched[key] = self.footprint_bytes
-        return then is not None and self.footprint_bytes - then < self.chip.l2_bytes
+            if waiting:
+                self.runnable += waiting
+                waiting.clear()
+        self.busy_ns[trace.index][pipe] = busy_ns
+        trace.end_ns = max(trace.end_ns, end_ns)
+        if all(len(other_ends) > len(trace.by_pipe[other]) for other, other_ends, _ in pipes):
+            self._start(trace.index + cores, trace.end_ns)
 
     def _vector_ns(self, it: Instruction) -> float:
         key = vector_key(it)
@@ -180,16 +131,6 @@ class Scheduler:
         if cost is None:
             cost = self.vector_costs[key] = it.op.busy_ns(it, self.chip, self.cores)
         return cost
-
-    def _finish(self, trace: CoreTrace, lanes: list[_Lane]) -> None:
-        busy = {lane.pipe: lane.busy_ns for lane in lanes}
-        self.busy_ns[trace.index] = tuple(busy.get(pipe, 0.0) for pipe in range(PIPE_COUNT))
-        trace.end_ns = max(lane.ends[-1] for lane in lanes)
-        lanes.clear()
-        self._start(trace.index + self.cores, trace.end_ns)
-
-
-_GM_PIPES = frozenset((MTE2, MTE3, FIX))
 
 
 def vector_key(it: Instruction) -> tuple[object, ...]:
@@ -201,8 +142,4 @@ def vector_key(it: Instruction) -> tuple[object, ...]:
 
 
 def time_traces(traces: Sequence[CoreTrace], chip: Chip, progress: Callable[[float], None]) -> Timing:
-    is_cube = any(it.memory.name != "UB" for trace in traces for it in trace.declarations)
-    loads = [it.reads[0] for trace in traces for it in trace.by_pipe[MTE2]]
-    bypassing_bytes = sum(access.size_bytes for access in loads if access.buffer.bypass_l2)
-    share = bypassing_bytes / sum(access.size_bytes for access in loads) if bypassing_bytes else 0.0
-    return Scheduler(traces, chip, chip.cube_cores if is_cube else chip.vector_cores, share).run(progress)
+    return _Scheduler(traces, chip).run(progress)

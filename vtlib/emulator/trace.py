@@ -16,6 +16,21 @@ from vtlib.hardware.pipes import PIPE_COUNT
 Clock: TypeAlias = list[int]
 
 
+def join(a: Clock, b: Clock) -> Clock:
+    """The later of two clocks on each pipe. Unrolled, since every wait comes here."""
+    a0, a1, a2, a3, a4, a5, a6 = a
+    b0, b1, b2, b3, b4, b5, b6 = b
+    return [
+        a0 if a0 > b0 else b0,
+        a1 if a1 > b1 else b1,
+        a2 if a2 > b2 else b2,
+        a3 if a3 > b3 else b3,
+        a4 if a4 > b4 else b4,
+        a5 if a5 > b5 else b5,
+        a6 if a6 > b6 else b6,
+    ]
+
+
 class Flag(NamedTuple):
     """One bit. A queue's flags have its name and a buffer's number as their id, so they never collide."""
 

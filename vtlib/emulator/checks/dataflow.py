@@ -1,7 +1,7 @@
 """Data that goes astray though every flag is right: aliased tensors, lost writes, gaps in the output."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 
@@ -59,22 +59,20 @@ def check_lost_writes(trace: CoreTrace, hazards: list[Hazard], report: Report) -
 
 
 def check_output_gaps(
-    traces: Sequence[CoreTrace], arrays: Sequence[Declaration], stores: list[Instruction], report: Report
+    traces: Sequence[CoreTrace],
+    stores: list[Instruction],
+    written: Mapping[Memory, list[tuple[int, int]]],
+    report: Report,
 ) -> None:
-    written: defaultdict[Memory, list[tuple[int, int]]] = defaultdict(list)
-    last_store: dict[Declaration, Instruction] = {}
-    for store in stores:
-        access = store.writes[0]
-        written[access.memory] += access.ranges()
-        last_store[access.buffer.declaration] = store
-    for array in (array for array in arrays if array in last_store):
+    """`written` has the ranges of the stores, in order of address."""
+    for array, store in {it.writes[0].buffer.declaration: it for it in stores}.items():
         gaps, cursor = [], array.start
-        for start, stop in (*sorted(written[array.memory]), (array.stop, array.stop)):
-            if cursor < min(start, array.stop):
+        for start, stop in (*written[array.memory], (array.stop, array.stop)):
+            if cursor < start and cursor < array.stop:
                 gaps.append((cursor - array.start, min(start, array.stop) - array.start))
-            cursor = max(cursor, stop)
+            if stop > cursor:
+                cursor = stop
         if gaps:
-            store = last_store[array]
             report.add("output-gap", array, traces[store.core], partial(_explain_gaps, array, gaps, store))
 
 

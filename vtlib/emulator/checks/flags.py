@@ -1,6 +1,6 @@
 """Flags that do not exist, are set twice or are left set; and the story of a deadlock."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import partial
 
@@ -15,15 +15,17 @@ def check_flags(trace: CoreTrace, report: Report) -> None:
         key = (what, calls[0].params.event, *map(trace.source_of, calls))
         report.add("flag-misuse", key, trace, partial(Evidence, text, calls))
 
-    uses: dict[Flag, list[Instruction]] = {}
+    uses: defaultdict[Flag, list[Instruction]] = defaultdict(list)
     for it in trace.program:
-        if it.op is SET_FLAG or it.op is WAIT_FLAG:
-            uses.setdefault(it.params, []).append(it)
+        if type(it.params) is Flag:
+            uses[it.params].append(it)
     for flag, calls in uses.items():
         if not isinstance(flag.id, int):
             continue  # a queue keeps its own flags in order
         if reason := _why_missing(trace, flag):
             misuse("missing", f"{flag} ({trace.source_of(calls[0])}) does not exist: {reason}.", calls[0])
+        if [it.op for it in calls] == [SET_FLAG, WAIT_FLAG] * (len(calls) // 2):
+            continue
         up, last_set = 0, None
         for it in calls:
             if it.op is WAIT_FLAG:
@@ -77,7 +79,9 @@ def explain_deadlock(
                 f"{story}, whose set ({trace.source_of(held)}) is stuck behind {held.pipe}'s own wait."
             )
         else:
-            counts = Counter(it.op for it in trace.program if isinstance(it.params, Flag) and it.params == flag)
+            counts = Counter(
+                it.op for it in trace.program if isinstance(it.params, Flag) and it.params == flag
+            )
             tally = (
                 f"sets only {counts[SET_FLAG]} times for {counts[WAIT_FLAG]} waits"
                 if counts[SET_FLAG]

@@ -40,20 +40,22 @@ class Unwritten:
         self._trace, self._report = trace, report
         self._marks = _Marks()
         self._origins: dict[Declaration, Origin] = {}
+        self._clean: set[Access] = set()  # seen to have no mark since marks were last set
         self._followed = 0
         self.scalars: dict[Instruction, Origin] = {}  # instructions that read, or were given, such a scalar
 
     def follow(self) -> None:
-        marks, executed, scalars = self._marks, self._trace.executed, self.scalars
+        executed, scalars, clean = self._trace.executed, self.scalars, self._clean
         for it in executed[self._followed :]:
             if it.op is ALLOCATE:
                 buffer = it.params
                 stop = min(buffer.stop, buffer.memory.size_bytes)
-                marks[buffer.memory][buffer.start : stop] = b"\1" * (stop - buffer.start)
+                self._marks[buffer.memory][buffer.start : stop] = b"\1" * (stop - buffer.start)
                 self._origins.pop(buffer.declaration, None)
+                clean.clear()
                 continue
             for access in it.reads:
-                if access.memory.on_chip and marks[access.memory].find(1, access.start, access.stop) >= 0:
+                if access not in clean and access.memory.on_chip and self._is_marked(access):
                     self._spread(it)
                     break
             else:
@@ -61,13 +63,20 @@ class Unwritten:
                     self._spread(it)
                     continue
                 for access in it.writes:
-                    if access.memory.on_chip and marks[access.memory].find(1, access.start, access.stop) >= 0:
+                    if access not in clean and access.memory.on_chip and self._is_marked(access):
                         self._view(access)[...] = 0
                         self._origins.pop(access.buffer.declaration, None)
         self._followed = len(executed)
 
+    def _is_marked(self, access: Access) -> bool:
+        if self._marks[access.memory].find(1, access.start, access.stop) >= 0:
+            return True
+        self._clean.add(access)
+        return False
+
     def _spread(self, it: Instruction) -> None:
         assert it.op.spread
+        self._clean.clear()
         writes, reads = (
             [self._view(access) for access in it.writes],
             [self._view(access) for access in it.reads],
