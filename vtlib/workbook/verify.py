@@ -14,6 +14,7 @@ from vtlib.tiling.vector import VectorPlan
 
 VENDOR_RTOL, VENDOR_ATOL, VENDOR_SHARE = 1e-4, 1e-5, 1e-4
 _CHUNK_LENGTH = 1 << 20
+_WINDOW_LENGTH = 1 << 24
 _PLACES_SHOWN = 16
 
 
@@ -32,14 +33,25 @@ class ArrayFile:
         return math.prod(self.shape)
 
     def read(self, start: int, length: int) -> NDArray[Any]:
+        """Elements in row-major order, however they are stored."""
         if self.column_major:
-            whole = np.memmap(self.path, self.dtype, "r", self.start_bytes, self.shape, "F")
-            values = np.asarray(whole.flat[start : start + length])
+            values = self._gather(start, length)
         else:
             values = np.fromfile(
                 self.path, self.dtype, length, offset=self.start_bytes + start * self.dtype.itemsize
             )
         return values if self.dtype.isnative else values.astype(self.dtype.newbyteorder("="))
+
+    def _gather(self, start: int, length: int) -> NDArray[Any]:
+        """They lie all over the file, so it is mapped one window at a time."""
+        indices = np.unravel_index(np.arange(start, start + length), self.shape)
+        places = np.ravel_multi_index(indices, self.shape, order="F")
+        windows, values = places // _WINDOW_LENGTH, np.empty(length, self.dtype)
+        for window in np.flatnonzero(np.bincount(windows)):
+            whole = np.memmap(self.path, self.dtype, "r", self.start_bytes, self.length)
+            inside = windows == window
+            values[inside] = whole[places[inside]]
+        return values
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,6 @@ Parameter = tuple[str, str, str]
 
 def kinds(kernel: Any) -> dict[str, str]:
     """What each parameter's annotation makes it; "" where it has none that says."""
-    parameters = inspect.signature(inspect.unwrap(kernel)).parameters
     annotations = _written_annotations(kernel)
     known = {
         "GlobalAddress": "address",
@@ -26,7 +25,7 @@ def kinds(kernel: Any) -> dict[str, str]:
         "float": "float",
         "bool": "bool",
     }
-    return {name: known.get(annotations.get(name, ""), "") for name in parameters}
+    return {name: known.get(annotations.get(name, ""), "") for name in kernel.signature.parameters}
 
 
 def specialise(
@@ -37,15 +36,18 @@ def specialise(
     for name in settings:
         if name not in known:
             raise ValueError(f"{kernel.__name__} has no parameter {name!r}; it has {', '.join(known)}")
+    values = {name: settings.get(name, each.default) for name, each in kernel.signature.parameters.items()}
+    if unset := [
+        name for name in known if known[name] == "constant" and values[name] is inspect.Parameter.empty
+    ]:
+        options = " ".join(f"--set {name}=VALUE" for name in unset)
+        raise ValueError(f"the C++ needs the value of each ConstExpr: add {options}")
     parameters = []
-    for name, parameter in inspect.signature(inspect.unwrap(kernel)).parameters.items():
-        kind, value = known[name], settings.get(name, parameter.default)
+    for name, kind in known.items():
         if kind == "address":
             parameters.append((name, kind, str(as_dtype(settings.get(name, dtype)))))
         elif kind == "constant":
-            if value is parameter.empty:
-                raise ValueError(f"{name} is a ConstExpr, so the C++ needs its value: add --set {name}=VALUE")
-            parameters.append((name, kind, _constant(name, value)))
+            parameters.append((name, kind, _constant(name, values[name])))
         elif kind:
             parameters.append((name, kind, ""))
         else:
