@@ -183,11 +183,17 @@ def _practice(
 
 
 def evidence(
-    kernel: Kernel = _practice, length: int = 896, tile: int = 256, cores: int = 1, data: str = "random"
+    kernel: Kernel = _practice,
+    length: int = 896,
+    tile: int = 256,
+    cores: int = 1,
+    data: str = "random",
+    step: int = 8,
 ) -> Explorer:
     """Clues, from the faintest to the plainest, about a `kernel(x, y, z, length, tile)` that adds floats.
 
-    `data` is `"random"` or `"all ones"`. With several `cores`, their number gets a slider.
+    `data` is `"random"` or `"all ones"`. The length moves by `step`. With several `cores`, their number gets
+    a slider too.
     """
     kinds = ("random", "all ones")
     if data not in kinds:
@@ -215,7 +221,6 @@ def evidence(
         draw_run(run, canvas, advice=False)
         return "\n\n".join(mistakes) or "The emulator finds no error, and has no warning."
 
-    step = tile if tile % 8 else 8  # whole rows, or whole blocks
     controls = {
         "clue": steps("look at", _CLUES[0], _CLUES),
         "length": slider("length", length, step, 2 * length, step),
