@@ -46,7 +46,8 @@ def queued_add(
 
     for i in range(asc.ceildiv(length, tile)):
         start = i * tile
-        count = tile if tile < length - start else length - start
+        left = length - start
+        count = left if left < tile else tile
 
         x_local = x_queue.alloc_tensor(x.dtype)  # waits for V_MTE2
         y_local = y_queue.alloc_tensor(y.dtype)

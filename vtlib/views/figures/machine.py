@@ -44,7 +44,7 @@ def draw_machine(canvas: Canvas, run: Run, steps: int) -> str:
     sheet.bars([56, 484], 234, 262, 90, style.PAPER, edge=style.RULE)
     canvas.text(28, 27, "Global memory (GM): large, and shared by all cores", bold=True)
     canvas.text(406, 219, "One core", bold=True, align="center")
-    for x, words in ((62, "Unified Buffer (UB): inputs"), (490, "Unified Buffer (UB): result")):
+    for x, words in ((62, "in its Unified Buffer (UB)"), (490, "also in UB")):
         canvas.text(x, 246, words, size=11, colour=style.MUTED)
 
     for home in (*run.gm.declarations.values(), *trace.declarations):

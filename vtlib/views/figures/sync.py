@@ -132,4 +132,4 @@ def draw_gain(canvas: Canvas, versions: Mapping[str, Estimate], measured_us: Map
 
 
 def _first_tiles_ns(trace: CoreTrace) -> float:
-    return trace.by_pipe[MTE3][:8][-1].end_ns - trace.start_ns
+    return trace.by_pipe[MTE3][:7][-1].end_ns - trace.start_ns

@@ -134,7 +134,7 @@ def _names(it: Instruction, tile: int | None) -> list[str]:
     name = access.buffer.declaration.name if (access := it.gm_access) else it.op.name
     if it.pipe is MTE1:
         name = it.writes[0].memory.name
-    return [name] if tile is None else [f"{name} {tile}", str(tile)]
+    return [name] if tile is None else [f"{name} {tile}", f"{name[:3]}{tile}", str(tile)]
 
 
 def _label(panel: Panel, start: float, end: float, y: float, names: list[str], fill: str) -> None:
