@@ -152,14 +152,14 @@ EXERCISES = [
             ),
         ],
         hints=[
-            "Three things are outside the subset: the `break`, and each `min`.",
+            "Three things must go: the `while` with its `break`, and each `min`.",
             "`for start in range(first, end, tile)` visits each tile, and none if `end` is not past `first`.",
             "`min(a, b)` is `a if a < b else b`.",
         ],
         explanation="""
-            A `for` over a range says in advance how many turns there are, so it needs no `break`; `while start
-            < end` would do as well. Each `min` becomes a conditional expression. The instructions are the same
-            as before: only the Python around them has changed.
+            A `for` over a range says in advance how many turns there are, so it needs no `break`. Each `min`
+            becomes a choice between two named values. The instructions are the same as before: only the
+            Python around them has changed.
         """,
     ),
     Function(

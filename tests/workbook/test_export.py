@@ -194,6 +194,24 @@ def test_pyascs_crash_is_worked_around_and_explained(script, capsys):
     assert Path("scaled.cpp").read_text().count("AscendC::DataCopy") == 2
 
 
+@needs_pyasc
+@pytest.mark.parametrize(
+    ("body", "says"),
+    [
+        ("i = n * 2\n    while i < 9:\n        i += 1", "only once"),
+        ("i = n\n    for _ in range(9):\n        i += n", "would change both"),
+        ("wait(0)\n    wait(1)", "different ConstExpr values"),
+    ],
+)
+def test_what_pyasc_would_get_wrong_is_refused(script, capsys, body, says):
+    head = "import asc\n@asc.jit\ndef wait(slot: asc.ConstExpr[int]):\n    asc.wait_flag(asc.HardEvent.V_MTE2, slot)\n"
+    for text, status in (("wait(1)\n    wait(1)", 0), (body, 1)):
+        Path("loop.py").write_text(f"{head}@asc.jit\ndef kernel(n: int):\n    {text}\n")
+        assert main(["export", "loop.py", "kernel"]) == status
+        assert Path("kernel.cpp").exists() == (status == 0)
+    assert says in capsys.readouterr().err
+
+
 def test_without_pyasc_the_module_is_still_written(script, capsys, monkeypatch, tmp_path):
     monkeypatch.setenv("VTLIB_PYASC", str(tmp_path / "none"))
     assert main(["export", script, "--set", "count=16"]) == 0

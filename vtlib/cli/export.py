@@ -73,6 +73,9 @@ def export(options: Namespace) -> int:
     parameters = specialise(kernel, options.dtype, dict(map(_setting, options.set)))
     out = Path(options.out).expanduser()
     path = _write(out / f"{kernel.__name__}_pyasc.py", module, "#")
+    cpp = out / f"{kernel.__name__}.cpp"
+    if _is_unedited_export(cpp, "//"):
+        cpp.unlink()  # if this translation fails, the old one would pass for it
     try:
         source = _translate(path, kernel.__name__, parameters)
     except pyasc.UnavailableError as error:
@@ -81,7 +84,7 @@ def export(options: Namespace) -> int:
     except pyasc.RefusedError as error:
         print(f"No Ascend C was written: {error}", *unportable(module), sep="\n", file=sys.stderr)
         return 1
-    _write(out / f"{kernel.__name__}.cpp", source, "//")
+    _write(cpp, source, "//")
     print(NOT_RUN)
     return 0
 
@@ -106,14 +109,18 @@ def _setting(text: str) -> tuple[str, object]:
 
 def _write(path: Path, text: str, comment: str) -> Path:
     """An earlier export is replaced. A file that someone has written or edited is kept beside the new one."""
-    if path.exists():
-        head, _, body = path.read_text(encoding="utf-8", errors="replace").partition("\n")
-        if head != _stamp(body, comment):
-            print(f"kept the {path.name} that was there as {set_aside(path, 'mine').name}")
+    if path.exists() and not _is_unedited_export(path, comment):
+        print(f"kept the {path.name} that was there as {set_aside(path, 'mine').name}")
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(f"{_stamp(text, comment)}\n{text}", encoding="utf-8")
     print(f"wrote {path}")
     return path
+
+
+def _is_unedited_export(path: Path, comment: str) -> bool:
+    text = path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
+    head, _, body = text.partition("\n")
+    return head == _stamp(body, comment)
 
 
 def _stamp(text: str, comment: str) -> str:

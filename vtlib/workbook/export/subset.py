@@ -78,6 +78,8 @@ def _faults(function: ast.FunctionDef, missing: set[str]) -> Iterator[tuple[int,
                     yield line, "chained assignment"
                 case ast.For(iter=source) if not isinstance(source, ast.Call):
                     yield line, "`for` over anything but a range"
+                case ast.While(test=test) if not isinstance(test, ast.Constant):
+                    yield line, "working `while`: it tests the condition only once; use `for` over a range"
                 case ast.For() | ast.While() | ast.If() if not _is_decided_early(node, function):
                     returns = (inner for inner in ast.walk(node) if isinstance(inner, ast.Return))
                     yield from ((inner.lineno, "`return` from inside a loop or an `if`") for inner in returns)
