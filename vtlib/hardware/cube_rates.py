@@ -28,26 +28,26 @@ _PEAK_RATES = "asc-devkit, the table of the Cube instructions' peak rates"
 
 CUBE_RATES_2201 = CubeRates(
     row_ns=Constant(1.83, "fitted", "matmul.csv, one core"),
-    l1_load_gb_s=Constant(174, "fitted", "matmul.csv, all cores"),
-    crowding=Constant(0.18, "fitted", "matmul.csv, all cores"),
-    l1_latency_ns=Constant(50, "fitted", "matmul.csv, one core"),
+    l1_load_gb_s=Constant(172, "fitted", "matmul.csv, all cores"),
+    crowding=Constant(0.208, "fitted", "matmul.csv, all cores"),
+    l1_latency_ns=Constant(50.6, "fitted", "matmul.csv, one core"),
     l0a_bytes_per_cycle=Constant(256, "sourced", _PEAK_RATES),
     l0b_bytes_per_cycle=Constant(128, "sourced", _PEAK_RATES),
     l0_latency_cycles=Constant(47, "fitted", "matmul.csv, MTE1 times on one core"),
-    mmad_start_cycles=Constant(36, "fitted", "matmul.csv, Cube times with two L1 buffers"),
-    mmad_latency_cycles=Constant(26, "fitted", "matmul.csv, Cube times on one core"),
+    mmad_start_cycles=Constant(35.8, "fitted", "matmul.csv, Cube times with two L1 buffers"),
+    mmad_latency_cycles=Constant(26.2, "fitted", "matmul.csv, Cube times on one core"),
     float_cycles=Constant(2, "sourced", _PEAK_RATES),
 )
 
 CUBE_RATES_3510 = CubeRates(
-    row_ns=Constant(0.93, "fitted", "matmul.csv, one core"),
-    l1_load_gb_s=Constant(153, "fitted", "matmul.csv, all cores"),
-    crowding=Constant(0.1, "fitted", "matmul.csv, all cores"),
+    row_ns=Constant(0.929, "fitted", "matmul.csv, one core"),
+    l1_load_gb_s=Constant(154, "fitted", "matmul.csv, all cores"),
+    crowding=Constant(0.108, "fitted", "matmul.csv, all cores"),
     l1_latency_ns=Constant(349, "fitted", "matmul.csv, one core"),
     l0a_bytes_per_cycle=Constant(256, "sourced", _PEAK_RATES),
     l0b_bytes_per_cycle=Constant(256, "sourced", _PEAK_RATES),
-    l0_latency_cycles=Constant(27, "fitted", "matmul.csv, MTE1 times on one core"),
-    mmad_start_cycles=Constant(2, "fitted", "matmul.csv, Cube times with two L1 buffers"),
-    mmad_latency_cycles=Constant(90, "fitted", "matmul.csv, Cube times on one core"),
+    l0_latency_cycles=Constant(27.1, "fitted", "matmul.csv, MTE1 times on one core"),
+    mmad_start_cycles=Constant(2.03, "fitted", "matmul.csv, Cube times with two L1 buffers"),
+    mmad_latency_cycles=Constant(90.2, "fitted", "matmul.csv, Cube times on one core"),
     float_cycles=Constant(8, "sourced", _PEAK_RATES),
 )

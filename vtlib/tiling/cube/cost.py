@@ -83,10 +83,8 @@ class _Stream(NamedTuple):
     """A tile's way through L1. The operand with the shorter slabs sets the turns; the other is "rare"."""
 
     turns: Numbers
-    turn_ns: Numbers
-    rare_turns: Numbers
-    stall_ns: Numbers  # for which one of the rare operand's copies holds up the turns
-    tile_ns: Numbers
+    first_ns: Numbers  # from the first tile's first slab to its last
+    tile_ns: Numbers  # once all buffers are in use
 
 
 def _stream(
@@ -113,16 +111,14 @@ def _stream(
     stall = np.maximum(trip + rare_load / rare_turns + ahead * copy - window * turn, 0)
     stall /= np.maximum(window * rare_turns / turns, 1)
     stall *= np.where(buffers == 1, 1, (1 + at_work / turn) / 2)  # an idle pipe wins some of it back
-    # The rare operand's own buffers go round too.
-    rare_emptying = move + (np.ceil(long / loop.base_k) - loop.l0_buffers) * step
-    rare_trip = (
-        rare_load / rare_turns + (slab_a > slab_b) * copy + np.maximum(emptying, rare_emptying) + latency
-    )
-    total = np.maximum(
-        turns * turn + rare_turns * stall,
-        (buffers > 1) * (short < long) * np.ceil(rare_turns) * rare_trip / buffers,
-    )
-    return _Stream(turns, turn, rare_turns, stall, total)
+    # The rare operand's own buffers go round too, which binds if its slabs do not end with the other's.
+    rare_emptying = np.maximum(emptying, move + (np.ceil(long / loop.base_k) - loop.l0_buffers) * step)
+    rare_trip = rare_load / rare_turns + (slab_a > slab_b) * copy + rare_emptying + latency
+    rare_trips = (buffers > 1) * (short < long) * np.ceil(rare_turns) * rare_trip / buffers
+
+    empty_at_first = np.minimum(turns, buffers) - 1
+    first = (turns - 1) * turn - empty_at_first * (turn - at_work) + (rare_turns - 1) * stall
+    return _Stream(turns, first, np.maximum(turns * turn + rare_turns * stall, rare_trips))
 
 
 def duration_ns(problem: Problem, work: Work, loop: Loop) -> Numbers:
@@ -140,7 +136,7 @@ def duration_ns(problem: Problem, work: Work, loop: Loop) -> Numbers:
     step = longest(move, multiply + barrier, l0_trip / loop.l0_buffers)
 
     # L1: MTE2 fills it, and MTE1 empties it, once for each slab.
-    turns, turn, rare_turns, stall, stream = _stream(problem, loop, busy, slab_a, slab_b, step)
+    turns, first_stream, stream = _stream(problem, loop, busy, slab_a, slab_b, step)
     load, turn_steps = busy.load_a + busy.load_b, steps / turns
     stream = np.maximum(load, stream)
 
@@ -159,7 +155,7 @@ def duration_ns(problem: Problem, work: Work, loop: Loop) -> Numbers:
     opening = np.maximum(opening, cold * np.minimum(slab_a, slab_b) / k)
     last_steps = (steps - 1) % np.minimum(loop.step_ka, loop.step_kb) + 1
     multiplied = np.maximum(
-        opening + (turns - 1) * turn[0] + (rare_turns - 1) * stall[0] + turn_steps * step[0],
+        opening + first_stream[0] + turn_steps * step[0],
         np.maximum(load[0], cold) + last_steps * step[0],
     )
     return finish_ns(problem, work, busy, multiplied + l0_trip[0] - step[0], pace)
@@ -169,20 +165,20 @@ def cold_read_ns(problem: Problem, work: Work, slab_a: Numbers, slab_b: Numbers)
     """HBM's time for the inputs of all the cores' first tiles."""
     k, size = problem.k, problem.dtype.size_bytes
 
-    def cut_up(length: Numbers, part: Numbers) -> Numbers:
-        return length // part * cube.in_pieces(part * size) + cube.in_pieces(length % part * size)
+    def one_row(slab: Numbers) -> Numbers:
+        return k // slab * cube.in_pieces(slab * size) + cube.in_pieces(k % slab * size)
 
     if problem.b_transposed:
-        b_bytes = work.opening_columns * cut_up(k, slab_b)
+        b_bytes = np.minimum(work.opening_across * work.columns[0], problem.n) * one_row(slab_b)
     else:
-        b_bytes = k * cut_up(work.opening_columns.astype(int), work.columns[0].astype(int))
-    return (work.opening_rows * cut_up(k, slab_a) + b_bytes) / problem.chip.rates.hbm_gb_s.value
+        b_bytes = k * work.opening_across * cube.in_pieces(work.columns[0].astype(int) * size)
+    return (work.opening_rows * one_row(slab_a) + b_bytes) / problem.chip.rates.hbm_gb_s.value
 
 
 def finish_ns(problem: Problem, work: Work, busy: Busy, first_tile: Numbers, pace: Numbers) -> Numbers:
     """The whole kernel, given when the first tile is in L0C and the pace of each size of tile."""
     chip, rates = problem.chip, problem.chip.rates
-    rows = np.minimum(work.cores * work.rows[0], float(problem.m * problem.n) / work.columns[0])
+    rows = np.minimum(work.cores * work.rows[0], work.opening_across * work.opening_rows)
     stored_bytes = rows * cube.in_pieces(work.columns[0].astype(int) * problem.out_dtype.size_bytes)
     store = np.maximum(busy.fixpipe[0], stored_bytes / rates.hbm_gb_s.value)  # all cores store at once
     core = first_tile + store + (work.counts * pace).sum(0) - pace[0]

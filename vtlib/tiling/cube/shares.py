@@ -20,7 +20,7 @@ class Work(NamedTuple):
     counts: Numbers
     cores: Numbers  # those that have work
     opening_rows: Numbers  # of A, that all the cores' first tiles touch
-    opening_columns: Numbers  # of B, likewise
+    opening_across: Numbers  # how many of those tiles lie side by side
     read_length: Numbers  # the rows of A and the columns of B that all tiles read, with repeats
 
     def take(self, candidates: Numbers) -> "Work":
@@ -55,9 +55,8 @@ def busiest_work(
     in_use = (sizes[2] > 0).sum(0).max()
     rows, columns, counts = np.take_along_axis(sizes, largest_first[None, :in_use], axis=1).astype(float)
     opening_rows = np.minimum(ceil_div(cores, across) * rows[0], m)
-    opening_columns = np.minimum(np.minimum(cores, across) * columns[0], n)
     read = tile_count(n, share_n, base_n) * float(m) + tile_count(m, share_m, base_m) * float(n)
-    return Work(rows, columns, counts, cores, opening_rows, opening_columns, read)
+    return Work(rows, columns, counts, cores, opening_rows, np.minimum(cores, across), read)
 
 
 def _cut(length: int, share: Numbers, base: Numbers) -> tuple[Numbers, Numbers]:
