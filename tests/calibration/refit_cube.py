@@ -63,4 +63,6 @@ if __name__ == "__main__":
         for name, value in refit(chip).items():
             print(f"  {name:20} {value:8.3g}   in use: {getattr(chip.cube_rates, name).value:g}")
     for name, (tiling, measured_us) in vtlib.published_tilings().items():
-        print(f"{name:10} {measured_us:12.1f} {tiling.duration_us:12.1f} {tiling.duration_us / measured_us - 1:+6.1%}")
+        print(
+            f"{name:10} {measured_us:12.1f} {tiling.duration_us:12.1f} {tiling.duration_us / measured_us - 1:+6.1%}"
+        )

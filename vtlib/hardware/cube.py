@@ -55,8 +55,8 @@ def mmad_ns(chip: Chip, m: Numbers, n: Numbers, k: Numbers, dtype: DType, calls:
     """Multiplying in `calls` calls of `mmad`: a cycle for each pair of fractals, padding and all."""
     rates = chip.cube_rates
     cycles = rates.float_cycles.value if dtype is DType.FLOAT32 else 1
-    pairs = ceil_div(m, FRACTAL_ROWS) * ceil_div(n, FRACTAL_ROWS) * ceil_div(k, dtype.block_length)
-    return (pairs * float(cycles) + calls * rates.mmad_start_cycles.value) * chip.cycle_ns
+    down, across, deep = ceil_div(m, FRACTAL_ROWS), ceil_div(n, FRACTAL_ROWS), ceil_div(k, dtype.block_length)
+    return (float(cycles) * deep * down * across + calls * rates.mmad_start_cycles.value) * chip.cycle_ns
 
 
 def mmad_latency_ns(chip: Chip) -> float:

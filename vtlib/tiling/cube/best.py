@@ -107,7 +107,9 @@ def _layouts(problem: Problem, cores: int) -> Numbers:
     return np.concatenate([np.stack(gridded), dealt[:, tiles > cores]], axis=1)
 
 
-def _rough_ns(problem: Problem, base_m: Numbers, base_n: Numbers, share_m: Numbers, share_n: Numbers) -> Numbers:
+def _rough_ns(
+    problem: Problem, base_m: Numbers, base_n: Numbers, share_m: Numbers, share_n: Numbers
+) -> Numbers:
     """Only for ranking layouts, where there are too many to give each a floor. Fewer loads break ties."""
     chip, size = problem.chip, problem.dtype.size_bytes
     rows = share_m * np.ceil(share_n / base_n) + share_n * np.ceil(share_m / base_m)
