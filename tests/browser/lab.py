@@ -3,10 +3,11 @@
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -60,8 +61,11 @@ def serve(folder, command=JUPYTER_LAB):
 def _wait_for_server(process, home):
     deadline = time.monotonic() + PATIENCE_S
     while process.poll() is None and time.monotonic() < deadline:
-        if "is running at" in (home / "log").read_text():
-            return json.loads(next(home.glob("jpserver-*.json")).read_text())
+        # It describes itself a moment before it listens.
+        with suppress(StopIteration, ValueError, OSError):
+            server = json.loads(next(home.glob("jpserver-*.json")).read_text())
+            socket.create_connection((server["hostname"], server["port"]), timeout=5).close()
+            return server
         time.sleep(0.2)
     raise RuntimeError(f"JupyterLab did not start:\n{(home / 'log').read_text()}")
 

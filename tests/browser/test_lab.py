@@ -120,4 +120,4 @@ def test_an_exercise_goes_from_failed_to_passed(open_lesson, folder):
     progress = subprocess.run(
         [sys.executable, "-m", "vtlib", "progress", folder], capture_output=True, text=True, check=True
     )
-    assert "1 of" in progress.stdout
+    assert "passed: align-up" in progress.stdout
