@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vtlib.hardware import BLOCK_BYTES, FRACTAL_BYTES, Chip, DType, align_up
+from vtlib.hardware.sizes import GM_PIECE_BYTES
 
 Array: TypeAlias = NDArray[Any]
 Bytes: TypeAlias = NDArray[np.uint8]
 
-GM_PIECE_BYTES = 128  # GM traffic is rounded up to such pieces, row by row
 GARBAGE = 0xFF  # what unwritten bytes hold: NaN in every float type, so that they show
 
 

@@ -6,6 +6,7 @@ from numbers import Integral, Real
 BLOCK_BYTES = 32  # a DataBlock: the unit of a copy, and the alignment of UB
 REPEAT_BYTES = 256  # what the vector unit takes in one step
 FRACTAL_BYTES = 512  # what the Cube takes of A or of B in one step
+GM_PIECE_BYTES = 128  # GM traffic is rounded up to such pieces, row by row
 MOST_BUFFERS = 64  # in one kernel
 UINT32_MAX = 2**32 - 1
 
