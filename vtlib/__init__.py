@@ -6,14 +6,24 @@ from vtlib.emulator.findings import Finding
 from vtlib.emulator.launch import InstructionLimitError
 from vtlib.emulator.run import KernelError, Run
 from vtlib.hardware import Chip, DType, chip
-from vtlib.tiling.cube import *  # noqa: F403
+from vtlib.tiling.cube import (
+    CubeSearch,
+    CubeTiling,
+    best_cube,
+    compare_cube,
+    greedy_cube,
+    published_tilings,
+    repaired_cube,
+)
 from vtlib.tiling.pipeline import Pipeline, ideal_pipeline
 from vtlib.tiling.ub import UBLayout, layout_ub, max_tile
 from vtlib.tiling.vector import VectorPlan, tile_vector
-from vtlib.workbook import *  # noqa: F403
+from vtlib.workbook import Verdict, check, hint, solution
 
 __all__ = [
     "Chip",
+    "CubeSearch",
+    "CubeTiling",
     "DType",
     "Finding",
     "InstructionLimitError",
@@ -23,11 +33,20 @@ __all__ = [
     "Run",
     "UBLayout",
     "VectorPlan",
+    "Verdict",
     "asc",
+    "best_cube",
+    "check",
     "chip",
+    "compare_cube",
     "emulate",
+    "greedy_cube",
+    "hint",
     "ideal_pipeline",
     "layout_ub",
     "max_tile",
+    "published_tilings",
+    "repaired_cube",
+    "solution",
     "tile_vector",
 ]

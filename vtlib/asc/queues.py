@@ -170,8 +170,8 @@ class TQueBind:
             )
         holders = {core.trace.source(*slot.allocated_at): None for slot in self._slots if slot.allocated_at}
         text = (
-            f"{self._name} has no free buffer for the alloc_tensor at {{here}}: the {len(self._slots)} that it has "
-            f"(allocated at {', '.join(map(str, holders))}) were never freed, so the chip would spin for ever. Call "
+            f"{self._name} has no free buffer for the alloc_tensor at {{here}}: it has {len(self._slots)}, and what "
+            f"was allocated at {', '.join(map(str, holders))} is never freed, so the chip would spin for ever. Call "
             "free_tensor after a tensor's last use, or give the queue more buffers."
         )
         core.fault("queue-misuse", text, None, *holders)

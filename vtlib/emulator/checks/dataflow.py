@@ -91,13 +91,14 @@ def _explain_alias(trace: CoreTrace, own: Instruction, hazard: Hazard) -> Eviden
 
 def _explain_loss(trace: CoreTrace, lost: Instruction, overwriter: Instruction) -> Evidence:
     result = lost.writes[-1]
+    name = "" if lost.label.endswith(f" {result.buffer.name}") else f" ({result.buffer.name})"
     if overwriter.op.name == "mmad":
         mend = "cmatrix_init_val=True starts from zero, so it belongs to the first K step alone."
     else:
         mend = "Use the result first, give one of the two another buffer, or drop the first."
     return Evidence(
-        f"{mention(trace, lost)} writes {result.buffer.name} ({Region.of(result)}), and "
-        f"{mention(trace, overwriter)} overwrites it before anything has read it. {mend}",
+        f"{mention(trace, lost)} writes {Region.of(result)}{name}, and "
+        f"{mention(trace, overwriter)} overwrites them before anything has read them. {mend}",
         (lost, overwriter),
         Region.of(result),
     )

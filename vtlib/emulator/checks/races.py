@@ -56,7 +56,11 @@ def _explain_race(trace: CoreTrace, hazard: Hazard) -> Evidence:
     first, second, kind, access, start, stop = hazard
     region = Region.of(access, start, stop)
     name = access.buffer.name
-    bytes_ = f"{region} ({name})" if access.memory.on_chip and name not in second.label else str(region)
+    bytes_ = (
+        f"{region} ({name})"
+        if access.memory.on_chip and not second.label.endswith(f" {name}")
+        else str(region)
+    )
     clash = {
         "read after write": "{1} can read {2} before {0} has written them",
         "write after read": "{1} can overwrite {2} while {0} still reads them",
