@@ -9,6 +9,7 @@ import vtlib
 from tests.workbook.solving import shown, solve
 from vtlib.workbook import catalog, folder
 from vtlib.workbook.exercises import Predict
+from vtlib.workbook.grading import grade
 from vtlib.workbook.sources import code_cells
 
 EXERCISES = catalog.exercises()
@@ -29,7 +30,6 @@ def test_it_is_complete(lesson, exercise):
     assert len(exercise.hints) >= 2
     assert not isinstance(exercise.hints, str)
     assert exercise.explanation.strip()
-    assert len(exercise.wrong) >= 2
 
 
 @each_exercise
@@ -40,8 +40,12 @@ def test_the_solution_passes(lesson, exercise):
 
 @each_exercise
 def test_wrong_answers_fail_for_the_intended_reason(lesson, exercise):
-    for wrong in exercise.wrong:
-        verdict = vtlib.check(exercise.name, exercise.wrong_answer(wrong))
+    """One of them may be the broken starter itself. It does not count toward the two."""
+    answers = [exercise.wrong_answer(wrong) for wrong in exercise.wrong]
+    starter = catalog.starter(lesson, exercise.name)
+    assert sum(not starter.is_untouched(answer) for answer in answers) >= 2
+    for wrong, answer in zip(exercise.wrong, answers, strict=True):
+        verdict = grade(exercise, answer)
         text = " ".join(verdict.message.split())
         assert verdict.status == "failed", (wrong, verdict)
         assert wrong.misconception if isinstance(exercise, Predict) else wrong.says, "give the reason"
