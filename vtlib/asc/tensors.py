@@ -309,9 +309,13 @@ def _vet(core: Core, access: Access, alignment: int, filler_bytes: int = 0) -> A
             f"{alignment // access.dtype.size_bytes} {access.dtype}."
         )
         core.complain("misaligned", text, Region.of(access))
+        core.trace.strays.add(access)
     if buffer.start <= access.start and access.stop - filler_bytes <= buffer.stop:
         return access
-    core.complain("out-of-bounds", _explain_overrun(access), Region.of(access))
+    home = buffer.declaration
+    declared_at = (home.source,) if home.source else ()
+    cause = home.source if home.owner else None  # one init_buffer that is too small spoils every use
+    core.complain("out-of-bounds", _explain_overrun(access), Region.of(access), *declared_at, cause=cause)
     if memory.on_chip:
         if access.start < 0 or access.stop > memory.size_bytes:
             raise Halt

@@ -106,14 +106,16 @@ class Core:
     def here(self) -> Source:
         return self.trace.source(self.frame.f_code, self.frame.f_lasti)
 
-    def complain(self, kind: str, text: str, region: Region | None = None, *others: Source) -> None:
-        """Report a mistake in the call being served. `{here}` in the text becomes its line."""
-        here = self.here()
-        evidence = Evidence(
-            text.replace("{here}", str(here)), (), region, (here, *others), upcoming=len(self.trace.program)
-        )
-        # One call can be wrong in two operands, so the key has the text's start, which names one.
-        self.report.add(kind, (here, text.partition("{here}")[0]), self.trace, lambda: evidence)
+    def complain(
+        self, kind: str, text: str, region: Region | None = None, *others: Source, cause: Hashable = None
+    ) -> None:
+        """Report a mistake in the call being served. `{here}` in the text becomes its line.
+
+        Mistakes with one `cause` are said once. Without it, so are those of one line and one operand.
+        """
+        here, upcoming = self.here(), len(self._program)
+        evidence = Evidence(text.replace("{here}", str(here)), (), region, (here, *others), upcoming=upcoming)
+        self.report.add(kind, cause or (here, text.partition("{here}")[0]), self.trace, lambda: evidence)
 
     def fault(self, kind: str, text: str, region: Region | None = None, *others: Source) -> NoReturn:
         """Report a mistake after which the chip would not go on."""

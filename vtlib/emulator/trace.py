@@ -173,7 +173,7 @@ class CoreTrace:
         default_factory=lambda: [[] for _ in range(PIPE_COUNT)]
     )  # work alone
     declarations: list[Declaration] = field(default_factory=list)  # on chip
-    strays: set[Access] = field(default_factory=set)  # on chip and out of bounds; their effects go unreported
+    strays: set[Access] = field(default_factory=set)  # misaligned or out of bounds; what follows goes unsaid
     halted: bool = False  # a fault or a deadlock stopped it early
     start_ns: float = 0.0  # both set by the timing
     end_ns: float = 0.0

@@ -1,6 +1,6 @@
 """Flags that do not exist, are set twice or are left set; and the story of a deadlock."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 
@@ -79,21 +79,24 @@ def explain_deadlock(
                 f"{story}, whose set ({trace.source_of(held)}) is stuck behind {held.pipe}'s own wait."
             )
         else:
-            counts = Counter(
-                it.op for it in trace.program if isinstance(it.params, Flag) and it.params == flag
+            count = sum(it.op is SET_FLAG and it.params == flag for it in trace.program)
+            tally = {0: "never sets", 1: "sets only once"}.get(count, f"sets only {count} times")
+            stories.append(
+                f"{story}, which {flag.source} {tally}{' before that' * (wait.pipe is S or bool(blocked))}."
             )
-            tally = (
-                f"sets only {counts[SET_FLAG]} times for {counts[WAIT_FLAG]} waits"
-                if counts[SET_FLAG]
-                else "never sets"
-            )
-            stories.append(f"{story}, which {flag.source} {tally.replace(' 1 times', ' once')}.")
     if blocked:
-        stories.append(f"Then {blocked[0]} ({blocked[1]}) waits for them, so nothing more is issued.")
-    elif waits[0].pipe is S:
+        stories.append(
+            f"The scalar unit then waits too, at {blocked[0]} ({blocked[1]}), so nothing more is issued."
+        )
+    elif any(wait.pipe is S for wait in waits):
         stories.append("While S waits, nothing more is issued.")
     if len(sets) == len(waits):
-        stories.append("Break the circle: move one set ahead of the wait on its pipe.")
+        first = waits[0]  # in a circle, the first wait to be issued comes before its set
+        stories.append(
+            f"That is a circle, and it starts where {first.params} is waited for before it is set. If this is a "
+            "buffer's first use, skip that wait, or set the flag before the loop and wait for it after. If not, "
+            "set it earlier."
+        )
     else:
         stories.append(
             "Each wait needs one set with the same id. A buffer's first use needs none: skip that wait, or set "

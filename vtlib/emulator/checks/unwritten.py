@@ -125,7 +125,13 @@ class Unwritten:
             text += "nothing has written."
         else:
             text += f"{mention(trace, origin.instruction)} read when nothing had written there."
-        if origin.region.stop - origin.region.start < origin.access.size_bytes:
+        if origin.instruction.op.name == "fixpipe":
+            text += " Give fixpipe the m and n of the mmad."
+        elif buffer.memory.name == "L0C":
+            text += " The first K step needs cmatrix_init_val=True."
+        elif buffer.memory.name != "UB":
+            text += " Give load_data and mmad the sizes that were loaded: a tail is shorter."
+        elif origin.region.stop - origin.region.start < origin.access.size_bytes:
             text += " Use the same count to write, compute and store, or fill the rest first with duplicate."
         else:
             text += f" Load or compute {buffer.name} first, and check for swapped operands: dst comes first."
