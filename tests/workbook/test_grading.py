@@ -131,7 +131,7 @@ def test_changed_inputs_fail_and_do_not_spoil_the_cases():
 def test_the_solution_stands_alone_under_the_starters_name():
     source = ROUND.source(["mine"])
     assert "import" not in source
-    assert grade(ROUND, run_source(source, "<pasted>")["mine"]).passed
+    assert grade(ROUND, run_source(source, "pasted")["mine"]).passed
 
 
 def test_huge_cases_catch_floats_and_excuse_counting():
@@ -188,5 +188,5 @@ def test_only_an_untouched_starter_is_not_attempted(tmp_path, old, new, status):
     notebook = tmp_path / "lesson.ipynb"
     notebook.write_text(json.dumps({"cells": [{"cell_type": "code", "source": STARTER}]}))
     script = "import numpy as np\n" + STARTER.replace(old, new).rpartition("\n")[0]
-    answer = run_source(script, "<script>")["mine"]
+    answer = run_source(script, "script")["mine"]
     assert grade(ROUND, answer, find_starter(notebook, "trial")).status == status

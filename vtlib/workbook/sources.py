@@ -89,8 +89,9 @@ def renamed(source: str, old: str, new: str) -> str:
     return re.sub(rf"(?<![\w.]){old}(?=[(\[])", new, source)
 
 
-def run_source(source: str, filename: str) -> dict[str, Any]:
+def run_source(source: str, label: str) -> dict[str, Any]:
     """The names that `source` defines. Tracebacks and findings can quote its lines."""
+    filename = f"<{label} {hash(source):x}>"
     linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
     namespace: dict[str, Any] = {"__name__": "__main__"}
     exec(compile(source, filename, "exec"), namespace)

@@ -66,7 +66,7 @@ class Exercise(ABC):
     def wrong_answer(self, wrong: Wrong) -> Any:
         if not isinstance(wrong.answer, Edit):
             return wrong.answer
-        edited = run_source(wrong.answer.apply(source_of(*self._parts)), f"<{self.name}, edited>")
+        edited = run_source(wrong.answer.apply(source_of(*self._parts)), self.name)
         parts = tuple(edited[inspect.unwrap(part).__name__] for part in self._parts)
         return parts if len(parts) > 1 else parts[0]
 

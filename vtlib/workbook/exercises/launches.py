@@ -15,18 +15,15 @@ class Output:
     """Stands among a launch's arguments for an array that the kernel must fill with `expected`.
 
     The array ends where `expected` does, so a store past it is found, unless it has `padding`: that many more
-    elements, which may hold anything. It starts as `initial` (for work in place), or else wrong everywhere.
+    elements, which may hold anything. It starts wrong everywhere.
     """
 
     expected: NDArray[Any]
     rtol: float = 0
     atol: float = 0
     padding: int = 0
-    initial: NDArray[Any] | None = None
 
     def fresh(self) -> NDArray[Any]:
-        if self.initial is not None:
-            return self.initial.copy()
         flat = np.concatenate([self.expected.ravel(), np.zeros(self.padding, self.expected.dtype)])
         wrong = ~flat if flat.dtype.kind in "iu" else np.full_like(flat, np.nan)
         return wrong if self.padding else wrong.reshape(self.expected.shape)
@@ -45,7 +42,7 @@ class Output:
             "  expected  " + "".join(f"{value:>13.7g}" for value in expected[wrong[:4]]),
             "  actual    " + "".join(f"{value:>13.7g}" for value in actual[wrong[:4]]),
         ]
-        if self.initial is None and array.ravel()[first].tobytes() == self.fresh().ravel()[first].tobytes():
+        if array.ravel()[first].tobytes() == self.fresh().ravel()[first].tobytes():
             rows.append(f"Element {first} seems never to have been written.")
         return "\n".join(rows)
 

@@ -31,7 +31,7 @@ def find_kernel(path: Path, name: str | None = None) -> Any:
     source = joined(needed(available, [wanted]))
     with _importing_as(path):
         try:
-            kernel = Guard(_SECONDS).call(lambda: run_source(source, f"<{path.name}>")).get(wanted)
+            kernel = Guard(_SECONDS).call(lambda: run_source(source, path.name)).get(wanted)
         except MisbehavedError as error:
             raise ValueError(f"defining {wanted} from {path} {error}") from error
     if not isinstance(kernel, Kernel):
