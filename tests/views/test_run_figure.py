@@ -10,6 +10,7 @@ import vtlib
 from tests.views.test_explorers import misplaced_text
 from vtlib import asc
 from vtlib.hardware.pipes import MTE2
+from vtlib.kernels.matmul import run_matmul
 from vtlib.kernels.sample import run_sample
 from vtlib.kernels.switches import add_with_flags
 from vtlib.views import explore, show
@@ -192,3 +193,10 @@ def test_each_flag_that_is_off_gives_a_race_that_some_replay_shows(flag):
         assert explorer.summary.startswith("1 race")
         spoilt.append(", 0 of" not in explorer.summary)
     assert any(spoilt)
+
+
+def test_a_matmul_has_the_cubes_rows_and_one_bar_for_each_tile_that_goes_into_l0():
+    tiling = vtlib.CubeTiling(128, 256, 256, base_m=128, base_n=256, base_k=64, l1_buffers=2, l0_buffers=2)
+    words = texts(run_matmul(np.ones((128, 256), np.float16), np.ones((256, 256), np.float16), tiling)[1])
+    assert {"to L0  MTE1", "Cube  M", "store  FIX", "mmad 3"} <= set(words)
+    assert [text for text in words if text.startswith("B")] == ["B 0", "B 1", "B 2", "B 3"]

@@ -25,7 +25,7 @@ __all__ = ["double_buffering", "flags", "machine", "pipeline", "queues"]
 
 _FLAGS = ("MTE2_V", "V_MTE3", "V_MTE2", "MTE3_V")
 _TILE = 3200
-_SYNCS = {"when its tile is stored": "chained", "when its tile is added": "split"}
+_SYNCS = {"reload it after the store": "chained", "reload it after the add": "split"}
 
 
 def machine() -> Explorer:
@@ -126,9 +126,9 @@ def double_buffering() -> Explorer:
 
     controls = {
         "cores": slider("cores", 1, 1, 48),
-        "one": choice("reload one buffer", "chained", _SYNCS),
+        "one": choice("with one buffer", "chained", _SYNCS),
         "tile": slider("tile", 9728, 4096, 16_384, 512),
-        "two": choice("reload each of two", "split", _SYNCS),
+        "two": choice("with two", "split", _SYNCS),
     }
     presets: dict[str, dict[str, object]] = {
         "One core": {},
@@ -162,7 +162,7 @@ def queues() -> Explorer:
 
     controls = {
         "buffers": slider("buffers each", 1, 1, 3),
-        "ahead": slider("enqueue ahead by", 0, 0, 2),
+        "ahead": slider("tiles ahead", 0, 0, 2),
         "depth": slider("depth", 1, 1, 3),
         "free": switch("free x_local", True),
     }

@@ -9,6 +9,7 @@ from vtlib.emulator.trace import CoreTrace
 from vtlib.views import style
 from vtlib.views.canvas import Canvas
 from vtlib.views.figures.timeline import LEFT_PX, RIGHT_PX
+from vtlib.views.lettering import text_width_px
 from vtlib.views.panel import Axis, Panel
 
 STRIP_PX = 68
@@ -50,7 +51,9 @@ def draw_memory(
     placed = [it for it in trace.declarations[:_MOST_DECLARATIONS] if it.memory.name == name]
     if placed:
         size = placed[0].memory.size_bytes
-        tensors = sorted({(it.start, it.stop, it.name or it.owner or "unused") for it in placed})
+        tensors = sorted(
+            {(it.start, it.stop, " in ".join(filter(None, (it.name, it.owner))) or "unused") for it in placed}
+        )
     else:
         size = next((it.stop - it.start for it in run.gm.declarations.values() if it.name == name), 0)
         tensors = [(0, size, name)]
@@ -71,7 +74,9 @@ def draw_memory(
     panel.bars(starts, levels, widths, 1, fills, edge=style.PAPER, least_px=3)
     if depth <= 2:
         for start, width, level, label in zip(starts, widths, levels, names, strict=True):
-            panel.text(start + width / 2, level + 0.5, label, within=width, size=11)
+            fits = text_width_px(label, 11) < panel.x_px(start + width) - panel.x_px(start) - 4
+            words = label if fits else label.partition(" ")[0]
+            panel.text(start + width / 2, level + 0.5, words, within=width, size=11)
     if high > size:
         panel.line([size, size], [y.start, y.end], dashed=True, width_px=1.5)
     for number, region in marks.items():

@@ -6,7 +6,7 @@ from vtlib.hardware.pipes import MTE2, MTE3, V
 from vtlib.tiling.pipeline import STAGES, Pipeline, ideal_pipeline
 from vtlib.views import style
 from vtlib.views.canvas import Canvas
-from vtlib.views.figures.timeline import LEFT_PX
+from vtlib.views.figures.timeline import LEFT_PX, TILE_KEYS, tile_colour
 from vtlib.views.panel import Axis, Panel
 from vtlib.views.picture import draw
 
@@ -32,8 +32,7 @@ def draw_pipeline(pipeline: Pipeline, canvas: Canvas) -> str:
         time = Axis(0, end, label if index == len(shown) - 1 else "", grid=True)
         top = 36 + 146 * index
         _draw_stages(canvas.panel(top, top + 90, time, stages, left=LEFT_PX, title=title), it, tiles)
-    keys = {"even tile": style.MUTED, "odd tile": style.tint(style.MUTED, 0.45)}
-    canvas.legend(canvas.height_px - 16, keys, left=LEFT_PX)
+    canvas.legend(canvas.height_px - 16, TILE_KEYS, left=LEFT_PX)
     if pipeline.serial:
         return f"One after another, the tiles take {pipeline.duration:g}."
     return (
@@ -45,9 +44,9 @@ def draw_pipeline(pipeline: Pipeline, canvas: Canvas) -> str:
 def _draw_stages(panel: Panel, pipeline: Pipeline, tiles: int) -> None:
     starts = np.array(pipeline.starts[:tiles])
     for row, (pipe, cost) in enumerate(zip((MTE2, V, MTE3), pipeline.costs, strict=True)):
-        fills = [style.PIPES[pipe], style.tint(style.PIPES[pipe], 0.5)] * tiles
+        fills = [tile_colour(pipe, tile) for tile in range(tiles)]
         if cost:
-            panel.bars(starts[:, row], row - 0.38, cost, 0.76, fills[:tiles], least_px=1)
+            panel.bars(starts[:, row], row - 0.38, cost, 0.76, fills, least_px=1)
             for tile, start in enumerate(starts[:, row]):
                 ink = style.ink_on(fills[tile])
                 panel.text(start + cost / 2, row, str(tile), within=cost, size=11, colour=ink)

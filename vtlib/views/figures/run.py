@@ -7,11 +7,19 @@ from numbers import Real
 from vtlib.emulator.findings import Finding
 from vtlib.emulator.run import Run
 from vtlib.emulator.trace import WAIT_FLAG, CoreTrace, Instruction
-from vtlib.hardware import whole_number
+from vtlib.hardware import Pipe, whole_number
 from vtlib.views import style
 from vtlib.views.canvas import Canvas
 from vtlib.views.figures.memory import STRIP_PX, badge, draw_memory, memories_of
-from vtlib.views.figures.timeline import BAR, LEFT_PX, MOST_BARS, TIME_LABEL, Timeline, pipes_in_use
+from vtlib.views.figures.timeline import (
+    BAR,
+    LEFT_PX,
+    MOST_BARS,
+    TILE_KEYS,
+    TIME_LABEL,
+    Timeline,
+    pipes_in_use,
+)
 from vtlib.views.panel import Axis
 from vtlib.views.picture import draw
 
@@ -56,9 +64,9 @@ def draw_run(
     time = Axis(from_us, to_us, TIME_LABEL, grid=True)
     timeline = Timeline(canvas, traces, pipes, 40, bottom, time, title)
     timeline.draw_busy(run.timing.busy_ns)
-    keys = {"even tile": style.MUTED, "odd tile": style.tint(style.MUTED, 0.45)}
-    if timeline.summarised:
-        keys = {"the taller, the busier": style.MUTED}
+    keys = TILE_KEYS | (
+        {"crowded: the taller, the busier": f"{style.MUTED} line"} if timeline.summarised else {}
+    )
     if not timeline.roomy:
         keys = {pipe.name: style.PIPES[pipe] for pipe in pipes}
     if timeline.draw_flags():
@@ -79,7 +87,7 @@ def draw_run(
         if whole
         else f" Only {from_us:.2f} to {to_us:.2f} µs is drawn; window_us= chooses another stretch."
     )
-    listed = ", ".join(f"{number} {it.kind}" for number, it in numbered.items())
+    listed = ", ".join(f"#{number} {it.kind}" for number, it in numbered.items())
     return f"The timeline of {which}. Modelled busy time in µs: {busy}.{part}{f' Findings: {listed}.' * bool(listed)}"
 
 
@@ -113,12 +121,14 @@ def _end_ns(traces: Sequence[CoreTrace]) -> float:
 def _default_window(traces: Sequence[CoreTrace], findings: Sequence[Finding]) -> tuple[float, float]:
     start, end = min(trace.start_ns for trace in traces), _end_ns(traces)
     halted = any(trace.halted for trace in traces)
-    fullest = max(len(work) for trace in traces for work in trace.by_pipe)
+    # S and MTE1 take many small steps for each tile, so they do not set the scale.
+    fullest = max(
+        len(trace.by_pipe[pipe]) for trace in traces for pipe in Pipe if pipe not in (Pipe.S, Pipe.MTE1)
+    )
     if len(traces) == 1 and fullest > MOST_BARS // 2:
-        width = (end - start) * _WINDOW_INSTRUCTIONS / fullest
         # Wide enough for a few instructions of each pipe, where one pipe has far more than the others.
         rarest = min(len(work) for work in traces[0].by_pipe if len(work) > 3)
-        width = max(width, (end - start) * min(3 / rarest, MOST_BARS / 2 / fullest))
+        width = (end - start) * max(_WINDOW_INSTRUCTIONS / fullest, min(3 / rarest, MOST_BARS / 2 / fullest))
         marked = [
             it for finding in findings[:1] if finding.severity != "advice" for it in finding.instructions
         ]
@@ -169,6 +179,9 @@ def mark_findings(timeline: Timeline, findings: Mapping[int, Finding]) -> None:
             rows = [y for (core, _), y in timeline.rows.items() if core == trace.index]
             x = trace.end_ns / 1000
             panel.line([x, x], [rows[0] - 0.5, rows[-1] + 0.5], style.RED, dashed=True)
+            for number, finding in findings.items():
+                if not finding.instructions and trace.index in finding.cores:
+                    badges.append((x, rows[0] - 0.5, number, style.FINDINGS[finding.severity]))
             if len(timeline.traces) == 1:
                 panel.text(x, rows[-1], "the core stops here", dx=8, align="left", colour=style.RED)
     for mark in badges if timeline.roomy else ():

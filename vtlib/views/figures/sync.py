@@ -15,7 +15,7 @@ from vtlib.views import style
 from vtlib.views.canvas import Canvas
 from vtlib.views.figures.machine import contents_after
 from vtlib.views.figures.run import mark_findings
-from vtlib.views.figures.timeline import LEFT_PX, RIGHT_PX, TIME_LABEL, Timeline
+from vtlib.views.figures.timeline import LEFT_PX, RIGHT_PX, TIME_LABEL, Timeline, tile_colour
 from vtlib.views.panel import Axis
 
 _PIPES = (MTE2, V, MTE3)
@@ -44,7 +44,7 @@ def draw_replay(canvas: Canvas, run: Run, seed: int, span_us: float) -> int:
     rows = Axis(1.5, -0.5, ticks={0: "order", 1: "z in GM"})
     title = f"Replay {seed}: another order that these flags allow, and its result"
     panel = canvas.panel(242, 354, Axis(0, 1, ticks=()), rows, left=LEFT_PX, right=RIGHT_PX, title=title)
-    fills = [style.tint(style.PIPES[it.pipe], 0.5 if numbers[it] % 2 else 1) for it in order]
+    fills = [tile_colour(it.pipe, numbers[it]) for it in order]
     panel.bars(np.arange(len(order)) / len(order), -0.4, 1 / len(order), 0.75, fills, edge=style.PAPER)
     for place, (it, fill) in enumerate(zip(order, fills, strict=True)):
         name = it.gm_access.buffer.declaration.name if it.gm_access else it.op.name
@@ -91,7 +91,7 @@ def draw_buffers(canvas: Canvas, run: Run, span_us: float) -> None:
         (start, row, end - start, style.tint(style.GREY, 0.3)) for (row, _), (start, end) in stays.items()
     ]
     for row, tile, it in uses:
-        fill = style.tint(style.PIPES[it.pipe], 0.5 if tile % 2 else 1)
+        fill = tile_colour(it.pipe, tile)
         bars.append((it.start_ns / 1000, row, (it.end_ns - it.start_ns) / 1000, fill))
         if it.pipe is not V:
             middle = (it.start_ns + it.end_ns) / 2000

@@ -1,9 +1,10 @@
 """A row for each pipe of some cores, over a window of time. Its cost does not grow with the trace."""
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 from operator import attrgetter
 
 import numpy as np
@@ -20,10 +21,16 @@ TIME_LABEL = "modelled time since the launch (µs)"
 LEFT_PX, RIGHT_PX = 104, WIDTH_PX - 60
 BAR = 0.56  # of a row's height; arrows cross the rest
 MOST_BARS = 240  # in a row; with more, the row shows how busy it is
+TILE_KEYS = {"even tile": style.MUTED, "odd tile": style.tint(style.MUTED, 0.5)}
 _MOST_BARS_IN_ALL = 2400
 _MOST_ARROWS = 48
 _MOST_COUNTED = 2000  # a tile's number takes a count from the start, so later tiles go without
+_SHADES = {pipe: (colour, style.tint(colour, 0.5)) for pipe, colour in style.PIPES.items()}
 _START, _END = attrgetter("start_ns"), attrgetter("end_ns")
+
+
+def tile_colour(pipe: Pipe, tile: int) -> str:
+    return _SHADES[pipe][tile % 2]
 
 
 def pipes_in_use(traces: Sequence[CoreTrace], also: Sequence[Pipe] = ()) -> list[Pipe]:
@@ -58,7 +65,7 @@ class Timeline:
         y = Axis(last + 0.5, -0.5, ticks=self._row_names(pipes))
         self.panel = canvas.panel(top, bottom, time, y, left=LEFT_PX, right=RIGHT_PX, title=title)
         self.summarised = False
-        self._shown: list[tuple[CoreTrace, range, Pipe]] = []
+        self._shown: list[tuple[CoreTrace, Instruction]] = []
         self._draw_work(pipes)
 
     def _row_names(self, pipes: Sequence[Pipe]) -> dict[float, str]:
@@ -78,21 +85,19 @@ class Timeline:
             for pipe in pipes:
                 work, y, colour = trace.by_pipe[pipe], self.rows[trace.index, pipe], style.PIPES[pipe]
                 shown = range(bisect_right(work, from_ns, key=_END), bisect_left(work, to_ns, key=_START))
-                if len(shown) > most:
+                if len(shown) > most * (4 if pipe is MTE1 else 1):  # many of those make one bar
                     self.summarised = True
                     for start, width, share in _busy_shares(work, from_ns, to_ns, most // 2):
                         bars.append((start, y + height / 2, width, -height * share, colour))
                     continue
-                self._shown.append((trace, shown, pipe))
-                shades, numbered = (colour, style.tint(colour, 0.5)), shown.start < _MOST_COUNTED
-                counted = work[0 if numbered and self.roomy else shown.start : shown.stop]
-                tiles = replace(trace, program=counted).tiles()
-                for it in work[shown.start : shown.stop]:
-                    start, end = max(it.start_ns, from_ns) / 1000, min(it.end_ns, to_ns) / 1000
-                    shade = shades[tiles[it] % 2]
-                    bars.append((start, y - height / 2, end - start, height, shade))
-                    if self.row_px >= 22:
-                        _label(panel, start, end, y, _names(it, tiles[it] if numbered else None), shade)
+                numbered = self.roomy and shown.start < _MOST_COUNTED
+                for it, end_ns, tile in _tiles(trace, work[0 if numbered else shown.start : shown.stop]):
+                    if end_ns > from_ns:
+                        self._shown.append((trace, it))
+                        start, end = max(it.start_ns, from_ns) / 1000, min(end_ns, to_ns) / 1000
+                        bars.append((start, y - height / 2, end - start, height, tile_colour(pipe, tile)))
+                        if self.row_px >= 22:
+                            _label(panel, start, end, y, _names(it, tile if numbered else None), bars[-1][-1])
         if bars:
             x, y_, width_, height_, colours = zip(*bars, strict=True)
             # A sliver of white parts neighbours, where they are wide enough to spare it.
@@ -103,16 +108,14 @@ class Timeline:
 
     def draw_flags(self) -> bool:
         """An arrow from each instruction to one that a flag or a barrier holds back. False if there is no room."""
-        if self.summarised or self.row_px < 22 or sum(len(it[1]) for it in self._shown) > 2 * _MOST_ARROWS:
+        if self.summarised or self.row_px < 22 or len(self._shown) > 2 * _MOST_ARROWS:
             return False
         arrows = []
-        for trace, shown, pipe in self._shown:
-            for index in shown:
-                it = trace.by_pipe[pipe][index]
-                for cause in _awaited(trace, it):
-                    y_from, y_to = self.rows[it.core, cause.pipe], self.rows[it.core, pipe]
-                    edge = BAR / 2 if y_to > y_from else -BAR / 2
-                    arrows.append((cause.end_ns / 1000, y_from + edge, it.start_ns / 1000, y_to - edge))
+        for trace, it in self._shown:
+            for cause in _awaited(trace, it):
+                y_from, y_to = self.rows[it.core, cause.pipe], self.rows[it.core, it.pipe]
+                edge = BAR / 2 if y_to > y_from else -BAR / 2
+                arrows.append((cause.end_ns / 1000, y_from + edge, it.start_ns / 1000, y_to - edge))
         if not 0 < len(arrows) <= _MOST_ARROWS:
             return False
         _draw_arrows(self.panel, np.array(arrows))
@@ -129,11 +132,23 @@ class Timeline:
             text(x, panel.y_px(y), f"{busy_ns[core][pipe] / (spans[core] or 1):.0%}", align="right", size=11)
 
 
+def _tiles(trace: CoreTrace, work: list[Instruction]) -> Iterator[tuple[Instruction, float, int]]:
+    """Each bar's first instruction, end and tile. A tile goes into L0 in many pieces, which make one bar."""
+    if work and work[0].pipe is MTE1:
+        counts: Counter[object] = Counter()
+        for (memory, _), group in groupby(work, lambda it: (it.writes[0].memory, it.clock)):
+            pieces = list(group)
+            yield pieces[0], pieces[-1].end_ns, counts[memory]
+            counts[memory] += 1
+    else:
+        yield from ((it, it.end_ns, tile) for it, tile in replace(trace, program=work).tiles().items())
+
+
 def _names(it: Instruction, tile: int | None) -> list[str]:
     """What a bar may be called, longest first."""
     name = access.buffer.declaration.name if (access := it.gm_access) else it.op.name
     if it.pipe is MTE1:
-        name = it.writes[0].memory.name
+        name = it.writes[0].memory.name.removeprefix("L0")
     return [name] if tile is None else [f"{name} {tile}", f"{name[:3]}{tile}", str(tile)]
 
 
