@@ -16,7 +16,7 @@ from vtlib.kernels.tuned import HALF_BYTES, AddSettings, time_add
 from vtlib.tiling.ub import layout_ub
 from vtlib.views.canvas import Canvas
 from vtlib.views.explorer import Explorer, choice, slider, steps, switch
-from vtlib.views.figures.evidence import draw_copies, draw_output
+from vtlib.views.figures.evidence import draw_copies, draw_output, outcome
 from vtlib.views.figures.precision import FORMULAS, draw_precision
 from vtlib.views.figures.ragged import COPIES, draw_ragged
 from vtlib.views.figures.run import draw_run
@@ -213,13 +213,14 @@ def evidence(
             return draw_output(
                 canvas, run, run.replay(order)[2] if order else z, x + y, f"z, for {data} data; {how}"
             )
+        note = " The emulator carries on where a chip would abort." * bool(outcome(run) and not run.halted)
         if clue == "the copies":
-            return draw_copies(canvas, run, length, z.itemsize)
+            return draw_copies(canvas, run, length, z.itemsize) + note
         if clue == "the timeline":
-            return draw_run(replace(run, findings=()), canvas, core=range(cores))
+            return draw_run(replace(run, findings=()), canvas, core=range(cores)) + note
         mistakes = [repr(it) for it in run.findings if it.severity != "advice"]
         draw_run(run, canvas, advice=False)
-        return "\n\n".join(mistakes) or "The emulator finds no error, and has no warning."
+        return "\n\n".join(mistakes[:3]) or "The emulator finds no error, and has no warning."
 
     controls = {
         "clue": steps("look at", _CLUES[0], _CLUES),

@@ -78,7 +78,16 @@ def draw_copies(canvas: Canvas, run: Run, length: int, size_bytes: int) -> str:
                 middle, ink = (start + stop) / 2, style.ink_on(shade)
                 panel.text(middle, top + 0.2, str(number), within=stop - start, size=11, colour=ink)
     starts, tops, widths, shades = zip(*bars, strict=True)
-    panel.bars(starts, tops, widths, 0.4, shades, least_px=1)
+    panel.bars(
+        starts,
+        tops,
+        widths,
+        0.4,
+        shades,
+        edge=style.INK if len(bars) < 150 else None,
+        edge_px=0.7,
+        least_px=1,
+    )
     panel.line([length] * 2, [-0.5, len(rows) - 0.5], dashed=True, width_px=1.5)
     canvas.legend(28, {"the end of the arrays": f"{style.INK} dash"})
     moved = ", ".join(f"{name}: {count}" for name, count in totals.items())
