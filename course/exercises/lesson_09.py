@@ -129,8 +129,7 @@ EXERCISES = [
         hints=[
             "Change one thing at a time, and read the verdict: it gives the time and the bottleneck. How many "
             "of the 48 cores have any work?",
-            "Once HBM is the bottleneck, a larger tile and a second buffer win only a little. Fewer "
-            "bytes must cross it.",
+            "At HBM's cap, a larger tile and a second buffer win little. Fewer bytes must cross it.",
             "Call set_l2_cache_hint(asc.CacheMode.CACHE_MODE_DISABLE) on x_gm and y_gm, but not on z_gm.",
         ],
         explanation="""

@@ -54,11 +54,10 @@ def case_3(x: asc.GlobalAddress, y: asc.GlobalAddress, z: asc.GlobalAddress, len
     x_gm.set_global_buffer(x)
     y_gm.set_global_buffer(y)
     z_gm.set_global_buffer(z)
-    room = asc.ceildiv(tile, 8) * 8
-    row_bytes = room * 4
-    x_local = asc.LocalTensor(asc.float32, asc.TPosition.VECIN, 0, room)
-    y_local = asc.LocalTensor(asc.float32, asc.TPosition.VECIN, row_bytes, room)
-    z_local = asc.LocalTensor(asc.float32, asc.TPosition.VECOUT, 2 * row_bytes, room)
+    row_bytes = asc.ceildiv(tile * 4, 32) * 32
+    x_local = asc.LocalTensor(asc.float32, asc.TPosition.VECIN, 0, tile)
+    y_local = asc.LocalTensor(asc.float32, asc.TPosition.VECIN, row_bytes, tile)
+    z_local = asc.LocalTensor(asc.float32, asc.TPosition.VECOUT, 2 * row_bytes, tile)
     row = asc.DataCopyExtParams(1, tile * 4, 0, 0, 0)
     filler = asc.DataCopyPadExtParams(asc.float32, False, 0, 0, 0)
 
@@ -303,21 +302,23 @@ EXERCISES = [
         launch=launch,
         cases=ROWS,
         wrong=[
-            Wrong(Edit("row_bytes = room * 4", "row_bytes = tile * 4"), says="misaligned"),
             Wrong(
-                Edit("row_bytes = room * 4", "row_bytes = tile * 4 // 32 * 32"),
+                Edit("row_bytes = asc.ceildiv(tile * 4, 32) * 32", "row_bytes = tile * 4"), says="misaligned"
+            ),
+            Wrong(
+                Edit("row_bytes = asc.ceildiv(tile * 4, 32) * 32", "row_bytes = tile * 4 // 32 * 32"),
                 says="Smallest failing case: length=1, tile=1",
                 misconception="Rounded down, the addresses are aligned and the tensors overlap. Round up.",
             ),
             Wrong(
-                Edit("row_bytes = room * 4", "row_bytes = 32"),
+                Edit("row_bytes = asc.ceildiv(tile * 4, 32) * 32", "row_bytes = 32"),
                 says="tile=12",
                 misconception="One block is enough only for rows of up to 8 floats.",
             ),
         ],
         hints=[
             "Write down the three UB addresses for a row of 4 floats.",
-            "Every tensor in UB must start on a multiple of 32 bytes. Each already has `room` for whole blocks.",
+            "Every tensor in UB must start on a multiple of 32 bytes. asc.ceildiv(a, b) divides, rounding up.",
         ],
         explanation="""
             Packed tightly, rows of 4 floats put the tensors at UB bytes 0, 16 and 32, and 16 is not on a
