@@ -209,6 +209,9 @@ def launch(rng: np.random.Generator, length: int, tile: int, cores: int = 1) -> 
     return Launch(x, y, Output(x + y), length, tile, cores=cores)
 
 
+# Each first wrong answer is the case's own bug, with a change that makes it an attempt and mends nothing.
+NO_CURE = Edit("set_global_buffer(z)", "set_global_buffer(z, length)")
+
 ROWS = [{"length": rows * tile, "tile": tile} for tile in (1, 4, 8, 12, 21) for rows in (1, 2, 5)]
 WHOLE_TILES = [{"length": tiles * tile, "tile": tile} for tile in (64, 256) for tiles in (1, 2, 3, 4, 7)]
 WITH_TAILS = [{"length": n, "tile": tile} for tile in (64, 256) for n in (8, 56, 64, 72, 160, 256, 504, 1096)]
@@ -229,6 +232,7 @@ EXERCISES = [
                 Edit(
                     "asc.data_copy_pad(z_gm[start:], z_local, row)",
                     "asc.data_copy(z_gm[start:], z_local, tile)",
+                    NO_CURE,
                 ),
                 says="truncated-copy",
             ),
@@ -268,7 +272,7 @@ EXERCISES = [
                 Edit(
                     "x_gm[start:], count",
                     "x_gm[start:], tile",
-                    Edit("y_gm[start:], count", "y_gm[start:], tile"),
+                    Edit("y_gm[start:], count", "y_gm[start:], tile", NO_CURE),
                 ),
                 says="out-of-bounds",
             ),
@@ -303,7 +307,8 @@ EXERCISES = [
         cases=ROWS,
         wrong=[
             Wrong(
-                Edit("row_bytes = asc.ceildiv(tile * 4, 32) * 32", "row_bytes = tile * 4"), says="misaligned"
+                Edit("row_bytes = asc.ceildiv(tile * 4, 32) * 32", "row_bytes = tile * 4", NO_CURE),
+                says="misaligned",
             ),
             Wrong(
                 Edit("row_bytes = asc.ceildiv(tile * 4, 32) * 32", "row_bytes = tile * 4 // 32 * 32"),
@@ -335,7 +340,7 @@ EXERCISES = [
                 Edit(
                     "    stop = (asc.get_block_idx() + 1) * tiles // asc.get_block_num()\n",
                     "",
-                    Edit("range(first, stop)", "range(first, tiles)"),
+                    Edit("range(first, stop)", "range(first, tiles)", NO_CURE),
                 ),
                 says="core-overlap",
             ),
@@ -385,6 +390,7 @@ EXERCISES = [
                             Edit(
                                 "        if start + tile < length:\n            asc.set_flag(asc.HardEvent.MTE3_V)\n",
                                 "",
+                                NO_CURE,
                             ),
                         ),
                     ),
@@ -432,7 +438,7 @@ EXERCISES = [
                 Edit(
                     "    asc.set_flag(asc.HardEvent.MTE3_MTE2, 1)\n",
                     "",
-                    Edit("    asc.wait_flag(asc.HardEvent.MTE3_MTE2, 1)\n", ""),
+                    Edit("    asc.wait_flag(asc.HardEvent.MTE3_MTE2, 1)\n", "", NO_CURE),
                 ),
                 says="deadlock",
             ),
@@ -464,7 +470,7 @@ EXERCISES = [
         launch=launch,
         cases=WITH_TAILS,
         wrong=[
-            Wrong(Edit("2, tile * 4)", "2, tile)"), says="takes bytes"),
+            Wrong(Edit("2, tile * 4)", "2, tile)", NO_CURE), says="takes bytes"),
             Wrong(
                 Edit("2, tile * 4)", "2, tile * 2)"),
                 says="out-of-bounds",
@@ -489,7 +495,11 @@ EXERCISES = [
         cases=WITH_TAILS,
         wrong=[
             Wrong(
-                Edit("x_gm[i * tile :]", "x_gm[i * count :]", Edit("y_gm[i * tile :]", "y_gm[i * count :]")),
+                Edit(
+                    "x_gm[i * tile :]",
+                    "x_gm[i * count :]",
+                    Edit("y_gm[i * tile :]", "y_gm[i * count :]", NO_CURE),
+                ),
                 says="Wrong values",
             ),
             Wrong(Edit("y_gm[i * tile :]", "y_gm[i * count :]"), says="Wrong values"),
