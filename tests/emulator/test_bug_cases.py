@@ -192,7 +192,7 @@ def test_three_double_buffered_queues():  # tile-ai/tilelang-ascend#1286
 
 def test_init_buffer_given_elements():  # cann-learning-hub, lesson 07.04
     run, right = queued(128, size=128)
-    assert set(alarms(run)) == {"out-of-bounds"}
+    assert alarms(run) == ["out-of-bounds"]
     assert "takes bytes" in run.findings[0].message
     twin, right = queued(128)
     assert right

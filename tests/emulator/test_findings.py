@@ -48,6 +48,18 @@ def test_a_race_is_said_once_with_its_lines_names_and_mend(values):
     )
 
 
+def test_races_that_the_first_mend_would_also_end_are_not_said():
+    def body(x):
+        local = ub(0, 8)
+        asc.data_copy(local, x, 8)
+        asc.abs(local, local, 8)
+        sync(E.V_MTE3)
+        asc.data_copy(x, local, 8)  # in place, so in GM it races with the load too
+
+    (finding,) = launch(body, floats(8)).findings
+    assert "Set MTE2_V" in finding.message
+
+
 def test_a_helper_gives_its_own_line_and_the_kernels_name_for_the_tensor():
     @asc.jit
     def copy_in(dst, src):

@@ -10,6 +10,7 @@ import numpy as np
 
 from vtlib.emulator.arrays import GlobalMemory
 from vtlib.emulator.checks.passes import check_core, check_gm
+from vtlib.emulator.checks.races import Mends
 from vtlib.emulator.checks.speed import Adviser
 from vtlib.emulator.core import Core, Halt
 from vtlib.emulator.findings import Report
@@ -37,7 +38,7 @@ class Launch:
     ) -> None:
         self.name, self.code, self.gm, self.cores, self.chip = name, code, gm, cores, chip
         self.values, self.limit = values, limit
-        self.report, self.progress = Report(), Progress(name)
+        self.report, self.mends, self.progress = Report(), Mends(), Progress(name)
         self.traces: list[CoreTrace] = []
         self.issued = 0  # by the cores that have finished
 
@@ -49,7 +50,7 @@ class Launch:
                 memories, names = on_chip_memories(self.chip), dict[Hashable, str]()
                 for index in range(self.cores):
                     self._run_core(index, body, memories, names)
-                check_gm(self.traces, self.report)
+                check_gm(self.traces, self.mends, self.report)
                 timing = time_traces(
                     self.traces, self.chip, lambda share: self.progress.update("timing", share)
                 )
@@ -79,7 +80,7 @@ class Launch:
             core.forget_frame()
         self.issued += len(trace.program)
         core.unwritten.follow()
-        check_core(self.traces, self.chip, self.report)
+        check_core(self.traces, self.chip, self.mends, self.report)
 
     def _tick(self, trace: CoreTrace) -> int:
         """Enforce the limit and show progress. Returns the length of the program at which to call again."""

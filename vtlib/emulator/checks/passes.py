@@ -8,7 +8,7 @@ from vtlib.emulator.checks.capacity import check_capacity
 from vtlib.emulator.checks.dataflow import check_aliases, check_lost_writes, check_output_gaps
 from vtlib.emulator.checks.flags import check_flags
 from vtlib.emulator.checks.hazards import earlier_access, find_hazards
-from vtlib.emulator.checks.races import check_core_overlap, check_races
+from vtlib.emulator.checks.races import Mends, check_core_overlap, check_races
 from vtlib.emulator.findings import Report
 from vtlib.emulator.memory import Memory
 from vtlib.emulator.trace import CoreTrace
@@ -16,7 +16,7 @@ from vtlib.hardware import Chip
 from vtlib.hardware.pipes import FIX, MTE2, MTE3, S
 
 
-def check_core(traces: Sequence[CoreTrace], chip: Chip, report: Report) -> None:
+def check_core(traces: Sequence[CoreTrace], chip: Chip, mends: Mends, report: Report) -> None:
     """Check the last of the traces."""
     trace = traces[-1]
     check_capacity(trace, chip, report)
@@ -24,12 +24,12 @@ def check_core(traces: Sequence[CoreTrace], chip: Chip, report: Report) -> None:
     hazards = find_hazards(trace.executed, {it.memory for it in trace.declarations})
     if trace.strays:
         hazards = [it for it in hazards if not trace.strays & {it[3], earlier_access(it)}]
-    check_races(traces, hazards, report)
+    check_races(traces, hazards, mends, report)
     check_aliases(trace, hazards, report)
     check_lost_writes(trace, hazards, report)
 
 
-def check_gm(traces: Sequence[CoreTrace], report: Report) -> None:
+def check_gm(traces: Sequence[CoreTrace], mends: Mends, report: Report) -> None:
     stores = [
         it
         for trace in traces
@@ -52,7 +52,7 @@ def check_gm(traces: Sequence[CoreTrace], report: Report) -> None:
         if memory in read or any(b[0] < a[1] for a, b in pairwise(ranges))
     }
     hazards = find_hazards((it for trace in traces for it in trace.executed), contested) if contested else []
-    check_races(traces, hazards, report)
+    check_races(traces, hazards, mends, report)
     check_core_overlap(traces, hazards, report)
     if not any(trace.halted for trace in traces):
         check_output_gaps(traces, stores, written, report)

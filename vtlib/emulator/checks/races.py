@@ -1,20 +1,45 @@
 """Hazards that nothing orders: races within a core, and overlaps between cores."""
 
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
+from operator import itemgetter
 
 from vtlib.emulator.checks.hazards import Hazard, earlier_access
 from vtlib.emulator.findings import Evidence, Region, Report, mention
 from vtlib.emulator.memory import Memory
-from vtlib.emulator.trace import CoreTrace, Instruction
-from vtlib.hardware import Pipe
+from vtlib.emulator.trace import Clock, CoreTrace, Instruction, join
 from vtlib.hardware.pipes import CUBE_FLAG_PAIRS, VECTOR_FLAG_PAIRS, M, S
 
 CACHE_LINE_BYTES = 64  # of the cache through which the scalar unit reaches GM
 
 
-def check_races(traces: Sequence[CoreTrace], hazards: list[Hazard], report: Report) -> None:
+class Mends:
+    """The flags that races were told to add. One flag mends many races, and only the first is worth saying."""
+
+    def __init__(self) -> None:
+        # By core and waiting pipe: from which of that pipe's instructions on, what it would know to have ended.
+        self._known: defaultdict[tuple[int, int], list[tuple[int, Clock]]] = defaultdict(list)
+
+    def add(self, earlier: Instruction, later: Instruction) -> None:
+        clock = earlier.clock.copy()
+        clock[earlier.pipe] = earlier.number
+        known = self._known[later.core, later.pipe]
+        index = bisect_right(known, later.number, key=itemgetter(0))
+        known.insert(index, (later.number, join(clock, known[index - 1][1]) if index else clock))
+
+    def would_order(self, earlier: Instruction, later: Instruction) -> bool:
+        for pipe, count in enumerate(later.clock):
+            known = self._known.get((later.core, pipe), [])
+            index = bisect_right(known, later.number if pipe == later.pipe else count, key=itemgetter(0))
+            if index and known[index - 1][1][earlier.pipe] >= earlier.number:
+                return True
+        return False
+
+
+def check_races(traces: Sequence[CoreTrace], hazards: list[Hazard], mends: Mends, report: Report) -> None:
     unordered = [
         hazard
         for hazard in hazards
@@ -22,15 +47,12 @@ def check_races(traces: Sequence[CoreTrace], hazards: list[Hazard], report: Repo
         and earlier.core == later.core
         and not (earlier.pipe is later.pipe and earlier.op.in_order)
     ]
-    # One flag mends every race that it spans, so go on as if each reported race had been given its flag.
-    mended: dict[tuple[int, Pipe, Pipe], int] = {}
     for later, group in groupby(unordered, lambda hazard: hazard[1]):
         trace = traces[later.core]
         for hazard in sorted(group, key=lambda hazard: -hazard[0].number):
             earlier = hazard[0]
-            pipes = (later.core, earlier.pipe, later.pipe)
-            if earlier.number > mended.get(pipes, 0):
-                mended[pipes] = earlier.number
+            if not mends.would_order(earlier, later):
+                mends.add(earlier, later)
                 key = (trace.source_of(earlier), trace.source_of(later), earlier.pipe, later.pipe)
                 report.add("race", key, trace, partial(_explain_race, trace, hazard))
 
