@@ -120,7 +120,7 @@ def double_buffering() -> Explorer:
         else:
             support = "No published pair of runs has these settings, so this only ranks designs."
         return (
-            f"Two buffers are {before.duration_us / after.duration_us:.2f}× as fast as one (modelled, {how}). "
+            f"Two buffers are {before.duration_us / after.duration_us:.2f}× as fast as one (modelled, {how}).\n"
             f"With one buffer, HBM is busy {before.hbm_us / before.duration_us:.0%} of the time.\n{support}"
         )
 
