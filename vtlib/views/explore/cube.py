@@ -1,17 +1,23 @@
 """Explorers of the Cube: its memories, its fractals, the searches for a tile, and the matmul."""
 
+from itertools import accumulate
+from operator import or_
 from typing import Any
+
+import numpy as np
 
 from vtlib import hardware
 from vtlib.hardware import DEFAULT_CHIP, as_dtype, ceil_div
+from vtlib.kernels.matmul import run_matmul
 from vtlib.tiling.cube import CubeTiling, greedy_cube, published_tilings, repaired_cube
 from vtlib.views.canvas import Canvas
 from vtlib.views.explorer import Explorer, choice, slider, steps
 from vtlib.views.figures.cube import draw_busy, draw_roofline, draw_tiling, verdict
 from vtlib.views.figures.cube_search import draw_search
 from vtlib.views.figures.fractals import LAYOUTS, draw_fractals
+from vtlib.views.figures.run import draw_run
 
-__all__ = ["cube_memories", "cube_search", "fractals", "matmul_tuning"]
+__all__ = ["cube_memories", "cube_search", "fractals", "matmul_pipes", "matmul_tuning"]
 
 _DTYPES = ("int8", "float16", "float32")
 _CHIPS = ("910B1", "950PR")  # one of each architecture
@@ -106,6 +112,40 @@ def cube_search(search: str = "greedy") -> Explorer:
         "Deeper, on a 950PR": {"step_k": 256, "chip": "950PR"},
     }
     return Explorer(view, controls, presets)
+
+
+def matmul_pipes() -> Explorer:
+    """The reference kernel's four pipes, on a matmul that is small enough to run at each move."""
+    m, n, k = 128, 384, 512
+    a, b = np.empty((m, k), np.float16), np.empty((n, k), np.float16)
+
+    def view(canvas: Canvas, cores: int, step: int, **choices: Any) -> str:
+        choices |= {"cores": cores, "single_core_n": 128, "step_ka": step, "step_kb": step}
+        tiling = CubeTiling(m, n, k, 128, 128, b_transposed=True, **choices)
+        _, run = run_matmul(a, b, tiling, values=False)
+        # The axis stays put unless it must grow, so that a faster kernel looks shorter.
+        window_us = (tiling.chip.rates.launch_us.value, max(run.duration_us, 18))
+        title = f"Core 0 of {cores}: C is three tiles of 128 x 128, and K is {k}"
+        timeline = draw_run(run, canvas, 0, window_us, advice=False, title=title)
+        return f"The kernel takes {run.duration_us:.1f} µs; the formula says {tiling.duration_us:.1f}. {timeline}"
+
+    controls = {
+        "l1_buffers": slider("L1 buffers", 1, 1, 2),
+        "l0_buffers": slider("L0A/B buffers", 1, 1, 2),
+        "l0c_buffers": slider("L0C buffers", 1, 1, 2),
+        "step": steps("step_ka, step_kb", 1, (1, 2, 4, 8)),
+        "base_k": steps("base_k", 64, (32, 64, 128, 256)),
+        "cores": slider("cores", 1, 1, 3),
+    }
+    changes = {
+        "One of everything": {},
+        "+ two in L1": {"l1_buffers": 2},
+        "+ longer copies": {"step": 2},
+        "+ two in L0A/B": {"l0_buffers": 2},
+        "+ two in L0C": {"l0c_buffers": 2},
+        "+ three cores": {"cores": 3},
+    }
+    return Explorer(view, controls, dict(zip(changes, accumulate(changes.values(), or_), strict=True)))
 
 
 def matmul_tuning() -> Explorer:
