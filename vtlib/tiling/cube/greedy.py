@@ -32,6 +32,7 @@ class CubeSearch:
     steps: tuple[Round, ...]  # one for each round
     stop: str  # why it ended
     tiling: CubeTiling
+    cores: int  # that it was free to use
 
     @property
     def step_m(self) -> int:
@@ -73,7 +74,7 @@ def greedy_cube(
     stop = "M is covered" if last.step_m >= m else "N is covered" if last.step_n >= n else "nothing grew"
     base = (min(last.step_m, m), min(last.step_n, n), step_k)
     tiling = CubeTiling(m, n, k, *base, dtype, chip, l1_buffers=2, l0c_buffers=2)
-    return CubeSearch("greedy", rounds, stop, tiling)
+    return CubeSearch("greedy", rounds, stop, tiling, problem.chip.cube_cores)
 
 
 def repaired_cube(
@@ -123,7 +124,7 @@ def repaired_cube(
     for steps in range(2, ceil_div(slab, tiling.base_k) + 1):
         if not (deeper := replace(tiling, step_ka=steps, step_kb=steps)).violations:
             tiling = deeper
-    return CubeSearch("repaired", rounds, "nothing grew", tiling)
+    return CubeSearch("repaired", rounds, "nothing grew", tiling, cores)
 
 
 def _grow(refusal: Callable[[int, int], str], covered: Callable[[int, int], bool]) -> tuple[Round, ...]:

@@ -18,7 +18,9 @@ _PATH, _BEST = style.INK, style.ORANGE
 def draw_search(search: CubeSearch, canvas: Canvas, rounds: int | None = None) -> str:
     """The path up to the end of `rounds` rounds, or all of it."""
     tiling, steps = search.tiling, search.steps[:rounds]
-    best = best_cube(tiling.m, tiling.n, tiling.k, tiling.dtype, tiling.chip, tiling.b_transposed)
+    best = best_cube(
+        tiling.m, tiling.n, tiling.k, tiling.dtype, tiling.chip, tiling.b_transposed, search.cores
+    )
     found = on_all_cores(tiling) if search.name == "greedy" else tiling
     finished = len(steps) == len(search.steps)
     canvas.start(440)
@@ -51,11 +53,12 @@ def draw_search(search: CubeSearch, canvas: Canvas, rounds: int | None = None) -
     _draw_bars(canvas, 262, "Modelled time (µs)", search.name, found, best, "duration_us", 1, finished)
     if not finished:
         return f"After round {len(steps)}: {steps[-1]!r}." if steps else "The search starts at 16 x 16."
+    cores = "one core" if search.cores == 1 else f"{search.cores} cores"
     answer = f"{best.base_m} x {best.base_n} x {best.base_k}"
     gain = (
         ""
         if found.violations
-        else f", and on all cores it is {found.duration_us / best.duration_us:.2f}x as fast"
+        else f", and on {cores} it is {found.duration_us / best.duration_us:.2f}x as fast"
     )
     return f"{search!r}.\nThe best base is {answer}{gain}, by the model."
 
