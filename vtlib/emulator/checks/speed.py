@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vtlib.emulator.findings import Evidence, Region, Report
+from vtlib.emulator.memory import Access
 from vtlib.emulator.moves import LOAD, STORE
 from vtlib.emulator.timing import Timing, vector_key
 from vtlib.emulator.trace import CoreTrace, Instruction
@@ -132,7 +133,7 @@ class Adviser:
             return
         stake_ns = sum(loss[0] for loss in losses)
         _, read_read, it = max(losses, key=lambda loss: loss[0])
-        sources = " and ".join(f"{access.buffer.name} (UB byte {access.start})" for access in it.reads)
+        sources = " and ".join(dict.fromkeys(map(_placed, it.reads)))
         head = f"the {it.label} ({self.last.source_of(it)}) reads {sources}"
         if read_read:
             text = (
@@ -142,9 +143,11 @@ class Adviser:
         elif stake_ns < 5 * WORTH_SAYING * self.timing.duration_ns:
             return  # most packed layouts have this kind, and its cost rests on one measured run
         else:
-            text = (
-                f"{head} while it writes {it.writes[-1].buffer.name} (UB byte {it.writes[-1].start}) in the "
-                "same bank."
-            )
+            text = f"{head} while it writes {_placed(it.writes[-1])} in the same bank."
         text += " layout_ub(..., conflict_free=True) proposes addresses."
         self._say("bank-conflict", text, stake_ns, it, region=Region.of(it.reads[-1]))
+
+
+def _placed(access: Access) -> str:
+    offset = (access.start - access.buffer.start) // access.dtype.size_bytes
+    return f"{access.buffer.name}{f'[{offset}:]' if offset else ''} (UB byte {access.start})"
