@@ -10,13 +10,13 @@ import numpy as np
 
 from vtlib.hardware.chips import Chip
 from vtlib.hardware.dtypes import DType
+from vtlib.hardware.sizes import GM_PIECE_BYTES
 
 Numbers: TypeAlias = Any  # one number, or an array of them
 
 FRACTAL_ROWS = 16  # a fractal is 16 rows of one 32-byte block
 ACCUMULATOR_BYTES = 4  # L0C holds float or int32, whatever the inputs are
 SELF_ORDERING_FRACTALS = 10  # an mmad into fewer fractals of L0C needs a barrier before the next adds to it
-GM_PIECE_BYTES = 128  # each row of a copy costs whole pieces of GM
 CUBE_DTYPES = (DType.FLOAT16, DType.BFLOAT16, DType.FLOAT32, DType.INT8)
 
 

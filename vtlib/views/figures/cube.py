@@ -111,15 +111,15 @@ def _draw_tiles(tiling: CubeTiling, canvas: Canvas, top: int, bottom: int) -> No
     if max(down, across) <= 16 * _MOST_LINES:
         (tops, heights), (lefts, widths) = (_cuts(*side) for side in sides)
         low, narrow = heights < tiling.base_m, widths < tiling.base_n
-        panel.bars(0, tops[low], n, np.maximum(heights[low], m / 80), style.WINE)
-        panel.bars(lefts[narrow], 0, widths[narrow], m, style.WINE, least_px=2)
+        panel.bars(0, tops[low], n, np.maximum(heights[low], m / 80), style.TAIL_TILE)
+        panel.bars(lefts[narrow], 0, widths[narrow], m, style.TAIL_TILE, least_px=2)
         _draw_grid(panel, tops, lefts, style.PAPER, 1)
-        keys = {"short tile": style.WINE}
+        keys = {"short tile": style.TAIL_TILE} if low.any() or narrow.any() else {}
     if tiling.shares > 1:
         tops, lefts = (
             np.arange(0, min(length, share * (_MOST_LINES + 1)), share) for length, share, _ in sides
         )
-        _draw_grid(panel, tops, lefts, style.INK, 1.2)
+        _draw_grid(panel, tops, lefts, style.INK, 1.6)
         keys["share"] = f"{style.INK} line"
     if keys:
         canvas.legend(top - 18, keys, left=384 - 78 * len(keys))
@@ -152,11 +152,11 @@ def draw_busy(tiling: CubeTiling, canvas: Canvas, top: int, bottom: int, measure
     panel.bars(
         0, np.arange(len(busy)) - 0.35, np.divide(list(busy.values()), scale), 0.7, colours, least_px=1
     )
-    panel.line([whole / scale] * 2, [y.start, y.end], style.INK, dashed=True)
     keys = {"whole kernel": f"{style.INK} dash"}
     if measured_us:
-        panel.line([measured_us / scale] * 2, [y.start, y.end], style.GREEN)
-        keys["measured"] = f"{style.GREEN} line"
+        panel.line([measured_us / scale] * 2, [y.start, y.end], style.tint(style.GREEN, 0.6), width_px=6)
+        keys["measured"] = style.tint(style.GREEN, 0.6)
+    panel.line([whole / scale] * 2, [y.start, y.end], style.INK, dashed=True)
     canvas.legend(top - 18, keys)
 
 
