@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from vtlib import asc
 from vtlib.workbook.exercises import Design, Edit, Function, Predict, Wrong
 from vtlib.workbook.grading import grade
 from vtlib.workbook.sources import run_source
@@ -150,7 +151,7 @@ def test_predictions():
     assert "16" not in grade(number, 15).message
     assert grade(number, ...).status == "not attempted"
     flags = Predict(**TEXT, solution={"V_MTE2", "MTE3_V"}, wrong=[])
-    assert grade(flags, ["mte3_v", "V_MTE2"]).passed
+    assert grade(flags, ["mte3_v", asc.HardEvent.V_MTE2]).passed
     assert not grade(flags, "MTE3_V").passed
     assert "part 2 of 2" in grade(Predict(**TEXT, solution=(0, 64), wrong=[]), [0, 32]).message
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass
+from enum import Enum
 from numbers import Real
 from typing import Any
 
@@ -83,7 +84,9 @@ class Design(Exercise):
 
 
 def _loosely(value: Any) -> Any:
-    """In a prediction 16.0 is 16, a list is a tuple, and "mte2" is "MTE2"."""
+    """In a prediction 16.0 is 16, a list is a tuple, and "mte2" is "MTE2" or `Pipe.MTE2`."""
+    if isinstance(value, Enum):
+        value = value.name
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, str):
