@@ -164,6 +164,15 @@ def test_the_instruction_limit_counts_all_cores_and_can_be_raised():
     assert launch(body, cores=2, instruction_limit=12000).instruction_count == 12000
 
 
+def test_a_loop_that_only_declares_tensors_meets_the_limit_too():
+    def body():
+        while True:
+            ub(0, 8)
+
+    with pytest.raises(vtlib.InstructionLimitError):
+        launch(body, instruction_limit=10000)
+
+
 def test_a_run_is_freed_without_the_cycle_collector():
     gc.disable()
     try:

@@ -51,7 +51,9 @@ def test_flags_follow_the_position_not_the_use(make, expected):
             queue.free_tensor(tensor)
 
     x, z = floats(32), zeros(32)
-    assert set(alarms(launch(body, x, z))) == expected
+    run = launch(body, x, z)
+    assert set(alarms(run)) == expected
+    assert all("TQueBind" in finding.message for finding in run.findings if finding.kind == "race")
     assert np.array_equal(x, z)
 
 
@@ -74,6 +76,8 @@ def test_a_queues_flags_never_collide_with_hand_written_ones():
         queue.enque(queue.alloc_tensor(F))
         queue.enque(queue.alloc_tensor(F))
         sync(E.MTE2_V, asc.get_tpipe_ptr().fetch_event_id(E.MTE2_V))
+        queue.deque(F)
+        queue.deque(F)
 
     assert not launch(body).findings
 
@@ -108,6 +112,25 @@ def test_misuse(misuse, words):
         queue = queue_of()
         misuse(queue, queue.alloc_tensor(F))
 
-    (finding,) = launch(body).findings
+    finding = launch(body).findings[0]
     assert finding.kind == "queue-misuse"
     assert words in finding.message
+
+
+def test_a_tensor_left_in_its_queue_is_a_flag_left_up():
+    def body():
+        queue = queue_of()
+        queue.enque(queue.alloc_tensor(F))
+
+    assert alarms(launch(body)) == ["flag-misuse"]
+
+
+def test_a_tbuf_takes_its_size_under_either_name_and_gives_no_more():
+    def body(keyword, length):
+        scratch = asc.TBuf(P.VECCALC)
+        asc.TPipe().init_buffer(buf=scratch, **{keyword: 64})
+        assert scratch.get(F, length).get_size() == length
+
+    assert not launch(lambda: body("num", 16)).findings
+    assert not launch(lambda: body("len", 16)).findings
+    assert alarms(launch(lambda: body("num", 17))) == ["out-of-bounds"]

@@ -326,7 +326,7 @@ def test_past_a_declared_size_and_past_a_buffer():
         asc.data_copy(small, x_gm, 16)
 
     messages = [finding.message for finding in vtlib.emulate(kernel, zeros(64), cores=1).findings]
-    assert "its buffer holds 8 float32" in messages[0]
+    assert "which holds 8 float32" in messages[0]
     assert "set_global_buffer declared 8" in messages[1]
 
 
@@ -344,3 +344,59 @@ def test_capacity(end, chip, expected):
     assert [(it.kind, it.severity) for it in run.findings] == [
         ("capacity", severity) for severity in expected
     ]
+
+
+def test_a_view_goes_by_its_own_name_and_a_temporary_by_its_buffers():
+    def body(z):
+        whole = ub(0, 24)
+        second = whole[8:]
+        asc.abs(whole[16:], second, 8)
+        store(z, whole[16:], 8)
+
+    (finding,) = launch(body, zeros(8)).findings
+    assert "store of whole" in finding.message
+    assert "comes from second" in finding.message
+
+
+def test_garbage_is_blamed_on_its_own_bytes():
+    def body(z):
+        source, result = ub(0, 8), ub(32, 16)
+        asc.abs(result[8:], source, 8)
+        store(z, result, 8)
+
+    assert "comes from result" in launch(body, zeros(8)).findings[0].message
+
+
+def test_rows_of_one_tile_share_its_number():
+    def body(x):
+        tile = ub(0, 32)
+        for start in (0, 32):
+            for row in range(0, 32, 8):
+                asc.data_copy(tile[row:], x[start + row :], 8)
+            sync(E.MTE2_V)
+            asc.abs(tile, tile, 32)
+
+    assert list(launch(body, floats(64)).traces[0].tiles().values()) == [0] * 5 + [1] * 5
+
+
+def test_a_ragged_load_is_lost_though_its_filler_stays():
+    def body(x):
+        tile = ub(0, 16)
+        load(tile, x, 13)
+        asc.duplicate(tile, 0, 13)
+
+    assert alarms(launch(body, floats(13))) == ["lost-write"]
+
+
+def test_a_deadlock_points_to_a_set_with_another_id():
+    (finding,) = launch(lambda: (asc.set_flag(E.MTE2_V, 3), asc.wait_flag(E.MTE2_V, 1))).findings
+    assert "It sets id 3" in finding.message
+
+
+def test_without_values_a_finding_about_addresses_from_data_owns_its_doubt():
+    def body(places, z):
+        z.set_value(places.get_value(asc.get_block_idx()), 1)
+
+    arrays = np.array([0, 16], "int32"), zeros(32)
+    assert not alarms(launch(body, *arrays, cores=2))
+    assert "get_value gives 0" in launch(body, *arrays, cores=2, values=False).findings[0].message

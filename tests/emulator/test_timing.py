@@ -5,7 +5,7 @@ import pytest
 
 import vtlib
 from tests.calibration.add import compare_add, compare_banks, run_banks
-from tests.snippets import E, advice, launch, sync, ub, zeros
+from tests.snippets import E, advice, barrier, launch, sync, ub, zeros
 from vtlib import asc
 from vtlib.hardware.measured import published_runs
 from vtlib.kernels.tuned import AddSettings, time_add
@@ -69,6 +69,19 @@ def test_more_blocks_than_cores_run_in_waves():
     assert "2 waves" in finding.message
     assert finding.stake_us == pytest.approx(waves.duration_us - even.duration_us, rel=0.3)
     assert "imbalance" not in advice(even)
+
+
+def test_an_uneven_reduction_is_an_imbalance():
+    def body(x, z):
+        core, tile = asc.get_block_idx(), ub(0, 2048)
+        for index in range(16 if core == 3 else 4):
+            asc.data_copy(tile, x[(4 * core + index) * 2048 :], 2048)
+            barrier()
+            asc.reduce_sum(tile, tile, ub(8192, 64), 2048)
+            barrier()
+        asc.data_copy(z[8 * core :], tile, 8)
+
+    assert "imbalance" in advice(launch(body, zeros(28 * 2048), zeros(32), cores=4))
 
 
 def test_small_copies_cost_about_what_the_advice_says():

@@ -53,7 +53,11 @@ def integer(name: str, value: Any) -> int:
     try:
         return operator.index(value)
     except TypeError:
-        hint = ": divide with //, not /" if isinstance(value, float) else ". Check the order of the arguments"
+        hint = (
+            ": divide with //, not /, or check the order"
+            if isinstance(value, float)
+            else ". Check the order of the arguments"
+        )
         raise TypeError(f"{name} must be an int, not {describe(value)}{hint}") from None
 
 
@@ -80,16 +84,18 @@ def only_count_form(call: str, more: tuple[object, ...], options: dict[str, obje
         not_emulated(f"asc.{call} {form}")
 
 
-def learners_name(core: Core, is_it: Callable[[object], bool]) -> str:
+def learners_name(core: Core, is_it: Callable[[object], bool], in_parameters: bool = True) -> str:
     """The variable that holds an object, looked for from the kernel's frame down to the running helper's."""
     frames: list[FrameType] = [core.frame]
     while frames[-1].f_code is not core.trace.kernel_code and frames[-1].f_back:
         frames.append(frames[-1].f_back)
-    scopes = [
-        it.f_locals for it in reversed(frames) if not it.f_globals.get("__name__", "").startswith("vtlib.asc")
-    ]
-    for scope in scopes:
-        for name, value in scope.items():
+    for frame in reversed(frames):
+        if frame.f_globals.get("__name__", "").startswith("vtlib.asc"):
+            continue
+        skipped = () if in_parameters else frame.f_code.co_varnames[: frame.f_code.co_argcount]
+        for name, value in frame.f_locals.items():
+            if name in skipped and name != "self":
+                continue
             if is_it(value):
                 return name
             if type(value) in (list, tuple, dict) and len(value) <= 64:

@@ -1,5 +1,6 @@
 """`data_copy` and `data_copy_pad`."""
 
+from bisect import bisect_right
 from typing import Any
 
 from vtlib.asc.calls import describe, enter, expect, integer, not_emulated
@@ -11,6 +12,7 @@ from vtlib.asc.vector import check_overlap
 from vtlib.emulator import moves
 from vtlib.emulator.core import Core
 from vtlib.emulator.findings import Region
+from vtlib.emulator.memory import Access
 from vtlib.emulator.trace import Operation
 from vtlib.hardware import BLOCK_BYTES, Pipe, align_up
 from vtlib.hardware.pipes import MTE2, MTE3, V
@@ -64,6 +66,8 @@ def data_copy(
         shape, size = (rows, blocks * dst.dtype.block_length), dst.dtype.size_bytes
         write = dst._strided(core, shape, ((blocks + dst_gap) * BLOCK_BYTES, size))
         read = src._strided(core, shape, ((blocks + src_gap) * BLOCK_BYTES, size))
+        if pipe is V:
+            _check_rows(core, write, read, blocks * BLOCK_BYTES)
     if pipe is MTE3:
         require_writable(write)
     core.issue(op, pipe, None, (write,), (read,))
@@ -152,6 +156,23 @@ def _route(core: Core, call: str, dst: Tensor, src: Tensor) -> tuple[Operation, 
         )
         core.fault("unsupported", text)
     return route
+
+
+def _check_rows(core: Core, write: Access, read: Access, row_bytes: int) -> None:
+    """Within UB, each row follows the rule for overlaps, and none may land on a row that is yet to be read."""
+    sources, targets = (
+        [start + at for start, stop in it.ranges() for at in range(0, stop - start, row_bytes)]
+        for it in (read, write)
+    )
+    for row, target in enumerate(targets):
+        first = max(row, bisect_right(sources, target - row_bytes))
+        for source in sources[first : first + 2]:
+            if source < target + row_bytes:
+                written, met = (
+                    Access(it.name, it.buffer, it.dtype, at, at + row_bytes)
+                    for it, at in ((write, target), (read, source))
+                )
+                check_overlap(core, "data_copy", written, met, in_step=source == sources[row])
 
 
 def _count(value: object) -> int:

@@ -83,7 +83,7 @@ def mmad(dst: LocalTensor, fm: LocalTensor, filter: LocalTensor, params: MmadPar
         not_emulated("asc.mmad with a bias")
     _require_places(core, "mmad", dst=(dst, "L0C"), fm=(fm, "L0A"), filter=(filter, "L0B"))
     require_defaults(expect("mmad's params", params, MmadParams), unit_flag=0, cmatrix_source=False)
-    accumulator = DType.FLOAT32 if fm.dtype.is_float else DType.INT32
+    accumulator = DType.FLOAT32 if fm.dtype.is_float() else DType.INT32
     if fm.dtype not in CUBE_DTYPES or filter.dtype is not fm.dtype or dst.dtype is not accumulator:
         text = (
             f"mmad ({{here}}) cannot multiply {fm.dtype} by {filter.dtype} into {dst.dtype}. Both inputs are half, "
@@ -195,8 +195,10 @@ def _block_of_fractals(
 def _fractals(
     core: Core, tensor: Tensor, down: int, across: int, down_stride: int, across_stride: int, first: int = 0
 ) -> Access:
-    start = tensor._start + first * FRACTAL_BYTES
-    access = cube.Fractals(tensor._buffer, tensor.dtype, start, down, across, down_stride, across_stride)
+    name, start = tensor._name or tensor._find_name(core), tensor._start + first * FRACTAL_BYTES
+    access = cube.Fractals(
+        name, tensor._buffer, tensor.dtype, start, down, across, down_stride, across_stride
+    )
     return _vet(core, access, access.memory.alignment_bytes)
 
 

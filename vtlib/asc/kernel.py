@@ -6,8 +6,7 @@ import functools
 import inspect
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
-from numbers import Integral
+from numbers import Integral, Real
 from types import MethodType
 from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeAlias, TypeVar, overload
 
@@ -32,18 +31,15 @@ _BUILD_OPTIONS = {
 }  # they change nothing that a kernel does
 
 
-@dataclass(frozen=True)
-class _Constant(Generic[T]):
-    """`asc.ConstExpr[int]` marks a parameter that pyasc fixes when it compiles. Here it is a plain value."""
-
-    value: T
-
-
 if TYPE_CHECKING:
     ConstExpr: TypeAlias = Annotated[T, "fixed when compiled"]
 else:
-    ConstExpr = _Constant
-    ConstExpr.__name__ = ConstExpr.__qualname__ = "ConstExpr"
+
+    class ConstExpr(Generic[T]):
+        """`asc.ConstExpr[int]` marks a parameter that pyasc fixes when it compiles. Here it is a plain value."""
+
+        def __new__(cls, value: T) -> T:
+            return value
 
 
 class Kernel:
@@ -115,6 +111,8 @@ def emulate(
     """
     if not isinstance(kernel, Kernel):
         raise TypeError(f"emulate takes a kernel first, not {describe(kernel)}: put @asc.jit above its def")
+    if not isinstance(values, bool | np.bool_):
+        raise TypeError(f"values must be True or False, not {describe(values)}")
     return _launch(kernel, args, kwargs, cores, chip, values, instruction_limit)
 
 
@@ -145,13 +143,13 @@ def _launch(
 def _argument(name: str, annotation: object, value: Any) -> Any:
     """A launch argument as the kernel sees it. Annotations may be strings, so they are read as text."""
     kind = getattr(annotation, "__name__", str(annotation)).partition("[")[0].rpartition(".")[2]
-    if isinstance(value, _Constant):
-        value, kind = value.value, "ConstExpr"
     if kind == "GlobalAddress" or (kind == "_empty" and isinstance(value, list)):
         if not isinstance(value, np.ndarray):
             raise TypeError(f"{name} lies in GM, so it must be a NumPy array, not {describe(value)}")
-    elif kind in ("int", "float", "ConstExpr") and isinstance(value, np.ndarray):
-        raise TypeError(f"{name} must be a number, not an array. Check the order of the arguments")
+    elif (kind in ("int", "float") and not isinstance(value, Real | np.generic)) or (
+        kind == "ConstExpr" and isinstance(value, np.ndarray)
+    ):
+        raise TypeError(f"{name} must be a number, not {describe(value)}. Check the order of the arguments")
     elif kind == "float":
         return float(value)
     elif isinstance(value, Integral) and not isinstance(value, bool):

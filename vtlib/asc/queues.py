@@ -203,9 +203,13 @@ class TBuf:
                 "the TBuf has no buffer at the get at {here}: call pipe.init_buffer for it first.",
             )
         home.dtype = dtype
-        stop = (
-            home.stop if len is None else min(home.stop, home.start + integer("len", len) * dtype.size_bytes)
-        )
+        stop = home.stop if len is None else home.start + integer("len", len) * dtype.size_bytes
+        if stop > home.stop:
+            text = (
+                f"get ({{here}}) asks {home.owner} for {len} {dtype}, and it has {home.stop - home.start} B. "
+                f"init_buffer ({home.source}) takes bytes, and get elements."
+            )
+            core.fault("out-of-bounds", text)
         return LocalTensor._view(new_buffer(core, home, home.start, stop), dtype, home.start)
 
 
@@ -236,13 +240,13 @@ class TPipe:
         core, owner = enter("init_buffer"), buf or que
         if not isinstance(owner, TQueBind | TBuf):
             raise TypeError(f"init_buffer takes a queue or a TBuf first, not {describe(owner)}")
-        if isinstance(owner, TBuf) != (len is None):
+        if isinstance(owner, TBuf) and not (num and len):
+            num, len = 1, num or len or 0  # other releases of pyasc call a TBuf's size `len`
+        elif isinstance(owner, TBuf) or len is None:
             raise TypeError(
                 "init_buffer takes (que, num, len) for a queue and (buf, num) for a TBuf, with sizes in bytes"
             )
-        count, size_bytes = (
-            (1, integer("num", num)) if len is None else (integer("num", num), integer("len", len))
-        )
+        count, size_bytes = integer("num", num), integer("the size in bytes", len)
         name = learners_name(core, lambda it: it is owner) or f"the {type(owner).__name__}"
         if count < 1 or size_bytes < 1:
             core.fault(
@@ -263,12 +267,14 @@ class TPipe:
             if isinstance(owner, TBuf):
                 owner._home = home
             else:
-                owner._name, id_ = name, QueueFlagId(f"{name}[{index}]")
-                flags = (
-                    Flag(owner._producer, owner._consumer, id_),
-                    Flag(owner._consumer, owner._producer, id_),
+                owner._name, home.pipes = name, (owner._producer, owner._consumer)
+                filled = Flag(
+                    owner._producer, owner._consumer, QueueFlagId(f"{name}[{index}]", may_stay_up=False)
                 )
-                owner._slots.append(_Slot(home, *flags))
+                emptied = Flag(
+                    owner._consumer, owner._producer, QueueFlagId(f"{name}[{index}]", may_stay_up=True)
+                )
+                owner._slots.append(_Slot(home, filled, emptied))
 
     def fetch_event_id(self, event: Any = HardEvent.V_S) -> int:
         """The lowest free id, without taking it. Here queues hold no ids, so it is 0, and two fetches collide."""
@@ -289,11 +295,10 @@ class TPipe:
         if group and self._buffers[group] > EVENT_IDS:
             text = (
                 f"{name} ({{here}}) makes {self._buffers[group]} buffers at {group[0].name}. Each holds one of the "
-                f"{EVENT_IDS} {group[1]}_{group[2]} event ids, so the chip hangs however empty its memory "
-                "is. Put several "
-                "tensors in one buffer, or use fewer buffers."
+                f"{EVENT_IDS} {group[1]}_{group[2]} event ids, so the chip hangs however empty its memory is. "
+                "Put several tensors in one buffer, or use fewer buffers."
             )
-            core.complain("queue-misuse", text)
+            core.complain("queue-misuse", text, cause=group)
 
 
 def get_tpipe_ptr() -> TPipe:

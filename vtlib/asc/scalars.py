@@ -26,7 +26,7 @@ class Unwritten:
     """A number that was read from unwritten bytes. Arithmetic hands its origin on."""
 
     origin: Origin
-    __array_ufunc__ = None  # so that NumPy's scalars leave mixed arithmetic to this class
+    __array_priority__ = 100  # so that NumPy's scalars leave mixed arithmetic to this class
 
 
 class _UnwrittenInt(Unwritten, int): ...
@@ -54,8 +54,21 @@ def _handing_on(function: Callable[..., Any], reflected: bool = False) -> Callab
     return method
 
 
-for _name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow"):
-    setattr(Unwritten, f"__{_name}__", _handing_on(getattr(operator, _name)))
-    setattr(Unwritten, f"__r{_name}__", _handing_on(getattr(operator, _name), reflected=True))
+for _name in (
+    "add",
+    "sub",
+    "mul",
+    "truediv",
+    "floordiv",
+    "mod",
+    "pow",
+    "and_",
+    "or_",
+    "xor",
+    "lshift",
+    "rshift",
+):
+    setattr(Unwritten, f"__{_name.strip('_')}__", _handing_on(getattr(operator, _name)))
+    setattr(Unwritten, f"__r{_name.strip('_')}__", _handing_on(getattr(operator, _name), reflected=True))
 for _name in ("neg", "abs"):
     setattr(Unwritten, f"__{_name}__", _handing_on(getattr(operator, _name)))

@@ -8,6 +8,7 @@ from typing import Any, NoReturn, Self
 from vtlib.asc.calls import describe, enter, expect, integer, lacking, learners_name, not_emulated
 from vtlib.asc.enums import MEMORY_OF, CacheMode, TPosition
 from vtlib.asc.scalars import as_element, note_scalar, unwritten
+from vtlib.emulator.checks.bounds import explain_overrun
 from vtlib.emulator.core import Core, Halt
 from vtlib.emulator.findings import Region
 from vtlib.emulator.memory import Access, Buffer, Declaration, Memory, Overrun, Strided
@@ -47,10 +48,11 @@ class GlobalAddress:
 class Tensor:
     """The elements of a buffer from one byte on."""
 
-    __slots__ = ("_buffer", "_last", "_start", "dtype")
+    __slots__ = ("_buffer", "_last", "_name", "_start", "dtype")
 
     def _become(self, buffer: Buffer, dtype: DType, start: int) -> Self:
         self._buffer, self.dtype, self._start = buffer, dtype, start
+        self._name = "" if buffer.memory.on_chip else buffer.name
         self._last: Access | None = None  # tile after tile makes the same access, so they share one record
         return self
 
@@ -87,12 +89,23 @@ class Tensor:
         place = buffer.memory.name if buffer.memory.on_chip else buffer.declaration.name
         return f"{type(self).__name__}({self.get_size()} {self.dtype} from {place} byte {self._start})"
 
+    def _find_name(self, core: Core) -> str:
+        """The variable that holds this very view, or else the name of its buffer."""
+        buffer = self._buffer
+        self._name = buffer.name or name_of(core, buffer)
+        if buffer.memory.on_chip:
+            key = (id(core.frame.f_code), core.frame.f_lasti, buffer.origin, self._start)
+            if key not in core.names:
+                core.names[key] = learners_name(core, lambda it: it is self, in_parameters=False)
+            self._name = core.names[key] or self._name
+        return self._name
+
     def _access(self, core: Core, size_bytes: int, alignment: int = 0) -> Access:
         buffer, start, access = self._buffer, self._start, self._last
         is_vetted = buffer.vetted_by is core.token
         if is_vetted and access and access.size_bytes == size_bytes:
             return access
-        access = Access(buffer, self.dtype, start, start + size_bytes)
+        access = Access(self._name or self._find_name(core), buffer, self.dtype, start, start + size_bytes)
         is_aligned = not start % buffer.memory.alignment_bytes
         if is_vetted and is_aligned and buffer.start <= start <= buffer.stop - size_bytes:
             self._last = access
@@ -109,13 +122,22 @@ class Tensor:
         filler_bytes: int = 0,
     ) -> Access:
         """The last `filler_bytes` only complete a block, and may lie past the end of the buffer."""
-        access = Strided(self._buffer, self.dtype, self._start + offset_bytes, shape, strides)
+        access = Strided(
+            self._name or self._find_name(core),
+            self._buffer,
+            self.dtype,
+            self._start + offset_bytes,
+            shape,
+            strides,
+        )
         return _vet(core, access, alignment or access.memory.alignment_bytes, filler_bytes)
 
     def _element(self, core: Core, index: int) -> Access:
-        access = self[integer("the index", index)]._access(core, self.dtype.size_bytes, 1)
+        element = self[integer("the index", index)]
+        element._name = self._name or self._find_name(core)
+        access = element._access(core, self.dtype.size_bytes, 1)
         if access.memory.name not in ("UB", "GM"):
-            text = f"{access.buffer.name} ({{here}}) is in {access.memory.name}, and scalars reach only UB and GM."
+            text = f"{access.name} ({{here}}) is in {access.memory.name}, and scalars reach only UB and GM."
             core.fault("unsupported", text)
         return access
 
@@ -130,7 +152,7 @@ class Tensor:
         core.unwritten.follow()
         if origin := core.unwritten.scalars.pop(instruction, None):
             return unwritten(value, origin)
-        return value if self.dtype.is_float else int(value)
+        return value if self.dtype.is_float() else int(value)
 
     def _set(self, core: Core, index: int, value: float) -> None:
         access = self._element(core, index)
@@ -236,6 +258,8 @@ def declare(core: Core, memory: Memory, start: int, size_bytes: int) -> Declarat
         )
         core.fault("unsupported", text)
     declarations.append(Declaration(memory, start, start + size_bytes, source=core.here()))
+    if not len(declarations) % 1024:
+        core.tick()
     return declarations[-1]
 
 
@@ -287,14 +311,13 @@ def _vet(core: Core, access: Access, alignment: int, filler_bytes: int = 0) -> A
     """Report what is wrong with an access, and return what the chip would then touch."""
     buffer, memory = access.buffer, access.memory
     if buffer.vetted_by is not core.token:
-        name_of(core, buffer)
         if buffer.made_by is not core.token:
             raise RuntimeError(
                 "this tensor was made on another core or in another launch: make it in the kernel"
             )
         if buffer.freed_at:
             text = (
-                f"{buffer.name} is used at {{here}} after free_tensor ({buffer.freed_at}) gave its buffer back to "
+                f"{access.name} is used at {{here}} after free_tensor ({buffer.freed_at}) gave its buffer back to "
                 f"{buffer.declaration.owner}. Free it after its last use."
             )
             core.complain("queue-misuse", text, Region.of(access), buffer.freed_at)
@@ -304,7 +327,7 @@ def _vet(core: Core, access: Access, alignment: int, filler_bytes: int = 0) -> A
             buffer.vetted_by = core.token
     if access.start % alignment:
         text = (
-            f"{buffer.name} is used at {{here}} from {memory.name} byte {access.start}, which is not a multiple of "
+            f"{access.name} is used at {{here}} from {memory.name} byte {access.start}, which is not a multiple of "
             f"{alignment}. Round addresses up to {alignment} B, and keep offsets to multiples of "
             f"{alignment // access.dtype.size_bytes} {access.dtype}."
         )
@@ -315,43 +338,11 @@ def _vet(core: Core, access: Access, alignment: int, filler_bytes: int = 0) -> A
     home = buffer.declaration
     declared_at = (home.source,) if home.source else ()
     cause = home.source if home.owner else None  # one init_buffer that is too small spoils every use
-    core.complain("out-of-bounds", _explain_overrun(access), Region.of(access), *declared_at, cause=cause)
+    core.complain("out-of-bounds", explain_overrun(access), Region.of(access), *declared_at, cause=cause)
     if memory.on_chip:
         if access.start < 0 or access.stop > memory.size_bytes:
             raise Halt
         core.trace.strays.add(access)
         return access
     strides = access.strides if isinstance(access, Strided) else (access.dtype.size_bytes,)
-    return Overrun(buffer, access.dtype, access.start, access.shape, strides)
-
-
-def _explain_overrun(access: Access) -> str:
-    buffer, size = access.buffer, access.dtype.size_bytes
-    home = buffer.declaration
-    leaves_array = not access.memory.on_chip and not (home.start <= access.start and access.stop <= home.stop)
-    start, stop = (home.start, home.stop) if leaves_array else (buffer.start, max(buffer.start, buffer.stop))
-    text = (
-        f"{buffer.name} is used at {{here}} for elements {(access.start - start) // size} to "
-        f"{(access.stop - start - 1) // size}"
-    )
-    if leaves_array:
-        text += f" of {home.name} ({Region.of(access)}), which has {(stop - start) // size}."
-    elif not access.memory.on_chip:
-        return (
-            f"{text}, and set_global_buffer declared {(stop - start) // size}. Shorten the last tile, or "
-            "declare all of it."
-        )
-    else:
-        text += (
-            f" ({Region.of(access)}), and its buffer holds {(stop - start) // size} {access.dtype} "
-            f"({stop - start} B)."
-        )
-    if access.start < start:
-        return f"{text} The offset is negative."
-    if leaves_array:
-        return f"{text} Shorten the last tile to what is left; data_copy_pad takes any length."
-    if home.owner:
-        return (
-            f"{text} init_buffer ({home.source}) takes bytes, not elements: this needs {access.stop - start}."
-        )
-    return f"{text} Declare a larger tile_size ({home.source}), or lower the count."
+    return Overrun(access.name, buffer, access.dtype, access.start, access.shape, strides)

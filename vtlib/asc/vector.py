@@ -205,17 +205,20 @@ def _issue(
             note_scalar(core, instruction, scalar)
 
 
-def check_overlap(core: Core, name: str, write: Access, read: Access) -> None:
+def check_overlap(core: Core, name: str, write: Access, read: Access, in_step: bool = True) -> None:
     """A result may lie exactly on a source, or wholly behind what each repeat has yet to read."""
     if write.stop <= read.start or read.stop <= write.start or core.trace.strays & {write, read}:
         return
     narrows_or_keeps = write.dtype.size_bytes <= read.dtype.size_bytes
-    if narrows_or_keeps and (write.start == read.start or write.start + REPEAT_BYTES <= read.start):
+    if (
+        in_step
+        and narrows_or_keeps
+        and (write.start == read.start or write.start + REPEAT_BYTES <= read.start)
+    ):
         return
     shared = Region("UB", max(write.start, read.start), min(write.stop, read.stop))
     text = (
-        f"{name} ({{here}}) writes {write.buffer.name} from UB byte {write.start} while it reads "
-        f"{read.buffer.name} from "
-        f"byte {read.start}, and the two partly overlap ({shared}). Work exactly in place, or in another buffer."
+        f"{name} ({{here}}) writes {write.name} from UB byte {write.start} while it reads {read.name} from byte "
+        f"{read.start}, and the two partly overlap ({shared}). Work exactly in place, or in another buffer."
     )
     core.complain("unsupported", text, shared)

@@ -99,6 +99,9 @@ class Core:
         if any(self._stalled):
             self._deadlock()
 
+    def tick(self) -> None:
+        self._next_tick = self._tick(self.trace)
+
     def forget_frame(self) -> None:
         """A finished frame leads back to this core, and such a cycle would keep a large trace alive."""
         self.__dict__.pop("frame", None)
@@ -126,7 +129,7 @@ class Core:
         """The rare cases: it is time to tick, some pipe is stalled, or the scalar unit has news for a pipe."""
         pipe = instruction.pipe
         if len(self._program) >= self._next_tick:
-            self._next_tick = self._tick(self.trace)
+            self.tick()
         if self._followed[pipe] is not self._scalar_clock:
             self._follow_scalar(instruction)
         if self._stalled[pipe] or not self._run(instruction):

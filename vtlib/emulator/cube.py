@@ -23,6 +23,7 @@ class Fractals(Access):
 
     def __init__(
         self,
+        name: str,
         buffer: Buffer,
         dtype: DType,
         start: int,
@@ -31,7 +32,13 @@ class Fractals(Access):
         down_stride: int,
         across_stride: int,
     ) -> None:
-        self.buffer, self.memory, self.dtype, self.start = buffer, buffer.memory, dtype, start
+        self.name, self.buffer, self.memory, self.dtype, self.start = (
+            name,
+            buffer,
+            buffer.memory,
+            dtype,
+            start,
+        )
         self.down, self.across, self.down_stride, self.across_stride = (
             down,
             across,

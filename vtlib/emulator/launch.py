@@ -4,6 +4,7 @@ import gc
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 from types import CodeType
 
 import numpy as np
@@ -20,10 +21,11 @@ from vtlib.emulator.run import Run
 from vtlib.emulator.timing import time_traces
 from vtlib.emulator.trace import CoreTrace
 from vtlib.hardware import Chip
-from vtlib.hardware.pipes import FIX, MTE3
+from vtlib.hardware.pipes import FIX, MTE3, S
 
 INSTRUCTION_LIMIT = 2_000_000
 _TICK_INSTRUCTIONS = 4096
+_BY_ADDRESS = ("race", "core-overlap", "out-of-bounds", "output-gap")
 
 running_core: ContextVar[Core | None] = ContextVar("running_core", default=None)
 
@@ -60,6 +62,13 @@ class Launch:
             self.progress.close()
             self.gm.release()
         findings = self.report.findings(self.cores)
+        if not self.values and any(it.reads for trace in self.traces for it in trace.by_pipe[S]):
+            doubt = (
+                " With values=False, get_value gives 0: if addresses come from the data, run it with values."
+            )
+            findings = tuple(
+                replace(it, message=it.message + doubt) if it.kind in _BY_ADDRESS else it for it in findings
+            )
         return Run(self.name, self.chip, self.values, tuple(self.traces), findings, timing, self.gm)
 
     def _run_core(
@@ -84,7 +93,7 @@ class Launch:
 
     def _tick(self, trace: CoreTrace) -> int:
         """Enforce the limit and show progress. Returns the length of the program at which to call again."""
-        room = self.limit - self.issued
+        room = self.limit - self.issued - len(trace.declarations) // 1024 * 4096  # each weighs four
         if len(trace.program) > room:
             raise InstructionLimitError(
                 f"{self.name} passed {self.limit:,} instructions, on core {trace.index}. Look for a loop that "

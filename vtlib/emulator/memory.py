@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from vtlib.hardware import BLOCK_BYTES, FRACTAL_BYTES, Chip, DType, align_up
+from vtlib.hardware import BLOCK_BYTES, FRACTAL_BYTES, Chip, DType, Pipe, align_up
 from vtlib.hardware.sizes import GM_PIECE_BYTES
 
 Array: TypeAlias = NDArray[Any]
@@ -58,6 +58,7 @@ class Declaration:
     name: str = ""
     dtype: DType | None = None
     owner: str = ""  # the queue or TBuf that it belongs to
+    pipes: tuple[Pipe, Pipe] | None = None  # the two that its queue's flags join
     writable: bool = True
     source: Source | None = None
 
@@ -93,9 +94,10 @@ class Source(NamedTuple):
 class Access:
     """The bytes from `start` to `stop` of a memory, as elements of `dtype`."""
 
-    __slots__ = ("buffer", "dtype", "memory", "size_bytes", "start", "stop", "traffic_bytes")
+    __slots__ = ("buffer", "dtype", "memory", "name", "size_bytes", "start", "stop", "traffic_bytes")
 
-    def __init__(self, buffer: Buffer, dtype: DType, start: int, stop: int) -> None:
+    def __init__(self, name: str, buffer: Buffer, dtype: DType, start: int, stop: int) -> None:
+        self.name = name  # the learner's, for this view of the buffer
         self.buffer = buffer
         self.memory = buffer.memory
         self.dtype = dtype
@@ -121,10 +123,16 @@ class Strided(Access):
     __slots__ = ("_shape", "strides")
 
     def __init__(
-        self, buffer: Buffer, dtype: DType, start: int, shape: tuple[int, ...], strides: tuple[int, ...]
+        self,
+        name: str,
+        buffer: Buffer,
+        dtype: DType,
+        start: int,
+        shape: tuple[int, ...],
+        strides: tuple[int, ...],
     ) -> None:
         last = sum((count - 1) * stride for count, stride in zip(shape, strides, strict=True))
-        super().__init__(buffer, dtype, start, start + last + dtype.size_bytes)
+        super().__init__(name, buffer, dtype, start, start + last + dtype.size_bytes)
         self.size_bytes = math.prod(shape) * dtype.size_bytes
         if self.size_bytes != self.stop - start:
             self.traffic_bytes = math.prod(shape[:-1]) * align_up(

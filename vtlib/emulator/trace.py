@@ -49,6 +49,7 @@ class Flag(NamedTuple):
 @dataclass(eq=False, slots=True)
 class QueueFlagId:
     label: str
+    may_stay_up: bool  # the TPipe waits for its "free" flags when the kernel ends
 
     def __str__(self) -> str:
         return self.label
@@ -134,9 +135,9 @@ class Instruction:
         """Such as "load into x_local" or "add"."""
         name = self.op.name
         if name == "store":
-            return f"store of {self.reads[0].buffer.name}"
+            return f"store of {self.reads[0].name}"
         if name in ("load", "copy", "load_data"):
-            return f"{name} into {self.writes[0].buffer.name}"
+            return f"{name} into {self.writes[0].name}"
         if self.op is SET_FLAG or self.op is WAIT_FLAG:
             return f"{name} {self.params}"
         return name
@@ -192,14 +193,23 @@ class CoreTrace:
         return self.source(instruction.code, instruction.offset)
 
     def tiles(self) -> dict[Instruction, int]:
-        """Each working instruction's tile: how often its array was copied, or its line ran, before it."""
-        counts: dict[object, int] = {}
-        tiles = {}
-        for instruction in self.program:
-            if instruction.op.apply:
-                gm = instruction.gm_access
-                key = (instruction.op.name, gm.buffer.declaration if gm else self.source_of(instruction))
-                tiles[instruction] = counts[key] = counts.get(key, -1) + 1
+        """Each working instruction's tile: how often its array was copied, or its line ran, before it.
+
+        Rows that follow one another on one pipe, each into its own place, belong to one tile.
+        """
+        latest: dict[object, tuple[int, int, set[int]]] = {}  # the tile, its stretch, and its rows' addresses
+        tiles, stretch, pipe = {}, 0, None
+        for it in self.program:
+            working_pipe = it.pipe if it.op.apply else None
+            stretch, pipe = stretch + (working_pipe is not pipe), working_pipe
+            if it.op.apply:
+                gm, address = it.gm_access, (it.reads + it.writes)[0 if it.op.name == "store" else -1].start
+                key = (it.op.name, gm.buffer.declaration if gm else self.source_of(it))
+                tile, then, rows = latest.get(key, (-1, -1, set()))
+                if then != stretch or address in rows:
+                    tile, rows = tile + 1, set()
+                rows.add(address)
+                tiles[it], latest[key] = tile, (tile, stretch, rows)
         return tiles
 
     def moment_ns(self, clock: Clock) -> float:

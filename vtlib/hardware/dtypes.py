@@ -24,11 +24,16 @@ class DType(StrEnum):
         self.numpy: np.dtype[Any] = np.dtype(ml_dtypes.bfloat16 if name == "bfloat16" else name)
         self.size_bytes: int = self.numpy.itemsize
         self.block_length: int = BLOCK_BYTES // self.size_bytes
-        self.is_float: bool = "float" in name
 
     def sizeof(self) -> int:
         """The vendor's spelling of `size_bytes`."""
         return self.size_bytes
+
+    def is_float(self) -> bool:
+        return "float" in self
+
+    def is_int(self) -> bool:
+        return "int" in self
 
     def __repr__(self) -> str:
         return str(self)

@@ -182,7 +182,7 @@ def run_activation(
     if not isinstance(x, np.ndarray):
         raise TypeError(f"x must be a NumPy array, not a {type(x).__name__}")
     dtype, chip = as_dtype(x.dtype), hardware.chip(chip)
-    if not dtype.is_float:
+    if not dtype.is_float():
         raise ValueError(f"x must be float16, float32 or bfloat16, not {dtype}")
     largest = max_tile(chip.ub_usable_bytes, 4 + SCRATCH_TENSORS * 4 // dtype.size_bytes, dtype=dtype)
     why = "whole 32-byte blocks, with every buffer in UB"

@@ -185,7 +185,7 @@ def _refuse_what_cannot_run(tiling: CubeTiling, out_dtype: DType) -> None:
             f"the kernel cannot run {dtype} with b_transposed=False, since load_data transposes only 16-bit "
             "types. Store B as n x k, and tile it with b_transposed=True"
         )
-    if out_dtype not in (tiling.out_dtype, DType.FLOAT32 if dtype.is_float else DType.INT32):
+    if out_dtype not in (tiling.out_dtype, DType.FLOAT32 if dtype.is_float() else DType.INT32):
         raise ValueError(f"the kernel cannot store a product of {dtype} as {out_dtype}")
     for name, size, most, why in (
         *(

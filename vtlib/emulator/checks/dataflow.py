@@ -7,7 +7,8 @@ from itertools import pairwise
 
 from vtlib.emulator.checks.hazards import Hazard, earlier_access
 from vtlib.emulator.findings import Evidence, Region, Report, mention
-from vtlib.emulator.memory import Declaration, Memory
+from vtlib.emulator.memory import Declaration, Memory, Strided
+from vtlib.emulator.moves import Padding
 from vtlib.emulator.trace import CoreTrace, Instruction
 
 
@@ -45,17 +46,22 @@ def check_lost_writes(trace: CoreTrace, hazards: list[Hazard], report: Report) -
     was_read = {hazard[0] for hazard in hazards if hazard[2] == "read after write"}
     lost_bytes: Counter[Instruction] = Counter()
     for earlier, later, _, access, start, stop in overwrites:
-        result = earlier.writes[-1]
-        if (
-            earlier not in was_read
-            and access.memory is result.memory
-            and start < result.stop
-            and result.start < stop
-        ):
-            lost_bytes[earlier] += stop - start
-            if lost_bytes[earlier] == result.size_bytes:
-                key = (trace.source_of(earlier), trace.source_of(later))
-                report.add("lost-write", key, trace, partial(_explain_loss, trace, earlier, later))
+        if earlier not in was_read and access.memory is earlier.writes[-1].memory:
+            payload = _payload(earlier)
+            if shared := sum(max(0, min(stop, high) - max(start, low)) for low, high in payload):
+                lost_bytes[earlier] += shared
+                if lost_bytes[earlier] == sum(high - low for low, high in payload):
+                    key = (trace.source_of(earlier), trace.source_of(later))
+                    report.add("lost-write", key, trace, partial(_explain_loss, trace, earlier, later))
+
+
+def _payload(it: Instruction) -> list[tuple[int, int]]:
+    """The bytes of a result, less the filler of a ragged load."""
+    result = it.writes[-1]
+    if isinstance(it.params, Padding) and isinstance(result, Strided):
+        start = result.start + it.params.left * result.dtype.size_bytes
+        result = Strided(result.name, result.buffer, result.dtype, start, it.reads[0].shape, result.strides)
+    return list(result.ranges())
 
 
 def check_output_gaps(
@@ -91,7 +97,7 @@ def _explain_alias(trace: CoreTrace, own: Instruction, hazard: Hazard) -> Eviden
 
 def _explain_loss(trace: CoreTrace, lost: Instruction, overwriter: Instruction) -> Evidence:
     result = lost.writes[-1]
-    name = "" if lost.label.endswith(f" {result.buffer.name}") else f" ({result.buffer.name})"
+    name = "" if lost.label.endswith(f" {result.name}") else f" ({result.name})"
     if overwriter.op.name == "mmad":
         mend = "cmatrix_init_val=True starts from zero, so it belongs to the first K step alone."
     else:

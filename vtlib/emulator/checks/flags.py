@@ -20,8 +20,15 @@ def check_flags(trace: CoreTrace, report: Report) -> None:
         if type(it.params) is Flag:
             uses[it.params].append(it)
     for flag, calls in uses.items():
-        if not isinstance(flag.id, int):
-            continue  # a queue keeps its own flags in order
+        if not isinstance(flag.id, int):  # a queue keeps its own flags in order
+            if calls[-1].op is SET_FLAG and not flag.id.may_stay_up and not trace.halted:
+                text = (
+                    f"the tensor that is enqueued at {trace.source_of(calls[-1])} is still in {flag.id} when the "
+                    f"kernel ends, so its {flag.event} flag stays up. Every enque needs a deque: is the last tile "
+                    "left out?"
+                )
+                misuse("left", text, calls[-1])
+            continue
         if reason := _why_missing(trace, flag):
             misuse("missing", f"{flag} ({trace.source_of(calls[0])}) does not exist: {reason}.", calls[0])
         if [it.op for it in calls] == [SET_FLAG, WAIT_FLAG] * (len(calls) // 2):
@@ -84,6 +91,10 @@ def explain_deadlock(
             stories.append(
                 f"{story}, which {flag.source} {tally}{' before that' * (wait.pipe is S or bool(blocked))}."
             )
+            if unmatched := _unmatched_set(trace, flag):
+                stories.append(
+                    f"It sets id {unmatched.params.id} ({trace.source_of(unmatched)}), which has no wait."
+                )
     if blocked:
         stories.append(
             f"The scalar unit then waits too, at {blocked[0]} ({blocked[1]}), so nothing more is issued."
@@ -103,3 +114,10 @@ def explain_deadlock(
             "the flag once before the loop."
         )
     return Evidence(" ".join(stories), (*waits, *sets), sources=(blocked[1],) if blocked else ())
+
+
+def _unmatched_set(trace: CoreTrace, flag: Flag) -> Instruction | None:
+    """A set of the same event under an id that nothing waits for."""
+    waited = {it.params for it in trace.program if it.op is WAIT_FLAG}
+    sets = (it for it in trace.program if it.op is SET_FLAG and isinstance(it.params.id, int))
+    return next((it for it in sets if it.params.event == flag.event and it.params not in waited), None)

@@ -1,8 +1,8 @@
 """Finds the pairs of instructions that touch the same bytes one after the other, one of them writing."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from typing import Literal, TypeAlias
 
 from vtlib.emulator.memory import Access, Memory
@@ -31,7 +31,7 @@ class _Cell:
             self.readers[key] = reader
 
 
-class _History:
+class History:
     """One memory as a row of cells, cut where accesses begin and end, and merged again by writes."""
 
     def __init__(self) -> None:
@@ -42,6 +42,16 @@ class _History:
         """The one cell that holds all of an access, if there is one."""
         cell = self.cells[self.starts[bisect_right(self.starts, access.start) - 1]]
         return cell if access.stop <= cell.stop else None
+
+    def last_users(self, access: Access, with_readers: bool) -> Iterator[Instruction]:
+        """The last writers of a contiguous access's bytes, and perhaps their readers since. It cuts nothing."""
+        first, stop = bisect_right(self.starts, access.start) - 1, bisect_left(self.starts, access.stop)
+        for cell in (self.cells[at] for at in self.starts[max(first, 0) : stop]):
+            if cell.writer:
+                yield cell.writer
+            if with_readers:
+                yield from cell.readers.values()
+                yield from (reader for reader, _ in cell.scattered or ())
 
     def cover(self, start: int, stop: int) -> list[_Cell]:
         first = self._cut(start)
@@ -72,13 +82,17 @@ class _History:
         return index
 
 
-def find_hazards(instructions: Iterable[Instruction], memories: Container[Memory]) -> list[Hazard]:
+def find_hazards(
+    instructions: Iterable[Instruction],
+    memories: Container[Memory],
+    histories: defaultdict[Memory, History] | None = None,
+) -> list[Hazard]:
     """The hazards in `memories`, less those that follow from others.
 
     A write is paired with the reads since the last write if there are any, and else with that write.
     """
     hazards: list[Hazard] = []
-    histories: defaultdict[Memory, _History] = defaultdict(_History)
+    histories = defaultdict(History) if histories is None else histories
     for later in instructions:
         for access in later.reads:
             if access.memory in memories:

@@ -7,13 +7,18 @@ from functools import partial
 from itertools import groupby
 from operator import itemgetter
 
-from vtlib.emulator.checks.hazards import Hazard, earlier_access
+from vtlib.emulator.checks.hazards import Hazard
 from vtlib.emulator.findings import Evidence, Region, Report, mention
 from vtlib.emulator.memory import Memory
 from vtlib.emulator.trace import Clock, CoreTrace, Instruction, join
-from vtlib.hardware.pipes import CUBE_FLAG_PAIRS, VECTOR_FLAG_PAIRS, M, S
+from vtlib.hardware.pipes import CUBE_FLAG_PAIRS, MTE2, MTE3, VECTOR_FLAG_PAIRS, M, S, V
 
 CACHE_LINE_BYTES = 64  # of the cache through which the scalar unit reaches GM
+_QUEUE_FOR = {
+    frozenset((MTE2, V)): "a VECIN queue",
+    frozenset((V, MTE3)): "a VECOUT queue",
+    frozenset((MTE2, MTE3)): "a TQueBind(VECIN, VECOUT)",
+}
 
 
 class Mends:
@@ -77,7 +82,7 @@ def check_core_overlap(traces: Sequence[CoreTrace], gm_hazards: list[Hazard], re
 def _explain_race(trace: CoreTrace, hazard: Hazard) -> Evidence:
     first, second, kind, access, start, stop = hazard
     region = Region.of(access, start, stop)
-    name = access.buffer.name
+    name = access.name
     bytes_ = (
         f"{region} ({name})"
         if access.memory.on_chip and not second.label.endswith(f" {name}")
@@ -103,11 +108,14 @@ def _explain_race(trace: CoreTrace, hazard: Hazard) -> Evidence:
         mend = f"Set {first.pipe}_{second.pipe} after {after} and wait for it before {before}."
     else:
         mend = f"No flag joins {first.pipe} to {second.pipe}: put pipe_barrier(PIPE_ALL) before {before}."
-    if queue := earlier_access(hazard).buffer.declaration.owner:
-        mend += (
-            f" {name} belongs to {queue}: only enque then deque, or free_tensor then alloc_tensor, set flags"
-            " for it, and only between the two pipes of a queue's position."
-        )
+    home = access.buffer.declaration
+    if home.pipes and first.pipe is not second.pipe:
+        mend += f" Better, let {home.owner} do that: "
+        if set(pair) == set(home.pipes):
+            mend += "enque the tensor once it is filled, deque it before its use, and free it after the last."
+        else:
+            mend += f"its position guards only {home.pipes[0]} and {home.pipes[1]}, and this use needs "
+            mend += f"{_QUEUE_FOR.get(frozenset(pair), 'another')}."
     return Evidence(f"{clash}. {mend}", (hazard[0], hazard[1]), region)
 
 

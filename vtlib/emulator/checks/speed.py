@@ -1,12 +1,12 @@
 """Advice on kernels that are right but slow. The time at stake is an estimate from the timed trace."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vtlib.emulator.findings import Evidence, Region, Report
-from vtlib.emulator.memory import Access
+from vtlib.emulator.memory import Access, Memory
 from vtlib.emulator.moves import LOAD, STORE
 from vtlib.emulator.timing import Timing, vector_key
 from vtlib.emulator.trace import CoreTrace, Instruction
@@ -57,18 +57,21 @@ class Adviser:
 
     def _imbalance(self) -> None:
         cores = self.timing.physical_cores
-        moved, grain = [0] * cores, 0
+        by_array: defaultdict[Memory, list[int]] = defaultdict(lambda: [0] * cores)
+        grains: Counter[Memory] = Counter()
         for trace in self.traces:
-            stores = trace.by_pipe[MTE3] + trace.by_pipe[FIX]
-            sizes = [it.writes[0].size_bytes for it in stores] or [
-                it.reads[0].size_bytes for it in trace.by_pipe[MTE2]
-            ]
-            moved[trace.index % cores] += sum(sizes)
-            grain = math.gcd(grain, *sizes)
+            loads = [it.reads[0] for it in trace.by_pipe[MTE2]]
+            for gm in loads + [it.writes[0] for it in trace.by_pipe[MTE3] + trace.by_pipe[FIX]]:
+                by_array[gm.memory][trace.index % cores] += gm.size_bytes
+                grains[gm.memory] = math.gcd(grains[gm.memory], gm.size_bytes)
+        moved = [sum(shares) for shares in zip(*by_array.values(), strict=True)] or [0]
         most, mean = max(moved), sum(moved) / cores
         waves = len(self.traces) > cores
         # Shares that differ by one small piece are as even as they can be.
-        if most < 1.2 * mean or most - min(moved) <= (0 if waves else min(grain, FULL_RATE_BYTES)):
+        uneven = any(
+            max(it) - min(it) > min(grains[array], FULL_RATE_BYTES) for array, it in by_array.items()
+        )
+        if most <= 1.2 * mean or not (uneven or waves):
             return
         if waves:
             text = (
@@ -86,15 +89,17 @@ class Adviser:
     def _no_overlap(self) -> None:
         trace, busy_ns = self.last, self.timing.busy_ns[self.last.index]
         loads = trace.by_pipe[MTE2]
-        rounds = max(Counter(it.reads[0].memory for it in loads).values(), default=0)
-        if rounds < 3 or overlap(trace, busy_ns) > 0.1:
+        rounds = len({tuple(it.clock) for it in loads})  # a tile's loads all wait for the same things
+        hidden = overlap(trace, busy_ns)
+        if rounds < 3 or hidden > 0.45:
             return
         text = (
-            f"the pipes take turns: the next load ({trace.source_of(loads[-1])}) starts only when the tile before "
-            "it is done. Give each tensor two buffers, each with its own event id, and free each as early as its "
-            "last reader allows."
+            f"the pipes {'mostly ' * (hidden > 0.1)}take turns: the next load ({trace.source_of(loads[-1])}) has to "
+            "wait for the tile before it. Give each tensor two buffers, each with its own event id, and free each "
+            "as early as its last reader allows."
         )
-        self._say("no-overlap", text, min(self.slack_ns, sum(busy_ns) - max(busy_ns)), loads[-1])
+        ideal_ns = max(busy_ns) + (sum(busy_ns) - max(busy_ns)) / rounds / 2  # with some filling and draining
+        self._say("no-overlap", text, min(self.slack_ns, trace.end_ns - trace.start_ns - ideal_ns), loads[-1])
 
     def _small_copies(self) -> None:
         small = [it for it in self.copies if it.writes[0].size_bytes < SMALL_COPY_BYTES]
@@ -149,5 +154,4 @@ class Adviser:
 
 
 def _placed(access: Access) -> str:
-    offset = (access.start - access.buffer.start) // access.dtype.size_bytes
-    return f"{access.buffer.name}{f'[{offset}:]' if offset else ''} (UB byte {access.start})"
+    return f"{access.name} (UB byte {access.start})"

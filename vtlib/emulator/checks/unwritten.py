@@ -1,5 +1,6 @@
 """Follows bytes that were never written through every operation, and reports those that reach GM."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
 
@@ -25,6 +26,7 @@ class Origin:
     instruction: Instruction
     access: Access
     region: Region
+    was_scratch: bool
 
 
 class _Marks(dict[Memory, bytearray]):
@@ -39,7 +41,8 @@ class Unwritten:
     def __init__(self, trace: CoreTrace, report: Report) -> None:
         self._trace, self._report = trace, report
         self._marks = _Marks()
-        self._origins: dict[Declaration, Origin] = {}
+        # For the results that hold garbage, by their bytes: where it came from. None stands for scratch.
+        self._origins: defaultdict[Declaration, dict[tuple[int, int], Origin | None]] = defaultdict(dict)
         self._clean: set[Access] = set()  # seen to have no mark since marks were last set
         self._followed = 0
         self.scalars: dict[Instruction, Origin] = {}  # instructions that read, or were given, such a scalar
@@ -65,7 +68,7 @@ class Unwritten:
                 for access in it.writes:
                     if access not in clean and access.memory.on_chip and self._is_marked(access):
                         self._view(access)[...] = 0
-                        self._origins.pop(access.buffer.declaration, None)
+                        self._origins[access.buffer.declaration].pop((access.start, access.stop), None)
         self._followed = len(executed)
 
     def _is_marked(self, access: Access) -> bool:
@@ -92,10 +95,12 @@ class Unwritten:
         if it in self.scalars:
             mark(writes[-1], True)
         result = it.writes[-1]
+        for scratch in it.writes[:-1]:
+            self._origins[scratch.buffer.declaration][scratch.start, scratch.stop] = None
         if origin is None or not writes[-1].any():
-            self._origins.pop(result.buffer.declaration, None)
+            self._origins[result.buffer.declaration].pop((result.start, result.stop), None)
         elif result.memory.on_chip:
-            self._origins[result.buffer.declaration] = origin
+            self._origins[result.buffer.declaration][result.start, result.stop] = origin
         else:
             key = (self._trace.source_of(it), self._trace.source_of(origin.instruction))
             explain = partial(self._explain, it, int(np.count_nonzero(writes[-1])), origin)
@@ -110,8 +115,12 @@ class Unwritten:
     def _origin(self, reader: Instruction, access: Access) -> Origin:
         marks = self._marks[access.memory]
         start, stop = marks.find(1, access.start, access.stop), marks.rfind(1, access.start, access.stop) + 1
-        return self._origins.get(access.buffer.declaration) or Origin(
-            reader, access, Region.of(access, start, stop)
+        known = self._origins[access.buffer.declaration]
+        if origin := known.get((access.start, access.stop)):
+            return origin
+        earlier = [origin for (low, high), origin in known.items() if low <= start < high][-1:]
+        return (earlier and earlier[0]) or Origin(
+            reader, access, Region.of(access, start, stop), bool(earlier)
         )
 
     def _explain(self, store: Instruction, count: int, origin: Origin) -> Evidence:
@@ -119,8 +128,13 @@ class Unwritten:
         total = result.size_bytes // result.dtype.size_bytes
         text = (
             f"{mention(trace, store)} sends garbage to {result.buffer.declaration.name}, in {count} of its {total} "
-            f"elements. It comes from {buffer.name} ({origin.region}), which "
+            f"elements. It comes from {origin.access.name} ({origin.region}), which "
         )
+        if origin.was_scratch:
+            text += (
+                "a reduction has used as its scratch, and so spoiled. Give it a tensor of its own for that."
+            )
+            return Evidence(text, tuple(dict.fromkeys((origin.instruction, store))), origin.region)
         if origin.instruction is store:
             text += "nothing has written."
         else:
@@ -134,7 +148,7 @@ class Unwritten:
         elif origin.region.stop - origin.region.start < origin.access.size_bytes:
             text += " Use the same count to write, compute and store, or fill the rest first with duplicate."
         else:
-            text += f" Load or compute {buffer.name} first, and check for swapped operands: dst comes first."
+            text += f" Load or compute {origin.access.name} first, and check for swapped operands: dst comes first."
         if buffer.declaration.owner:
             text += " A buffer starts unwritten, and so does each tensor from alloc_tensor."
         return Evidence(text, tuple(dict.fromkeys((origin.instruction, store))), origin.region)

@@ -94,7 +94,7 @@ def random_array(
 ) -> NDArray[Any]:
     """Uniform data: constant inputs would hide a wrong offset or stride."""
     dtype = as_dtype(dtype)
-    if dtype.is_float:
+    if dtype.is_float():
         return rng.uniform(low, high, shape).astype(dtype.numpy)
     least = max(int(low), np.iinfo(dtype.numpy).min)
     return rng.integers(least, int(high), shape, endpoint=True).astype(dtype.numpy)
