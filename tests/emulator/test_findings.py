@@ -390,7 +390,7 @@ def test_a_ragged_load_is_lost_though_its_filler_stays():
 
 def test_a_deadlock_points_to_a_set_with_another_id():
     (finding,) = launch(lambda: (asc.set_flag(E.MTE2_V, 3), asc.wait_flag(E.MTE2_V, 1))).findings
-    assert "It sets id 3" in finding.message
+    assert "MTE2 does set id 3" in finding.message
 
 
 def test_without_values_a_finding_about_addresses_from_data_owns_its_doubt():

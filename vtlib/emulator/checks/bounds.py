@@ -39,7 +39,9 @@ def explain_overrun(access: Access) -> str:
     elif first == last:
         mend = "Check the index." if not access.memory.on_chip else f"Check the index. {mend}"
     elif len(access.shape) == 2 and access.size_bytes > stop - start:
-        mend += " Check the params' units too: data_copy's block_len counts blocks, and data_copy_pad's bytes."
+        mend += (
+            " Check the params' units too: data_copy's block_len counts blocks, and data_copy_pad's bytes."
+        )
     elif len(access.shape) == 2 and access.shape[0] > 1:
         mend += " Check the params' units too: a copy's stride is the gap between rows, and not their pitch."
     return f"{access.name} is used at {{here}} for {elements}{limit}. {mend}"

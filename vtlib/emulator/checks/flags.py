@@ -93,7 +93,7 @@ def explain_deadlock(
             )
             if unmatched := _unmatched_set(trace, flag):
                 stories.append(
-                    f"It sets id {unmatched.params.id} ({trace.source_of(unmatched)}), which has no wait."
+                    f"{flag.source} does set id {unmatched.params.id} ({trace.source_of(unmatched)}), which has no wait."
                 )
     if blocked:
         stories.append(
