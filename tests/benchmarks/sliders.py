@@ -5,6 +5,7 @@ that a busy machine slows both. Needs Playwright and Chromium.
 """
 
 import sys
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -32,7 +33,8 @@ ipywidgets.VBox([slider, number])
 STOPWATCH = """shown => {
     window.lap = new Promise(resolve => {
         let pressed;
-        addEventListener("keydown", event => pressed = event.timeStamp, {once: true, capture: true});
+        for (const type of ["keydown", "input"])
+            addEventListener(type, event => pressed ??= event.timeStamp, {once: true, capture: true});
         const watcher = new MutationObserver(async () => {
             watcher.disconnect();
             clearTimeout(patience);
@@ -45,27 +47,28 @@ STOPWATCH = """shown => {
 }"""
 
 
-def keys(control):
-    """There and back, twice, starting away from whichever end the control is at."""
+def moves(control):
+    """One step and back, away from whichever end the control is at."""
+    press = control.page.keyboard.press
     if control.get_attribute("type") == "checkbox":
-        return ["Space"] * 4
+        return [partial(press, "Space")] * 2
     if control.get_attribute("role") == "slider":
-        there, back = "ArrowRight", "ArrowLeft"
+        keys = ["ArrowRight", "ArrowLeft"]
         at_end = control.get_attribute("aria-valuenow") == control.get_attribute("aria-valuemax")
-    else:
-        there, back = "ArrowDown", "ArrowUp"
-        at_end = control.evaluate("menu => menu.selectedIndex === menu.options.length - 1")
-    return ([back, there] if at_end else [there, back]) * 2
+        return [partial(press, key) for key in (keys[::-1] if at_end else keys)]
+    # A menu does not answer to the arrow keys in a notebook, so it is timed from the choice.
+    now = control.evaluate("menu => menu.selectedIndex")
+    return [partial(control.select_option, index=index) for index in (now - 1 if now else 1, now)]
 
 
 def laps_ms(control, shown):
     control.focus()
     shown.scroll_into_view_if_needed()
     laps = []
-    for key in keys(control):
+    for move in moves(control) * 2:
         control.page.wait_for_timeout(60)  # let the last frame's messages drain
         shown.evaluate(STOPWATCH)
-        control.page.keyboard.press(key)
+        move()
         laps.append(control.page.evaluate("lap"))
     return laps
 

@@ -2,7 +2,8 @@
 
 from itertools import combinations
 
-from vtlib import asc, emulate, hardware
+from vtlib import asc, hardware
+from vtlib.asc.kernel import emulate
 from vtlib.hardware import DEFAULT_CHIP, as_dtype
 from vtlib.tiling.ub import UBLayout, layout_ub, max_tile
 from vtlib.tiling.vector import SAMPLE_LENGTHS, tile_vector
