@@ -5,13 +5,14 @@ from itertools import combinations
 from vtlib import asc, hardware
 from vtlib.asc.kernel import emulate
 from vtlib.hardware import DEFAULT_CHIP, as_dtype
+from vtlib.hardware.chips import KIB
 from vtlib.tiling.ub import UBLayout, layout_ub, max_tile
 from vtlib.tiling.vector import SAMPLE_LENGTHS, tile_vector
 from vtlib.views.canvas import Canvas
 from vtlib.views.explorer import Explorer, choice, slider, steps
 from vtlib.views.figures.blocks import draw_blocks, draw_scenario_map
 from vtlib.views.figures.plan import STAGES, describe, draw_plan
-from vtlib.views.figures.ub import KIB, draw_layout
+from vtlib.views.figures.ub import draw_layout
 
 __all__ = ["banks", "datablocks", "scenario_map", "scenarios", "ub_map"]
 

@@ -98,7 +98,7 @@ def _draw_stages(canvas: Canvas, plan: VectorPlan, stage: int) -> None:
             note = "a tail is a full tile"
         x, ink = MARGIN_PX + index * pitch + 10, style.INK if taken else style.MUTED
         canvas.text(x, 29, f"{index + 1}  {name}", bold=taken, colour=ink)
-        canvas.text(x, 47, note, size=11 if len(note) < 24 else 8, colour=ink)
+        canvas.text(x, 47, note, size=11, colour=ink)
         fills.append(style.tint(colour, 0.22) if taken else style.tint(style.FAINT, 0.6))
     canvas.sheet.bars(MARGIN_PX + pitch * np.arange(len(STAGES)), 14, pitch - 8, 48, fills)
 

@@ -6,13 +6,12 @@ import numpy as np
 
 from vtlib.hardware import BLOCK_BYTES, REPEAT_BYTES, ceil_div
 from vtlib.hardware.banks import TIER_BYTES, Conflict, bank, bank_group, conflict
+from vtlib.hardware.chips import KIB
 from vtlib.tiling.ub import UBLayout
 from vtlib.views import style
 from vtlib.views.canvas import Canvas
 from vtlib.views.panel import Axis
 from vtlib.views.picture import draw
-
-KIB = 1024
 
 
 @draw.register
