@@ -76,6 +76,15 @@ def test_best_is_never_worse_than_a_published_or_a_random_tiling():
         assert best.duration_us <= rival.duration_us
 
 
+@pytest.mark.parametrize("shape", [(65536, 4096, 64), (4096, 65536, 101), (23272, 16384, 128), (132, 579, 2)])
+@pytest.mark.parametrize("chip", ["910B3", "950PR"])
+def test_best_finds_the_second_l0c_buffer_that_a_shallow_k_wants(shape, chip):
+    rival = on_all_cores(greedy_cube(*(align_up(side, 16) for side in shape), 128, chip=chip).tiling)
+    rival = replace(rival, m=shape[0], n=shape[1], k=shape[2])
+    assert not rival.violations
+    assert best_cube(*shape, chip=chip).duration_us <= rival.duration_us
+
+
 def test_best_equals_a_plain_loop_over_tilings():
     m, n, k = 32, 48, 32
     choices = product((16, 32), (16, 32, 48), (16, 32), (1, 2), (16, 32), (16, 24, 48), *[(1, 2)] * 5)

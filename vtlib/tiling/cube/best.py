@@ -2,7 +2,7 @@
 
 A layout is a base_m, a base_n and a split across cores; a loop is a base_k and two steps. Each layout gets a
 floor that no loop can beat, and only layouts whose floor is under the best time so far are priced in full.
-Buffers need no search: a second one never costs time, so it is taken wherever it fits.
+Buffers need no search: a second one is taken wherever it fits.
 """
 
 import numpy as np
@@ -14,13 +14,14 @@ from vtlib.tiling.cube.problem import Problem
 from vtlib.tiling.cube.shares import Work, busiest_work
 from vtlib.tiling.cube.tiling import CubeTiling
 
-# Small problems stay under all three caps, so their answer is exact. Large ones keep the most promising.
-MOST_LAYOUTS = 1500
-MOST_PROBED = 300
-MOST_PRICED = 16_000
+# On a small problem these caps cut off nothing that could win. A large one keeps the most promising.
+MOST_LAYOUTS = 800
+MOST_PROBED = 120
+MOST_PRICED = 8000
 
 _FEW_STEPS = 16  # up to this many steps along K, every step_ka and step_kb is tried; past it, a ladder
 _LADDER = np.array([1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64])
+_LIKELY = np.array([[4, 2, 2, 4, 3, 6, 8, 16], [16, 4, 8, 8, 12, 12, 16, 32]])  # base_k and slab, in fractals
 
 
 def best_cube(
@@ -37,15 +38,16 @@ def best_cube(
     problem.require_room()
     layouts = _layouts(problem, problem.usable_cores(cores))
     work = busiest_work(problem, *layouts)
-    floors = floor_ns(problem, work)
+    floors = floor_ns(problem, work, _with_buffers(problem, *layouts[:2], 1, 1, 1).l0c_buffers)
 
     def price(layout: Numbers, loops: Numbers) -> tuple[Numbers, cost.Loop]:
         loop = _with_buffers(problem, *layouts[:2, layout], *loops)
         return cost.duration_ns(problem, work.take(layout), loop), loop
 
     # A few likely loops for each layout give a time to beat, and an order in which to try the layouts.
-    probed = np.argsort(floors, kind="stable")[:MOST_PROBED]
-    probes = _likely_loops(problem, *layouts[:2, probed])
+    probes = _likely_loops(problem, *layouts[:2])
+    probed = _least(floors + price(slice(None), probes[:, 0])[0], MOST_PROBED)
+    probes = probes[..., probed]
     times = price(np.tile(probed, probes.shape[1]), probes.reshape(3, -1))[0].reshape(-1, len(probed))
     guesses = times.min(0)
     order = np.argsort(guesses, kind="stable")
@@ -67,8 +69,8 @@ def best_cube(
     return CubeTiling(m, n, k, base_m, base_n, base_k, dtype, chip, b_transposed, *split, *rest)
 
 
-def floor_ns(problem: Problem, work: Work) -> Numbers:
-    """No loop is faster than this: the longest copies, and every pipe overlapped with every other."""
+def floor_ns(problem: Problem, work: Work, l0c_buffers: Numbers) -> Numbers:
+    """No loop is faster than this: the longest copies, and all the overlap that L0C allows."""
     busy = cost.busy_ns(problem, work, 1, problem.k, problem.k)
     load, compute = busy.load_a + busy.load_b, np.maximum(busy.mte1, busy.mmad)
     latency = cube.l0_latency_ns(problem.chip) + cube.mmad_latency_ns(problem.chip)
@@ -78,7 +80,9 @@ def floor_ns(problem: Problem, work: Work) -> Numbers:
         + (busy.mte1 + busy.mmad)[0] * one_step,
         compute[0] + load[0] * one_step,
     )
-    return cost.finish_ns(problem, work, busy, first_tile, cost.longest(load, compute, busy.fixpipe))
+    l0c_trip = busy.mmad + busy.fixpipe + cube.fixpipe_latency_ns(problem.chip)
+    pace = cost.longest(load, compute, busy.fixpipe, l0c_trip / l0c_buffers)
+    return cost.finish_ns(problem, work, busy, first_tile, pace)
 
 
 def _layouts(problem: Problem, cores: int) -> Numbers:
@@ -99,22 +103,38 @@ def _layouts(problem: Problem, cores: int) -> Numbers:
     share_m, share_n = np.array(sorted(grids)).T[:, :, None]
     rough = _rough_ns(problem, base_m, base_n, share_m, share_n)
     rough[(base_m >= share_m + 16) | (base_n >= share_n + 16)] = np.inf
-    kept = np.argpartition(rough.ravel(), min(MOST_LAYOUTS, rough.size - 1))[:MOST_LAYOUTS]
-    grid, base = np.unravel_index(kept[np.isfinite(rough.ravel()[kept])], rough.shape)
-    gridded = (base_m[base], base_n[base], share_m[grid, 0], share_n[grid, 0], np.full(len(base), cores))
+    grid, base = np.unravel_index(_least(rough.ravel(), MOST_LAYOUTS), rough.shape)
+    gridded = (base_m[base], base_n[base], share_m[grid, 0], share_n[grid, 0], np.full(base.shape, cores))
     tiles = ceil_div(m, base_m) * ceil_div(n, base_n)
     dealt = np.stack([base_m, base_n, base_m, base_n, ceil_div(tiles, ceil_div(tiles, cores))])
-    return np.concatenate([np.stack(gridded), dealt[:, tiles > cores]], axis=1)
+    rough = ceil_div(tiles, cores) * _rough_ns(problem, base_m, base_n, base_m, base_n)
+    kept = _least(np.where(tiles > cores, rough, np.inf), MOST_LAYOUTS // 4)
+    return np.concatenate([np.stack(gridded), dealt[:, kept]], axis=1)
+
+
+def _least(times: Numbers, count: int) -> Numbers:
+    """The places of the least finite times. Ties go to the first, so that every machine gives one answer."""
+    last = min(count, len(times)) - 1
+    places = np.flatnonzero((times <= np.partition(times, last)[last]) & np.isfinite(times))
+    return places[np.argsort(times[places], kind="stable")[:count]]
 
 
 def _rough_ns(
     problem: Problem, base_m: Numbers, base_n: Numbers, share_m: Numbers, share_n: Numbers
 ) -> Numbers:
     """Only for ranking layouts, where there are too many to give each a floor. Fewer loads break ties."""
-    chip, size = problem.chip, problem.dtype.size_bytes
-    rows = share_m * np.ceil(share_n / base_n) + share_n * np.ceil(share_m / base_m)
-    load = rows * cube.l1_load_ns(chip, 1, problem.k * size, chip.cube_cores)
-    return np.maximum(load, cube.mmad_ns(chip, share_m, share_n, problem.k, problem.dtype)) + load / 16
+    chip, k, size = problem.chip, problem.k, problem.dtype.size_bytes
+    row = cube.l1_load_ns(chip, 1, k * size, chip.cube_cores)
+    column = (
+        row if problem.b_transposed else cube.l1_load_ns(chip, k, base_n * size, chip.cube_cores) / base_n
+    )
+    down, across = np.ceil(share_m / base_m), np.ceil(share_n / base_n)
+    load = share_m * row * across + share_n * column * down
+    store = cube.fixpipe_ns(chip, share_m, share_n * float(problem.out_dtype.size_bytes))
+    in_turn = 2 * problem.buffer_bytes(base_m, base_n, 1)["L0C"] > chip.l0c_bytes
+    multiply = in_turn * (store + down * across * cube.fixpipe_latency_ns(chip))
+    multiply += cube.mmad_ns(chip, share_m, share_n, k, problem.dtype)
+    return cost.longest(load, multiply, store) + load / 16
 
 
 def _all_loops(problem: Problem) -> Numbers:
@@ -134,11 +154,10 @@ def _likely_loops(problem: Problem, base_m: Numbers, base_n: Numbers) -> Numbers
     unit, capacity = problem.k_multiple, problem.capacity_bytes
     needs = problem.buffer_bytes(base_m, base_n, unit)
     room = {memory: np.maximum(capacity[memory] // (2 * needs[memory]), 1) for memory in capacity}
-    units = ceil_div(problem.k, unit)
-    slab = np.minimum(np.minimum(room["L1"], units), np.array([4, 8, 8, 12, 12, 16, 16, 32])[:, None])
-    depth = np.minimum(np.minimum(room["L0A"], room["L0B"]), np.array([2, 2, 4, 3, 6, 4, 8, 16])[:, None])
-    depth = np.minimum(depth, slab)
-    return np.stack([depth * unit, slab // depth, slab // depth])
+    depth, slab = np.minimum(_LIKELY, ceil_div(problem.k, unit))[:, :, None]
+    depth = np.minimum(depth, np.minimum(room["L1"], np.minimum(room["L0A"], room["L0B"])))
+    steps = np.minimum(ceil_div(slab, depth), room["L1"] // depth)
+    return np.stack([depth * unit, steps, steps])
 
 
 def _fits(problem: Problem, *sizes: Numbers) -> Numbers:
