@@ -89,7 +89,9 @@ def test_a_lesson_runs_and_a_slider_changes_the_picture(open_lesson, number):
     image = cell.locator("img.widget-image")
     notebook.page.wait_for_function(PIXELS, arg=[image.element_handle(), None])
     before = notebook.page.evaluate(PIXELS, [image.element_handle(), None])
-    cell.locator(".noUi-handle").first.press("ArrowRight")
+    handle = cell.locator(".noUi-handle").first
+    at_end = handle.get_attribute("aria-valuenow") == handle.get_attribute("aria-valuemax")
+    handle.press("Home" if at_end else "ArrowRight")
     notebook.page.wait_for_function(PIXELS, arg=[image.element_handle(), before], polling=200)
     assert cell.get_by_role("status").inner_text()
 
