@@ -12,7 +12,7 @@ from vtlib.kernels.matmul import run_matmul
 from vtlib.tiling.cube import CubeTiling, greedy_cube, published_tilings, repaired_cube
 from vtlib.views.canvas import Canvas
 from vtlib.views.explorer import Explorer, choice, slider, steps
-from vtlib.views.figures.cube import draw_busy, draw_roofline, draw_tiling, verdict
+from vtlib.views.figures.cube import draw_busy, draw_roofline, draw_tiling, use_text, verdict
 from vtlib.views.figures.cube_search import draw_search
 from vtlib.views.figures.fractals import LAYOUTS, draw_fractals
 from vtlib.views.figures.run import draw_run
@@ -125,9 +125,10 @@ def matmul_pipes() -> Explorer:
         _, run = run_matmul(a, b, tiling, values=False)
         # The axis stays put unless it must grow, so that a faster kernel looks shorter.
         window_us = (tiling.chip.rates.launch_us.value, max(run.duration_us, 18))
-        title = f"Core 0 of {cores}: C is three tiles of 128 x 128, and K is {k}"
+        title = f"Core 0 of {cores}. In use: {use_text(tiling)}"
         timeline = draw_run(run, canvas, 0, window_us, advice=False, title=title)
-        return f"The kernel takes {run.duration_us:.1f} µs; the formula says {tiling.duration_us:.1f}. {timeline}"
+        times = f"The kernel takes {run.duration_us:.1f} µs; the formula says {tiling.duration_us:.1f}."
+        return f"C is three tiles of 128 x 128, and K is {k}. {times} {timeline}"
 
     controls = {
         "l1_buffers": slider("L1 buffers", 1, 1, 2),

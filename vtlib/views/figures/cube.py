@@ -6,7 +6,7 @@ from vtlib.hardware import Pipe, cube
 from vtlib.tiling.cube import CubeTiling
 from vtlib.views import style
 from vtlib.views.canvas import MARGIN_PX, Canvas
-from vtlib.views.figures import cube_search  # noqa: F401  (importing it registers its figure)
+from vtlib.views.figures.cube_search import size_text
 from vtlib.views.panel import Axis, Panel
 from vtlib.views.picture import draw
 
@@ -21,11 +21,8 @@ def draw_tiling(tiling: CubeTiling, canvas: Canvas) -> str:
     _draw_memories(tiling, canvas)
     _draw_tiles(tiling, canvas, 226, 390)
     draw_busy(tiling, canvas, 226, 390)
-    use = ", ".join(
-        f"{name} {used / tiling.capacity_bytes[name]:.0%}" for name, used in tiling.used_bytes.items()
-    )
     return (
-        f"Memory in use: {use}. It reads {size_text(tiling.gm_read_bytes)} from GM, and "
+        f"Memory in use: {use_text(tiling)}. It reads {size_text(tiling.gm_read_bytes)} from GM, and "
         f"{tiling.padding_waste:.0%} of the Cube's work is padding.\n{verdict(tiling)}"
     )
 
@@ -37,9 +34,10 @@ def verdict(tiling: CubeTiling) -> str:
     return f"Modelled: {tiling.duration_us:,.1f} µs, and the bottleneck is {tiling.bottleneck}.{caveat}"
 
 
-def size_text(size_bytes: int) -> str:
-    power = min((size_bytes.bit_length() - 1) // 10, 4)
-    return f"{size_bytes / KIB**power:.4g} {('B', 'KiB', 'MiB', 'GiB', 'TiB')[power]}"
+def use_text(tiling: CubeTiling) -> str:
+    return ", ".join(
+        f"{name} {used / tiling.capacity_bytes[name]:.0%}" for name, used in tiling.used_bytes.items()
+    )
 
 
 def _draw_memories(tiling: CubeTiling, canvas: Canvas) -> None:
@@ -97,7 +95,7 @@ def _draw_gauge(
         sheet.bars(left + room, top, width - room, 28, style.RED, hatch=True, least_px=4)
     ink = style.RED if used > capacity else style.INK
     canvas.text(left, top - 10, memory, bold=True, colour=ink)
-    words = f"{used / KIB:.4g} of {capacity / KIB:g} KiB"
+    words = f"{used / KIB:g} of {capacity / KIB:g} KiB"
     canvas.text(left + width, top - 10, words, align="right", size=11, colour=ink)
 
 

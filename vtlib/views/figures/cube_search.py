@@ -1,5 +1,8 @@
 """A search's path across the tiles that fit, with each limit as a curve and the best tiling marked."""
 
+from collections.abc import Callable, Mapping
+from typing import Any
+
 import numpy as np
 
 from vtlib.hardware.cube import ACCUMULATOR_BYTES, FRACTAL_ROWS
@@ -49,8 +52,11 @@ def draw_search(search: CubeSearch, canvas: Canvas, rounds: int | None = None) -
         )
     canvas.legend(22, {f"{search.name}, round by round": f"{_PATH} dot", "best": f"{_BEST} dot"})
 
-    _draw_bars(canvas, 84, "GM reads (MiB)", search.name, found, best, "gm_read_bytes", 2**20, finished)
-    _draw_bars(canvas, 262, "Modelled time (µs)", search.name, found, best, "duration_us", 1, finished)
+    excuse = "not done" if not finished else "illegal" if found.violations else ""
+    reads = {search.name: found.gm_read_bytes, "best": best.gm_read_bytes}
+    _draw_bars(canvas, 84, "Read from GM", reads, size_text, excuse)
+    times = {search.name: found.duration_us, "best": best.duration_us}
+    _draw_bars(canvas, 262, "Modelled time", times, _time_text, excuse)
     if not finished:
         return f"After round {len(steps)}: {steps[-1]!r}." if steps else "The search starts at 16 x 16."
     cores = "one core" if search.cores == 1 else f"{search.cores} cores"
@@ -110,23 +116,24 @@ def _draw_bars(
     canvas: Canvas,
     top: int,
     title: str,
-    name: str,
-    found: CubeTiling,
-    best: CubeTiling,
-    field: str,
-    unit: int,
-    finished: bool,
+    amounts: Mapping[str, float],
+    words: Callable[[Any], str],
+    excuse: str,
 ) -> None:
-    mine, least = (getattr(tiling, field) / unit for tiling in (found, best))
-    x, y = Axis(0, 1.6 * max(mine, least), ticks=()), Axis(1.5, -0.5, ticks={0: name, 1: "best"})
+    """The search's answer above the best. With an `excuse`, that stands in place of the first bar."""
+    mine, best = amounts.values()
+    x, y = Axis(0, 1.9 * max(mine, best), ticks=()), Axis(1.5, -0.5, ticks=dict(enumerate(amounts)))
     canvas.text(580, top + 8, title, size=13, bold=True)
     panel = canvas.panel(top + 24, top + 104, x, y, left=640)
-    priced = finished and not found.violations
-    panel.bars(0, [-0.35, 0.65], [mine * priced, least], 0.7, [style.MUTED, _BEST])
-    words = _number(mine) if priced else "illegal" if finished else "not done"
-    panel.text(mine * priced, 0, words, align="left", dx=6, size=11)
-    panel.text(least, 1, _number(least), align="left", dx=6, size=11)
+    panel.bars(0, [-0.35, 0.65], [0 if excuse else mine, best], 0.7, [style.MUTED, _BEST])
+    panel.text(0 if excuse else mine, 0, excuse or words(mine), align="left", dx=6, size=11)
+    panel.text(best, 1, words(best), align="left", dx=6, size=11)
 
 
-def _number(value: float) -> str:
-    return f"{value:,.0f}" if 100 <= value < 1e6 else f"{value:.3g}"
+def _time_text(time_us: float) -> str:
+    return f"{time_us / 1000:,.1f} ms" if time_us >= 10_000 else f"{time_us:,.1f} µs"
+
+
+def size_text(size_bytes: int) -> str:
+    power = min((size_bytes.bit_length() - 1) // 10, 4)
+    return f"{size_bytes / 1024**power:.4g} {('B', 'KiB', 'MiB', 'GiB', 'TiB')[power]}"
