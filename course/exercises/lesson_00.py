@@ -59,6 +59,11 @@ EXERCISES = [
             Wrong(
                 Edit("asc.mul(", "asc.add("), says="Wrong values", misconception="That is x + x. Use asc.mul."
             ),
+            Wrong(
+                Edit("asc.mul(z_local, x_local, x_local, tile)", "z_local = x_local * x_local"),
+                says="unsupported operand",
+                misconception="A tensor has no `*`. Call asc.mul, with the destination first and the count last.",
+            ),
         ],
         hints=[
             "The destination comes first, then the two sources, then the count: asc.mul(z_local, ..., ..., tile).",

@@ -37,7 +37,7 @@ def triple(x: asc.GlobalAddress, z: asc.GlobalAddress, tiles: int, tile: asc.Con
 
 def launch_triple(rng: np.random.Generator, tiles: int, tile: int, dtype: str) -> Launch:
     x = random_array(rng, tiles * tile, dtype)
-    return Launch(x, Output(x * 3), tiles, tile)
+    return Launch(x, Output(x * 3), tiles, tile, flags_only=True)
 
 
 @asc.jit
@@ -115,6 +115,14 @@ EXERCISES = [
                 Edit("if i > 0:", "if i >= 0:"),
                 says="deadlock",
                 misconception="The first load has no store to wait for.",
+            ),
+            Wrong(
+                Edit(
+                    "asc.wait_flag(asc.HardEvent.MTE3_MTE2)",
+                    "asc.pipe_barrier(asc.PipeID.PIPE_ALL)",
+                    also=Edit("asc.set_flag(asc.HardEvent.MTE3_MTE2)", "pass"),
+                ),
+                says="Use flags alone",
             ),
         ],
         hints=[

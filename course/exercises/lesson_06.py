@@ -61,9 +61,9 @@ def square(x: asc.GlobalAddress, z: asc.GlobalAddress, length: int, tile: asc.Co
 
 def launch_square(rng: np.random.Generator, length: int, cores: int, tile: int, dtype: str) -> Launch:
     x = random_array(rng, length, dtype)
-    return Launch(
-        x, Output(x * x), length, tile, cores=cores, budget_us=BUDGET_US if tile == TIMED_TILE else None
-    )
+    if tile == TIMED_TILE:
+        return Launch(x, Output(x * x), length, tile, cores=cores, budget_us=BUDGET_US, min_buffers=2)
+    return Launch(x, Output(x * x), length, tile, cores=cores)
 
 
 @asc.jit
@@ -144,10 +144,29 @@ EXERCISES = [
             ),
             Wrong(
                 Edit("z_slots[slot * tile :]", "z_slots"),
-                says="race",
+                says="Set MTE3_V",
                 misconception="The flags take turns between two slots, but z has only one.",
             ),
-            Wrong(Edit("VECOUT, 2 * tile *", "VECOUT, tile *"), says="race"),
+            Wrong(
+                Edit("VECOUT, 2 * tile *", "VECOUT, tile *"),
+                says="Set MTE3_MTE2",
+                misconception="No flag is missing: z lies on top of x's second slot. Move it along.",
+            ),
+            Wrong(
+                Edit(
+                    "z_slots[slot * tile :]",
+                    "z_slots",
+                    also=Edit(
+                        "MTE3_V, slot)\n        asc.mul",
+                        "MTE3_V, 0)\n        asc.mul",
+                        also=Edit(
+                            "count)\n        asc.set_flag(asc.HardEvent.MTE3_V, slot",
+                            "count)\n        asc.set_flag(asc.HardEvent.MTE3_V, 0",
+                        ),
+                    ),
+                ),
+                says="Too few buffers",
+            ),
             Wrong(
                 Edit("range(2):\n        asc.set_flag", "range(1):\n        asc.set_flag"),
                 says="deadlock",
@@ -176,8 +195,13 @@ EXERCISES = [
         wrong=[
             Wrong(
                 Edit("MTE3_MTE2, slot", "MTE3_MTE2, 0", also=Edit("MTE3_MTE2, 1", "MTE3_MTE2, 0")),
-                says="flag-misuse",
+                says="with no wait between",
                 misconception="A flag is one bit: priming id 0 twice does not make it count to two.",
+            ),
+            Wrong(
+                Edit("    asc.wait_flag(asc.HardEvent.MTE3_MTE2, 1)", ""),
+                says="still up",
+                misconception="Both slots are primed, so both need a wait after the loop.",
             ),
             Wrong(
                 Edit("MTE3_MTE2, slot", "MTE3_MTE2, 0"),

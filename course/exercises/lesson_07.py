@@ -53,8 +53,9 @@ def add(
 
 def launch_add(rng: np.random.Generator, share: int, cores: int, tile: int, dtype: str) -> Launch:
     x, y = (random_array(rng, cores * share, dtype) for _ in range(2))
-    budget_us = BUDGET_US if tile == TIMED_TILE else None
-    return Launch(x, y, Output(x + y), share, tile, cores=cores, budget_us=budget_us)
+    if tile == TIMED_TILE:
+        return Launch(x, y, Output(x + y), share, tile, cores=cores, budget_us=BUDGET_US, min_buffers=2)
+    return Launch(x, y, Output(x + y), share, tile, cores=cores)
 
 
 @asc.jit
@@ -104,6 +105,7 @@ EXERCISES = [
             Wrong((2016, 6112), misconception="Each buffer is rounded up by itself, not the two together."),
             Wrong((2048, 2048), misconception="A queue takes its buffers in turn, whatever its depth."),
             Wrong((1024, 5120), misconception="a_queue has two buffers, and both come first."),
+            Wrong((2048, 18432), misconception="b_queue has only three buffers. Then it starts again."),
         ],
         hints=[
             "How many bytes does each of a_queue's buffers really take?",
@@ -143,6 +145,7 @@ EXERCISES = [
                 misconception="z goes from V to MTE3, so its queue belongs at VECOUT.",
             ),
             Wrong(Edit("y_queue.free_tensor(y_local)", ""), says="queue-misuse"),
+            Wrong(Edit("z_queue, 2,", "z_queue, 1,"), says="Too few buffers"),
         ],
         hints=[
             "Start from `twice`. y needs all that x has: a VECIN queue, its buffers, and the four calls.",

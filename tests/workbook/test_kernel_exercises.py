@@ -114,3 +114,11 @@ def test_speed_counts_only_where_it_is_asked(demand, says):
     verdict = grade(replace(EXERCISE, cases=[case | demand]), double)
     assert says in verdict.message
     assert verdict.picture.cores == 1
+
+
+@pytest.mark.parametrize(
+    ("demand", "says"), [({"min_buffers": 2}, "Too few buffers"), ({"flags_only": True}, "Use flags alone")]
+)
+def test_a_right_kernel_fails_if_it_is_not_the_design_asked_for(demand, says):
+    exercise = replace(EXERCISE, launch=lambda rng, **case: launch(rng, **case, **demand))
+    assert says in grade(exercise, double).message

@@ -39,7 +39,7 @@ def brief(value: object, width: int = 200) -> str:
     """`value` on one line, with no memory address, and cut if it is long."""
     try:
         with np.printoptions(legacy="1.25", threshold=40):
-            text = re.sub(r" at 0x\w+", "", " ".join(repr(value).split()))
+            text = re.sub(r" at 0x\w+", "", " ".join(repr(value).split())).replace("Ellipsis", "...")
     except Exception:
         text = f"<{type(value).__name__}>"
     return text if len(text) <= width else f"{text[: width - 4]} ..."

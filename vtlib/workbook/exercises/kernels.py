@@ -11,6 +11,7 @@ import numpy as np
 from vtlib.asc.kernel import Kernel, emulate
 from vtlib.emulator.launch import InstructionLimitError
 from vtlib.emulator.run import Run
+from vtlib.emulator.trace import BARRIER
 from vtlib.hardware import Pipe
 from vtlib.workbook.exercises.base import Exercise, Failure, Wrong, size_of
 from vtlib.workbook.exercises.comparing import brief
@@ -59,7 +60,7 @@ class KernelExercise(Exercise):
                 if isinstance(error.__cause__, InstructionLimitError):
                     limit = f"{self.instruction_limit:,} instructions"
                     return _failure(case, [f"Your answer did not finish in {limit}. Does a loop never end?"])
-                return _failure(case, [f"Your answer {error}"])
+                return _failure(case, [f"Your answer {error}"], symptom=type(error.__cause__))
             if failure := _result_failure(case, trial, list(parts[0].signature.parameters)):
                 return failure
             largest[trial.run.cores > 1] = case, trial
@@ -116,7 +117,7 @@ def _result_failure(case: Mapping[str, Any], trial: _Trial, names: list[str]) ->
     wrong_values = launch.faults(arguments, names)
     if findings and not wrong_values:
         faults.append("The values are right this time, which does not excuse a finding.")
-    faults = [*faults, *wrong_values] or _speed_faults(launch, run)
+    faults = [*faults, *wrong_values] or _speed_faults(launch, run) or _design_faults(launch, run)
     # A slow answer resembles another only if it is slow for the same reasons.
     kinds = sorted(finding.kind for finding in (findings if findings or wrong_values else run.findings))
     return _failure(case, faults, run, (kinds, wrong_values)) if faults else None
@@ -135,6 +136,22 @@ def _speed_faults(launch: Launch, run: Run) -> list[str]:
             f"{launch.budget_us:g} us. The bottleneck: {run.bottleneck}."
         )
     return faults and faults + [repr(finding) for finding in run.findings]
+
+
+def _design_faults(launch: Launch, run: Run) -> list[str]:
+    """A kernel can be right and quick enough, and still not be the one that was asked for."""
+    places: dict[str, set[int]] = {}  # on the chip, for each array
+    for each in run.traces[0].program:
+        if launch.flags_only and each.op is BARRIER and each.params is None:
+            return [f"The barrier at line {each.line} is safe, but it stops every pipe. Use flags alone."]
+        if launch.min_buffers > 1 and (gm := each.gm_access):
+            starts = (access.start for access in each.reads + each.writes if access.memory.on_chip)
+            places.setdefault(gm.name, set()).update(starts)
+    return [
+        f"Too few buffers: the tiles of {name} use {len(starts)}, and this exercise asks for {launch.min_buffers}."
+        for name, starts in places.items()
+        if len(starts) < launch.min_buffers
+    ]
 
 
 def _method_faults(trial: _Trial, ours: Run) -> list[str]:

@@ -51,7 +51,8 @@ class Launch:
     """The kernel's arguments, in order. An array is an input, and must come back unchanged.
 
     Errors and warnings always fail a launch. So may the kinds of advice in `forbid`, an overlap of the pipes
-    (0 to 1) below `min_overlap`, and a modelled time above `budget_us`.
+    (0 to 1) below `min_overlap`, a modelled time above `budget_us`, an array that passes through fewer than
+    `min_buffers` buffers, and with `flags_only` a barrier on all the pipes.
     """
 
     def __init__(
@@ -62,10 +63,13 @@ class Launch:
         forbid: Sequence[str] = (),
         min_overlap: float = 0,
         budget_us: float | None = None,
+        min_buffers: int = 1,
+        flags_only: bool = False,
     ) -> None:
         self.arguments = arguments
         self.cores, self.chip = cores, chip
         self.forbid, self.min_overlap, self.budget_us = forbid, min_overlap, budget_us
+        self.min_buffers, self.flags_only = min_buffers, flags_only
 
     def fresh_arguments(self) -> list[Any]:
         return [

@@ -32,10 +32,11 @@ class Predict(Exercise):
         elif isinstance(ours, float):
             text = f"{brief(answer)} is too {'high' if mine > ours else 'low'}."
         elif isinstance(ours, tuple):
-            wrong = [
+            *others, last = (
                 str(i + 1) for i in range(len(ours)) if difference(mine[i], ours[i], self.rtol) is not None
-            ]
-            text = f"{brief(answer)} is not right. Look again at part {' and '.join(wrong)} of {len(ours)}."
+            )
+            parts = f"parts {', '.join(others)} and {last}" if others else f"part {last}"
+            text = f"{brief(answer)} is not right. Look again at {parts} of {len(ours)}."
         else:
             text = f"{brief(answer)} is not right."
         return Failure(text, symptom=mine)
