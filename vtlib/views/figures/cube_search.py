@@ -55,8 +55,9 @@ def draw_search(search: CubeSearch, canvas: Canvas, rounds: int | None = None) -
     excuse = "not done" if not finished else "illegal" if found.violations else ""
     reads = {search.name: found.gm_read_bytes, "best": best.gm_read_bytes}
     _draw_bars(canvas, 84, "Read from GM", reads, size_text, excuse)
+    unit, scale = ("ms", 1000) if best.duration_us >= 1000 else ("µs", 1)
     times = {search.name: found.duration_us, "best": best.duration_us}
-    _draw_bars(canvas, 262, "Modelled time", times, _time_text, excuse)
+    _draw_bars(canvas, 262, "Modelled time", times, lambda us: f"{us / scale:,.1f} {unit}", excuse)
     if not finished:
         return f"After round {len(steps)}: {steps[-1]!r}." if steps else "The search starts at 16 x 16."
     cores = "one core" if search.cores == 1 else f"{search.cores} cores"
@@ -128,10 +129,6 @@ def _draw_bars(
     panel.bars(0, [-0.35, 0.65], [0 if excuse else mine, best], 0.7, [style.MUTED, _BEST])
     panel.text(0 if excuse else mine, 0, excuse or words(mine), align="left", dx=6, size=11)
     panel.text(best, 1, words(best), align="left", dx=6, size=11)
-
-
-def _time_text(time_us: float) -> str:
-    return f"{time_us / 1000:,.1f} ms" if time_us >= 10_000 else f"{time_us:,.1f} µs"
 
 
 def size_text(size_bytes: int) -> str:
