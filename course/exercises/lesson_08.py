@@ -1,6 +1,7 @@
 """Lesson 08: a real operator."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vtlib import asc
-from vtlib.hardware import whole_number
+from vtlib.hardware import DEFAULT_CHIP, chip, whole_number
 from vtlib.workbook.exercises import Edit, KernelExercise, Launch, Output, Wrong, random_array
 
 
@@ -59,15 +60,23 @@ def sigmoid_tiling(length: int, most_cores: int, ub_bytes: int) -> tuple[int, in
 
 
 def launch_sigmoid(
-    rng: np.random.Generator, tiling: Callable[..., Any], shape: tuple[int, ...], most_cores: int
+    rng: np.random.Generator,
+    tiling: Callable[..., Any],
+    shape: tuple[int, ...],
+    most_cores: int,
+    ub_bytes: int = 0,
 ) -> Launch:
     x = random_array(rng, shape, "float16", -16, 16)
-    plan = tiling(x.size, most_cores, 188_160)
+    usual = chip(DEFAULT_CHIP)
+    target: Any = replace(usual, name="smaller chip", ub_bytes=ub_bytes) if ub_bytes else usual
+    plan = tiling(x.size, most_cores, ub_bytes or usual.ub_usable_bytes)
     if not isinstance(plan, tuple | list) or not plan:
         raise TypeError(f"the tiling must return (cores, share, tile), not {plan!r}")
     cores = whole_number("the tiling's cores", plan[0], most=most_cores)
     z = Output((1 / (1 + np.exp(-x.astype(float)))).astype(x.dtype), rtol=3e-3, atol=1e-4)
-    return Launch(x, z, x.size, *plan[1:], cores=cores, budget_us=10 if most_cores == 48 else None)
+    return Launch(
+        x, z, x.size, *plan[1:], cores=cores, chip=target, budget_us=10 if most_cores == 48 else None
+    )
 
 
 @asc.jit
@@ -168,7 +177,8 @@ def launch_over_range(
     return Launch(x, z, length, -(-length // 64) * 16, 64, cores=4)
 
 
-SHAPES = [(1, 1), (3, 5), (7, 83), (1, 769), (999, 999), (1024, 1024)]
+# (499, 499) is large enough for tiny tiles to miss the budget, and small enough for them to finish.
+SHAPES = [(1, 1), (3, 5), (7, 83), (1, 769), (499, 499), (999, 999), (1024, 1024)]
 
 EXERCISES = [
     KernelExercise(
@@ -179,6 +189,7 @@ EXERCISES = [
             *({"shape": shape, "most_cores": 48} for shape in SHAPES),
             {"shape": (7, 83), "most_cores": 5},
             {"shape": (499, 499), "most_cores": 2},  # a share that UB cannot hold
+            {"shape": (99, 99), "most_cores": 2, "ub_bytes": 12_288},
         ],
         wrong=[
             Wrong(
@@ -213,6 +224,12 @@ EXERCISES = [
                 misconception="exp(x) / (1 + exp(x)) is inf / inf once exp overflows. 1 / inf is a harmless 0.",
             ),
             Wrong(Edit("blocks // most_cores", "blocks // min(most_cores, 5)"), says="Over the time budget"),
+            Wrong(Edit("min(share, largest_tile)", "64"), says="Over the time budget"),
+            Wrong(
+                Edit("ub_bytes // 4 // 32 * 16", "8192"),
+                says="ub_bytes=12288",
+                misconception="Work the tile out from ub_bytes: a fixed one fits only some chips.",
+            ),
         ],
         hints=[
             "Copy softsign, and change only the arithmetic: muls by -1, exp, adds 1. For the 1 on top, fill "

@@ -118,6 +118,8 @@ EXERCISES = [
             Wrong(
                 Edit("CACHE_MODE_DISABLE", "CACHE_MODE_NORMAL"),
                 says="The bottleneck: HBM",
+                misconception="Once HBM is the limit, fewer bytes must cross it. Which arrays are worth "
+                "keeping in L2, and which are not?",
             ),
             Wrong(Edit("asc.get_block_num(), 8192", "4, 8192"), says="The bottleneck: MTE2"),
             Wrong(
@@ -135,6 +137,7 @@ EXERCISES = [
         explanation="""
             All the cores, long copies and two buffers bring the kernel to HBM's cap, and no further. The last step
             sends fewer bytes through it: x and y are read once, so they bypass L2 and leave it to z.
+            That gain was measured on arrays too large for L2. These would fit, so a chip may gain less.
         """,
     ),
 ]

@@ -204,15 +204,17 @@ def case_8(x: asc.GlobalAddress, y: asc.GlobalAddress, z: asc.GlobalAddress, len
         asc.data_copy(z_gm[i * tile :], z_local, count)
 
 
-def launch(rng: np.random.Generator, length: int, tile: int, cores: int = 1) -> Launch:
+def launch(
+    rng: np.random.Generator, length: int, tile: int, cores: int = 1, budget_us: float | None = None
+) -> Launch:
     x, y = (random_array(rng, length, "float32") for _ in range(2))
-    return Launch(x, y, Output(x + y), length, tile, cores=cores)
+    return Launch(x, y, Output(x + y), length, tile, cores=cores, budget_us=budget_us)
 
 
 # Each first wrong answer is the case's own bug, with a change that makes it an attempt and mends nothing.
 NO_CURE = Edit("set_global_buffer(z)", "set_global_buffer(z, length)")
 
-ROWS = [{"length": rows * tile, "tile": tile} for tile in (1, 4, 8, 12, 21) for rows in (1, 2, 5)]
+ROWS = [{"length": rows * tile, "tile": tile} for tile in (1, 4, 8, 12, 21, 255) for rows in (1, 2, 5)]
 WHOLE_TILES = [{"length": tiles * tile, "tile": tile} for tile in (64, 256) for tiles in (1, 2, 3, 4, 7)]
 WITH_TAILS = [{"length": n, "tile": tile} for tile in (64, 256) for n in (8, 56, 64, 72, 160, 256, 504, 1096)]
 SHARED = [
@@ -320,6 +322,7 @@ EXERCISES = [
                 says="tile=12",
                 misconception="One block is enough only for rows of up to 8 floats.",
             ),
+            Wrong(Edit("row_bytes = asc.ceildiv(tile * 4, 32) * 32", "row_bytes = 512"), says="tile=255"),
         ],
         hints=[
             "Write down the three UB addresses for a row of 4 floats.",
@@ -334,7 +337,7 @@ EXERCISES = [
         name="no-speed-up",
         solution=case_4,
         launch=launch,
-        cases=SHARED,
+        cases=[*SHARED, {"length": 96 * 64, "tile": 64, "cores": 4, "budget_us": 10}],
         wrong=[
             Wrong(
                 Edit(
@@ -359,6 +362,14 @@ EXERCISES = [
                 ),
                 says="core-overlap",
                 misconception="A share that is rounded up runs into the next core's.",
+            ),
+            Wrong(
+                Edit(
+                    "tiles // asc.get_block_num()",
+                    "tiles // min(2, asc.get_block_num())",
+                    Edit("range(first, stop)", "range(first, min(stop, tiles))"),
+                ),
+                says="Over the time budget",
             ),
         ],
         hints=[
@@ -432,7 +443,7 @@ EXERCISES = [
         name="hangs-on-two-tiles",
         solution=case_6,
         launch=launch,
-        cases=WHOLE_TILES,
+        cases=[*WHOLE_TILES, {"length": 32 * 256, "tile": 256, "budget_us": 9.5}],
         wrong=[
             Wrong(
                 Edit(
@@ -452,6 +463,12 @@ EXERCISES = [
                 Edit("set_flag(asc.HardEvent.MTE3_MTE2, 1)", "set_flag(asc.HardEvent.MTE3_MTE2, 0)"),
                 says="flag-misuse",
                 misconception="A flag is one bit, not a counter: each buffer needs its own id.",
+            ),
+            Wrong(
+                Edit("slot = i % 2", "slot = 0"),
+                says="Over the time budget",
+                misconception="That ends the hang by making each load wait for the last store. "
+                "Keep both slots, each with its own flag.",
             ),
         ],
         hints=[
