@@ -142,6 +142,11 @@ EXERCISES = [
                 "cores=1",
                 "blockLength is the whole share, with its tail.",
             ),
+            Wrong(
+                Edit("last_tile_length, left\n", "last_tile_length, left // block\n"),
+                "cores=2",
+                "`left` is in elements, not in blocks.",
+            ),
         ],
     ),
 ]

@@ -148,6 +148,11 @@ EXERCISES = [
                 "Idle cores are listed too, with length 0.",
             ),
             Wrong(
+                Edit("(offset, share)", "(offset if share else 0, share)"),
+                "cores=2",
+                "An idle core also starts where the one before it ends.",
+            ),
+            Wrong(
                 Edit("(offset, share)", "(offset, max(0, min(share, length - offset)))"),
                 "length=1,",
                 "The last share is whole blocks too, even if it reaches into the padding.",

@@ -141,8 +141,8 @@ EXERCISES = [
         solution=square_plus,
         launch=launch_square_plus,
         cases=[
-            *({"tile": tile, "dtype": "float16"} for tile in (16, 256, 272, 3200, 30_000)),
-            *({"tile": tile, "dtype": "float32"} for tile in (8, 256, 3208, 15_000)),
+            *({"tile": tile, "dtype": "float16"} for tile in (16, 256, 272, 3200, 32_768)),
+            *({"tile": tile, "dtype": "float32"} for tile in (8, 256, 3208, 16_384)),
         ],
         hints=[
             "512 is the size of one tile of 256 halves, in bytes. What is it for any tile and dtype?",
@@ -164,6 +164,11 @@ EXERCISES = [
                 Edit("x.dtype.sizeof()", "4"),
                 "capacity",
                 "Leaving room for floats wastes half of UB in half, and a large tile no longer fits.",
+            ),
+            Wrong(
+                Edit("2 * tile_bytes", "2 * tile_bytes + 32"),
+                "tile=16384",
+                "Three of the largest tiles fill UB to the last byte, so there is no room for a gap.",
             ),
         ],
     ),
