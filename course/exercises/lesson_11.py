@@ -29,6 +29,8 @@ def hard_shape() -> tuple[int, int, int]:
 
 
 def judge_shape(shape: tuple[int, int, int]) -> str | None:
+    if len(shape) != 3 or not all(isinstance(side, Integral) and side > 0 for side in shape):
+        return "The shape must be three positive whole numbers: (m, n, k)."
     m, n, k = shape
     popular, mended = vtlib.greedy_cube(m, n, k).tiling, vtlib.repaired_cube(m, n, k, cores=1).tiling
     if popular.violations:
@@ -139,6 +141,7 @@ EXERCISES = [
                 says="1.45 times",
                 misconception="At M = 16 greedy is lucky: its one round makes the tile twice as wide as it is tall.",
             ),
+            Wrong(lambda: (32, 4096), says="three positive whole numbers"),
             Wrong(lambda: (8192, 8192, 8192), says="128 x 128"),
             Wrong(lambda: (24, 4096, 4096), says="must be legal"),
         ],
