@@ -18,7 +18,7 @@ from vtlib.asc.params import (
     MmadParams,
     Nd2NzParams,
 )
-from vtlib.asc.queues import TBuf, TPipe, TQue, TQueBind, get_tpipe_ptr
+from vtlib.asc.queues import TBuf, TQue, TQueBind
 from vtlib.asc.sync import (
     ceildiv,
     get_block_idx,
@@ -29,6 +29,7 @@ from vtlib.asc.sync import (
     wait_flag,
 )
 from vtlib.asc.tensors import GlobalAddress, GlobalTensor, LocalTensor
+from vtlib.asc.tpipe import TPipe, get_tpipe_ptr
 from vtlib.asc.vector import cast, duplicate
 from vtlib.hardware import DType as DataType
 

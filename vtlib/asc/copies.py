@@ -3,11 +3,12 @@
 from bisect import bisect_right
 from typing import Any
 
+from vtlib.asc.buffers import require_writable
 from vtlib.asc.calls import describe, enter, expect, integer, not_emulated
 from vtlib.asc.cube import copy_nd_to_nz
 from vtlib.asc.params import DataCopyExtParams, DataCopyPadExtParams, DataCopyParams, Nd2NzParams, fields
 from vtlib.asc.scalars import as_element
-from vtlib.asc.tensors import Tensor, expect_tensor, name_of, require_writable
+from vtlib.asc.tensors import Tensor, expect_tensor, name_of
 from vtlib.asc.vector import check_overlap
 from vtlib.emulator import moves
 from vtlib.emulator.core import Core
@@ -195,9 +196,9 @@ def _truncated(core: Core, dst: Tensor, src: Tensor, size_bytes: int) -> int:
         local = dst if dst._buffer.memory.on_chip else src
         text = (
             f"data_copy into {name_of(core, dst._buffer)} ({{here}}) is given {count} {dtype}, or "
-            f"{size_bytes} B. The chip "
-            f"silently rounds down to whole 32-byte blocks, so it copies {kept_bytes // dtype.size_bytes} of the "
-            f"{count}. Use a multiple of {dtype.block_length}, or data_copy_pad."
+            f"{size_bytes} B. The chip silently rounds down to whole 32-byte blocks, so it copies "
+            f"{kept_bytes // dtype.size_bytes} of the {count}. Use a multiple of {dtype.block_length}, or "
+            "data_copy_pad."
         )
         lost = Region(local._buffer.memory.name, local._start + kept_bytes, local._start + size_bytes)
         core.complain("truncated-copy", text, lost)

@@ -1,5 +1,6 @@
 """The Cube calls. Each turns its parameters into strided views of fractals."""
 
+from vtlib.asc.buffers import require_writable, vet
 from vtlib.asc.calls import enter, expect, not_emulated
 from vtlib.asc.enums import QuantModes
 from vtlib.asc.params import (
@@ -11,15 +12,7 @@ from vtlib.asc.params import (
     fields,
     require_defaults,
 )
-from vtlib.asc.tensors import (
-    GlobalTensor,
-    LocalTensor,
-    Tensor,
-    _vet,
-    expect_tensor,
-    name_of,
-    require_writable,
-)
+from vtlib.asc.tensors import GlobalTensor, LocalTensor, Tensor, expect_tensor, name_of
 from vtlib.emulator import cube
 from vtlib.emulator.core import Core
 from vtlib.emulator.memory import Access
@@ -199,7 +192,7 @@ def _fractals(
     access = cube.Fractals(
         name, tensor._buffer, tensor.dtype, start, down, across, down_stride, across_stride
     )
-    return _vet(core, access, access.memory.alignment_bytes)
+    return vet(core, access, access.memory.alignment_bytes)
 
 
 def _l0c(core: Core, tensor: Tensor, rows: int, columns: int, pitch_rows: int, alignment: int = 0) -> Access:
@@ -217,7 +210,6 @@ def _require_places(core: Core, call: str, **operands: tuple[object, str]) -> No
         if buffer.memory.name not in place:
             text = (
                 f"{call} ({{here}}) takes its {role} in {place}, and {name_of(core, buffer)} is in "
-                f"{buffer.memory.name}. "
-                f"Check its position, and the order: {', '.join(operands)}."
+                f"{buffer.memory.name}. Check its position, and the order: {', '.join(operands)}."
             )
             core.fault("unsupported", text)

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
 from typing import Any, NoReturn, Self
 
+from vtlib.asc.buffers import declare, memory_at, new_buffer, require_writable, vet
 from vtlib.asc.calls import describe, enter, expect, integer, lacking, learners_name, not_emulated
-from vtlib.asc.enums import MEMORY_OF, CacheMode, TPosition
+from vtlib.asc.enums import CacheMode, TPosition
 from vtlib.asc.scalars import as_element, note_scalar, unwritten
-from vtlib.emulator.checks.bounds import explain_overrun
-from vtlib.emulator.core import Core, Halt
-from vtlib.emulator.findings import Region
-from vtlib.emulator.memory import Access, Buffer, Declaration, Memory, Overrun, Strided
+from vtlib.emulator.core import Core
+from vtlib.emulator.memory import Access, Buffer, Declaration, Memory, Strided
 from vtlib.emulator.moves import GET_VALUE, SET_VALUE
 from vtlib.hardware import DType, DTypeLike, as_dtype
 from vtlib.hardware.pipes import S
@@ -110,7 +108,7 @@ class Tensor:
         if is_vetted and is_aligned and buffer.start <= start <= buffer.stop - size_bytes:
             self._last = access
             return access
-        return _vet(core, access, alignment or buffer.memory.alignment_bytes)
+        return vet(core, access, alignment or buffer.memory.alignment_bytes)
 
     def _strided(
         self,
@@ -130,7 +128,7 @@ class Tensor:
             shape,
             strides,
         )
-        return _vet(core, access, alignment or access.memory.alignment_bytes, filler_bytes)
+        return vet(core, access, alignment or access.memory.alignment_bytes, filler_bytes)
 
     def _element(self, core: Core, index: int) -> Access:
         element = self[integer("the index", index)]
@@ -240,41 +238,6 @@ class LocalTensor(Tensor):
         self._set(enter("set_value"), index, value)
 
 
-def memory_at(core: Core, position: TPosition) -> Memory:
-    if position not in MEMORY_OF:
-        core.fault(
-            "unsupported",
-            "a local tensor or a buffer ({here}) cannot be at TPosition.GM: use a GlobalTensor.",
-        )
-    return core.memories[MEMORY_OF[position]]
-
-
-def declare(core: Core, memory: Memory, start: int, size_bytes: int) -> Declaration:
-    declarations = core.trace.declarations
-    if declarations and (memory.name == "UB") != (declarations[0].memory.name == "UB"):
-        text = (
-            f"this kernel uses both {declarations[0].memory.name} and {memory.name} ({{here}}). UB belongs to a vector "
-            "core, L1 and L0 to a Cube core, and kernels that mix the two are not emulated: pass data through GM."
-        )
-        core.fault("unsupported", text)
-    declarations.append(Declaration(memory, start, start + size_bytes, source=core.here()))
-    if not len(declarations) % 1024:
-        core.tick()
-    return declarations[-1]
-
-
-def new_buffer(core: Core, declaration: Declaration, start: int, stop: int) -> Buffer:
-    # Finding a name is slow, so buffers made by the same call, on any core or tile, share one search.
-    if not declaration.owner:
-        core.tensors_made += 1
-    origin: Hashable = (
-        id(core.frame.f_code),
-        core.frame.f_lasti,
-        start if declaration.owner else core.tensors_made,
-    )
-    return Buffer(declaration, declaration.memory, start, stop, origin, core.token)
-
-
 def expect_tensor(name: str, value: object, signature: str) -> Tensor:
     if isinstance(value, Tensor):
         return value
@@ -284,12 +247,6 @@ def expect_tensor(name: str, value: object, signature: str) -> Tensor:
         else f"check the order: {signature}"
     )
     raise TypeError(f"{name} must be a tensor, not {describe(value)}; {hint}")
-
-
-def require_writable(access: Access) -> None:
-    array = access.buffer.declaration
-    if not array.writable:
-        raise ValueError(f"the kernel writes to {array.name}, which is a read-only array: pass a copy of it")
 
 
 def name_of(core: Core, buffer: Buffer) -> str:
@@ -305,44 +262,3 @@ def name_of(core: Core, buffer: Buffer) -> str:
         buffer.name = name
         buffer.declaration.name = buffer.declaration.name or name
     return buffer.name
-
-
-def _vet(core: Core, access: Access, alignment: int, filler_bytes: int = 0) -> Access:
-    """Report what is wrong with an access, and return what the chip would then touch."""
-    buffer, memory = access.buffer, access.memory
-    if buffer.vetted_by is not core.token:
-        if buffer.made_by is not core.token:
-            raise RuntimeError(
-                "this tensor was made on another core or in another launch: make it in the kernel"
-            )
-        if buffer.freed_at:
-            text = (
-                f"{access.name} is used at {{here}} after free_tensor ({buffer.freed_at}) gave its buffer back to "
-                f"{buffer.declaration.owner}. Free it after its last use."
-            )
-            core.complain("queue-misuse", text, Region.of(access), buffer.freed_at)
-        elif memory.on_chip and buffer.stop > memory.size_bytes:
-            raise Halt  # the capacity check says why, with the whole budget
-        else:
-            buffer.vetted_by = core.token
-    if access.start % alignment:
-        text = (
-            f"{access.name} is used at {{here}} from {memory.name} byte {access.start}, which is not a multiple of "
-            f"{alignment}. Round addresses up to {alignment} B, and keep offsets to multiples of "
-            f"{alignment // access.dtype.size_bytes} {access.dtype}."
-        )
-        core.complain("misaligned", text, Region.of(access))
-        core.trace.strays.add(access)
-    if buffer.start <= access.start and access.stop - filler_bytes <= buffer.stop:
-        return access
-    home = buffer.declaration
-    declared_at = (home.source,) if home.source else ()
-    cause = home.source if home.owner else None  # one init_buffer that is too small spoils every use
-    core.complain("out-of-bounds", explain_overrun(access), Region.of(access), *declared_at, cause=cause)
-    if memory.on_chip:
-        if access.start < 0 or access.stop > memory.size_bytes:
-            raise Halt
-        core.trace.strays.add(access)
-        return access
-    strides = access.strides if isinstance(access, Strided) else (access.dtype.size_bytes,)
-    return Overrun(access.name, buffer, access.dtype, access.start, access.shape, strides)

@@ -32,9 +32,6 @@ class DType(StrEnum):
     def is_float(self) -> bool:
         return "float" in self
 
-    def is_int(self) -> bool:
-        return "int" in self
-
     def __repr__(self) -> str:
         return str(self)
 

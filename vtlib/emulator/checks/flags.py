@@ -92,9 +92,8 @@ def explain_deadlock(
                 f"{story}, which {flag.source} {tally}{' before that' * (wait.pipe is S or bool(blocked))}."
             )
             if unmatched := _unmatched_set(trace, flag):
-                stories.append(
-                    f"{flag.source} does set id {unmatched.params.id} ({trace.source_of(unmatched)}), which has no wait."
-                )
+                other = f"id {unmatched.params.id} ({trace.source_of(unmatched)})"
+                stories.append(f"{flag.source} does set {other}, which has no wait.")
     if blocked:
         stories.append(
             f"The scalar unit then waits too, at {blocked[0]} ({blocked[1]}), so nothing more is issued."
