@@ -10,6 +10,7 @@ import numpy as np
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, DTypeLike, align_up, cube
 from vtlib.hardware.cube import FRACTAL_ROWS, Numbers, ceil_div
 from vtlib.tiling.cube import cost
+from vtlib.tiling.cube.greedy import repaired_cube
 from vtlib.tiling.cube.problem import Problem
 from vtlib.tiling.cube.shares import Work, busiest_work
 from vtlib.tiling.cube.tiling import CubeTiling
@@ -66,7 +67,9 @@ def best_cube(
     base_m, base_n, share_m, share_n, _ = layouts[:, candidates[best]]
     base_k, *rest = (field[best] for field in loop)
     split = (work.cores[candidates[best]], share_m, share_n)
-    return CubeTiling(m, n, k, base_m, base_n, base_k, dtype, chip, b_transposed, *split, *rest)
+    found = CubeTiling(m, n, k, base_m, base_n, base_k, dtype, chip, b_transposed, *split, *rest)
+    repaired = repaired_cube(m, n, k, dtype, chip, b_transposed, cores).tiling  # in case the caps cut it off
+    return min(found, repaired, key=lambda tiling: tiling.duration_us)
 
 
 def floor_ns(problem: Problem, work: Work, l0c_buffers: Numbers) -> Numbers:
