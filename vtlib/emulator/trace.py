@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from types import CodeType
@@ -193,12 +193,15 @@ class CoreTrace:
         return self.source(instruction.code, instruction.offset)
 
     def tiles(self) -> dict[Instruction, int]:
+        return dict(self.numbered())
+
+    def numbered(self) -> Iterator[tuple[Instruction, int]]:
         """Each working instruction's tile: how often its array was copied, or its line ran, before it.
 
         Rows that follow one another on one pipe, each into its own place, belong to one tile.
         """
         latest: dict[object, tuple[int, int, set[int]]] = {}  # the tile, its stretch, and its rows' addresses
-        tiles, stretch, pipe = {}, 0, None
+        stretch, pipe = 0, None
         for it in self.program:
             working_pipe = it.pipe if it.op.apply else None
             stretch, pipe = stretch + (working_pipe is not pipe), working_pipe
@@ -209,8 +212,8 @@ class CoreTrace:
                 if then != stretch or address in rows:
                     tile, rows = tile + 1, set()
                 rows.add(address)
-                tiles[it], latest[key] = tile, (tile, stretch, rows)
-        return tiles
+                latest[key] = tile, stretch, rows
+                yield it, tile
 
     def moment_ns(self, clock: Clock) -> float:
         """When all that a clock counts has ended: for a flag's clock, when it is set or its wait ends."""

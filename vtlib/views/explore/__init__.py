@@ -1,7 +1,32 @@
 """The explorers: sliders over the figures."""
 
-from vtlib.views.explore.cube import *  # noqa: F403
-from vtlib.views.explore.export import *  # noqa: F403
-from vtlib.views.explore.operators import *  # noqa: F403
-from vtlib.views.explore.pipes import *  # noqa: F403
-from vtlib.views.explore.tiling import *  # noqa: F403
+from vtlib.views.explore.cube import cube_memories, cube_search, fractals, matmul_pipes, matmul_tuning
+from vtlib.views.explore.export import host_steps, struct_bytes
+from vtlib.views.explore.operators import add_tuning, evidence, precision, ragged_tile, waves
+from vtlib.views.explore.pipes import double_buffering, flags, machine, pipeline, queues
+from vtlib.views.explore.tiling import banks, datablocks, scenario_map, scenarios, ub_map
+
+__all__ = [
+    "add_tuning",
+    "banks",
+    "cube_memories",
+    "cube_search",
+    "datablocks",
+    "double_buffering",
+    "evidence",
+    "flags",
+    "fractals",
+    "host_steps",
+    "machine",
+    "matmul_pipes",
+    "matmul_tuning",
+    "pipeline",
+    "precision",
+    "queues",
+    "ragged_tile",
+    "scenario_map",
+    "scenarios",
+    "struct_bytes",
+    "ub_map",
+    "waves",
+]

@@ -17,8 +17,6 @@ from vtlib.views.figures.cube_search import draw_search
 from vtlib.views.figures.fractals import LAYOUTS, draw_fractals
 from vtlib.views.figures.run import draw_run
 
-__all__ = ["cube_memories", "cube_search", "fractals", "matmul_pipes", "matmul_tuning"]
-
 _DTYPES = ("int8", "float16", "float32")
 _CHIPS = ("910B1", "950PR")  # one of each architecture
 _SIDES = (1, 8, 16, 32, 64, 100, 128, 256, 512, 999, 1024, 2048, 4096, 8192, 11008, 16384, 32768, 65536)

@@ -5,8 +5,6 @@ from vtlib.views import style
 from vtlib.views.canvas import MARGIN_PX, Canvas
 from vtlib.views.explorer import Explorer, choice, slider
 
-__all__ = ["host_steps", "struct_bytes"]
-
 _ROW_PX = 34
 _STEPS = {
     "start": "The host program starts the ACL runtime.",

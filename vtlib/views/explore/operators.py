@@ -22,8 +22,6 @@ from vtlib.views.figures.ragged import COPIES, draw_ragged
 from vtlib.views.figures.run import draw_run
 from vtlib.views.figures.tuning import Rung, draw_ladder, draw_waves
 
-__all__ = ["add_tuning", "evidence", "precision", "ragged_tile", "waves"]
-
 _FLOATS = ("float16", "bfloat16", "float32")
 _STEPS = (
     "scalar loop",

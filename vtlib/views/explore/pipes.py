@@ -21,8 +21,6 @@ from vtlib.views.figures.machine import draw_machine
 from vtlib.views.figures.pipeline import draw_pipeline
 from vtlib.views.figures.sync import draw_buffers, draw_gain, draw_replay
 
-__all__ = ["double_buffering", "flags", "machine", "pipeline", "queues"]
-
 _FLAGS = ("MTE2_V", "V_MTE3", "V_MTE2", "MTE3_V")
 _TILE = 3200
 _SYNCS = {"reload it after the store": "chained", "reload it after the add": "split"}

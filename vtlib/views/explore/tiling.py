@@ -14,8 +14,6 @@ from vtlib.views.figures.blocks import draw_blocks, draw_scenario_map
 from vtlib.views.figures.plan import STAGES, describe, draw_plan
 from vtlib.views.figures.ub import draw_layout
 
-__all__ = ["banks", "datablocks", "scenario_map", "scenarios", "ub_map"]
-
 _DTYPES = ("int8", "float16", "float32")
 _CHIPS = ("910B1", "950PR")  # one of each architecture
 

@@ -3,8 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 from operator import attrgetter
 
 import numpy as np
@@ -82,6 +81,7 @@ class Timeline:
         height = BAR if self.roomy else 0.9
         bars: list[tuple[float, float, float, float, str]] = []
         for trace in self.traces:
+            numbers = _TileNumbers(trace)
             for pipe in pipes:
                 work, y, colour = trace.by_pipe[pipe], self.rows[trace.index, pipe], style.PIPES[pipe]
                 shown = range(bisect_right(work, from_ns, key=_END), bisect_left(work, to_ns, key=_START))
@@ -91,13 +91,16 @@ class Timeline:
                         bars.append((start, y + height / 2, width, -height * share, colour))
                     continue
                 numbered = self.roomy and shown.start < _MOST_COUNTED
-                for it, end_ns, tile in _tiles(trace, work[0 if numbered else shown.start : shown.stop]):
+                part = work[0 if numbered and pipe is MTE1 else shown.start : shown.stop]
+                for index, (it, end_ns, count) in enumerate(_bars(part), shown.start):
+                    number = (count if pipe is MTE1 else numbers[it]) if numbered else None
+                    tile = index if number is None else number
                     if end_ns > from_ns:
                         self._shown.append((trace, it))
                         start, end = max(it.start_ns, from_ns) / 1000, min(end_ns, to_ns) / 1000
                         bars.append((start, y - height / 2, end - start, height, tile_colour(pipe, tile)))
                         if self.row_px >= 22:
-                            _label(panel, start, end, y, _names(it, tile if numbered else None), bars[-1][-1])
+                            _label(panel, start, end, y, _names(it, number), bars[-1][-1])
         if bars:
             x, y_, width_, height_, colours = zip(*bars, strict=True)
             # A sliver of white parts neighbours, where they are wide enough to spare it.
@@ -132,16 +135,29 @@ class Timeline:
             text(x, panel.y_px(y), f"{busy_ns[core][pipe] / (spans[core] or 1):.0%}", align="right", size=11)
 
 
-def _tiles(trace: CoreTrace, work: list[Instruction]) -> Iterator[tuple[Instruction, float, int]]:
-    """Each bar's first instruction, end and tile. A tile goes into L0 in many pieces, which make one bar."""
-    if work and work[0].pipe is MTE1:
-        counts: Counter[object] = Counter()
-        for (memory, _), group in groupby(work, lambda it: (it.writes[0].memory, it.clock)):
-            pieces = list(group)
-            yield pieces[0], pieces[-1].end_ns, counts[memory]
-            counts[memory] += 1
-    else:
-        yield from ((it, it.end_ns, tile) for it, tile in replace(trace, program=work).tiles().items())
+class _TileNumbers(dict[Instruction, int | None]):
+    """Counts from the start of the trace, only as far as it is asked to, and gives up where that is far."""
+
+    def __init__(self, trace: CoreTrace) -> None:
+        self._rest = islice(trace.numbered(), 3 * _MOST_COUNTED)
+
+    def __missing__(self, wanted: Instruction) -> int | None:
+        for it, tile in self._rest:
+            self[it] = tile
+            if it is wanted:
+                return tile
+        return None
+
+
+def _bars(work: list[Instruction]) -> Iterator[tuple[Instruction, float, int]]:
+    """Each bar's first instruction, its end, and its place among its like. The pieces of an L0 tile make one bar."""
+    counts: Counter[object] = Counter()
+    for (memory, _), group in groupby(
+        work, lambda it: (it.writes[0].memory, it.clock) if it.pipe is MTE1 else (None, it)
+    ):
+        pieces = list(group)
+        yield pieces[0], pieces[-1].end_ns, counts[memory]
+        counts[memory] += 1
 
 
 def _names(it: Instruction, tile: int | None) -> list[str]:
