@@ -66,6 +66,8 @@ class PortableKernel(KernelExercise):
             if isinstance(error.__cause__, OSError):  # typed at a prompt, so only its names can be read
                 names = {"min", "max", "print"}.intersection(answer.function.__code__.co_names)
                 faults = [f"pyasc has no `{name}`." for name in sorted(names)]
+        if not faults and {"np", "numpy"}.intersection(answer.function.__code__.co_names):
+            faults = ["pyasc has no NumPy inside a kernel: that runs on the host."]
         return Failure("\n".join(["It runs right, but cannot be exported yet.", *faults])) if faults else None
 
 
@@ -139,6 +141,14 @@ EXERCISES = [
             Wrong(
                 Edit("left if left < tile else tile", "min(left, tile)"),
                 says="has no `min`",
+            ),
+            Wrong(
+                Edit(
+                    "left if left < tile else tile",
+                    "int(np.minimum(left, tile))",
+                    Edit("@asc.jit", "import numpy as np\n@asc.jit"),
+                ),
+                says="cannot be exported",
             ),
             Wrong(
                 Edit("left if left < tile else tile", "tile"),
