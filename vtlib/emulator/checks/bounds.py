@@ -36,6 +36,8 @@ def explain_overrun(access: Access) -> str:
             mend = f"Declare a larger tile_size ({home.source}), or lower the count."
     if access.start < start:
         mend = "The offset is negative."
+    elif access.start >= stop > start and first != last:
+        mend = "It starts past the end: check the offset, which is in elements."
     elif first == last:
         mend = "Check the index." if not access.memory.on_chip else f"Check the index. {mend}"
     elif len(access.shape) == 2 and access.size_bytes > stop - start:

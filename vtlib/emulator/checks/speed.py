@@ -9,7 +9,7 @@ from vtlib.emulator.findings import Evidence, Region, Report
 from vtlib.emulator.memory import Access, Memory
 from vtlib.emulator.moves import LOAD, STORE
 from vtlib.emulator.timing import Timing, vector_key
-from vtlib.emulator.trace import CoreTrace, Instruction
+from vtlib.emulator.trace import BARRIER, CoreTrace, Instruction
 from vtlib.emulator.vector import ROWS, bank_conflicts, vector_ns
 from vtlib.hardware import Chip, banks
 from vtlib.hardware.pipes import FIX, MTE2, MTE3, V
@@ -98,6 +98,9 @@ class Adviser:
             "wait for the tile before it. Give each tensor two buffers, each with its own event id, and free each "
             "as early as its last reader allows."
         )
+        barriers = [it for it in trace.program if it.op is BARRIER and it.params is None]
+        if len(barriers) >= rounds - 1:
+            text += f" Use flags in place of the barrier on all pipes ({trace.source_of(barriers[-2])})."
         ideal_ns = max(busy_ns) + (sum(busy_ns) - max(busy_ns)) / rounds / 2  # with some filling and draining
         self._say("no-overlap", text, min(self.slack_ns, trace.end_ns - trace.start_ns - ideal_ns), loads[-1])
 
