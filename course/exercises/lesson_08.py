@@ -68,7 +68,7 @@ def launch_sigmoid(
 ) -> Launch:
     x = random_array(rng, shape, "float16", -16, 16)
     usual = chip(DEFAULT_CHIP)
-    target: Any = replace(usual, name="smaller chip", ub_bytes=ub_bytes) if ub_bytes else usual
+    target = replace(usual, name="smaller chip", ub_bytes=ub_bytes) if ub_bytes else usual
     plan = tiling(x.size, most_cores, ub_bytes or usual.ub_usable_bytes)
     if not isinstance(plan, tuple | list) or not plan:
         raise TypeError(f"the tiling must return (cores, share, tile), not {plan!r}")

@@ -64,10 +64,8 @@ class PortableKernel(KernelExercise):
         except ValueError as error:
             faults = [str(error)]
             if isinstance(error.__cause__, OSError):  # typed at a prompt, so only its names can be read
-                names = {"min", "max", "print"}.intersection(answer.function.__code__.co_names)
+                names = {"min", "max", "print", "np"}.intersection(answer.function.__code__.co_names)
                 faults = [f"pyasc has no `{name}`." for name in sorted(names)]
-        if not faults and {"np", "numpy"}.intersection(answer.function.__code__.co_names):
-            faults = ["pyasc has no NumPy inside a kernel: that runs on the host."]
         return Failure("\n".join(["It runs right, but cannot be exported yet.", *faults])) if faults else None
 
 

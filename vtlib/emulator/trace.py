@@ -198,7 +198,7 @@ class CoreTrace:
     def numbered(self) -> Iterator[tuple[Instruction, int]]:
         """Each working instruction's tile: how often its array was copied, or its line ran, before it.
 
-        Rows that follow one another on one pipe, each into its own place, belong to one tile.
+        Work that follows on at once on one pipe belongs to one tile, unless it copies to one place again.
         """
         latest: dict[object, tuple[int, int, set[int]]] = {}  # the tile, its stretch, and its rows' addresses
         stretch, pipe = 0, None
@@ -209,7 +209,7 @@ class CoreTrace:
                 gm, address = it.gm_access, (it.reads + it.writes)[0 if it.op.name == "store" else -1].start
                 key = (it.op.name, gm.buffer.declaration if gm else self.source_of(it))
                 tile, then, rows = latest.get(key, (-1, -1, set()))
-                if then != stretch or address in rows:
+                if then != stretch or (gm and address in rows):
                     tile, rows = tile + 1, set()
                 rows.add(address)
                 latest[key] = tile, stretch, rows

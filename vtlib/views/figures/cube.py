@@ -102,7 +102,9 @@ def _draw_gauge(
 def _draw_tiles(tiling: CubeTiling, canvas: Canvas, top: int, bottom: int) -> None:
     m, n, (down, across, _) = tiling.m, tiling.n, tiling.tiles
     x, y = Axis(0, n, "N (columns)", (0, n)), Axis(m, 0, "M (rows)", (0, m))
-    panel = canvas.panel(top, bottom, x, y, left=84, right=384, title=f"C, in {down} × {across} tiles")
+    panel = canvas.panel(
+        top, bottom, x, y, left=84, right=384, title=f"C: {down} tiles down, {across} across"
+    )
     panel.bars(0, 0, n, m, style.tint(C))
     sides = ((m, tiling.single_core_m, tiling.base_m), (n, tiling.single_core_n, tiling.base_n))
     keys = {}

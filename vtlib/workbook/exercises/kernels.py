@@ -59,7 +59,12 @@ class KernelExercise(Exercise):
             except MisbehavedError as error:
                 if isinstance(error.__cause__, InstructionLimitError):
                     limit = f"{self.instruction_limit:,} instructions"
-                    return _failure(case, [f"Your answer did not finish in {limit}. Does a loop never end?"])
+                    return _failure(
+                        case,
+                        [
+                            f"Your answer did not finish in {limit}. Does a loop never end, or are the tiles tiny?"
+                        ],
+                    )
                 return _failure(case, [f"Your answer {error}"], symptom=type(error.__cause__))
             if failure := _result_failure(case, trial, list(parts[0].signature.parameters)):
                 return failure

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vtlib.hardware import DEFAULT_CHIP, DTypeLike, align_up, as_dtype
+from vtlib.hardware import DEFAULT_CHIP, ChipLike, DTypeLike, align_up, as_dtype
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Launch:
         self,
         *arguments: Any,
         cores: int = 1,
-        chip: str = DEFAULT_CHIP,
+        chip: ChipLike = DEFAULT_CHIP,
         forbid: Sequence[str] = (),
         min_overlap: float = 0,
         budget_us: float | None = None,

@@ -70,6 +70,10 @@ def _faults(function: ast.FunctionDef, missing: set[str]) -> Iterator[tuple[int,
                     yield line, f"`{name}`; write `a if a {'<' if name == 'min' else '>'} b else b`"
                 case ast.Name(name) if name in missing:
                     yield line, f"`{name}`"
+                case ast.Call(ast.Attribute(ast.Name("np" | "numpy" | "math" as name)), arguments) if any(
+                    _is_run_time(argument, function) for argument in arguments
+                ):
+                    yield line, f"`{name}` for values that are known only on the chip"
                 case ast.Compare(ops=[_, _, *_]):
                     yield line, "chained comparison; write `a < b and b < c`"
                 case ast.BoolOp(values=[_, _, _, *_]):
@@ -87,13 +91,15 @@ def _faults(function: ast.FunctionDef, missing: set[str]) -> Iterator[tuple[int,
 
 def _is_decided_early(node: ast.stmt, function: ast.FunctionDef) -> bool:
     """May this be an `if` on constants, which pyasc settles as it translates?"""
-    if not isinstance(node, ast.If):
-        return False
+    return isinstance(node, ast.If) and not _is_run_time(node.test, function)
+
+
+def _is_run_time(value: ast.expr, function: ast.FunctionDef) -> bool:
     changing = {
         each.arg for each in function.args.args if each.annotation and ast.unparse(each.annotation) == "int"
     }
     changing |= {n.id for n in ast.walk(function) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
-    return not any(isinstance(part, ast.Name) and part.id in changing for part in ast.walk(node.test))
+    return any(isinstance(part, ast.Name) and part.id in changing for part in ast.walk(value))
 
 
 def _escapes(function: ast.FunctionDef) -> Iterator[tuple[int, str]]:
