@@ -78,7 +78,9 @@ class Core:
         program.append(instruction)
         if len(program) >= self._careful_from:
             self._issue_carefully(instruction)
-        elif not _RUNNERS.get(op, Core._work)(self, instruction):
+        elif op.apply:
+            self._work(instruction)
+        elif not _RUNNERS[op](self, instruction):
             self._stall(instruction)
         return instruction
 

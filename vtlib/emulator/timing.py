@@ -6,7 +6,7 @@ from heapq import heappop, heappush
 from typing import TypeAlias
 
 from vtlib.emulator.bandwidth import Bandwidth
-from vtlib.emulator.trace import CoreTrace, Instruction
+from vtlib.emulator.trace import Clock, CoreTrace, Instruction
 from vtlib.hardware import Chip
 from vtlib.hardware.pipes import FIX, MTE2, MTE3, PIPE_COUNT, V
 
@@ -92,9 +92,11 @@ class _Scheduler:
         chip, cores, book, events = self.chip, self.cores, self.bandwidth.book, self.events
         reaches_gm, is_load, is_vector = pipe in _GM_PIPES, pipe == MTE2, pipe == V
         free_ns, end_ns, busy_ns, op, latency_ns = -1.0, trace.start_ns, 0.0, None, 0.0
+        clock: Clock = []
         for it in trace.by_pipe[pipe]:
-            ready_ns, clock = free_ns, it.clock
-            for other, other_ends, other_waiting in pipes:
+            news, clock = pipes if it.clock is not clock else (), it.clock  # one clock need be met only once
+            ready_ns = free_ns
+            for other, other_ends, other_waiting in news:
                 count = clock[other]
                 while count >= len(other_ends):
                     other_waiting.append(lane)

@@ -29,15 +29,13 @@ def conflict(chip: Chip, dst: int, sources: Sequence[int]) -> Conflict:
     The write lags by one repeat, so these reads meet the write of the 256 B before `dst`.
     """
     if len(set(sources)) > 1:
-        first, second = (_blocks(source) for source in sources)
-        place = bank_group if chip.arch == 2201 else bank
-        if {place(chip, block) for block in first} & {place(chip, block) for block in second}:
+        if _meet(*sources):
             return "read-read"
         if chip.arch == 3510:  # a repeat covers all 8 groups, so each sees two reads and a write
             return "read-write"
-    written = {bank(chip, block) for block in _blocks(dst - REPEAT_BYTES)}
-    meets = any(bank(chip, block) in written for source in sources for block in _blocks(source))
-    return "read-write" if meets else "none"
+    lagging = dst - REPEAT_BYTES
+    in_its_tier = (it for it in sources if chip.arch == 3510 or it // TIER_BYTES == dst // TIER_BYTES)
+    return "read-write" if any(_meet(lagging, source) for source in in_its_tier) else "none"
 
 
 def conflicts(chip: Chip, dst: int, sources: Sequence[int], repeats: int) -> Counter[Conflict]:
@@ -64,5 +62,6 @@ def repeat_cycles(chip: Chip, kind: Conflict) -> float:
     return {"none": 1.0, "read-read": 2.0, "read-write": chip.rates.read_write_cycles.value}[kind]
 
 
-def _blocks(address: int) -> range:
-    return range(address, address + REPEAT_BYTES, BLOCK_BYTES)
+def _meet(first: int, second: int) -> bool:
+    """A repeat covers 8 of a row's 16 columns, so two miss each other only if they are half a row apart."""
+    return (first // BLOCK_BYTES - second // BLOCK_BYTES) % 16 != 8
