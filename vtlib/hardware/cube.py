@@ -10,7 +10,7 @@ import numpy as np
 
 from vtlib.hardware.chips import Chip
 from vtlib.hardware.dtypes import DType
-from vtlib.hardware.sizes import GM_PIECE_BYTES
+from vtlib.hardware.sizes import GM_PIECE_BYTES, align_up, ceil_div
 
 Numbers: TypeAlias = Any  # one number, or an array of them
 
@@ -20,13 +20,8 @@ SELF_ORDERING_FRACTALS = 10  # an mmad into fewer fractals of L0C needs a barrie
 CUBE_DTYPES = (DType.FLOAT16, DType.BFLOAT16, DType.FLOAT32, DType.INT8)
 
 
-def ceil_div(value: Numbers, divisor: Numbers) -> Numbers:
-    """As in `sizes`, for arrays too."""
-    return -(-value // divisor)
-
-
 def in_pieces(row_bytes: Numbers) -> Numbers:
-    return ceil_div(row_bytes, GM_PIECE_BYTES) * GM_PIECE_BYTES
+    return align_up(row_bytes, GM_PIECE_BYTES)
 
 
 def l1_load_ns(chip: Chip, rows: Numbers, row_bytes: Numbers, cores: Numbers = 1) -> Numbers:

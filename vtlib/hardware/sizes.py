@@ -2,6 +2,7 @@
 
 import math
 from numbers import Integral, Real
+from typing import Any, overload
 
 BLOCK_BYTES = 32  # a DataBlock: the unit of a copy, and the alignment of UB
 REPEAT_BYTES = 256  # what the vector unit takes in one step
@@ -11,7 +12,11 @@ MOST_BUFFERS = 64  # in one kernel
 UINT32_MAX = 2**32 - 1
 
 
-def ceil_div(value: int, divisor: int) -> int:
+@overload
+def ceil_div(value: int, divisor: int) -> int: ...
+@overload
+def ceil_div(value: Any, divisor: Any) -> Any: ...  # arrays
+def ceil_div(value: Any, divisor: Any) -> Any:
     return -(-value // divisor)
 
 

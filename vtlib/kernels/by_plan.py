@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from vtlib.asc.kernel import Kernel, emulate
 from vtlib.emulator.run import Run
-from vtlib.hardware import ChipLike
+from vtlib.hardware import ChipLike, DType
 from vtlib.tiling.vector import VectorPlan
 
 
@@ -21,16 +21,20 @@ def launch_by_plan(
     values: bool,
 ) -> tuple[NDArray[Any], Run]:
     """The kernel moves whole blocks, so arrays of a ragged length are padded for it."""
-    for name, array in (("x", x), ("y", y)):
-        if not isinstance(array, np.ndarray):
-            raise TypeError(f"{name} must be a NumPy array, not a {type(array).__name__}")
-        if array.shape != (plan.length,) or array.dtype != plan.dtype.numpy:
-            raise ValueError(
-                f"{name} must be the plan's {plan.length} {plan.dtype}, not {array.dtype} of shape {array.shape}"
-            )
+    require_inputs(x, y, plan.length, plan.dtype, "the plan's")
     if padding := plan.aligned_length - plan.length:
         x, y = np.pad(x, (0, padding)), np.pad(y, (0, padding))
     z = np.zeros(plan.aligned_length, x.dtype)
     tiling = (plan.former_num, plan.former_length, plan.tail_length, plan.tile)
     run = emulate(kernel, x, y, z, *tiling, *more, cores=plan.cores, chip=chip, values=values)
     return z[: plan.length], run
+
+
+def require_inputs(x: object, y: object, length: int, dtype: DType, whose: str) -> None:
+    for name, array in (("x", x), ("y", y)):
+        if not isinstance(array, np.ndarray):
+            raise TypeError(f"{name} must be a NumPy array, not a {type(array).__name__}")
+        if array.shape != (length,) or array.dtype != dtype.numpy:
+            raise ValueError(
+                f"{name} must be {whose} {length} {dtype}, not {array.dtype} of shape {array.shape}"
+            )

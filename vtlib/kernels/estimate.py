@@ -19,9 +19,10 @@ class Estimate:
     busy_us: dict[str, float]  # averaged over the cores in use
     hbm_us: float  # the time for which HBM is busy
     sample: Run
+    method: str = "scaled up from a short run"
 
     def __repr__(self) -> str:
-        return f"{self.duration_us:.1f} us, scaled up from a short run"
+        return f"{self.duration_us:.1f} us, {self.method}"
 
 
 def estimate_add(settings: AddSettings) -> Estimate:
@@ -31,6 +32,14 @@ def estimate_add(settings: AddSettings) -> Estimate:
     if settings.cores > hardware.chip(settings.chip).vector_cores:
         return _waves(settings)
     return _one_wave(settings)
+
+
+def add_in_full(settings: AddSettings) -> Estimate:
+    """The same figures from the whole run, which takes seconds."""
+    if settings.scalar:
+        raise ValueError(f"the scalar loop has {3 * settings.length:,} instructions, too many to run in full")
+    run = time_add(settings)
+    return Estimate(run.duration_us, run.busy_us, run.timing.hbm_ns / 1000, run, "run in full")
 
 
 def _one_wave(settings: AddSettings) -> Estimate:

@@ -12,6 +12,7 @@ from vtlib.asc.kernel import MOST_BLOCKS, emulate
 from vtlib.emulator.launch import INSTRUCTION_LIMIT
 from vtlib.emulator.run import Run
 from vtlib.hardware import BLOCK_BYTES, DEFAULT_CHIP, ChipLike, whole_number
+from vtlib.kernels.by_plan import require_inputs
 
 BENCHMARK_LENGTH = 8192 * 8192
 HALF_BYTES = 2
@@ -180,11 +181,7 @@ def time_add(settings: AddSettings, instruction_limit: int = INSTRUCTION_LIMIT) 
 
 def run_add(x: NDArray[Any], y: NDArray[Any], settings: AddSettings) -> tuple[NDArray[Any], Run]:
     """x + y, and the run that made it."""
-    for name, array in (("x", x), ("y", y)):
-        if array.shape != (settings.length,) or array.dtype != np.float16:
-            raise ValueError(
-                f"{name} must be the settings' {settings.length} float16, not {array.dtype} of shape {array.shape}"
-            )
+    require_inputs(x, y, settings.length, asc.half, "the settings'")
     z = np.zeros_like(x)
     return z, _launch(x, y, z, settings, True, INSTRUCTION_LIMIT)
 

@@ -30,6 +30,16 @@ def choice(label: str, value: object, options: Iterable[object] | Mapping[str, o
     return widgets.Dropdown(value=value, options=options, **_look(label))
 
 
+def dtype_choice() -> Any:
+    """One dtype of each size."""
+    return choice("dtype", "float16", ("int8", "float16", "float32"))
+
+
+def chip_choice() -> Any:
+    """One chip of each architecture."""
+    return choice("chip", "910B1", ("910B1", "950PR"))
+
+
 def switch(label: str, value: bool) -> Any:
     return widgets.Checkbox(value=value, **_look(label))
 

@@ -11,7 +11,6 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
-from matplotlib.patches import FancyArrowPatch
 from numpy.typing import ArrayLike
 
 from vtlib.views import style
@@ -126,11 +125,20 @@ class Panel:
         edge = colour if marker in "x+|_" else style.PAPER
         self.axes.add_artist(Line2D(x, y, ls="", marker=marker, ms=size_px, mfc=colour, mec=edge, zorder=3))
 
-    def arrow(self, start: tuple[float, float], end: tuple[float, float], colour: str = style.INK) -> None:
-        """About 1 ms each, so use few."""
-        self.axes.add_artist(
-            FancyArrowPatch(start, end, arrowstyle="-|>", mutation_scale=14, color=colour, lw=1.5, zorder=3)
+    def arrows(self, ends: ArrayLike, colour: str = style.INK, *, width_px: float = 1.5) -> None:
+        """Rows of `(x, y)` from and to, as one line with the pen lifted between them."""
+        tails, tips = np.array(ends, float).reshape(-1, 2, 2).swapaxes(0, 1)
+        per_px = np.divide(
+            (self.x.end - self.x.start, self.y.start - self.y.end),
+            (self.right - self.left, self.bottom - self.top),
         )
+        back = (tails - tips) / per_px
+        back *= (4 + 2 * width_px) / np.hypot(*back.T)[:, None]
+        side = back[:, ::-1] * (0.45, -0.45)
+        lift = np.full_like(tips, np.nan)
+        head = (tips + (back + side) * per_px, tips, tips + (back - side) * per_px)
+        x, y = np.stack((tails, tips, lift, *head, lift), axis=1).reshape(-1, 2).T
+        self.line(x, y, colour, width_px=width_px)
 
     def text(
         self, x: float, y: float, text: str, *, dx: float = 0, dy: float = 0, within: float = 0, **look: Any

@@ -7,8 +7,8 @@ Buffers need no search: a second one is taken wherever it fits.
 
 import numpy as np
 
-from vtlib.hardware import DEFAULT_CHIP, ChipLike, DTypeLike, align_up, cube
-from vtlib.hardware.cube import FRACTAL_ROWS, Numbers, ceil_div
+from vtlib.hardware import DEFAULT_CHIP, ChipLike, DTypeLike, align_up, ceil_div, cube
+from vtlib.hardware.cube import FRACTAL_ROWS, Numbers
 from vtlib.tiling.cube import cost
 from vtlib.tiling.cube.greedy import repaired_cube
 from vtlib.tiling.cube.problem import Problem

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vtlib.hardware import cube
+from vtlib.hardware import align_up, cube
 from vtlib.hardware.cube import FRACTAL_ROWS, Numbers
 from vtlib.tiling.cube.problem import Problem
 from vtlib.tiling.cube.shares import Work
@@ -45,7 +45,7 @@ def busy_ns(problem: Problem, work: Work, steps: Numbers, slab_a: Numbers, slab_
     """`slab_a` and `slab_b` are the lengths along K that one copy brings into L1."""
     chip, dtype, k = problem.chip, problem.dtype, problem.k
     rows, columns = (np.ceil(side / FRACTAL_ROWS) * FRACTAL_ROWS for side in (work.rows, work.columns))
-    k_bytes = -(-k // problem.k_multiple) * problem.k_multiple * dtype.size_bytes
+    k_bytes = align_up(k, problem.k_multiple) * dtype.size_bytes
     return Busy(
         *_load_ns(problem, work, k, slab_a, slab_b),
         cube.l0_load_ns(chip, "L0A", k_bytes) * rows + cube.l0_load_ns(chip, "L0B", k_bytes) * columns,

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vtlib.hardware.cube import Numbers, ceil_div
+from vtlib.hardware import ceil_div
+from vtlib.hardware.cube import Numbers
 from vtlib.tiling.cube.problem import Problem
 
 

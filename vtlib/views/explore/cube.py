@@ -7,18 +7,16 @@ from typing import Any
 import numpy as np
 
 from vtlib import hardware
-from vtlib.hardware import DEFAULT_CHIP, as_dtype, ceil_div
+from vtlib.hardware import as_dtype, ceil_div
 from vtlib.kernels.matmul import run_matmul
 from vtlib.tiling.cube import CubeTiling, greedy_cube, published_tilings, repaired_cube
 from vtlib.views.canvas import Canvas
-from vtlib.views.explorer import Explorer, choice, slider, steps
+from vtlib.views.explorer import Explorer, chip_choice, choice, dtype_choice, slider, steps
 from vtlib.views.figures.cube import draw_busy, draw_roofline, draw_tiling, use_text, verdict
 from vtlib.views.figures.cube_search import draw_search
 from vtlib.views.figures.fractals import LAYOUTS, draw_fractals
 from vtlib.views.figures.run import draw_run
 
-_DTYPES = ("int8", "float16", "float32")
-_CHIPS = ("910B1", "950PR")  # one of each architecture
 _SIDES = (1, 8, 16, 32, 64, 100, 128, 256, 512, 999, 1024, 2048, 4096, 8192, 11008, 16384, 32768, 65536)
 _STEPS = (1, 2, 4, 8, 16)
 
@@ -44,8 +42,8 @@ def cube_memories() -> Explorer:
         "step": steps("step_ka, step_kb", 1, _STEPS),
         "buffers": slider("L1, L0A/B buffers", 1, 1, 2),
         "side": steps("M = N = K", 1024, _SIDES),
-        "dtype": choice("dtype", "float16", _DTYPES),
-        "chip": choice("chip", DEFAULT_CHIP, _CHIPS),
+        "dtype": dtype_choice(),
+        "chip": chip_choice(),
     }
     vendor: dict[str, object] = {"base_m": 128, "base_n": 256, "buffers": 2, "step": 4}
     presets: Presets = {
@@ -71,7 +69,7 @@ def fractals() -> Explorer:
         "row": slider("element's row", 19, 0, 63),
         "column": slider("element's column", 21, 0, 95),
         "layout": choice("layout", "NZ", LAYOUTS),
-        "dtype": choice("dtype", "float16", _DTYPES),
+        "dtype": dtype_choice(),
     }
     presets: Presets = {
         "NZ": {},
@@ -99,7 +97,7 @@ def cube_search(search: str = "greedy") -> Explorer:
         "k": steps("K", 8192, _SIDES),
         "step_k": slider("step_k", 32, 16, 512, 16),
         "search": choice("search", search, ("greedy", "repaired")),
-        "chip": choice("chip", DEFAULT_CHIP, _CHIPS),
+        "chip": chip_choice(),
     }
     presets: Presets = {
         "Square": {},
@@ -185,7 +183,7 @@ def matmul_tuning() -> Explorer:
         "step_ka": steps("step_ka", 1, _STEPS),
         "step_kb": steps("step_kb", 1, _STEPS),
         "l1_buffers": slider("L1 buffers", 1, 1, 2),
-        "chip": choice("chip", DEFAULT_CHIP, _CHIPS),
+        "chip": chip_choice(),
     }
     presets: Presets = {}
     for name, (tiling, _) in published.items():

@@ -80,7 +80,7 @@ def host_steps() -> Explorer:
             canvas.text(420, 113, words, align="center", colour=style.PAPER if step == 6 else style.INK)
         for name, y in {5: {"x": 150, "y": 186}, 8: {"z": 222}}.get(step, {}).items():
             left, right = (322, y), (518, y)
-            canvas.sheet.arrow(*((right, left) if name == "z" else (left, right)))
+            canvas.sheet.arrows([(right, left) if name == "z" else (left, right)])
         canvas.legend(
             270, {"allocated, holds anything": style.FAINT, "holds its data": style.BLUE}, left=MARGIN_PX
         )

@@ -11,11 +11,11 @@ from vtlib.asc.kernel import Kernel, emulate
 from vtlib.emulator.launch import InstructionLimitError
 from vtlib.hardware import CHIPS, as_dtype
 from vtlib.hardware.measured import published_runs
-from vtlib.kernels.estimate import Estimate, estimate_add
+from vtlib.kernels.estimate import add_in_full, estimate_add
 from vtlib.kernels.tuned import HALF_BYTES, AddSettings, time_add
 from vtlib.tiling.ub import layout_ub
 from vtlib.views.canvas import Canvas
-from vtlib.views.explorer import Explorer, choice, slider, steps, switch
+from vtlib.views.explorer import Explorer, chip_choice, choice, dtype_choice, slider, steps, switch
 from vtlib.views.figures.evidence import draw_copies, draw_output, outcome
 from vtlib.views.figures.precision import FORMULAS, draw_precision
 from vtlib.views.figures.ragged import COPIES, draw_ragged
@@ -44,7 +44,7 @@ def ragged_tile() -> Explorer:
     controls = {
         "length": slider("length", 7 * 83, 513, 640),
         "copy": choice("copy with", COPIES[0], COPIES),
-        "dtype": choice("dtype", "float16", ("int8", "float16", "float32")),
+        "dtype": dtype_choice(),
     }
     presets: dict[str, dict[str, object]] = {
         "Exact count": {},
@@ -89,7 +89,7 @@ def add_tuning() -> Explorer:
     def view(canvas: Canvas, in_full: bool = False, **knobs: Any) -> str:
         known = [(it, rung.measured_us) for theirs, it, rung in published if theirs == knobs]
         settings, measured_us = known[0] if known else (_add_settings(**knobs), None)
-        times = _in_full(settings) if in_full else estimate_add(settings)
+        times = add_in_full(settings) if in_full else estimate_add(settings)
         rungs = [rung for _, it, rung in published if it.chip == settings.chip]
         busy_us = {name: times.busy_us[name] for name in ("S", "MTE2", "V", "MTE3")} | {"HBM": times.hbm_us}
         draw_ladder(
@@ -98,8 +98,7 @@ def add_tuning() -> Explorer:
             [*rungs, Rung("your setting", times.duration_us, measured_us)],
             {name: us / times.duration_us for name, us in busy_us.items()},
         )
-        how = "run in full" if in_full else "scaled up from a short run"
-        words = f"Model: {times.duration_us:,.0f} µs, {how}. "
+        words = f"Model: {times.duration_us:,.0f} µs, {times.method}. "
         if measured_us is None:
             return f"{words}No measurement of this setting is published."
         error = times.duration_us / measured_us - 1
@@ -113,7 +112,7 @@ def add_tuning() -> Explorer:
         "bypass_l2": switch("loads bypass L2", False),
         "spread": switch("spread over banks", False),
         "scalar": switch("scalar loop", False),
-        "chip": choice("chip", "910B1", ("910B1", "950PR")),
+        "chip": chip_choice(),
     }
     presets = {f"Step {rung.name[0]}": knobs for knobs, it, rung in published if it.chip == "910B1"}
     return Explorer(view, controls, presets, {"Run in full": partial(view, in_full=True)})
@@ -134,13 +133,6 @@ def _add_settings(spread: bool, **knobs: Any) -> AddSettings:
             "spreading the buffers needs gaps, and this tile leaves UB no room for them"
         ) from None
     return replace(it, addresses=tuple(starts[name][slot] for slot in range(it.buffers) for name in sizes))
-
-
-def _in_full(settings: AddSettings) -> Estimate:
-    if settings.scalar:
-        raise ValueError(f"the scalar loop has {3 * settings.length:,} instructions, too many to run in full")
-    run = time_add(settings)
-    return Estimate(run.duration_us, run.busy_us, run.timing.hbm_ns / 1000, run)
 
 
 def waves() -> Explorer:

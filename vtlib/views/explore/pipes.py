@@ -11,9 +11,9 @@ import numpy as np
 from vtlib.asc.kernel import emulate
 from vtlib.emulator.trace import SET_FLAG
 from vtlib.hardware.measured import published_runs
-from vtlib.kernels.estimate import Estimate, estimate_add
+from vtlib.kernels.estimate import Estimate, add_in_full, estimate_add
 from vtlib.kernels.switches import add_with_flags, add_with_queues
-from vtlib.kernels.tuned import AddSettings, time_add
+from vtlib.kernels.tuned import AddSettings
 from vtlib.tiling.pipeline import ideal_pipeline
 from vtlib.views.canvas import Canvas
 from vtlib.views.explorer import Explorer, choice, slider, switch
@@ -91,10 +91,6 @@ def double_buffering() -> Explorer:
         AddSettings.from_published(row): float(row["duration_us"]) for row in published_runs("add")
     }
 
-    def in_full(settings: AddSettings) -> Estimate:
-        run = time_add(settings)
-        return Estimate(run.duration_us, run.busy_us, run.timing.hbm_ns / 1000, run)
-
     def view(
         canvas: Canvas,
         cores: int,
@@ -112,13 +108,13 @@ def double_buffering() -> Explorer:
         measured_us = {name: us for name, us in known.items() if us and all(known.values())}
         draw_gain(canvas, versions, measured_us)
         before, after = versions.values()
-        how = "scaled up from a short run" if time is estimate_add else "run in full"
         if measured_us:
             support = f"The vendor measured {measured_us['One buffer'] / measured_us['Two buffers']:.2f}×."
         else:
             support = "No published pair of runs has these settings, so this only ranks designs."
         return (
-            f"Two buffers are {before.duration_us / after.duration_us:.2f}× as fast as one (modelled, {how}).\n"
+            f"Two buffers are {before.duration_us / after.duration_us:.2f}× as fast as one "
+            f"(modelled, {after.method}).\n"
             f"With one buffer, HBM is busy {before.hbm_us / before.duration_us:.0%} of the time.\n{support}"
         )
 
@@ -134,7 +130,7 @@ def double_buffering() -> Explorer:
         "16 cores": {"cores": 16},
         "The vendor's run": {"cores": 48, "tile": 16_384, "two": "chained"},
     }
-    return Explorer(view, controls, presets, actions={"Run in full": partial(view, time=in_full)})
+    return Explorer(view, controls, presets, actions={"Run in full": partial(view, time=add_in_full)})
 
 
 def queues() -> Explorer:

@@ -4,18 +4,15 @@ from itertools import combinations
 
 from vtlib import asc, hardware
 from vtlib.asc.kernel import emulate
-from vtlib.hardware import DEFAULT_CHIP, as_dtype
+from vtlib.hardware import as_dtype
 from vtlib.hardware.chips import KIB
 from vtlib.tiling.ub import UBLayout, layout_ub, max_tile
 from vtlib.tiling.vector import SAMPLE_LENGTHS, tile_vector
 from vtlib.views.canvas import Canvas
-from vtlib.views.explorer import Explorer, choice, slider, steps
+from vtlib.views.explorer import Explorer, chip_choice, dtype_choice, slider, steps
 from vtlib.views.figures.blocks import draw_blocks, draw_scenario_map
 from vtlib.views.figures.plan import STAGES, describe, draw_plan
 from vtlib.views.figures.ub import draw_layout
-
-_DTYPES = ("int8", "float16", "float32")
-_CHIPS = ("910B1", "950PR")  # one of each architecture
 
 
 def datablocks() -> Explorer:
@@ -24,7 +21,7 @@ def datablocks() -> Explorer:
     def view(canvas: Canvas, length: int, dtype: str) -> str:
         return draw_blocks(canvas, length, as_dtype(dtype))
 
-    controls = {"length": slider("length", 20, 1, 96), "dtype": choice("dtype", "float16", _DTYPES)}
+    controls = {"length": slider("length", 20, 1, 96), "dtype": dtype_choice()}
     presets: dict[str, dict[str, object]] = {
         "20 halves": {},
         "15 halves": {"length": 15},
@@ -48,7 +45,7 @@ def scenarios(length: int = SAMPLE_LENGTHS[3]) -> Explorer:
         "length": slider("length", length, 16, max(length, 320_000), 16),
         "cores": slider("cores", 8, 1, 48),
         "tile": slider("main tile", 3200, 16, 16_384, 16),
-        "dtype": choice("dtype", "float16", _DTYPES),
+        "dtype": dtype_choice(),
         "stage": slider("up to stage", len(STAGES), 1, len(STAGES)),
     }
     lengths = {f"Scenario {number}": length for number, length in enumerate(SAMPLE_LENGTHS)}
@@ -90,8 +87,8 @@ def ub_map() -> Explorer:
         "tile": slider("tile", 3200, 32, 49_152, 32),
         "tensors": slider("tensors", 3, 1, 6),
         "buffers": slider("buffers each", 1, 1, 4),
-        "dtype": choice("dtype", "float16", _DTYPES),
-        "chip": choice("chip", DEFAULT_CHIP, _CHIPS),
+        "dtype": dtype_choice(),
+        "chip": chip_choice(),
     }
     presets: dict[str, dict[str, object]] = {
         "The sample": {},
@@ -130,7 +127,7 @@ def banks() -> Explorer:
         "y_gap": slider("y: plus bytes", 0, 0, 512, 32),
         "z_kib": steps("z starts at", 64, places),
         "z_gap": slider("z: plus bytes", 0, 0, 512, 32),
-        "chip": choice("chip", DEFAULT_CHIP, _CHIPS),
+        "chip": chip_choice(),
     }
     presets: dict[str, dict[str, object]] = {
         "y right after x": {},

@@ -3,6 +3,7 @@
 import numpy as np
 
 from vtlib.hardware import Pipe, cube
+from vtlib.hardware.chips import KIB
 from vtlib.tiling.cube import CubeTiling
 from vtlib.views import style
 from vtlib.views.canvas import MARGIN_PX, Canvas
@@ -10,7 +11,6 @@ from vtlib.views.figures.cube_search import size_text
 from vtlib.views.panel import Axis, Panel
 from vtlib.views.picture import draw
 
-KIB = 1024
 A, B, C = style.BLUE, style.ORANGE, style.GREEN
 _MOST_LINES = 64  # along one side of C; more would be a solid block
 
@@ -60,14 +60,7 @@ def _draw_memories(tiling: CubeTiling, canvas: Canvas) -> None:
         sheet.text(left + width / 2, 112, name, colour=style.ink_on(colour), bold=True)
     strokes = [(58, 112, 108, 112), (284, 106, 336, 82), (284, 118, 336, 142), (472, 82, 508, 104)]
     strokes += [(472, 142, 508, 120), (566, 112, 594, 112), (730, 112, 780, 112)]
-    start, end = np.array(strokes, float).reshape(-1, 2, 2).swapaxes(0, 1)
-    back = (start - end) / np.hypot(*(start - end).T)[:, None] * 7
-    side = back[:, ::-1] * (0.5, -0.5)
-    lifted = np.full_like(end, np.nan)
-    points = np.stack([start, end, lifted, end + back + side, end, end + back - side, lifted], axis=1)
-    sheet.line(
-        points[..., 0].ravel(), points[..., 1].ravel(), style.MUTED, width_px=1.5
-    )  # arrows, in one stroke for speed
+    sheet.arrows(strokes, style.MUTED)
     for x, y, name in (83, 99, "MTE2"), (318, 112, "MTE1"), (755, 99, "FIX"):
         sheet.text(x, y, name, size=11, colour=style.MUTED)
 

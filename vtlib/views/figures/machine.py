@@ -96,8 +96,7 @@ def _draw_pipes(canvas: Canvas, active: Pipe | None) -> None:
     ):
         colour = style.PIPES[pipe] if pipe is active else style.RULE
         fill = colour if pipe is active else style.PAPER
-        for start, end in strokes:
-            sheet.arrow(start, end, colour)
+        sheet.arrows(strokes, colour)
         x += 0 if pipe is V else 46
         sheet.bars(x - 34, y - 20, 68, 40, fill, edge=style.PIPES[pipe], edge_px=1.5)
         canvas.text(x, y, words, align="center", bold=pipe is active, colour=style.ink_on(fill))

@@ -121,7 +121,7 @@ class Timeline:
                 arrows.append((cause.end_ns / 1000, y_from + edge, it.start_ns / 1000, y_to - edge))
         if not 0 < len(arrows) <= _MOST_ARROWS:
             return False
-        _draw_arrows(self.panel, np.array(arrows))
+        self.panel.arrows(arrows, width_px=1)
         return True
 
     def draw_busy(self, busy_ns: Sequence[Sequence[float]]) -> None:
@@ -198,21 +198,3 @@ def _awaited(trace: CoreTrace, it: Instruction) -> list[Instruction]:
         if count > known[pipe] and pipe != it.pipe
     ]
     return [cause for cause in news if all(other.clock[cause.pipe] < cause.number for other in news)]
-
-
-def _draw_arrows(panel: Panel, arrows: np.ndarray) -> None:
-    """Rows of `(x, y)` from and to, as one line with the pen lifted between them."""
-    per_px = np.array(
-        [
-            (panel.x.end - panel.x.start) / (panel.right - panel.left),
-            (panel.y.start - panel.y.end) / (panel.bottom - panel.top),
-        ]
-    )
-    tails, tips = arrows[:, :2], arrows[:, 2:]
-    back = (tails - tips) / per_px
-    back *= 6 / np.hypot(*back.T)[:, None]
-    side = back[:, ::-1] * (0.45, -0.45)
-    lift = np.full_like(tips, np.nan)
-    strokes = (tails, tips, lift, tips + (back + side) * per_px, tips, tips + (back - side) * per_px, lift)
-    x, y = np.stack(strokes, axis=1).reshape(-1, 2).T
-    panel.line(x, y, style.INK, width_px=1)
