@@ -124,6 +124,8 @@ def test_bad_calls(call, message):
     "call",
     [
         lambda: asc.select,
+        lambda: asc.get_block_idx().cast(asc.float32),
+        lambda: asc.half.is_signed(),
         lambda: asc.adv.Matmul,
         lambda: asc.RoundMode.CAST_ODD,
         lambda: asc.TPosition.C2,
@@ -139,6 +141,11 @@ def test_bad_calls(call, message):
 def test_the_rest_of_pyasc_says_that_it_is_not_emulated(call):
     with pytest.raises(NotImplementedError, match="is not emulated"):
         launch(call)
+
+
+def test_a_learners_own_missing_attribute_stays_what_it_is():
+    with pytest.raises(AttributeError, match="'list' object has no attribute 'cast'"):
+        launch(lambda: [].cast)
 
 
 def test_a_kernel_must_be_launched_and_keeps_no_tensor():

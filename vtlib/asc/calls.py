@@ -2,15 +2,25 @@
 
 import operator
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
+from numbers import Real
 from types import FrameType
 from typing import Any, NoReturn, TypeVar
 
+import numpy as np
+
 from vtlib.emulator.core import Core
 from vtlib.emulator.launch import running_core
+from vtlib.hardware import DType
 
 T = TypeVar("T")
+_NOT_EMULATED = "is not emulated; course/reference/language.md lists what is"
+_VALUE_METHODS = {
+    *("cast", "ceildiv", "dtype", "logical_and", "logical_or", "unwrap"),
+    *("bitwidth", "is_int", "is_numeric", "is_signed", "is_unsigned", "is_void", "kind"),
+}
 
 
 class NotEmulatedError(NotImplementedError, AttributeError):
@@ -18,7 +28,7 @@ class NotEmulatedError(NotImplementedError, AttributeError):
 
 
 def not_emulated(what: str) -> NoReturn:
-    raise NotEmulatedError(f"{what} is not emulated; course/reference/language.md lists what is")
+    raise NotEmulatedError(f"{what} {_NOT_EMULATED}")
 
 
 def lacking(names: str) -> Callable[[type[T]], type[T]]:
@@ -33,6 +43,19 @@ def lacking(names: str) -> Callable[[type[T]], type[T]]:
         return cls
 
     return decorate
+
+
+@contextmanager
+def lacking_on_values() -> Iterator[None]:
+    """pyasc's scalars and dtypes have methods of their own. Ours are plain values, with nowhere to hang those."""
+    try:
+        yield
+    except AttributeError as error:
+        is_plain = isinstance(error.obj, Real | np.generic | DType)
+        if is_plain and error.name in _VALUE_METHODS:
+            refusal = NotEmulatedError(f"`.{error.name}` on {describe(error.obj)} {_NOT_EMULATED}")
+            raise refusal.with_traceback(error.__traceback__) from None
+        raise
 
 
 def enter(call: str) -> Core:

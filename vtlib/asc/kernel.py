@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeAlias, TypeVar, o
 import numpy as np
 
 from vtlib import hardware
-from vtlib.asc.calls import describe, not_emulated
+from vtlib.asc.calls import describe, lacking_on_values, not_emulated
 from vtlib.asc.tensors import GlobalAddress
 from vtlib.emulator.arrays import GlobalMemory
 from vtlib.emulator.launch import INSTRUCTION_LIMIT, Launch, running_core
@@ -137,7 +137,8 @@ def _launch(
     gm = GlobalMemory({key: it for key, it in arguments.items() if isinstance(it, np.ndarray)}, values)
     arguments.update({key: GlobalAddress(array, array.start) for key, array in gm.declarations.items()})
     body = functools.partial(function, *bound.args, **bound.kwargs)
-    return Launch(name, function.__code__, gm, cores, hardware.chip(chip), bool(values), limit).run(body)
+    with lacking_on_values():
+        return Launch(name, function.__code__, gm, cores, hardware.chip(chip), bool(values), limit).run(body)
 
 
 def _argument(name: str, annotation: object, value: Any) -> Any:
