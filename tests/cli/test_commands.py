@@ -57,6 +57,16 @@ def test_a_cube_plan(vtlib_command, shape):
     assert "base 16 x 32 x 32" in vtlib_command("plan", *shape, "--search", "greedy").out
 
 
+def test_a_cube_plan_as_cpp_and_as_bytes(vtlib_command):
+    arguments = ("plan", "cube", "100x200x300", "--search", "greedy")
+    out = vtlib_command(*arguments, "--cpp", "--bin", "tiling.bin").out
+    assert out.startswith("struct MatmulTiling {\n    uint32_t usedCoreNum;\n    uint32_t M;\n")
+    assert "MatmulTiling tiling = {1, 100, 200, 300, 300, " in out
+    packed = Path("tiling.bin").read_bytes()
+    assert struct.unpack("<20I", packed)[:5] == (1, 100, 200, 300, 300)
+    assert json.loads(vtlib_command(*arguments, "--json").out)["bytes"] == packed.hex()
+
+
 def test_a_huge_plan_is_short(vtlib_command):
     assert vtlib_command("plan", "1,000,000x1,000,000", "--cores", "1_000_000").out.count("\n") < 120
 

@@ -28,10 +28,10 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--chip", default=hardware.DEFAULT_CHIP, help=f"default: {hardware.DEFAULT_CHIP}")
     parser.add_argument("--cores", help="default: 8 for a vector; for the Cube, at most all")
     parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("--cpp", action="store_true", help="print only the C++ struct and its initialiser")
+    parser.add_argument("--bin", metavar="FILE", help="also write the struct's bytes to FILE")
     vector = parser.add_argument_group("vector plans")
     vector.add_argument("--tile", help="the main tile, in elements (default: 3200)")
-    vector.add_argument("--cpp", action="store_true", help="print only the C++ struct and its initialiser")
-    vector.add_argument("--bin", metavar="FILE", help="also write the struct's bytes to FILE")
     cube = parser.add_argument_group("Cube plans")
     cube.add_argument("--search", choices=["best", "repaired", "greedy"], help="default: best")
     cube.add_argument("--b-transposed", action="store_true", help="B is stored as N x K")
@@ -42,33 +42,30 @@ def plan(options: Namespace) -> int:
     words = list(options.shape)
     kind = words.pop(0).lower() if words[0].lower() in ("vector", "cube") else None
     kind = "cube" if options.cube else kind or ("cube" if len(words) == 3 else "vector")
-    for name in ("tile", "cpp", "bin") if kind == "cube" else ("search", "b_transposed"):
+    for name in ("tile",) if kind == "cube" else ("search", "b_transposed"):
         if getattr(options, name):
             raise ValueError(f"--{name.replace('_', '-')} does not apply to a {kind} plan")
     if options.json and options.cpp:
         raise ValueError("choose one of --json and --cpp")
-    if kind == "cube":
-        tiling = _cube(words, options)
-        lines = [
-            repr(tiling),
-            "TCubeTiling",
-            *(f"  {name} = {value}" for name, value in tiling.fields.items()),
-        ]
-        print(json.dumps(_cube_data(tiling), indent=2) if options.json else "\n".join(lines))
-        return 0
+    chip = hardware.chip(options.chip)
+    tiling = _cube(words, options) if kind == "cube" else _vector(words, options)
+    if options.bin:
+        Path(options.bin).expanduser().write_bytes(tiling.pack())
+    if options.json:
+        data = _cube_data(tiling) if isinstance(tiling, CubeTiling) else _vector_data(tiling)
+        struct = {name: getattr(tiling, name) for name in ("struct", "fields", "cpp")}
+        print(json.dumps(data | struct | {"bytes": tiling.pack().hex()}, indent=2))
+    elif options.cpp:
+        print(tiling.cpp)
+    else:
+        print(_cube_text(tiling) if isinstance(tiling, CubeTiling) else _vector_text(tiling, chip))
+    return 0
+
+
+def _vector(words: list[str], options: Namespace) -> VectorPlan:
     if len(words) != 1:
         raise ValueError("a vector takes one length or shape, such as 258112 or 999x999; a matmul, M N K")
-    chip = hardware.chip(options.chip)
-    vector = tile_vector(
-        size("length", words[0]), dtype=options.dtype, **given_sizes(options, "cores", "tile")
-    )
-    if options.bin:
-        Path(options.bin).expanduser().write_bytes(vector.pack())
-    if options.json:
-        print(json.dumps(_vector_data(vector), indent=2))
-    else:
-        print(vector.cpp if options.cpp else _vector_text(vector, chip))
-    return 0
+    return tile_vector(size("length", words[0]), dtype=options.dtype, **given_sizes(options, "cores", "tile"))
 
 
 def _vector_text(plan: VectorPlan, chip: hardware.Chip) -> str:
@@ -89,9 +86,8 @@ def _vector_text(plan: VectorPlan, chip: hardware.Chip) -> str:
 
 
 def _vector_data(plan: VectorPlan) -> dict[str, Any]:
-    names = ["length", "aligned_length", "cores", "tile", "dtype", "scenario", "struct", "fields", "cpp"]
+    names = ["length", "aligned_length", "cores", "tile", "dtype", "scenario"]
     return {name: getattr(plan, name) for name in names} | {
-        "bytes": plan.pack().hex(),
         "steps": [asdict(step) for step in plan.steps],
         "spans": [asdict(span) for span in plan.spans] if plan.cores <= _CORES_IN_JSON else None,
     }
@@ -112,8 +108,13 @@ def _cube(words: list[str], options: Namespace) -> CubeTiling:
     return best_cube(m, n, k, options.dtype, options.chip, options.b_transposed, cores)
 
 
+def _cube_text(tiling: CubeTiling) -> str:
+    rows = (f"  {name} = {value}" for name, value in tiling.fields.items())
+    return "\n".join([repr(tiling), "Under the names of the vendor's TCubeTiling:", *rows])
+
+
 def _cube_data(tiling: CubeTiling) -> dict[str, Any]:
     names = [field.name for field in fields(tiling)]
-    names += ["fields", "used_bytes", "gm_read_bytes", "duration_us", "bottleneck", "caveat"]
+    names += ["used_bytes", "gm_read_bytes", "duration_us", "bottleneck", "caveat"]
     data = {name: getattr(tiling, name) for name in names}
     return data | {"chip": tiling.chip.name, "violations": [str(each) for each in tiling.violations]}

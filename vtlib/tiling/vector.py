@@ -5,6 +5,7 @@ from functools import cached_property
 
 from vtlib.hardware import DType, DTypeLike, align_up, as_dtype, whole_number
 from vtlib.hardware.sizes import UINT32_MAX
+from vtlib.tiling.structs import Struct
 
 STRUCTS = (
     "MainTileOnlyTiling",
@@ -38,7 +39,7 @@ class Step:
 
 
 @dataclass(frozen=True)
-class VectorPlan:
+class VectorPlan(Struct):
     """Who computes what. The first `former_num` cores take one block more than the others."""
 
     length: int
@@ -98,17 +99,6 @@ class VectorPlan:
         span = self.span(core)
         tile = (index - span.offset) // self.tile
         return core, tile, tile == span.tile_num
-
-    @property
-    def cpp(self) -> str:
-        """The struct and its initialiser, as C++."""
-        members = "".join(f"    uint32_t {name};\n" for name in self.fields)
-        values = ", ".join(map(str, self.fields.values()))
-        return f"struct {self.struct} {{\n{members}}};\n\n{self.struct} tiling = {{{values}}};"
-
-    def pack(self) -> bytes:
-        """The struct's bytes, little-endian, as the host copies them to the device."""
-        return b"".join(value.to_bytes(4, "little") for value in self.fields.values())
 
     def __repr__(self) -> str:
         head = (

@@ -10,6 +10,7 @@ from vtlib.hardware.cube import FRACTAL_ROWS, l1_latency_ns
 from vtlib.tiling.cube import cost
 from vtlib.tiling.cube.problem import INT32_MAX, Problem
 from vtlib.tiling.cube.shares import Work, busiest_work, tile_count
+from vtlib.tiling.structs import Struct
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Violation:
 
 
 @dataclass(frozen=True, init=False)
-class CubeTiling(Problem):
+class CubeTiling(Problem, Struct):
     """How one matmul is cut up. An illegal tiling can be built, priced and drawn: see `violations`."""
 
     base_m: int  # the size of one mmad
@@ -40,8 +41,6 @@ class CubeTiling(Problem):
     l1_buffers: int
     l0_buffers: int  # in each of L0A and L0B
     l0c_buffers: int
-
-    struct = "TCubeTiling"
 
     def __init__(
         self,
@@ -211,6 +210,11 @@ class CubeTiling(Problem):
         if self.dtype.size_bytes != 2:
             return "published runs are 16-bit"
         return "" if self.m == self.n == self.k == 8192 else "published runs are 8192 cubed"
+
+    @property
+    def struct(self) -> str:
+        """For a kernel of your own. TCubeTiling has more fields, so these bytes cannot stand in for it."""
+        return "MatmulTiling"
 
     @property
     def fields(self) -> dict[str, int]:
