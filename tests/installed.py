@@ -41,7 +41,7 @@ def install_and_try(source, lessons, scratch):
 
 def solve_the_copies(lessons):
     """Runs in the new environment: each lesson of the learner's folder, with our solutions pasted in."""
-    from vtlib.workbook import catalog, progress
+    from vtcourse import catalog, progress
 
     assert catalog.ROOT.is_relative_to(Path(sys.prefix).resolve()), catalog.ROOT
     solve = runpy.run_path(str(SCRIPT.parent / "workbook/solving.py"))["solve"]

@@ -1,11 +1,15 @@
 """vtlib: Ascend C tiling on any laptop. Plans, an emulator that explains bugs, and a timing model."""
 
+from typing import TYPE_CHECKING
+
 from vtlib import asc
 from vtlib.asc.kernel import Kernel, emulate
+from vtlib.doorway import lazily
 from vtlib.emulator.findings import Finding
 from vtlib.emulator.launch import InstructionLimitError
 from vtlib.emulator.run import KernelError, Run
 from vtlib.hardware import Chip, DType, chip
+from vtlib.messages import set_language
 from vtlib.tiling.cube import (
     CubeSearch,
     CubeTiling,
@@ -18,7 +22,11 @@ from vtlib.tiling.cube import (
 from vtlib.tiling.pipeline import Pipeline, ideal_pipeline
 from vtlib.tiling.ub import UBLayout, layout_ub, max_tile
 from vtlib.tiling.vector import VectorPlan, tile_vector
-from vtlib.workbook import Verdict, check, hint, solution
+
+if TYPE_CHECKING:
+    from vtcourse import Verdict, check, hint, solution
+else:
+    __getattr__ = lazily(__name__, **dict.fromkeys(["Verdict", "check", "hint", "solution"], "vtcourse"))
 
 __all__ = [
     "Chip",
@@ -47,6 +55,7 @@ __all__ = [
     "max_tile",
     "published_tilings",
     "repaired_cube",
+    "set_language",
     "solution",
     "tile_vector",
 ]

@@ -1,5 +1,5 @@
 """`python -m vtlib` is the `vtlib` command."""
 
-from vtlib.cli import main
+from vtlib.tools.cli import main
 
 raise SystemExit(main())

@@ -7,10 +7,10 @@ import numpy as np
 
 import vtlib
 from tests.snippets import gm, ub
+from vtcourse.kernels.estimate import estimate_add
+from vtcourse.kernels.tuned import AddSettings, time_add
 from vtlib import asc
 from vtlib.hardware.measured import published_runs
-from vtlib.kernels.estimate import estimate_add
-from vtlib.kernels.tuned import AddSettings, time_add
 
 
 class Comparison(NamedTuple):

@@ -2,7 +2,7 @@ from typing import NamedTuple
 
 import pytest
 
-from vtlib.cli import main
+from vtlib.tools.cli import main
 
 
 class Outcome(NamedTuple):

@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 import vtlib
-from vtlib.cli import doctor
-from vtlib.workbook import catalog
+from vtcourse import catalog
+from vtlib.tools.cli import doctor
 
 
 @pytest.mark.parametrize("chip", ["dav-2201", "dav-3510"])

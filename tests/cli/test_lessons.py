@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import vtlib
-from vtlib.workbook import catalog, progress
+from vtcourse import catalog, progress
 
 FOLDER = Path("我的 lessons")
 

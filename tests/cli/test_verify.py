@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import vtlib
-from vtlib.workbook import verify
+from vtlib.tools import verify
 
 GOLDEN = np.random.default_rng(0).uniform(1, 8, 258_112).astype(np.float16)
 PLAN = vtlib.tile_vector(GOLDEN.size)

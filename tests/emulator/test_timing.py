@@ -6,9 +6,9 @@ import pytest
 import vtlib
 from tests.calibration.add import compare_add, compare_banks, run_banks
 from tests.snippets import E, advice, barrier, launch, sync, ub, zeros
+from vtcourse.kernels.tuned import AddSettings, time_add
 from vtlib import asc
 from vtlib.hardware.measured import published_runs
-from vtlib.kernels.tuned import AddSettings, time_add
 
 ADDS = {row["id"]: row for row in published_runs("add")}
 SHORT = AddSettings(length=48 * 16384 * 8)

@@ -6,13 +6,13 @@ import pytest
 
 import vtlib
 from tests.snippets import alarms, floats
+from vtcourse.kernels.tuned import AddSettings, run_add
 from vtlib.emulator.core import Core
 from vtlib.emulator.trace import SET_FLAG, WAIT_FLAG
 from vtlib.kernels import activations
 from vtlib.kernels.double_buffer import run_double_buffered
 from vtlib.kernels.queued import run_queued
 from vtlib.kernels.sample import run_sample
-from vtlib.kernels.tuned import AddSettings, run_add
 
 LENGTH = 2 * 5 * 64 + 48
 X, Y = floats(LENGTH, "half"), floats(LENGTH, "half", seed=1)

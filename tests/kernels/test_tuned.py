@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from vtcourse.kernels.estimate import estimate_add
+from vtcourse.kernels.tuned import AddSettings, run_add, time_add
 from vtlib.hardware.measured import published_runs
-from vtlib.kernels.estimate import estimate_add
-from vtlib.kernels.tuned import AddSettings, run_add, time_add
 
 ON_ALL_CORES = [row for row in published_runs("add") if row["cores"] != "1"]
 

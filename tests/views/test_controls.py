@@ -1,7 +1,7 @@
 import pytest
 
+from vtcourse.explorer import Explorer, slider, switch
 from vtlib.views import explore
-from vtlib.views.explorer import Explorer, slider, switch
 
 
 @pytest.fixture

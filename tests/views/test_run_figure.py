@@ -8,16 +8,16 @@ import pytest
 
 import vtlib
 from tests.views.test_explorers import misplaced_text
+from vtcourse import catalog
+from vtcourse.kernels.switches import add_with_flags
 from vtlib import asc
 from vtlib.hardware.pipes import MTE2
 from vtlib.kernels.matmul import run_matmul
 from vtlib.kernels.sample import run_sample
-from vtlib.kernels.switches import add_with_flags
 from vtlib.views import explore, show
 from vtlib.views.canvas import Canvas
 from vtlib.views.figures.timeline import _awaited, _busy_shares
 from vtlib.views.picture import draw
-from vtlib.workbook import catalog
 
 
 def sample(tiles, cores=1):

@@ -6,7 +6,7 @@ import nbformat
 from nbclient import NotebookClient
 
 import vtlib
-from vtlib.workbook import catalog
+from vtcourse import catalog
 
 
 def solve(number, folder):

@@ -7,10 +7,10 @@ import pytest
 
 import vtlib
 from tests.workbook.solving import shown, solve
-from vtlib.workbook import catalog, folder
-from vtlib.workbook.exercises import Predict
-from vtlib.workbook.grading import grade
-from vtlib.workbook.sources import code_cells
+from vtcourse import catalog, folder
+from vtcourse.grading import Predict
+from vtcourse.grading.verbs import grade
+from vtlib.tools.sources import code_cells
 
 EXERCISES = catalog.exercises()
 each_exercise = pytest.mark.parametrize(

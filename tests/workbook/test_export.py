@@ -13,12 +13,12 @@ import numpy as np
 import pytest
 
 import vtlib.kernels
-from vtlib.cli import main
-from vtlib.workbook import catalog
-from vtlib.workbook.exercises import KernelExercise
-from vtlib.workbook.export import find_kernel, pyasc, pyasc_module, specialise, unportable
-from vtlib.workbook.export.parameters import kinds
-from vtlib.workbook.sources import definitions
+from vtcourse import catalog
+from vtcourse.grading import KernelExercise
+from vtlib.tools.cli import main
+from vtlib.tools.export import find_kernel, pyasc, pyasc_module, specialise, unportable
+from vtlib.tools.export.parameters import kinds
+from vtlib.tools.sources import definitions
 
 LESSON = catalog.NOTEBOOKS / "14-onto-hardware.ipynb"
 SCRIPT = """\

@@ -10,11 +10,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from vtcourse.grading import Design, Edit, Function, Predict, Wrong
+from vtcourse.grading.starters import find_starter
+from vtcourse.grading.verbs import grade
 from vtlib import asc
-from vtlib.workbook.exercises import Design, Edit, Function, Predict, Wrong
-from vtlib.workbook.grading import grade
-from vtlib.workbook.sources import run_source
-from vtlib.workbook.starters import find_starter
+from vtlib.tools.sources import run_source
 
 STEP = 1
 

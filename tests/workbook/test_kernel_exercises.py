@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import pytest
 
+from vtcourse.grading import Edit, KernelExercise, Launch, Output, Wrong, edge_cases, random_array
+from vtcourse.grading.verbs import grade
 from vtlib import asc
 from vtlib.hardware import align_up, ceil_div
-from vtlib.workbook.exercises import Edit, KernelExercise, Launch, Output, Wrong, edge_cases, random_array
-from vtlib.workbook.grading import grade
 
 
 @asc.jit

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from vtlib.workbook import catalog, progress
-from vtlib.workbook.progress import FILE_NAME, Record
+from vtcourse import catalog, progress
+from vtcourse.progress import FILE_NAME, Record
 
 
 @pytest.fixture(autouse=True)
@@ -56,7 +56,7 @@ def test_a_failed_write_leaves_the_old_file_and_raises_nothing(tmp_path, capsys,
 
 
 def test_notebooks_side_by_side_lose_nothing(tmp_path):
-    code = "from vtlib.workbook import progress; input()\nfor _ in range(40): progress.record('one', False)"
+    code = "from vtcourse import progress; input()\nfor _ in range(40): progress.record('one', False)"
     environment = os.environ | {"PYTHONPATH": str(Path(progress.__file__).parents[2])}
     writers = [
         subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, env=environment) for _ in "abc"

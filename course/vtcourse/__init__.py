@@ -1,0 +1,10 @@
+"""All the code that exists for the lessons: each lesson's own, the grader, and a learner's folder."""
+
+from pathlib import Path
+
+from vtcourse.grading.verbs import Verdict, check, hint, solution
+from vtlib.messages.catalogues import add_catalogues
+
+__all__ = ["Verdict", "check", "hint", "solution"]
+
+add_catalogues(Path(__file__).parent)

@@ -1,0 +1,9 @@
+"""The `vtlib` commands that exist for the lessons."""
+
+from vtcourse.commands import lessons, progress
+from vtlib.tools.cli.arguments import Commands
+
+
+def add_commands(commands: Commands) -> None:
+    lessons.add_commands(commands)
+    progress.add_commands(commands)

@@ -1,0 +1,108 @@
+"""What every sort of exercise has: a solution, hints, and wrong answers that are known to tempt."""
+
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from vtlib.tools.guard import Guard
+from vtlib.tools.sources import renamed, run_source, source_of
+
+
+@dataclass(frozen=True)
+class Edit:
+    """The solution with each `old` in its source replaced by `new`, and likewise for `also`."""
+
+    old: str
+    new: str
+    also: "Edit | None" = None
+
+    def apply(self, source: str) -> str:
+        if self.old not in source:
+            raise ValueError(f"the solution does not contain {self.old!r}")
+        edited = source.replace(self.old, self.new)
+        return self.also.apply(edited) if self.also else edited
+
+
+@dataclass(frozen=True)
+class Wrong:
+    """A plausible wrong answer. Its verdict must contain `says`, which the tests hold it to.
+
+    A learner whose answer behaves like this one is told the `misconception`.
+    """
+
+    answer: Any
+    says: str = ""
+    misconception: str = ""
+
+
+@dataclass(frozen=True)
+class Failure:
+    text: str
+    picture: object = None  # for `views.show`
+    symptom: object = None  # equal for answers that go wrong in the same way
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exercise(ABC):
+    name: str
+    solution: Any
+    explanation: str
+    hints: Sequence[str]
+    wrong: Sequence[Wrong]
+    seconds: float = 2  # of CPU time, for one call of the answer
+
+    @abstractmethod
+    def grade(self, answer: Any, guard: Guard) -> Failure | None:
+        """The smallest failure, or None for a right answer."""
+
+    def right_answer(self) -> Any:
+        return self.solution
+
+    def wrong_answer(self, wrong: Wrong) -> Any:
+        if not isinstance(wrong.answer, Edit):
+            return wrong.answer
+        edited = run_source(wrong.answer.apply(source_of(*self._parts)), self.name)
+        parts = tuple(edited[inspect.unwrap(part).__name__] for part in self._parts)
+        return parts if len(parts) > 1 else parts[0]
+
+    def source(self, names: Sequence[str] = ()) -> str:
+        """The solution as code that stands alone, under the names that the notebook gives the answer."""
+        source = source_of(*self._parts)
+        for part, name in zip(self._parts, names, strict=False):
+            source = renamed(source, inspect.unwrap(part).__name__, name)
+        return source
+
+    def misconception(self, answer: Any, failure: Failure) -> str:
+        if failure.symptom is not None:
+            for wrong in self.wrong:
+                if wrong.misconception and self._resembles(answer, failure, wrong):
+                    return wrong.misconception
+        return ""
+
+    def _resembles(self, answer: Any, failure: Failure, wrong: Wrong) -> bool:
+        if wrong.says not in " ".join(failure.text.split()):
+            return False
+        known = self.grade(self.wrong_answer(wrong), Guard(self.seconds))
+        return known is not None and known.symptom == failure.symptom
+
+    @property
+    def _parts(self) -> tuple[Any, ...]:
+        return self.solution if isinstance(self.solution, tuple) else (self.solution,)
+
+
+def size_of(arguments: Iterable[object]) -> float:
+    """Puts cases in order, so that the first to fail is the smallest."""
+    size = 0.0
+    for value in arguments:
+        if isinstance(value, Real):
+            size += abs(float(value))
+        elif isinstance(value, np.ndarray):
+            size += value.size
+        elif isinstance(value, tuple | list | dict):
+            size += size_of(value.values() if isinstance(value, dict) else value)
+    return size

@@ -1,0 +1,1 @@
+"""Demonstration kernels that several lessons share."""

@@ -1,0 +1,1 @@
+"""02 · Scenarios 0 and 1."""

@@ -1,0 +1,1 @@
+"""03 · Scenarios 2 and 3."""

@@ -1,0 +1,1 @@
+"""04 · UB addresses."""

@@ -1,0 +1,1 @@
+"""05 · Pipes and flags."""

@@ -1,0 +1,1 @@
+"""08 · A real operator."""

@@ -1,0 +1,1 @@
+"""10 · The Cube's memories."""

@@ -1,0 +1,20 @@
+"""The words for each code, and their translations."""
+
+from vtlib.messages.catalogues import N_, language, set_language, tr, translated, trn
+from vtlib.messages.columns import fill, ljust, rjust, width
+from vtlib.messages.message import Message, Words
+
+__all__ = [
+    "N_",
+    "Message",
+    "Words",
+    "fill",
+    "language",
+    "ljust",
+    "rjust",
+    "set_language",
+    "tr",
+    "translated",
+    "trn",
+    "width",
+]

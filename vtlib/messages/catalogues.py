@@ -1,0 +1,65 @@
+"""The language in use, and its gettext catalogues."""
+
+import os
+from functools import cache
+from pathlib import Path
+
+LANGUAGES = ("en", "zh")
+
+_homes = [Path(__file__).parent]  # each has a folder of catalogues for each language but English
+_chosen: str | None = None
+
+
+def language_code(name: str) -> str:
+    """`"zh"` for `"zh"`, `"zh-CN"`, `"zh_CN.UTF-8"` and their like."""
+    code = str(name).strip().lower().replace("-", "_").partition(".")[0].partition("_")[0]
+    if code not in LANGUAGES:
+        raise ValueError(f"the language must be one of {', '.join(LANGUAGES)}, not {name!r}")
+    return code
+
+
+def set_language(name: str) -> None:
+    """Word all that follows in English (`"en"`) or Simplified Chinese (`"zh"`)."""
+    global _chosen
+    _chosen = language_code(name)
+
+
+def language() -> str:
+    return _chosen or language_code(os.environ.get("VTLIB_LANG") or "en")
+
+
+def add_catalogues(home: Path) -> None:
+    _homes.append(home)
+    _catalogue.cache_clear()
+
+
+def translated(text: str) -> str:
+    """A text in the language in use, as it stands: braces in it are left alone."""
+    code = language()
+    return text if code == "en" else _catalogue(code).get(text, text)
+
+
+def tr(text: str, /, **arguments: object) -> str:
+    """A text in the language in use, with its `{placeholders}` filled in."""
+    return translated(text).format(**arguments) if arguments else translated(text)
+
+
+def trn(one: str, many: str, n: int, /, **arguments: object) -> str:
+    """As `tr`, for a text whose English depends on the number `{n}`."""
+    return tr(one if n == 1 else many, n=n, **arguments)
+
+
+def N_(text: str) -> str:
+    """Mark a text for the catalogues where it is defined. `tr` translates it where it is shown."""
+    return text
+
+
+@cache
+def _catalogue(code: str) -> dict[str, str]:
+    from babel.messages.pofile import read_po  # English need not wait for it
+
+    texts: dict[str, str] = {}
+    for path in (path for home in _homes for path in sorted((home / code).glob("*.po"))):
+        with path.open("rb") as file:
+            texts |= {str(it.id): str(it.string) for it in read_po(file) if it.id and it.string}
+    return texts

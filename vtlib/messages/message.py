@@ -1,0 +1,50 @@
+"""A message is a code with arguments. It becomes words only when it is shown."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+
+from vtlib.messages.catalogues import translated
+from vtlib.messages.spelling import in_cpp
+
+
+class Words(Enum):
+    """A family of codes. A member's value is its English, or that and its English for a C++ kernel."""
+
+    def __call__(self, **arguments: Any) -> "Message":
+        return Message(self, arguments)
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        return (self.value,) if isinstance(self.value, str) else tuple(self.value)
+
+
+@dataclass(frozen=True)
+class Message:
+    """An argument may be a message too, or a list of them, which are sentences."""
+
+    code: Words
+    arguments: Mapping[str, Any]
+
+    def worded(self, cpp: bool = False) -> str:
+        text = translated(self.code.texts[-1 if cpp else 0])
+        arguments = {name: worded(it, cpp) for name, it in self.arguments.items()}
+        return (in_cpp(text) if cpp else text).format(**arguments).strip()
+
+    def __contains__(self, code: Words) -> bool:
+        """Whether it, or a part of it, has this code."""
+        parts = (part for it in self.arguments.values() for part in (it if isinstance(it, list) else [it]))
+        return self.code is code or any(isinstance(it, Message) and code in it for it in parts)
+
+    def __str__(self) -> str:
+        return self.worded()
+
+    __repr__ = __str__
+
+
+def worded(value: Any, cpp: bool = False) -> Any:
+    if isinstance(value, list):
+        sentences = [str(worded(it, cpp)) for it in value if it]
+        return "".join(it if it.endswith(("。", "：")) else f"{it} " for it in sentences).strip()
+    return value.worded(cpp) if hasattr(value, "worded") else value

@@ -1,0 +1,1 @@
+"""The `vtlib` command, export and verify."""
