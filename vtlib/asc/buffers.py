@@ -26,7 +26,7 @@ def declare(core: Core, memory: Memory, start: int, size_bytes: int) -> Declarat
             "core, L1 and L0 to a Cube core, and kernels that mix the two are not emulated: pass data through GM."
         )
         core.fault("unsupported", text)
-    declarations.append(Declaration(memory, start, start + size_bytes, source=core.here()))
+    declarations.append(Declaration(memory, start, start + size_bytes, source=core.source))
     if not len(declarations) % 1024:
         core.tick()
     return declarations[-1]
@@ -37,8 +37,7 @@ def new_buffer(core: Core, declaration: Declaration, start: int, stop: int) -> B
     if not declaration.owner:
         core.tensors_made += 1
     origin: Hashable = (
-        id(core.frame.f_code),
-        core.frame.f_lasti,
+        core.source,
         start if declaration.owner else core.tensors_made,
     )
     return Buffer(declaration, declaration.memory, start, stop, origin, core.token)

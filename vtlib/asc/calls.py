@@ -1,12 +1,10 @@
 """What every call in a kernel needs: its core, the learner's names, and plain errors for wrong arguments."""
 
 import operator
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from numbers import Real
-from types import FrameType
 from typing import Any, NoReturn, TypeVar
 
 import numpy as np
@@ -66,7 +64,7 @@ def enter(call: str) -> Core:
             f"{call} was called outside a kernel. Put it in an @asc.jit function, and launch that with "
             "kernel[cores](...) or vtlib.emulate(kernel, ...)"
         )
-    core.frame = sys._getframe(2)
+    core.source = core.front.here()
     return core
 
 
@@ -105,28 +103,3 @@ def only_count_form(call: str, more: tuple[object, ...], options: dict[str, obje
             f"with {', '.join(unknown)}" if unknown else "with arguments after the count (a mask and repeats)"
         )
         not_emulated(f"asc.{call} {form}")
-
-
-def learners_name(core: Core, is_it: Callable[[object], bool], in_parameters: bool = True) -> str:
-    """The variable that holds an object, looked for from the kernel's frame down to the running helper's."""
-    frames: list[FrameType] = [core.frame]
-    while frames[-1].f_code is not core.trace.kernel_code and frames[-1].f_back:
-        frames.append(frames[-1].f_back)
-    for frame in reversed(frames):
-        if frame.f_globals.get("__name__", "").startswith("vtlib.asc"):
-            continue
-        skipped = () if in_parameters else frame.f_code.co_varnames[: frame.f_code.co_argcount]
-        for name, value in frame.f_locals.items():
-            if name in skipped and name != "self":
-                continue
-            if is_it(value):
-                return name
-            if type(value) in (list, tuple, dict) and len(value) <= 64:
-                for key, member in value.items() if isinstance(value, dict) else enumerate(value):
-                    if is_it(member):
-                        return f"{name}[{key!r}]"
-            elif name == "self":
-                for key, member in getattr(value, "__dict__", {}).items():
-                    if is_it(member):
-                        return f"self.{key}"
-    return ""

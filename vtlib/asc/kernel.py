@@ -14,9 +14,10 @@ import numpy as np
 
 from vtlib import hardware
 from vtlib.asc.calls import describe, lacking_on_values, not_emulated
+from vtlib.asc.frames import PythonFrames
 from vtlib.asc.tensors import GlobalAddress
 from vtlib.emulator.arrays import GlobalMemory
-from vtlib.emulator.launch import INSTRUCTION_LIMIT, Launch, running_core
+from vtlib.emulator.launch import INSTRUCTION_LIMIT, Launch, Settings, running_core
 from vtlib.emulator.run import KernelError, Run
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, whole_number
 
@@ -71,7 +72,9 @@ class Kernel:
         )  # then comes the stream
 
         def launcher(*args: Any, **kwargs: Any) -> None:
-            run = _launch(self, args, kwargs, cores, DEFAULT_CHIP, True, INSTRUCTION_LIMIT)
+            run = self.launch(
+                args, kwargs, Settings(whole_number("cores", cores, most=MOST_BLOCKS), hardware.chip())
+            )
             if not run.ok:
                 raise KernelError(run)
             for finding in run.findings:
@@ -79,6 +82,27 @@ class Kernel:
                     warnings.warn(repr(finding), RuntimeWarning, stacklevel=2)
 
         return launcher
+
+    def launch(self, args: tuple[Any, ...], kwargs: dict[str, Any], settings: Settings) -> Run:
+        """Bind the arguments, and run the body on each core."""
+        try:
+            bound = self.signature.bind(*args, **kwargs)
+        except TypeError as error:
+            raise TypeError(f"{self!r}: {error}") from None
+        arguments = bound.arguments
+        for parameter, value in arguments.items():
+            arguments[parameter] = _argument(
+                parameter, self.signature.parameters[parameter].annotation, value
+            )
+        gm = GlobalMemory(
+            {key: it for key, it in arguments.items() if isinstance(it, np.ndarray)}, settings.values
+        )
+        arguments.update({key: GlobalAddress(array, array.start) for key, array in gm.declarations.items()})
+        body = functools.partial(self.function, *bound.args, **bound.kwargs)
+        with lacking_on_values():
+            return Launch(self.function.__name__, PythonFrames(self.function.__code__), gm, settings).run(
+                body
+            )
 
     def __repr__(self) -> str:
         return f"kernel {self.function.__name__}({', '.join(self.signature.parameters)})"
@@ -113,32 +137,9 @@ def emulate(
         raise TypeError(f"emulate takes a kernel first, not {describe(kernel)}: put @asc.jit above its def")
     if not isinstance(values, bool | np.bool_):
         raise TypeError(f"values must be True or False, not {describe(values)}")
-    return _launch(kernel, args, kwargs, cores, chip, values, instruction_limit)
-
-
-def _launch(
-    kernel: Kernel,
-    args: tuple[Any, ...],
-    kwargs: dict[str, Any],
-    cores: object,
-    chip: ChipLike,
-    values: bool,
-    limit: int,
-) -> Run:
-    function, name = kernel.function, kernel.function.__name__
-    cores, limit = whole_number("cores", cores, most=MOST_BLOCKS), whole_number("instruction_limit", limit)
-    try:
-        bound = kernel.signature.bind(*args, **kwargs)
-    except TypeError as error:
-        raise TypeError(f"{kernel!r}: {error}") from None
-    arguments = bound.arguments
-    for parameter, value in arguments.items():
-        arguments[parameter] = _argument(parameter, kernel.signature.parameters[parameter].annotation, value)
-    gm = GlobalMemory({key: it for key, it in arguments.items() if isinstance(it, np.ndarray)}, values)
-    arguments.update({key: GlobalAddress(array, array.start) for key, array in gm.declarations.items()})
-    body = functools.partial(function, *bound.args, **bound.kwargs)
-    with lacking_on_values():
-        return Launch(name, function.__code__, gm, cores, hardware.chip(chip), bool(values), limit).run(body)
+    cores = whole_number("cores", cores, most=MOST_BLOCKS)
+    limit = whole_number("instruction_limit", instruction_limit)
+    return kernel.launch(args, kwargs, Settings(cores, hardware.chip(chip), bool(values), limit))
 
 
 def _argument(name: str, annotation: object, value: Any) -> Any:

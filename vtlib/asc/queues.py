@@ -12,6 +12,7 @@ from vtlib.asc.enums import TPosition
 from vtlib.asc.tensors import LocalTensor, name_of
 from vtlib.emulator.core import Core
 from vtlib.emulator.memory import Buffer, Declaration
+from vtlib.emulator.source import Source
 from vtlib.emulator.trace import ALLOCATE, SET_FLAG, WAIT_FLAG, Flag
 from vtlib.hardware import DTypeLike, Pipe, as_dtype
 from vtlib.hardware.pipes import FIX, MTE1, MTE2, MTE3, M, V
@@ -38,7 +39,7 @@ class Slot:
     filled: Flag
     emptied: Flag
     lease: Buffer | None = None  # from alloc_tensor to free_tensor
-    allocated_at: tuple[Any, int] | None = None
+    allocated_at: Source | None = None
     was_freed: bool = False
 
 
@@ -82,7 +83,7 @@ class TQueBind:
         home.dtype = dtype
         slot.lease, slot.allocated_at = (
             new_buffer(core, home, home.start, home.stop),
-            (core.frame.f_code, core.frame.f_lasti),
+            core.source,
         )
         core.issue(ALLOCATE, self._producer, slot.lease)
         return LocalTensor._view(slot.lease, dtype, home.start)
@@ -138,7 +139,7 @@ class TQueBind:
                 f"{name_of(core, tensor._buffer)} is freed at {{here}} while it is still in {self._name}. "
                 "Deque it first.",
             )
-        tensor._buffer.freed_at, tensor._buffer.vetted_by = core.here(), None
+        tensor._buffer.freed_at, tensor._buffer.vetted_by = core.source, None
         slot.lease, slot.was_freed = None, True
         if self._producer is not self._consumer:
             core.issue(SET_FLAG, self._consumer, slot.emptied)
@@ -168,7 +169,7 @@ class TQueBind:
                 "queue-misuse",
                 "the queue has no buffers at the alloc_tensor at {here}: call pipe.init_buffer for it first.",
             )
-        holders = {core.trace.source(*slot.allocated_at): None for slot in self._slots if slot.allocated_at}
+        holders = {slot.allocated_at: None for slot in self._slots if slot.allocated_at}
         text = (
             f"{self._name} has no free buffer for the alloc_tensor at {{here}}: it has {len(self._slots)}, and what "
             f"was allocated at {', '.join(map(str, holders))} is never freed, so the chip would spin for ever. Call "

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, NoReturn, Self
 
 from vtlib.asc.buffers import declare, memory_at, new_buffer, require_writable, vet
-from vtlib.asc.calls import describe, enter, expect, integer, lacking, learners_name, not_emulated
+from vtlib.asc.calls import describe, enter, expect, integer, lacking, not_emulated
 from vtlib.asc.enums import CacheMode, TPosition
 from vtlib.asc.scalars import as_element, note_scalar, unwritten
 from vtlib.emulator.core import Core
@@ -92,9 +92,9 @@ class Tensor:
         buffer = self._buffer
         self._name = buffer.name or name_of(core, buffer)
         if buffer.memory.on_chip:
-            key = (id(core.frame.f_code), core.frame.f_lasti, buffer.origin, self._start)
+            key = (core.source, buffer.origin, self._start)
             if key not in core.names:
-                core.names[key] = learners_name(core, lambda it: it is self, in_parameters=False)
+                core.names[key] = core.front.variable(lambda it: it is self, in_parameters=False)
             self._name = core.names[key] or self._name
         return self._name
 
@@ -255,7 +255,7 @@ def name_of(core: Core, buffer: Buffer) -> str:
     if not buffer.name:
         name = core.names.get(buffer.origin)
         if name is None:
-            name = learners_name(core, lambda it: isinstance(it, Tensor) and it._buffer is buffer)
+            name = core.front.variable(lambda it: isinstance(it, Tensor) and it._buffer is buffer)
             name = core.names[buffer.origin] = (
                 name or buffer.declaration.name or buffer.declaration.owner or "a tensor"
             )

@@ -6,7 +6,7 @@ from collections import Counter
 from typing import Any
 
 from vtlib.asc.buffers import declare, memory_at
-from vtlib.asc.calls import describe, enter, expect, integer, lacking, learners_name
+from vtlib.asc.calls import describe, enter, expect, integer, lacking
 from vtlib.asc.enums import HardEvent, TPosition
 from vtlib.asc.queues import Slot, TBuf, TQueBind
 from vtlib.emulator.core import Core
@@ -50,7 +50,7 @@ class TPipe:
                 "init_buffer takes (que, num, len) for a queue and (buf, num) for a TBuf, with sizes in bytes"
             )
         count, size_bytes = integer("num", num), integer("the size in bytes", len)
-        name = learners_name(core, lambda it: it is owner) or f"the {type(owner).__name__}"
+        name = core.front.variable(lambda it: it is owner) or f"the {type(owner).__name__}"
         if count < 1 or size_bytes < 1:
             core.fault(
                 "queue-misuse",

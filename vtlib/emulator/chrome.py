@@ -19,7 +19,7 @@ def trace_events(traces: Sequence[CoreTrace], findings: Sequence[Finding]) -> It
             if work:
                 yield {"ph": "M", "name": "thread_name", **track, "args": {"name": pipe.name}}
             for it in work:
-                file = it.code.co_filename
+                file = it.source.file
                 args = {
                     "file": file,
                     "line": it.line,

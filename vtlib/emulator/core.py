@@ -2,7 +2,6 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
-from types import FrameType
 from typing import Any, NoReturn
 
 from vtlib.emulator.auto_sync import AutoSync, depends_on
@@ -10,6 +9,7 @@ from vtlib.emulator.checks.flags import explain_deadlock
 from vtlib.emulator.checks.unwritten import Unwritten
 from vtlib.emulator.findings import Evidence, Region, Report
 from vtlib.emulator.memory import Access, Contents, Memory, Source
+from vtlib.emulator.source import FrontEnd
 from vtlib.emulator.trace import (
     ALLOCATE,
     BARRIER,
@@ -36,7 +36,7 @@ class Halt(BaseException):
 class Core:
     """A vector clock for each pipe says what that pipe knows to have ended."""
 
-    frame: FrameType  # the learner's, at the call that is being served
+    source: Source  # of the call that is being served
 
     def __init__(
         self,
@@ -48,7 +48,9 @@ class Core:
         report: Report,
         tick: Callable[[CoreTrace], int],
         names: dict[Hashable, str],
+        front: FrontEnd,
     ) -> None:
+        self.front = front
         self.trace, self.chip, self.launched_cores = trace, chip, launched_cores
         self.memories, self.contents, self.report, self.names = memories, contents, report, names
         self.unwritten = Unwritten(trace, report)
@@ -73,8 +75,8 @@ class Core:
         writes: tuple[Access, ...] = (),
         reads: tuple[Access, ...] = (),
     ) -> Instruction:
-        frame, program = self.frame, self._program
-        instruction = Instruction(op, pipe, self._index, frame.f_code, frame.f_lasti, params, writes, reads)
+        program = self._program
+        instruction = Instruction(op, pipe, self._index, self.source, params, writes, reads)
         program.append(instruction)
         if len(program) >= self._careful_from:
             self._issue_carefully(instruction)
@@ -104,13 +106,6 @@ class Core:
     def tick(self) -> None:
         self._next_tick = self._tick(self.trace)
 
-    def forget_frame(self) -> None:
-        """A finished frame leads back to this core, and such a cycle would keep a large trace alive."""
-        self.__dict__.pop("frame", None)
-
-    def here(self) -> Source:
-        return self.trace.source(self.frame.f_code, self.frame.f_lasti)
-
     def complain(
         self, kind: str, text: str, region: Region | None = None, *others: Source, cause: Hashable = None
     ) -> None:
@@ -118,7 +113,7 @@ class Core:
 
         Mistakes with one `cause` are said once. Without it, so are those of one line and one operand.
         """
-        here, upcoming = self.here(), len(self._program)
+        here, upcoming = self.source, len(self._program)
         evidence = Evidence(text.replace("{here}", str(here)), (), region, (here, *others), upcoming=upcoming)
         self.report.add(kind, cause or (here, text.partition("{here}")[0]), self.trace, lambda: evidence)
 
@@ -203,7 +198,7 @@ class Core:
         self._followed[pipe] = clock = self._scalar_clock
         if self._stalled[pipe]:
             self._stalled[pipe].append(
-                Instruction(_FOLLOW_SCALAR, pipe, next_up.core, next_up.code, next_up.offset, clock, (), ())
+                Instruction(_FOLLOW_SCALAR, pipe, next_up.core, next_up.source, clock, (), ())
             )
         elif pipe is not S:
             self._clocks[pipe] = join(self._clocks[pipe], clock)
@@ -218,8 +213,8 @@ class Core:
                     moved = True
 
     def _deadlock(self, blocked_call: str = "") -> NoReturn:
-        blocked = (blocked_call, self.here()) if blocked_call else None
-        key = tuple(self.trace.source_of(queue[0]) for queue in self._stalled if queue)
+        blocked = (blocked_call, self.source) if blocked_call else None
+        key = tuple(queue[0].source for queue in self._stalled if queue)
         self.report.add(
             "deadlock", key, self.trace, lambda: explain_deadlock(self.trace, self._stalled, blocked)
         )

@@ -97,7 +97,7 @@ class Report:
         key = (kind, key)
         if key not in self._first:
             it = explain()
-            sources = (*map(trace.source_of, it.instructions), *it.sources)
+            sources = (*(call.source for call in it.instructions), *it.sources)
             self._first[key] = Finding(
                 kind, severity or SEVERITIES[kind], it.text, sources, it.instructions, it.region, it.stake_us
             )
@@ -122,9 +122,7 @@ class Report:
             message = finding.message if is_about_run or tally == "Once" else f"{finding.message} {tally}."
             if key in self._upcoming:
                 trace, index = self._upcoming[key]
-                calls = (
-                    it for it in trace.program[index : index + 1] if trace.source_of(it) == finding.sources[0]
-                )
+                calls = (it for it in trace.program[index : index + 1] if it.source == finding.sources[0])
                 finding = replace(finding, instructions=tuple(calls))
             findings.append(replace(finding, message=message, count=count, cores=cores))
         kinds, severities = list(SEVERITIES), list(_KINDS)
@@ -133,4 +131,4 @@ class Report:
 
 def mention(trace: CoreTrace, instruction: Instruction) -> str:
     """Such as "the load into x_local (line 14, tile 1)"."""
-    return f"the {instruction.label} ({trace.source_of(instruction)}, tile {trace.tiles()[instruction]})"
+    return f"the {instruction.label} ({instruction.source}, tile {trace.tiles()[instruction]})"

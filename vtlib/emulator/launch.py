@@ -4,8 +4,7 @@ import gc
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import replace
-from types import CodeType
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from vtlib.emulator.findings import Report
 from vtlib.emulator.memory import Contents, Memory, on_chip_memories
 from vtlib.emulator.progress import Progress
 from vtlib.emulator.run import Run
+from vtlib.emulator.source import FrontEnd
 from vtlib.emulator.timing import time_traces
 from vtlib.emulator.trace import CoreTrace
 from vtlib.hardware import Chip
@@ -34,12 +34,23 @@ class InstructionLimitError(RuntimeError):
     """A launch issued more instructions than its limit."""
 
 
+@dataclass(frozen=True)
+class Settings:
+    """What `emulate` is told, beside the kernel's own arguments."""
+
+    cores: int
+    chip: Chip
+    values: bool = True
+    instruction_limit: int = INSTRUCTION_LIMIT
+    l2: str = "cold"
+    auto_sync: bool = True
+    kernel_type: str = ""  # a name of `asc.KernelType`; without one, what the kernel uses decides
+
+
 class Launch:
-    def __init__(
-        self, name: str, code: CodeType, gm: GlobalMemory, cores: int, chip: Chip, values: bool, limit: int
-    ) -> None:
-        self.name, self.code, self.gm, self.cores, self.chip = name, code, gm, cores, chip
-        self.values, self.limit = values, limit
+    def __init__(self, name: str, front: FrontEnd, gm: GlobalMemory, settings: Settings) -> None:
+        self.name, self.front, self.gm, self.cores, self.chip = name, front, gm, settings.cores, settings.chip
+        self.values, self.limit = settings.values, settings.instruction_limit
         self.report, self.mends, self.progress = Report(), Mends(), Progress(name)
         self.traces: list[CoreTrace] = []
         self.issued = 0  # by the cores that have finished
@@ -74,10 +85,12 @@ class Launch:
     def _run_core(
         self, index: int, body: Callable[[], object], memories: dict[str, Memory], names: dict[Hashable, str]
     ) -> None:
-        trace = CoreTrace(index, self.code, self.traces[0].sources if index else {})
+        trace = CoreTrace(index)
         self.traces.append(trace)
         contents = Contents(self.gm.live) if self.values else None
-        core = Core(trace, self.chip, self.cores, memories, contents, self.report, self._tick, names)
+        core = Core(
+            trace, self.chip, self.cores, memories, contents, self.report, self._tick, names, self.front
+        )
         token = running_core.set(core)
         try:
             body()
@@ -86,7 +99,6 @@ class Launch:
             trace.halted = True
         finally:
             running_core.reset(token)
-            core.forget_frame()
         self.issued += len(trace.program)
         core.unwritten.follow()
         check_core(self.traces, self.chip, self.mends, self.report)

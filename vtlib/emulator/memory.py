@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from vtlib.emulator.source import Source
 from vtlib.hardware import BLOCK_BYTES, FRACTAL_BYTES, Chip, DType, Pipe, align_up
 from vtlib.hardware.sizes import GM_PIECE_BYTES
 
@@ -78,17 +79,6 @@ class Buffer:
     freed_at: Source | None = None
     # The core that has found this buffer fit for use, so that it need not look again.
     vetted_by: object = field(default=None, repr=False)
-
-
-class Source(NamedTuple):
-    """A line of the learner's code."""
-
-    file: str
-    line: int
-    helper: str = ""  # the function, unless it is the kernel itself
-
-    def __str__(self) -> str:
-        return f"line {self.line} of {self.helper}" if self.helper else f"line {self.line}"
 
 
 class Access:

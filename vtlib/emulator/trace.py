@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
-from types import CodeType
 from typing import Any, NamedTuple, TypeAlias
 
 from vtlib.emulator.memory import Access, Array, Contents, Declaration, Overrun, Source
@@ -84,15 +82,14 @@ class Instruction:
 
     __slots__ = (
         "clock",
-        "code",
         "core",
         "end_ns",
         "number",
-        "offset",
         "op",
         "params",
         "pipe",
         "reads",
+        "source",
         "start_ns",
         "writes",
     )
@@ -107,8 +104,7 @@ class Instruction:
         op: Operation,
         pipe: Pipe,
         core: int,
-        code: CodeType,
-        offset: int,
+        source: Source,
         params: Any,
         writes: tuple[Access, ...],
         reads: tuple[Access, ...],
@@ -116,15 +112,14 @@ class Instruction:
         self.op = op
         self.pipe = pipe
         self.core = core
-        self.code = code  # with `offset`, the call's place: finding its line is too slow to do every time
-        self.offset = offset
+        self.source = source
         self.params = params
         self.writes = writes
         self.reads = reads
 
     @property
     def line(self) -> int:
-        return line_at(self.code, self.offset)
+        return self.source.line
 
     @property
     def gm_access(self) -> Access | None:
@@ -165,9 +160,6 @@ class CoreTrace:
     """All that one launched core did."""
 
     index: int
-    kernel_code: CodeType
-    # Shared by a launch's cores. Hashing code is slow, so the key has its id, and the value keeps it alive.
-    sources: dict[tuple[int, int], tuple[Source, CodeType]] = field(repr=False)
     program: list[Instruction] = field(default_factory=list)  # everything, as it was issued
     executed: list[Instruction] = field(default_factory=list)  # work and allocations, in an order that it ran
     by_pipe: list[list[Instruction]] = field(
@@ -178,19 +170,6 @@ class CoreTrace:
     halted: bool = False  # a fault or a deadlock stopped it early
     start_ns: float = 0.0  # both set by the timing
     end_ns: float = 0.0
-
-    def source(self, code: CodeType, offset: int) -> Source:
-        found = self.sources.get((id(code), offset))
-        if found is None:
-            helper = "" if code is self.kernel_code or code.co_name.startswith("<") else code.co_name
-            found = self.sources[id(code), offset] = (
-                Source(code.co_filename, line_at(code, offset), helper),
-                code,
-            )
-        return found[0]
-
-    def source_of(self, instruction: Instruction) -> Source:
-        return self.source(instruction.code, instruction.offset)
 
     def tiles(self) -> dict[Instruction, int]:
         return dict(self.numbered())
@@ -207,7 +186,7 @@ class CoreTrace:
             stretch, pipe = stretch + (working_pipe is not pipe), working_pipe
             if it.op.apply:
                 gm, address = it.gm_access, (it.reads + it.writes)[0 if it.op.name == "store" else -1].start
-                key = (it.op.name, gm.buffer.declaration if gm else self.source_of(it))
+                key = (it.op.name, gm.buffer.declaration if gm else it.source)
                 tile, then, rows = latest.get(key, (-1, -1, set()))
                 if then != stretch or (gm and address in rows):
                     tile, rows = tile + 1, set()
@@ -219,9 +198,3 @@ class CoreTrace:
         """When all that a clock counts has ended: for a flag's clock, when it is set or its wait ends."""
         ends = (work[count - 1].end_ns for work, count in zip(self.by_pipe, clock, strict=True) if count)
         return max(ends, default=self.start_ns)
-
-
-@lru_cache(maxsize=4096)
-def line_at(code: CodeType, offset: int) -> int:
-    lines = (line for start, stop, line in code.co_lines() if start <= offset < stop)
-    return next(lines, None) or code.co_firstlineno

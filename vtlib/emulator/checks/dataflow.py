@@ -30,7 +30,7 @@ def check_aliases(trace: CoreTrace, hazards: list[Hazard], report: Report) -> No
             intruder, _, _, access, start, stop = hazard
             written = own_writes[access.buffer.declaration].items()
             if own := next((own for (low, high), own in written if low < stop and start < high), None):
-                key = (trace.source_of(intruder), trace.source_of(it))
+                key = (intruder.source, it.source)
                 report.add("aliased", key, trace, partial(_explain_alias, trace, own, hazard))
                 break
         for access in it.writes[-1:]:
@@ -51,7 +51,7 @@ def check_lost_writes(trace: CoreTrace, hazards: list[Hazard], report: Report) -
             if shared := sum(max(0, min(stop, high) - max(start, low)) for low, high in payload):
                 lost_bytes[earlier] += shared
                 if lost_bytes[earlier] == sum(high - low for low, high in payload):
-                    key = (trace.source_of(earlier), trace.source_of(later))
+                    key = (earlier.source, later.source)
                     report.add("lost-write", key, trace, partial(_explain_loss, trace, earlier, later))
 
 

@@ -12,7 +12,7 @@ from vtlib.hardware.pipes import CUBE_FLAG_PAIRS, EVENT_IDS, VECTOR_FLAG_PAIRS, 
 
 def check_flags(trace: CoreTrace, report: Report) -> None:
     def misuse(what: str, text: str, *calls: Instruction) -> None:
-        key = (what, calls[0].params.event, *map(trace.source_of, calls))
+        key = (what, calls[0].params.event, *(call.source for call in calls))
         report.add("flag-misuse", key, trace, partial(Evidence, text, calls))
 
     uses: defaultdict[Flag, list[Instruction]] = defaultdict(list)
@@ -23,14 +23,14 @@ def check_flags(trace: CoreTrace, report: Report) -> None:
         if not isinstance(flag.id, int):  # a queue keeps its own flags in order
             if calls[-1].op is SET_FLAG and not flag.id.may_stay_up and not trace.halted:
                 text = (
-                    f"the tensor that is enqueued at {trace.source_of(calls[-1])} is still in {flag.id} when the "
+                    f"the tensor that is enqueued at {calls[-1].source} is still in {flag.id} when the "
                     f"kernel ends, so its {flag.event} flag stays up. Every enque needs a deque: is the last tile "
                     "left out?"
                 )
                 misuse("left", text, calls[-1])
             continue
         if reason := _why_missing(trace, flag):
-            misuse("missing", f"{flag} ({trace.source_of(calls[0])}) does not exist: {reason}.", calls[0])
+            misuse("missing", f"{flag} ({calls[0].source}) does not exist: {reason}.", calls[0])
         if [it.op for it in calls] == [SET_FLAG, WAIT_FLAG] * (len(calls) // 2):
             continue
         up, last_set = 0, None
@@ -40,7 +40,7 @@ def check_flags(trace: CoreTrace, report: Report) -> None:
                 continue
             if last_set:
                 text = (
-                    f"{flag} is set at {trace.source_of(last_set)} and again at {trace.source_of(it)}, with no "
+                    f"{flag} is set at {last_set.source} and again at {it.source}, with no "
                     "wait between. A flag is one bit, not a counter, so a set is lost and the chip may hang. Wait "
                     "for it first, or give each buffer its own event id."
                 )
@@ -49,7 +49,7 @@ def check_flags(trace: CoreTrace, report: Report) -> None:
         if up > 0 and not trace.halted:
             last_set = next(it for it in reversed(calls) if it.op is SET_FLAG)
             text = (
-                f"{flag}, set at {trace.source_of(last_set)}, is still up when the kernel ends, and would let a "
+                f"{flag}, set at {last_set.source}, is still up when the kernel ends, and would let a "
                 "wait in the next kernel through too early. Wait for it before the end, or skip the last set."
             )
             misuse("left", text, last_set)
@@ -79,12 +79,10 @@ def explain_deadlock(
     stories, sets = [], []
     for wait in waits:
         flag = wait.params
-        story = f"{wait.pipe} waits at {trace.source_of(wait)} for {flag}"
+        story = f"{wait.pipe} waits at {wait.source} for {flag}"
         if held := held_sets.get(flag):
             sets.append(held)
-            stories.append(
-                f"{story}, whose set ({trace.source_of(held)}) is stuck behind {held.pipe}'s own wait."
-            )
+            stories.append(f"{story}, whose set ({held.source}) is stuck behind {held.pipe}'s own wait.")
         else:
             count = sum(it.op is SET_FLAG and it.params == flag for it in trace.program)
             tally = {0: "never sets", 1: "sets only once"}.get(count, f"sets only {count} times")
@@ -92,7 +90,7 @@ def explain_deadlock(
                 f"{story}, which {flag.source} {tally}{' before that' * (wait.pipe is S or bool(blocked))}."
             )
             if unmatched := _unmatched_set(trace, flag):
-                other = f"id {unmatched.params.id} ({trace.source_of(unmatched)})"
+                other = f"id {unmatched.params.id} ({unmatched.source})"
                 stories.append(f"{flag.source} does set {other}, which has no wait.")
     if blocked:
         stories.append(

@@ -58,7 +58,7 @@ def check_races(traces: Sequence[CoreTrace], hazards: list[Hazard], mends: Mends
             earlier = hazard[0]
             if not mends.would_order(earlier, later):
                 mends.add(earlier, later)
-                key = (trace.source_of(earlier), trace.source_of(later), earlier.pipe, later.pipe)
+                key = (earlier.source, later.source, earlier.pipe, later.pipe)
                 report.add("race", key, trace, partial(_explain_race, trace, hazard))
 
 
@@ -66,7 +66,7 @@ def check_core_overlap(traces: Sequence[CoreTrace], gm_hazards: list[Hazard], re
     shared = (hazard for hazard in gm_hazards if hazard[0].core != hazard[1].core)
     for later, group in groupby(shared, lambda hazard: hazard[1]):
         hazard, trace = next(group), traces[later.core]
-        key = frozenset((trace.source_of(hazard[0]), trace.source_of(later)))
+        key = frozenset((hazard[0].source, later.source))
         report.add("core-overlap", key, trace, partial(_explain_overlap, traces, hazard))
 
     first_store: dict[tuple[Memory, int], Instruction] = {}
@@ -75,7 +75,7 @@ def check_core_overlap(traces: Sequence[CoreTrace], gm_hazards: list[Hazard], re
             if store.writes and not (access := store.writes[0]).memory.on_chip:
                 other = first_store.setdefault((access.memory, access.start // CACHE_LINE_BYTES), store)
                 if other.core != store.core and other.writes[0].start != access.start:
-                    key = frozenset((trace.source_of(other), trace.source_of(store)))
+                    key = frozenset((other.source, store.source))
                     report.add("core-overlap", key, trace, partial(_explain_shared_line, trace, other, store))
 
 
@@ -95,7 +95,7 @@ def _explain_race(trace: CoreTrace, hazard: Hazard) -> Evidence:
     }[kind].format(mention(trace, first), mention(trace, second), bytes_)
     if trace.program.index(first) > trace.program.index(second):
         first, second = second, first  # the one issued first was held back by a wait
-    after, before = trace.source_of(first), trace.source_of(second)
+    after, before = first.source, second.source
     pair = (first.pipe, second.pipe)
     if first.pipe is second.pipe:
         why = (
@@ -138,7 +138,7 @@ def _explain_shared_line(trace: CoreTrace, first: Instruction, second: Instructi
     start = access.start // CACHE_LINE_BYTES * CACHE_LINE_BYTES
     region = Region.of(access, start, start + CACHE_LINE_BYTES)
     return Evidence(
-        f"cores {first.core} and {second.core} both use set_value ({trace.source_of(second)}) within {region}. "
+        f"cores {first.core} and {second.core} both use set_value ({second.source}) within {region}. "
         f"Each writes back that whole {CACHE_LINE_BYTES} B cache line, and one undoes the other. Keep the cores' "
         f"elements {CACHE_LINE_BYTES} B apart, or store them from UB with data_copy_pad.",
         (first, second),

@@ -94,22 +94,22 @@ class Adviser:
         if rounds < 3 or hidden > 0.45:
             return
         text = (
-            f"the pipes {'mostly ' * (hidden > 0.1)}take turns: the next load ({trace.source_of(loads[-1])}) has to "
+            f"the pipes {'mostly ' * (hidden > 0.1)}take turns: the next load ({loads[-1].source}) has to "
             "wait for the tile before it. Give each tensor two buffers, each with its own event id, and free each "
             "as early as its last reader allows."
         )
         barriers = [it for it in trace.program if it.op is BARRIER and it.params is None]
         if len(barriers) >= rounds - 1:
-            text += f" Use flags in place of the barrier on all pipes ({trace.source_of(barriers[-2])})."
+            text += f" Use flags in place of the barrier on all pipes ({barriers[-2].source})."
         ideal_ns = max(busy_ns) + (sum(busy_ns) - max(busy_ns)) / rounds / 2  # with some filling and draining
         self._say("no-overlap", text, min(self.slack_ns, trace.end_ns - trace.start_ns - ideal_ns), loads[-1])
 
     def _small_copies(self) -> None:
         small = [it for it in self.copies if it.writes[0].size_bytes < SMALL_COPY_BYTES]
-        places = Counter((it.code.co_name, it.offset) for it in small)
+        places = Counter(it.source.place for it in small)
         if max(places.values(), default=0) < 8:
             return
-        example = next(it for it in small if (it.code.co_name, it.offset) == places.most_common(1)[0][0])
+        example = next(it for it in small if it.source.place == places.most_common(1)[0][0])
         rates, waste_ns = self.chip.rates, 0.0
         for pipe, op, rate in ((MTE2, LOAD, rates.load_gb_s), (MTE3, STORE, rates.store_gb_s)):
             ns_a_byte = 1 / rate.value + op.latency_ns(self.chip) / FULL_RATE_BYTES
@@ -120,7 +120,7 @@ class Adviser:
             )
             waste_ns = max(waste_ns, sum(wasted))
         text = (
-            f"the {example.label} ({self.last.source_of(example)}) moves {example.writes[0].size_bytes} B at a time, "
+            f"the {example.label} ({example.source}) moves {example.writes[0].size_bytes} B at a time, "
             f"and a copy reaches its full rate from about {FULL_RATE_BYTES} B. Use a larger tile, or move several "
             "rows in one strided copy."
         )
@@ -142,7 +142,7 @@ class Adviser:
         stake_ns = sum(loss[0] for loss in losses)
         _, read_read, it = max(losses, key=lambda loss: loss[0])
         sources = " and ".join(dict.fromkeys(map(_placed, it.reads)))
-        head = f"the {it.label} ({self.last.source_of(it)}) reads {sources}"
+        head = f"the {it.label} ({it.source}) reads {sources}"
         if read_read:
             text = (
                 f"{head} from the same bank groups, so each repeat takes two cycles. Start them 256 B apart, "

@@ -102,7 +102,7 @@ class Unwritten:
         elif result.memory.on_chip:
             self._origins[result.buffer.declaration][result.start, result.stop] = origin
         else:
-            key = (self._trace.source_of(it), self._trace.source_of(origin.instruction))
+            key = (it.source, origin.instruction.source)
             explain = partial(self._explain, it, int(np.count_nonzero(writes[-1])), origin)
             self._report.add("uninitialized", key, self._trace, explain)
 

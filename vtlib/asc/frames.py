@@ -1,0 +1,70 @@
+"""The Python front end: lines and variables, read from the interpreter's frames."""
+
+import sys
+from collections.abc import Callable, Iterator
+from types import CodeType, FrameType
+
+from vtlib.emulator.source import Source
+
+
+class PythonFrames:
+    cpp = False
+
+    def __init__(self, kernel: CodeType) -> None:
+        self._kernel = kernel
+        # Hashing code is slow, so a key has its id, and the value keeps it alive.
+        self._sources: dict[tuple[int, int, int], tuple[Source, CodeType]] = {}
+
+    def here(self) -> Source:
+        return self._source(sys._getframe(3))  # past `enter`, and the function that the learner called
+
+    def variable(self, holds: Callable[[object], bool], in_parameters: bool = True) -> str:
+        """Looked for from the kernel's frame down to the running helper's."""
+        frames = [sys._getframe(1)]
+        while frames[-1].f_code is not self._kernel and frames[-1].f_back:
+            frames.append(frames[-1].f_back)
+        for frame in reversed(frames):
+            if not _module(frame).startswith(("vtlib.asc", "vtlib.emulator")):
+                for name, value in _variables(frame, in_parameters):
+                    if holds(value):
+                        return name
+        return ""
+
+    def _source(self, frame: FrameType) -> Source:
+        code, caller = frame.f_code, None
+        if code is not self._kernel and (back := frame.f_back):
+            caller = self._source(back)
+        key = (id(code), frame.f_lasti, id(caller))
+        if key not in self._sources:
+            self._sources[key] = self._new_source(frame, caller), code
+        return self._sources[key][0]
+
+    def _new_source(self, frame: FrameType, caller: Source | None) -> Source:
+        code, module = frame.f_code, _module(frame)
+        if caller is None:
+            return Source(code.co_filename, frame.f_lineno)
+        if module.startswith("vtlib.asc") or (module.startswith("vtlib.") and not _is_ours(self._kernel)):
+            return caller  # a helper of ours is no place for the learner to look
+        if code.co_name.startswith("<"):  # a comprehension or a lambda
+            return caller._replace(file=code.co_filename, line=frame.f_lineno)
+        return Source(code.co_filename, frame.f_lineno, code.co_name, caller)
+
+
+def _module(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__", ""))
+
+
+def _is_ours(code: CodeType) -> bool:
+    return code.co_filename.startswith(sys.modules["vtlib"].__path__[0])
+
+
+def _variables(frame: FrameType, in_parameters: bool) -> Iterator[tuple[str, object]]:
+    skipped = () if in_parameters else frame.f_code.co_varnames[: frame.f_code.co_argcount]
+    for name, value in frame.f_locals.items():
+        if name == "self":
+            yield from ((f"self.{key}", it) for key, it in getattr(value, "__dict__", {}).items())
+        elif name not in skipped:
+            yield name, value
+            if type(value) in (list, tuple, dict) and len(value) <= 64:
+                members = value.items() if isinstance(value, dict) else enumerate(value)
+                yield from ((f"{name}[{key!r}]", it) for key, it in members)

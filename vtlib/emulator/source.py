@@ -1,0 +1,54 @@
+"""Where a call stands in the learner's code. Only a front end knows how to find that out."""
+
+from collections.abc import Callable, Iterator
+from pathlib import PurePath
+from typing import NamedTuple, Protocol
+
+from vtlib.messages import tr
+
+
+class Source(NamedTuple):
+    """A line of the learner's code. `linecache` has its text."""
+
+    file: str
+    line: int
+    helper: str = ""  # the function, unless it is the kernel itself
+    caller: "Source | None" = None  # the call of that helper
+
+    @property
+    def place(self) -> tuple[str, int]:
+        """The line, whoever called it."""
+        return self.file, self.line
+
+    def chain(self) -> Iterator["Source"]:
+        """This line, then the calls that led to it."""
+        yield self
+        if self.caller:
+            yield from self.caller.chain()
+
+    def worded(self, cpp: bool = False) -> str:
+        if cpp:
+            return f"{PurePath(self.file).name}:{self.line}"
+        if not self.helper:
+            return tr("line {line}", line=self.line)
+        if not self.caller:
+            return tr("line {line} of {helper}", line=self.line, helper=self.helper)
+        return tr("line {line} of {helper} from {call}", line=self.line, helper=self.helper, call=self.caller)
+
+    def __str__(self) -> str:
+        return self.worded()
+
+
+class FrontEnd(Protocol):
+    """What the engine asks of a source language, about the call that it is serving."""
+
+    cpp: bool  # whether findings are worded for C++
+
+    def here(self) -> Source:
+        """The call's line."""
+
+    def variable(self, holds: Callable[[object], bool], in_parameters: bool = True) -> str:
+        """The learner's name for a tensor or a queue that `holds` accepts, or "".
+
+        Without `in_parameters`, a name that it has only as a helper's parameter does not count.
+        """
