@@ -1,62 +1,45 @@
 """Controls over a figure."""
 
-import textwrap
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
 import ipywidgets as widgets
+from traitlets import TraitError
 
-from vtlib.views import style
+from vtcourse.controls import Slider, chip_choice, choice, dtype_choice, not_among, slider, steps, switch
+from vtlib.messages import fill, tr
+from vtlib.tracebacks import is_deliberate
 from vtlib.views.canvas import WIDTH_PX, Canvas
 from vtlib.views.picture import Picture, caption, publish
 
+__all__ = [
+    "CannotDraw",
+    "Explorer",
+    "Presets",
+    "View",
+    "chip_choice",
+    "choice",
+    "dtype_choice",
+    "slider",
+    "steps",
+    "switch",
+]
+
 View: TypeAlias = Callable[..., str]  # (canvas, **settings): draws a frame, and returns its summary
+Presets: TypeAlias = dict[str, dict[str, object]]
+
+_WINDOW = "max(420px, 100vh - 136px)"  # what JupyterLab's own bars leave of it. The picture shrinks to fit.
 
 
-def slider(label: str, value: float, least: float, most: float, step: float = 1) -> Any:
-    """A slider over evenly spaced numbers. Its readout can be clicked and typed into."""
-    if not least <= value <= most:
-        raise ValueError(f"{label} must be from {least} to {most} here, not {value}")
-    kind = widgets.IntSlider if isinstance(step, int) else widgets.FloatSlider
-    return kind(value=value, min=least, max=most, step=step, **_look(label, handle_color=style.BLUE))
-
-
-def steps(label: str, value: object, options: Iterable[object] | Mapping[str, object]) -> Any:
-    """A slider over a list of values, or over values by name."""
-    return widgets.SelectionSlider(value=value, options=options, **_look(label, handle_color=style.BLUE))
-
-
-def choice(label: str, value: object, options: Iterable[object] | Mapping[str, object]) -> Any:
-    return widgets.Dropdown(value=value, options=options, **_look(label))
-
-
-def dtype_choice() -> Any:
-    """One dtype of each size."""
-    return choice("dtype", "float16", ("int8", "float16", "float32"))
-
-
-def chip_choice() -> Any:
-    """One chip of each architecture."""
-    return choice("chip", "910B1", ("910B1", "950PR"))
-
-
-def switch(label: str, value: bool) -> Any:
-    return widgets.Checkbox(value=value, **_look(label))
-
-
-def _look(label: str, **more: str) -> dict[str, Any]:
-    return {
-        "description": label,
-        "style": {"description_width": "120px", **more},
-        "layout": {"width": "400px"},
-    }
+class CannotDraw(ValueError):
+    """There is no picture, through no fault of the setting. Its message is whole sentences."""
 
 
 class Explorer(widgets.VBox):  # type: ignore[misc]
     """Calls `view(canvas, **settings)` whenever a control moves, and shows its picture and summary.
 
-    A ValueError from `view` means an illegal setting, and is shown as a sentence. A preset is the settings
-    that differ from the first ones. An action is another view, too slow for a slider, drawn on request.
+    A ValueError that `view` raises means an illegal setting, and is shown as a sentence. A preset is the
+    settings that differ from the first ones. An action is another view, too slow for a slider, drawn on request.
     """
 
     def __init__(
@@ -70,15 +53,28 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         self.presets = {name: self.settings | dict(changes) for name, changes in presets.items()}
         self.canvas = Canvas()
         self.summary = ""
-        self.refusal: ValueError | None = None
+        self.refusal: BaseException | None = None
         self._setting_many = False
-        self.image = widgets.Image(format="png", layout={"width": "100%", "margin": "6px 0"})
-        self._caption = widgets.HTML()
+        shrinking = {
+            "flex": "0 1 auto",
+            "min_height": "0",
+            "object_fit": "contain",
+            "object_position": "left",
+        }
+        self.image = widgets.Image(format="png", layout={"width": "100%", "margin": "4px 0", **shrinking})
+        self._caption = widgets.HTML(layout={"flex": "none"})
         buttons = [self._button(name) for name in (*self.presets, *self.actions)]
-        rows = [widgets.Box(row, layout={"flex_flow": "row wrap"}) for row in (buttons, [*controls.values()])]
-        super().__init__([*rows, self.image, self._caption], layout={"max_width": f"{WIDTH_PX}px"})
+        wrapping = {"flex_flow": "row wrap", "flex": "none", "overflow": "visible"}
+        self._rows = [widgets.Box(row, layout=wrapping) for row in (buttons, [*controls.values()])]
+        super().__init__(
+            [*self._rows, self.image, self._caption],
+            layout={"max_width": f"{WIDTH_PX}px", "max_height": _WINDOW},
+        )
+        self.add_class("vt-explorer")
         for control in self.controls.values():
             control.observe(self._moved, "value")
+            if isinstance(control, Slider):
+                control.observe(self._mistyped, "complaint")
         self._draw(view)
 
     @property
@@ -90,18 +86,26 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         self._setting_many = True
         try:
             for name, value in settings.items():
-                self.controls[name].value = value
+                self._move(name, value)
         finally:
             self._setting_many = False
-        self._draw(self.view)
+            self._draw(self.view)
 
     def press(self, name: str) -> None:
         """Do what the button of this name does."""
         if name in self.actions:
-            self._caption.value = caption(f"{name}: working…")
+            self._caption.value = caption(tr("{name}: working…", name=name))
             self._draw(self.actions[name])
         else:
             self.set(**self.presets[name])
+
+    def _move(self, name: str, value: object) -> None:
+        if name not in self.controls:
+            raise ValueError(not_among(tr("a control's name"), name, self.controls))
+        try:
+            self.controls[name].value = value
+        except TraitError:
+            raise ValueError(not_among(name, value, self.controls[name].positions)) from None
 
     def _button(self, name: str) -> Any:
         look = "primary" if name in self.actions else ""
@@ -113,14 +117,17 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         if not self._setting_many:
             self._draw(self.view)
 
+    def _mistyped(self, change: Any) -> None:
+        self._caption.value = caption(self.summary, warning=change.new)
+
     def _draw(self, view: View) -> None:
         canvas = self.canvas
         try:
             self.summary, self.refusal = view(canvas, **self.settings), None
-        except ValueError as refusal:
-            self.summary, self.refusal = f"This setting is not legal: {str(refusal).rstrip('.')}.", refusal
+        except (Exception, KeyboardInterrupt) as refusal:  # Jupyter would hide it in a log
+            self.summary, self.refusal = _excuse(refusal), refusal
             canvas.start(canvas.height_px)  # the same height, so that the page does not jump
-            canvas.sheet.text(WIDTH_PX / 2, canvas.height_px / 2, textwrap.fill(self.summary, 90), size=14)
+            canvas.sheet.text(WIDTH_PX / 2, canvas.height_px / 2, fill(self.summary, 90), size=14)
         self.image.value = canvas.png()
         self._caption.value = caption(self.summary)
 
@@ -135,5 +142,15 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
     def _ipython_display_(self) -> None:
         publish(*self._repr_mimebundle_())
         # An empty widget while a kernel runs, and the stored picture's caption until then.
-        stored = f"{self.summary}\n(Run the notebook, and this picture gets its sliders and buttons.)"
-        publish(widgets.Box()._repr_mimebundle_() | {"text/plain": stored})
+        wake = tr("(Run the notebook, and this picture gets its sliders and buttons.)")
+        publish(widgets.Box()._repr_mimebundle_() | {"text/plain": f"{self.summary}\n{wake}"})
+
+
+def _excuse(refusal: BaseException) -> str:
+    if isinstance(refusal, KeyboardInterrupt):
+        return tr("Interrupted. Move a control or press a button to draw again.")
+    if isinstance(refusal, CannotDraw):
+        return str(refusal)
+    if isinstance(refusal, ValueError) and is_deliberate(refusal):
+        return tr("This setting is not legal: {reason}.", reason=str(refusal).rstrip(".。"))
+    return tr("This could not be drawn. {kind}: {reason}", kind=type(refusal).__name__, reason=refusal)

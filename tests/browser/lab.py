@@ -46,7 +46,11 @@ def serve(folder, command=JUPYTER_LAB):
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(json.dumps(settings))
         places = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
-        env = os.environ | dict.fromkeys(places, scratch) | {"PYTHONPATH": str(ROOT)}
+        env = (
+            os.environ
+            | dict.fromkeys(places, scratch)
+            | {"PYTHONPATH": f"{ROOT}{os.pathsep}{ROOT / 'course'}"}
+        )
         with open(home / "log", "w") as log:
             process = subprocess.Popen(
                 command, cwd=folder, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log

@@ -8,8 +8,8 @@ import nbformat
 from nbclient import NotebookClient
 
 from tests.notebooks.lessons import LESSONS, copy_lessons, lesson
+from vtcourse.jupyter import drop_widgets
 
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 METADATA = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
@@ -33,9 +33,7 @@ def refresh(path: Path) -> None:
     for index, cell in enumerate(notebook.cells):
         cell.id = f"cell-{index}"
         cell.metadata = {key: value for key, value in cell.metadata.items() if key in ("tags", "jupyter")}
-        for data in (output.data for output in cell.get("outputs", ()) if "data" in output):
-            # With this key, a notebook that has not been run says "model not found" in place of the picture.
-            data.pop(WIDGET_VIEW, None)
+    drop_widgets(notebook)
     nbformat.write(notebook, path)
 
 

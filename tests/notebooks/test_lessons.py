@@ -7,7 +7,7 @@ import nbformat
 import pytest
 
 from tests.notebooks.lessons import LESSONS
-from tests.notebooks.refresh import WIDGET_VIEW
+from vtcourse.jupyter import WIDGET_VIEW
 
 REFRESH = "run python -m tests.notebooks.refresh"
 pytestmark = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)

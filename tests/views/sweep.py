@@ -2,25 +2,15 @@
 
 from itertools import combinations
 
-import ipywidgets
-
-from vtlib.views import explore
+from vtcourse.explore import EXPLORERS
 from vtlib.views.lettering import SCALE
 
-EXPLORERS = {
-    name: make for name, make in vars(explore).items() if callable(make) and not name.startswith("_")
-}
+__all__ = ["EXPLORERS", "misplaced_text", "positions"]
 
 
 def positions(control):
     """Every value of a short range; of a long one, both ends, their neighbours and a spread between."""
-    if isinstance(control, ipywidgets.Checkbox):
-        return [False, True]
-    if hasattr(control, "options"):
-        values = control._options_values
-        return [values[index] for index in _spread(len(values) - 1)]
-    last = round((control.max - control.min) / control.step)
-    return [min(control.min + index * control.step, control.max) for index in _spread(last)]
+    return [control.positions[index] for index in _spread(len(control.positions) - 1)]
 
 
 def _spread(last):

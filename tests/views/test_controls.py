@@ -60,5 +60,5 @@ def test_one_bundle_holds_the_widget_the_picture_and_stable_text(explorer):
 
 
 def test_a_bad_first_setting_is_an_error():
-    with pytest.raises(ValueError, match="length must be at least 1"):
+    with pytest.raises(ValueError, match=r"length must be .*1"):
         explore.scenarios(0)

@@ -1,7 +1,6 @@
 """One matplotlib Figure that is drawn on again and again, laid out in screen pixels from its top left."""
 
-import struct
-import zlib
+import io
 from collections.abc import Mapping
 
 import numpy as np
@@ -129,18 +128,6 @@ class Canvas:
             if stamp.background:
                 image.paste(stamp.background, stamp.box)
             image.paste(stamp.colour, stamp.box, stamp.mask)
-        return _encode(image, level=9 if small else 1)
-
-
-def _encode(image: Image.Image, level: int) -> bytes:
-    """A PNG with no row filters. Flat colours gain nothing from them, and Pillow's search for one is slow."""
-    rows = image.tobytes("raw", "RGB", 3 * image.width + 1)  # each row's spare 0 is the next row's filter
-    packer = zlib.compressobj(level)
-    chunks = (
-        b"IHDR" + struct.pack(">IIBBBBB", *image.size, 8, 2, 0, 0, 0),
-        b"IDAT" + packer.compress(b"\0") + packer.compress(memoryview(rows)[:-1]) + packer.flush(),
-        b"IEND",
-    )
-    return b"\x89PNG\r\n\x1a\n" + b"".join(
-        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks
-    )
+        file = io.BytesIO()
+        image.convert("RGB").save(file, "png", compress_level=9 if small else 1)
+        return file.getvalue()

@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator, MaxNLocator
 from numpy.typing import ArrayLike
 
 from vtlib.views import style
@@ -42,12 +43,9 @@ class Axis:
     def named_ticks(self, most: int) -> dict[float, str]:
         low, high = sorted((self.start, self.end))
         ticks = self.ticks
-        if ticks is None and self.log:
-            ticks = [10.0**power for power in range(math.floor(math.log10(low)), int(math.log10(high)) + 1)]
-        elif ticks is None:
-            unit = 10.0 ** math.floor(math.log10((high - low) / most))
-            step = next((unit * n for n in (1, 2, 5) if unit * n * most >= high - low), unit * 10)
-            ticks = [step * index for index in range(math.ceil(low / step), math.floor(high / step) + 2)]
+        if ticks is None:
+            locator = LogLocator(numticks=99) if self.log else MaxNLocator(most, steps=[1, 2, 5, 10])
+            ticks = [float(tick) + 0.0 for tick in locator.tick_values(low, high)]  # with no -0
         names = ticks if isinstance(ticks, Mapping) else {tick: f"{tick:,.12g}" for tick in ticks}
         slack = (high - low) * 1e-12
         return {place: name for place, name in names.items() if low - slack <= place <= high + slack}

@@ -36,9 +36,12 @@ def publish(data: dict[str, Any], metadata: dict[str, Any] | None = None) -> Non
     publish_display_data(data, metadata)  # type: ignore[no-untyped-call]
 
 
-def caption(text: str) -> str:
-    look = f"white-space: pre-wrap; line-height: 1.5; max-width: {WIDTH_PX}px"
-    return f'<div role="status" style="{look}">{escape(text)}</div>'
+def caption(text: str, warning: str = "") -> str:
+    look = f"white-space: pre-wrap; line-height: 1.4; max-width: {WIDTH_PX}px"
+    alert = (
+        f'<b role="alert" style="color: var(--jp-error-color1)">{escape(warning)}</b>\n' if warning else ""
+    )
+    return f'<div role="status" style="{look}">{alert}{escape(text)}</div>'
 
 
 @singledispatch

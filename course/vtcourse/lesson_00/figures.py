@@ -1,12 +1,10 @@
 """GM, one core and its pipes, with the numbers that they hold part of the way through an Add."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from vtlib.emulator.memory import Array, Contents
+from vtcourse.figures.contents import contents_after
+from vtlib.emulator.memory import Array
 from vtlib.emulator.run import Run
-from vtlib.emulator.trace import Instruction
 from vtlib.hardware import Pipe
 from vtlib.hardware.pipes import MTE2, MTE3, V
 from vtlib.views import style
@@ -22,15 +20,6 @@ _CORNERS = {  # of each tensor's first cell
     "z_local": (550, 274),
 }
 _COLOURS = {"x": MTE2, "y": MTE2, "z": MTE3, "x_local": MTE2, "y_local": MTE2, "z_local": V}
-
-
-def contents_after(run: Run, instructions: Sequence[Instruction]) -> Contents:
-    """GM and UB of a one-core run, had it done just these, in this order."""
-    contents = run.gm.copy_at_launch()
-    with np.errstate(all="ignore"):
-        for instruction in instructions:
-            instruction.execute(contents)
-    return contents
 
 
 def draw_machine(canvas: Canvas, run: Run, steps: int) -> str:

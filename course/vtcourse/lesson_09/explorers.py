@@ -1,0 +1,99 @@
+"""Explorers of an operator's speed."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from vtcourse.explorer import Explorer, chip_choice, choice, slider, steps, switch
+from vtcourse.kernels.estimate import add_in_full, estimate_add
+from vtcourse.kernels.tuned import HALF_BYTES, AddSettings, time_add
+from vtcourse.lesson_09.figures import Rung, draw_ladder, draw_waves
+from vtlib import hardware
+from vtlib.hardware import CHIPS
+from vtlib.hardware.measured import published_runs
+from vtlib.tiling.ub import layout_ub
+from vtlib.views.canvas import Canvas
+
+_STEPS = (
+    "scalar loop",
+    "vector unit",
+    "all cores",
+    "larger tile",
+    "two buffers",
+    "bypass L2",
+    "spread banks",
+)
+
+
+def add_tuning() -> Explorer:
+    """The vendor's Add benchmark: each published step, and any setting of your own."""
+    published = []  # each step's controls, its settings and its rung
+    for row in published_runs("add"):
+        step, it = int(row["id"].split("_")[2].removeprefix("c")), AddSettings.from_published(row)
+        knobs = {name: value for name, value in vars(it).items() if name not in ("length", "addresses")}
+        rung = Rung(f"{step}  {_STEPS[step]}", estimate_add(it).duration_us, float(row["duration_us"]))
+        published.append((knobs | {"spread": _STEPS[step] == "spread banks"}, it, rung))
+
+    def view(canvas: Canvas, in_full: bool = False, **knobs: Any) -> str:
+        known = [(it, rung.measured_us) for theirs, it, rung in published if theirs == knobs]
+        settings, measured_us = known[0] if known else (_add_settings(**knobs), None)
+        times = add_in_full(settings) if in_full else estimate_add(settings)
+        rungs = [rung for _, it, rung in published if it.chip == settings.chip]
+        busy_us = {name: times.busy_us[name] for name in ("S", "MTE2", "V", "MTE3")} | {"HBM": times.hbm_us}
+        draw_ladder(
+            canvas,
+            f"Adding 8192 × 8192 halves on a {settings.chip}",
+            [*rungs, Rung("your setting", times.duration_us, measured_us)],
+            {name: us / times.duration_us for name, us in busy_us.items()},
+        )
+        words = f"Model: {times.duration_us:,.0f} µs, {times.method}. "
+        if measured_us is None:
+            return f"{words}No measurement of this setting is published."
+        error = times.duration_us / measured_us - 1
+        return f"{words}Measured: {measured_us:,.0f} µs. The model differs by {abs(error):.1%}."
+
+    controls = {
+        "cores": slider("cores", 1, 1, 64),
+        "tile": steps("tile", 4096, (2048, 4096, 8192, 16_256, 16_384, 21_760)),
+        "buffers": slider("buffers", 1, 1, 2),
+        "sync": choice("reload a buffer", "split", {"after its store": "chained", "after its add": "split"}),
+        "bypass_l2": switch("loads bypass L2", False),
+        "spread": switch("spread over banks", False),
+        "scalar": switch("scalar loop", False),
+        "chip": chip_choice(),
+    }
+    presets = {f"Step {rung.name[0]}": knobs for knobs, it, rung in published if it.chip == "910B1"}
+    return Explorer(view, controls, presets, {"Run in full": partial(view, in_full=True)})
+
+
+def _add_settings(spread: bool, **knobs: Any) -> AddSettings:
+    it = AddSettings(**knobs)
+    sizes = dict.fromkeys("xyz", it.tile * HALF_BYTES)
+    layout = layout_ub(sizes, it.buffers, it.chip)
+    if not layout.fits:
+        raise ValueError(f"its buffers take {layout.end_bytes:,} B, and UB has {layout.chip.ub_bytes:,}")
+    if not spread:
+        return it
+    try:
+        starts = layout_ub(sizes, it.buffers, it.chip, conflict_free=True).addresses
+    except ValueError:
+        raise ValueError(
+            "spreading the buffers needs gaps, and this tile leaves UB no room for them"
+        ) from None
+    return replace(it, addresses=tuple(starts[name][slot] for slot in range(it.buffers) for name in sizes))
+
+
+def waves() -> Explorer:
+    """The same Add cut into more or fewer blocks than the chip has cores."""
+    work = AddSettings(length=40 * 45 * 1024, buffers=2, tile=15_360, bypass_l2=True)
+    even_us = {
+        name: time_add(replace(work, cores=hardware.chip(name).vector_cores, chip=name)).duration_us
+        for name in CHIPS
+    }
+
+    def view(canvas: Canvas, blocks: int, chip: str) -> str:
+        return draw_waves(canvas, time_add(replace(work, cores=blocks, chip=chip)), even_us[chip])
+
+    controls = {"blocks": slider("blocks", 45, 4, 128), "chip": choice("chip", "910B3", list(CHIPS))}
+    presets: dict[str, dict[str, object]] = {f"{n} blocks": {"blocks": n} for n in (40, 41, 45, 80)}
+    return Explorer(view, controls, presets | {"45 on a 910B1": {"chip": "910B1"}})
