@@ -44,7 +44,7 @@ def solve_the_copies(lessons):
     from vtcourse import catalog, progress
 
     assert catalog.ROOT.is_relative_to(Path(sys.prefix).resolve()), catalog.ROOT
-    solve = runpy.run_path(str(SCRIPT.parent / "workbook/solving.py"))["solve"]
+    solve = runpy.run_path(str(SCRIPT.parent / "course/solving.py"))["solve"]
     folder = Path("my 课程")
     assert len(catalog.lessons()) == len(list(CHECKOUT.glob("notebooks/*.ipynb")))
     for number in lessons or catalog.lessons():

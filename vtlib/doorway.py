@@ -11,6 +11,8 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
+PACKAGES = ("vtlib", "vtcourse")  # code in any other is a learner's, or a third party's
+
 _EXERCISE_PARTS = ("base", "comparing", "functions", "kernels", "launches", "values")
 _EXPORT_PARTS = ("finding", "module", "parameters", "pyasc", "subset", "translator")
 _COMMANDS = ("arguments", "doctor", "export", "plan", "sample", "verify")

@@ -3,13 +3,13 @@
 import json
 import os
 import sys
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from filelock import FileLock
+
 from vtcourse.folder import enclosing, set_aside
+from vtlib.messages import tr
 
 FILE_NAME = "vtlib-progress.json"
 VERSION = 1
@@ -27,7 +27,11 @@ class Record:
 class UnreadableError(ValueError):
     def __init__(self, path: Path, label: str) -> None:
         self.label = label
-        super().__init__(f"{path} {'was written by a newer vtlib' if label == 'newer' else 'is damaged'}")
+        newer, damaged = (
+            tr("{path} was written by a newer vtlib", path=path),
+            tr("{path} is damaged", path=path),
+        )
+        super().__init__(newer if label == "newer" else damaged)
 
 
 def read(folder: Path) -> dict[str, Record]:
@@ -53,10 +57,10 @@ def record(name: str, passed: bool) -> None:
     """Note a verdict. Whatever goes wrong with the file is said, and never stops a check."""
     try:
         if (folder := _folder()) is not None:
-            with _locked(folder / ".vtlib-progress.lock"):
+            with FileLock(folder / ".vtlib-progress.lock", timeout=_PATIENCE_SECONDS):
                 _update(folder, name, passed)
     except OSError as error:
-        print(f"This verdict could not be saved: {error}", file=sys.stderr)
+        print(tr("This verdict could not be saved: {error}", error=error), file=sys.stderr)
 
 
 def _folder() -> Path | None:
@@ -66,7 +70,7 @@ def _folder() -> Path | None:
     for folder in (here, *here.parents):
         if folder == learners:
             return folder
-        if (folder / "vtlib" / "workbook").is_dir() and (folder / "notebooks").is_dir():
+        if all((folder / part).is_dir() for part in ("vtlib", "course", "notebooks")):
             return None
     return here
 
@@ -77,7 +81,12 @@ def _update(folder: Path, name: str, passed: bool) -> None:
         records = read(folder)
     except UnreadableError as error:
         kept = set_aside(path, error.label)
-        print(f"{error}. It is set aside as {kept.name}, and progress starts afresh.", file=sys.stderr)
+        print(
+            tr(
+                "{error}. It is set aside as {name}, and progress starts afresh.", error=error, name=kept.name
+            ),
+            file=sys.stderr,
+        )
         records = {}
     old = records.get(name, Record())
     records[name] = Record(old.passed or passed, old.failures + (not passed))
@@ -91,32 +100,3 @@ def _update(folder: Path, name: str, passed: bool) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-
-
-@contextmanager
-def _locked(path: Path) -> Iterator[None]:
-    """A lock of the operating system's, so that a notebook that dies holding it blocks nobody."""
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    with path.open("ab") as file:
-        while not _try_lock(file.fileno()):
-            if time.monotonic() > deadline:
-                raise TimeoutError(f"another notebook holds {path}")
-            time.sleep(0.005)
-        yield
-
-
-def _try_lock(descriptor: int) -> bool:
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        return False
-    except OSError:
-        pass  # some network drives have no locks; the write is atomic all the same
-    return True

@@ -3,27 +3,42 @@
 import builtins
 import contextvars
 import ctypes
+import gc
 import inspect
 import io
+import linecache
 import os
 import sys
 import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import FrameType
 from typing import Any, NoReturn, TypeVar
 
+from vtlib.doorway import PACKAGES
+from vtlib.messages import Message
+from vtlib.messages.guard import Misbehaved
+
 T = TypeVar("T")
-_LIBRARY = Path(__file__).resolve().parents[1]
 _CALLS_IN_A_CHECK = 5  # a whole check may take as long as this many slow calls
 _WAITING_FACTOR = 4  # time by the clock counts for less than CPU time, so a busy laptop fails nobody
 _PRINTED_CHARACTERS, _PRINTED_LINES = 600, 10
 
 
 class MisbehavedError(Exception):
-    """The learner's code raised, exited or did not end. The text goes on from "Your answer"."""
+    """The learner's code raised, exited or did not end. `place` is its line, if one of its own is at fault."""
+
+    def __init__(self, code: Misbehaved, error: BaseException | None) -> None:
+        what = traceback.format_exception_only(error)[-1].strip()
+        self.place = _place(error) if error else None
+        self.said = code(who=Misbehaved.YOUR_ANSWER(), what=what, place=self.place or "")
+        super().__init__(self.said)
+
+    def about(self, who: Message) -> Message:
+        return self.said.code(**{**self.said.arguments, "who": who})
 
 
 class TooSlowError(MisbehavedError):
@@ -44,7 +59,7 @@ class _StopAgain(_Stop):
 
         sys.settrace(lambda *_: None)
         for frame, _ in traceback.walk_stack(sys._getframe()):
-            if _is_learners(frame.f_code.co_filename):
+            if _is_learners(frame):
                 frame.f_trace = refuse
 
 
@@ -68,39 +83,39 @@ class Guard:
     def call(self, function: Callable[[], T]) -> T:
         results: list[T] = []
         errors: list[BaseException] = []
+        done = threading.Event()
 
         def work() -> None:
             try:
                 results.append(function())
             except BaseException as error:
                 errors.append(error)
+            done.set()
 
         worker = threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True)
         with self._shelter():
             try:
                 worker.start()
-                in_time = self._wait(worker)
+                in_time = self._wait(done)
             finally:
-                _stop(worker)
+                _stop(worker, done)
         if not in_time:
-            where = _place(errors[0]) if errors else ""
-            raise TooSlowError(f"did not finish in time, and was stopped. Does a loop never end?{where}")
+            raise TooSlowError(Misbehaved.TOO_SLOW, errors[0] if errors else None)
         if results:
             return results[0]
-        if isinstance(errors[0], SystemExit):
-            raise MisbehavedError(f"tried to exit Python. Use `return` instead.{_place(errors[0])}")
-        what = traceback.format_exception_only(errors[0])[-1].strip()
-        raise MisbehavedError(f"raised {what}{_place(errors[0])}") from errors[0]
+        code = Misbehaved.EXITED if isinstance(errors[0], SystemExit) else Misbehaved.RAISED
+        raise MisbehavedError(code, errors[0]) from errors[0]
 
-    def _wait(self, worker: threading.Thread) -> bool:
+    def _wait(self, done: threading.Event) -> bool:
+        """Not by `join`: before Python 3.13, an interrupt there marks a running thread as ended."""
         limit = min(self._seconds, self._seconds_left)
         cpu_start, clock_start = time.process_time(), time.monotonic()
         while True:
-            worker.join(0.05)
+            ended = done.wait(0.05)
             spent = max(time.process_time() - cpu_start, (time.monotonic() - clock_start) / _WAITING_FACTOR)
-            if not worker.is_alive() or spent > limit:
+            if ended or spent > limit:
                 self._seconds_left -= spent
-                return not worker.is_alive() and self._seconds_left > 0
+                return ended and self._seconds_left > 0
 
     @contextmanager
     def _shelter(self) -> Iterator[None]:
@@ -114,6 +129,7 @@ class Guard:
         for space in (vars(builtins), self._namespace):  # a notebook's own exit() shuts its kernel down
             swaps += [(space, name, _exit) for name in ("exit", "quit") if name in space]
         saved = [(space, name, space[name]) for space, name, _ in swaps]
+        was_collecting = gc.isenabled()  # a launch pauses the collector, and may be left behind asleep
         try:
             for space, name, value in swaps:
                 space[name] = value
@@ -121,6 +137,8 @@ class Guard:
         finally:
             for space, name, value in saved:
                 space[name] = value
+            if was_collecting:
+                gc.enable()
             self.printed = "\n".join(printed.getvalue().splitlines()[:_PRINTED_LINES])
 
 
@@ -136,26 +154,31 @@ def _exit(*_: object, **__: object) -> NoReturn:
 
 
 def _input(*_: object) -> NoReturn:
-    raise EOFError("an answer takes its input from its arguments, not from input()")
+    raise EOFError(Misbehaved.NO_INPUT())
 
 
-def _stop(worker: threading.Thread) -> None:
+def _stop(worker: threading.Thread, done: threading.Event) -> None:
     for kind in [_Stop] * 3 + [_StopAgain] * 12:
-        if worker.ident is None or not worker.is_alive():
-            return
-        ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(worker.ident), ctypes.py_object(kind))
-        worker.join(0.02)
+        with suppress(KeyboardInterrupt):  # people press stop more than once
+            if done.is_set():
+                return worker.join()
+            if worker.ident is None or worker not in threading.enumerate():
+                return
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(worker.ident), ctypes.py_object(kind))
+            done.wait(0.02)
 
 
-def _is_learners(filename: str) -> bool:
-    path = Path(filename)
+def _is_learners(frame: FrameType) -> bool:
+    path = Path(frame.f_code.co_filename)
     in_python = path.is_relative_to(Path(os.__file__).parent) or "site-packages" in path.parts
-    return not in_python and not path.is_relative_to(_LIBRARY)
+    return not in_python and str(frame.f_globals.get("__name__")).partition(".")[0] not in PACKAGES
 
 
-def _place(error: BaseException) -> str:
+def _place(error: BaseException) -> Message | None:
     """The innermost line of the learner's own code."""
-    for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        if _is_learners(frame.filename):
-            return f"\nat line {frame.lineno}, in {frame.name}" + (f": {frame.line}" if frame.line else "")
-    return ""
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        if _is_learners(frame):
+            code = linecache.getline(frame.f_code.co_filename, line).strip()
+            words = Misbehaved.QUOTED_PLACE if code else Misbehaved.PLACE
+            return words(line=line, function=frame.f_code.co_name, code=code)
+    return None

@@ -6,7 +6,7 @@ import json
 import linecache
 import re
 import symtable
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -89,11 +89,11 @@ def renamed(source: str, old: str, new: str) -> str:
     return re.sub(rf"(?<![\w.]){old}(?=[(\[])", new, source)
 
 
-def run_source(source: str, label: str) -> dict[str, Any]:
+def run_source(source: str, label: str, given: Mapping[str, Any] = {}) -> dict[str, Any]:
     """The names that `source` defines. Tracebacks and findings can quote its lines."""
     filename = f"<{label} {hash(source):x}>"
     linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
-    namespace: dict[str, Any] = {"__name__": "__main__"}
+    namespace: dict[str, Any] = {"__name__": "__main__", **given}
     exec(compile(source, filename, "exec"), namespace)
     return namespace
 

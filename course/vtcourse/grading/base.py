@@ -1,14 +1,18 @@
 """What every sort of exercise has: a solution, hints, and wrong answers that are known to tempt."""
 
 import inspect
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
+from vtcourse.grading.starters import Starter
+from vtcourse.grading.words import Line, written
+from vtlib.messages import translated
 from vtlib.tools.guard import Guard
 from vtlib.tools.sources import renamed, run_source, source_of
 
@@ -30,7 +34,7 @@ class Edit:
 
 @dataclass(frozen=True)
 class Wrong:
-    """A plausible wrong answer. Its verdict must contain `says`, which the tests hold it to.
+    """A plausible wrong answer. The tests hold its verdict, in English, to contain `says`.
 
     A learner whose answer behaves like this one is told the `misconception`.
     """
@@ -42,9 +46,24 @@ class Wrong:
 
 @dataclass(frozen=True)
 class Failure:
-    text: str
+    said: Line | list[Line]
     picture: object = None  # for `views.show`
     symptom: object = None  # equal for answers that go wrong in the same way
+    case: Any = None
+
+    @property
+    def lines(self) -> list[Line]:
+        return self.said if isinstance(self.said, list) else [self.said]
+
+    @property
+    def text(self) -> str:
+        return written(self.lines)
+
+
+@dataclass(frozen=True)
+class Success:
+    lines: Sequence[Line] = ()
+    picture: object = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,9 +75,27 @@ class Exercise(ABC):
     wrong: Sequence[Wrong]
     seconds: float = 2  # of CPU time, for one call of the answer
 
+    comments: ClassVar[re.Pattern[str]] = re.compile(r"(?<=# ).+")  # in the source of a solution
+
     @abstractmethod
     def grade(self, answer: Any, guard: Guard) -> Failure | None:
         """The smallest failure, or None for a right answer."""
+
+    def assess(self, answer: Any, guard: Guard) -> Failure | Success:
+        """As `grade`, with what there is to say or show of a right answer."""
+        return self.grade(answer, guard) or Success()
+
+    def is_untouched(self, answer: Any, starter: Starter) -> bool:
+        return starter.is_untouched(answer)
+
+    def texts(self) -> list[str]:
+        """All its prose, as the catalogues know it. Each is translated where it is shown."""
+        prose = [*self.hints, self.explanation, *(wrong.misconception for wrong in self.wrong)]
+        found = [*map(inspect.cleandoc, prose), *self.comments.findall(self.source())]
+        return list(dict.fromkeys(filter(None, found)))
+
+    def translated_source(self, names: Sequence[str] = ()) -> str:
+        return self.comments.sub(lambda comment: translated(comment[0]), self.source(names))
 
     def right_answer(self) -> Any:
         return self.solution
@@ -85,8 +122,6 @@ class Exercise(ABC):
         return ""
 
     def _resembles(self, answer: Any, failure: Failure, wrong: Wrong) -> bool:
-        if wrong.says not in " ".join(failure.text.split()):
-            return False
         known = self.grade(self.wrong_answer(wrong), Guard(self.seconds))
         return known is not None and known.symptom == failure.symptom
 

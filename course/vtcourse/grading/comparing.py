@@ -2,35 +2,41 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
+from vtcourse.grading.words import Results, Sorts
+from vtlib.messages import Message
 
-def difference(actual: Any, expected: Any, rtol: float = 1e-9, where: str = "") -> str | None:
+
+def difference(actual: Any, expected: Any, rtol: float = 1e-9, where: str = "") -> Message | str | None:
     """None if they agree; else a sentence on the first difference, or "" where it needs no pointing out.
 
-    Lists, tuples and arrays stand for one another, and NumPy's numbers for Python's.
+    Lists, tuples and arrays stand for one another, and NumPy's numbers for Python's. Two arrays
+    must have one dtype.
     """
+    it = Results.ITEM(where=where) if where else Results.THE_RESULT()
+    if isinstance(actual, np.ndarray) and isinstance(expected, np.ndarray) and actual.dtype != expected.dtype:
+        return Results.WRONG_DTYPE(it=it, wanted=expected.dtype, given=actual.dtype)
     actual, expected = _plain(actual), _plain(expected)
-    it = f"item {where}" if where else "the result"
     wanted, given = _sort_of(expected), _sort_of(actual)
-    if wanted != given and (wanted, given) != ("a float", "an int"):
-        return f"Wrong type: {it} should be {wanted}, not {given}."
+    if wanted != given and (wanted.code, given.code) != (Sorts.FLOAT, Sorts.INT):
+        return Results.WRONG_TYPE(it=it, wanted=wanted, given=given)
     if isinstance(expected, Mapping):
         if set(actual) != set(expected):
-            return f"The keys of {it} should be {', '.join(map(repr, expected))}."
+            return Results.WRONG_KEYS(it=it, keys=", ".join(map(repr, expected)))
         pairs = [(repr(key), actual[key], expected[key]) for key in expected]
-    elif wanted == "a sequence":
+    elif wanted.code is Sorts.SEQUENCE:
         if len(actual) != len(expected):
-            return f"The length of {it} should be {len(expected)}, not {len(actual)}."
+            return Results.WRONG_LENGTH(it=it, wanted=len(expected), given=len(actual))
         pairs = [(str(i), *pair) for i, pair in enumerate(zip(actual, expected, strict=True))]
     else:
-        if actual == expected or (wanted == "a float" and _close(actual, expected, rtol)):
+        if actual == expected or (wanted.code is Sorts.FLOAT and _close(actual, expected, rtol)):
             return None
-        return f"Item {where} should be {brief(expected)}, not {brief(actual)}." if where else ""
+        return Results.WRONG_ITEM(where=where, wanted=brief(expected), given=brief(actual)) if where else ""
     found = (difference(mine, ours, rtol, f"{where}[{key}]") for key, mine, ours in pairs)
     return next((text for text in found if text is not None), None)
 
@@ -45,6 +51,10 @@ def brief(value: object, width: int = 200) -> str:
     return text if len(text) <= width else f"{text[: width - 4]} ..."
 
 
+def named(values: Iterable[tuple[str, object]]) -> str:
+    return ", ".join(f"{name}={brief(value, 80)}" for name, value in values)
+
+
 def _plain(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
@@ -56,17 +66,20 @@ def _close(actual: float, expected: float, rtol: float) -> bool:
         return False
 
 
-def _sort_of(value: object) -> str:
-    sorts: list[tuple[Any, str]] = [
-        (type(None), "None (is a `return` missing?)"),
-        (type(...), "`...` (a gap is still to be filled)"),
-        (bool, "True or False"),
-        (Integral, "an int"),
-        (Real, "a float"),
-        (str, "text"),
-        (bytes | bytearray, "bytes"),
-        (Mapping, "a dict"),
-        (Set, "a set"),
-        (Sequence, "a sequence"),
-    ]
-    return next((name for sort, name in sorts if isinstance(value, sort)), f"a {type(value).__name__}")
+_SORTS: list[tuple[Any, Sorts]] = [
+    (type(None), Sorts.NONE),
+    (type(...), Sorts.GAP),
+    (bool, Sorts.BOOL),
+    (Integral, Sorts.INT),
+    (Real, Sorts.FLOAT),
+    (str, Sorts.TEXT),
+    (bytes | bytearray, Sorts.BYTES),
+    (Mapping, Sorts.DICT),
+    (Set, Sorts.SET),
+    (Sequence, Sorts.SEQUENCE),
+]
+
+
+def _sort_of(value: object) -> Message:
+    code = next((code for sort, code in _SORTS if isinstance(value, sort)), None)
+    return code() if code else Sorts.OTHER(name=type(value).__name__)

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
+import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
+from vtcourse.grading.words import Kernels, Line, Row, Verdicts
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, DTypeLike, align_up, as_dtype
 
 
@@ -15,36 +17,74 @@ class Output:
     """Stands among a launch's arguments for an array that the kernel must fill with `expected`.
 
     The array ends where `expected` does, so a store past it is found, unless it has `padding`: that many more
-    elements, which may hold anything. It starts wrong everywhere.
+    elements, which may hold anything. It starts wrong everywhere, or, for a kernel that adds to it, `zeroed`.
     """
 
     expected: NDArray[Any]
     rtol: float = 0
-    atol: float = 0
+    atol: float | NDArray[Any] = 0
     padding: int = 0
+    zeroed: bool = False
+
+    @classmethod
+    def sum_of(
+        cls, terms: NDArray[Any], axis: int | None = None, padding: int = 0, zeroed: bool = False
+    ) -> Self:
+        """The sum of float `terms`, in whatever order the kernel takes them.
+
+        Each addition rounds a partial sum, and the roundings add up as a random walk.
+        """
+        exact = terms.astype(np.float64)
+        total = np.atleast_1d(exact.sum(axis))
+        partial_sum = np.abs(total) + np.sqrt(np.square(exact).sum(axis))
+        atol = 2 * float(ml_dtypes.finfo(terms.dtype).eps) * np.sqrt(terms.size / total.size) * partial_sum
+        return cls(total.astype(terms.dtype), atol=atol, padding=padding, zeroed=zeroed)
 
     def fresh(self) -> NDArray[Any]:
         flat = np.concatenate([self.expected.ravel(), np.zeros(self.padding, self.expected.dtype)])
-        wrong = ~flat if flat.dtype.kind in "iu" else np.full_like(flat, np.nan)
-        return wrong if self.padding else wrong.reshape(self.expected.shape)
+        start = np.zeros_like(flat) if self.zeroed else _wrong(flat)
+        return start if self.padding else start.reshape(self.expected.shape)
 
-    def fault(self, array: NDArray[Any], name: str) -> str | None:
+    def fault(self, array: NDArray[Any], name: str) -> list[Line]:
         with np.errstate(invalid="ignore"):
             expected = self.expected.ravel().astype(np.float64)
             actual = array.ravel()[: expected.size].astype(np.float64)
-            wrong = np.flatnonzero(~np.isclose(actual, expected, self.rtol, self.atol, equal_nan=True))
+            close = np.isclose(actual, expected, self.rtol, np.ravel(self.atol), equal_nan=True)
+        wrong = np.flatnonzero(~close)
         if not wrong.size:
-            return None
-        first, last = wrong[0], wrong[-1]
-        rows = [
-            f"Wrong values: {wrong.size} of {expected.size} elements of `{name}`, from {first} to {last}.",
-            "  index     " + "".join(f"{index:>13}" for index in wrong[:4]),
-            "  expected  " + "".join(f"{value:>13.7g}" for value in expected[wrong[:4]]),
-            "  actual    " + "".join(f"{value:>13.7g}" for value in actual[wrong[:4]]),
+            return []
+        first, last = self._place(wrong[0]), self._place(wrong[-1])
+        lines: list[Line] = [
+            Kernels.WRONG_VALUES(wrong=wrong.size, size=expected.size, name=name, first=first, last=last),
+            Row(Verdicts.INDEX, "".join(f"{self._place(index):>13}" for index in wrong[:4])),
+            Row(Verdicts.EXPECTED, "".join(f"{value:>13.7g}" for value in expected[wrong[:4]])),
+            Row(Verdicts.ACTUAL, "".join(f"{value:>13.7g}" for value in actual[wrong[:4]])),
         ]
-        if array.ravel()[first].tobytes() == self.fresh().ravel()[first].tobytes():
-            rows.append(f"Element {first} seems never to have been written.")
-        return "\n".join(rows)
+        if array.ravel()[wrong[0]].tobytes() == self.fresh().ravel()[wrong[0]].tobytes():
+            lines.append(Kernels.UNWRITTEN(first=first))
+        return lines
+
+    def _place(self, index: np.intp) -> str:
+        if self.expected.ndim < 2:
+            return str(index)
+        return str([int(it) for it in np.unravel_index(index, self.expected.shape)])
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """Stands among a launch's arguments for an array that is the kernel's own. It starts as garbage, or `zeroed`."""
+
+    shape: int | tuple[int, ...]
+    dtype: DTypeLike
+    zeroed: bool = False
+
+    def fresh(self) -> NDArray[Any]:
+        zeros = np.zeros(self.shape, as_dtype(self.dtype).numpy)
+        return zeros if self.zeroed else _wrong(zeros)
+
+
+def _wrong(array: NDArray[Any]) -> NDArray[Any]:
+    return ~array if array.dtype.kind in "iu" else np.full_like(array, np.nan)
 
 
 class Launch:
@@ -71,26 +111,38 @@ class Launch:
         self.forbid, self.min_overlap, self.budget_us = forbid, min_overlap, budget_us
         self.min_buffers, self.flags_only = min_buffers, flags_only
 
+    @property
+    def largest_bytes(self) -> int:
+        arrays = (it.expected if isinstance(it, Output) else it for it in self.arguments)
+        return max(it.nbytes for it in arrays if isinstance(it, np.ndarray))
+
+    @property
+    def combines(self) -> bool:
+        """Whether the cores' results are put together, in a workspace or by adding to an output."""
+        return any(
+            isinstance(it, Workspace) or (isinstance(it, Output) and it.zeroed) for it in self.arguments
+        )
+
     def fresh_arguments(self) -> list[Any]:
         return [
             given.fresh()
-            if isinstance(given, Output)
+            if isinstance(given, Output | Workspace)
             else given.copy()
             if isinstance(given, np.ndarray)
             else given
             for given in self.arguments
         ]
 
-    def faults(self, after: Sequence[Any], names: Sequence[str]) -> list[str]:
+    def faults(self, after: Sequence[Any], names: Sequence[str]) -> list[Line]:
         """What is wrong with the arguments as the kernel has left them."""
-        faults = []
+        faults: list[Line] = []
         for position, (given, array) in enumerate(zip(self.arguments, after, strict=True)):
-            name = names[position] if position < len(names) else f"argument {position + 1}"
+            name = names[position] if position < len(names) else f"#{position + 1}"
             if isinstance(given, Output):
-                faults.append(given.fault(array, name))
+                faults += given.fault(array, name)
             elif isinstance(given, np.ndarray) and given.tobytes() != array.tobytes():
-                faults.append(f"Your kernel changed its input `{name}`.")
-        return [fault for fault in faults if fault]
+                faults.append(Kernels.CHANGED_INPUT(name=name))
+        return faults
 
 
 def random_array(

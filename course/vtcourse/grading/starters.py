@@ -1,20 +1,17 @@
 """A starter is written once, in its notebook: it is the cell that ends in `vtlib.check("name", answer)`."""
 
 import ast
-import dis
-import importlib
 import inspect
-import re
+import textwrap
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from types import CodeType, FunctionType
 from typing import Any
 
-from vtlib.tools.sources import code_cells, definitions
+import numpy as np
 
-# The same source compiles to slightly different calls in a script and in a notebook.
-_PLUMBING = {"PUSH_NULL", "PRECALL", "EXTENDED_ARG", "NOP", "RESUME", "NOT_TAKEN"}
+import vtlib
+from vtlib.tools.sources import code_cells, definitions, run_source
 
 
 @dataclass(frozen=True)
@@ -29,19 +26,23 @@ class Starter:
         parts = answer.elts if isinstance(answer, ast.Tuple) else [answer]
         return [part.id for part in parts if isinstance(part, ast.Name)]
 
+    @property
+    def has_gaps(self) -> bool:
+        """One that has none is there to be mended."""
+        return any(isinstance(it, ast.Constant) and it.value is ... for it in ast.walk(ast.parse(self.cell)))
+
     def is_untouched(self, answer: object) -> bool:
-        """Is `answer` what this cell defines? Comments and layout do not count; helpers and constants do."""
-        vtlib, asc, numpy = map(importlib.import_module, ("vtlib", "vtlib.asc", "numpy"))
-        shipped: dict[str, Any] = {"vtlib": vtlib, "asc": asc, "np": numpy}
+        """Is `answer` what this cell defines? Comments and spacing do not count; helpers and constants do."""
+        shipped: dict[str, Any] = {"vtlib": vtlib, "asc": vtlib.asc, "np": np}
         defined: set[str] = set()
         for definition in definitions(self.cell):
             with suppress(Exception):  # it may lean on an earlier cell
-                exec(definition.text, shipped)
+                shipped |= run_source(definition.text, "starter", shipped)
                 defined |= definition.binds
         originals = [shipped.get(name) for name in self.answer_names]
         parts = list(answer) if len(originals) > 1 and isinstance(answer, tuple) else [answer]
         return len(parts) == len(originals) and all(
-            _outline(part, defined, set()) == _outline(original, defined, set())
+            _is_same(part, original, {name: shipped[name] for name in defined})
             for part, original in zip(parts, originals, strict=True)
         )
 
@@ -63,39 +64,32 @@ def is_blank(answer: object) -> bool:
         return bool(answer) and all(map(is_blank, answer))
     if isinstance(answer, dict):
         return bool(answer) and all(map(is_blank, answer.values()))
-    function = _plain_function(answer)
-    if function is None:
+    tree = _syntax(answer)
+    if tree is None:
         return answer is ... or answer is None
-    if function.__name__ == "<lambda>" or _steps(function.__code__) != _steps((lambda: None).__code__):
-        return False
-    with suppress(OSError):  # `return None` compiles to the same, but someone wrote it
-        return not re.search(r"\breturn None\s*$", inspect.getsource(function))
-    return True
+    return all(isinstance(it, ast.Pass) for it in tree.body)
 
 
-def _plain_function(answer: object) -> FunctionType | None:
-    """The Python function that `answer` is, or that a decorator such as `asc.jit` has wrapped."""
-    function = inspect.unwrap(answer) if callable(answer) else None
-    return function if isinstance(function, FunctionType) else None
+def _syntax(answer: object) -> ast.FunctionDef | None:
+    """The `def` of a function or a kernel, with no docstring and with `pass` for `...`."""
+    try:
+        tree = ast.parse(textwrap.dedent(inspect.getsource(inspect.unwrap(answer)))).body[0]  # type: ignore[arg-type]
+    except (OSError, TypeError, SyntaxError):
+        return None
+    if not isinstance(tree, ast.FunctionDef) or getattr(answer, "__name__", "") == "<lambda>":
+        return None
+    body = tree.body[ast.get_docstring(tree) is not None :]
+    tree.body = [ast.Pass() if ast.unparse(it) == "..." else it for it in body]
+    return tree
 
 
-def _outline(value: object, defined: set[str], seen: set[str]) -> object:
-    function = _plain_function(value)
-    if function is None:
-        return repr(value)
-    steps = _steps(function.__code__)
-    used = sorted(name for name in defined - seen if repr(name) in repr(steps))
-    helpers = [_outline(function.__globals__.get(name), defined, seen | {name}) for name in used]
-    return steps, repr(function.__defaults__), function is value, helpers
-
-
-def _steps(code: CodeType) -> list[object]:
-    steps: list[object] = []
-    for step in dis.get_instructions(code):
-        if isinstance(step.argval, CodeType):
-            steps.append(_steps(step.argval))
-        elif step.opcode in dis.hasjrel:
-            steps.append(step.opname)
-        elif step.opname not in _PLUMBING:
-            steps.append((step.opname.replace("LOAD_METHOD", "LOAD_ATTR"), step.argval))
-    return steps
+def _is_same(value: Any, original: Any, shipped: dict[str, Any]) -> bool:
+    tree, ours = _syntax(value), _syntax(original)
+    if tree is None or ours is None:
+        return tree is ours and repr(value) == repr(original)
+    used = {it.id for it in ast.walk(ours) if isinstance(it, ast.Name)} & shipped.keys()
+    theirs = inspect.unwrap(value).__globals__
+    return ast.dump(tree) == ast.dump(ours) and all(
+        _is_same(theirs.get(name), shipped[name], {it: shipped[it] for it in shipped if it != name})
+        for name in used
+    )

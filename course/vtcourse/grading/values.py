@@ -1,5 +1,6 @@
 """Exercises whose answer is a value: a prediction, or a design that must meet some demands."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from enum import Enum
@@ -8,9 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from vtcourse.grading.base import Exercise, Failure, Wrong
+from vtcourse.grading.base import Exercise, Failure, Success, Wrong
 from vtcourse.grading.comparing import brief, difference
+from vtcourse.grading.words import Line, Sorts, Values
+from vtlib.messages import Message
 from vtlib.tools.guard import Guard, MisbehavedError
+
+_QUALIFIERS = re.compile(r"^([a-z]\w*(\.|::))*(pipe_)?")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,19 +32,20 @@ class Predict(Exercise):
         fault = difference(mine, ours, self.rtol)
         if fault is None:
             return None
+        given = brief(answer)
         if _form(mine) != _form(ours):
-            text = f"Wrong type: the answer is {_form(ours)}, and {brief(answer)} is not."
+            said = Values.WRONG_TYPE(wanted=_form(ours), given=given)
         elif isinstance(ours, float):
-            text = f"{brief(answer)} is too {'high' if mine > ours else 'low'}."
+            said = (Values.TOO_HIGH if mine > ours else Values.TOO_LOW)(given=given)
         elif isinstance(ours, tuple):
             *others, last = (
                 str(i + 1) for i in range(len(ours)) if difference(mine[i], ours[i], self.rtol) is not None
             )
-            parts = f"parts {', '.join(others)} and {last}" if others else f"part {last}"
-            text = f"{brief(answer)} is not right. Look again at {parts} of {len(ours)}."
+            code = Values.WRONG_PARTS if others else Values.WRONG_PART
+            said = code(given=given, others=", ".join(others), last=last, n=len(ours))
         else:
-            text = f"{brief(answer)} is not right."
-        return Failure(text, symptom=mine)
+            said = Values.NOT_RIGHT(given=given)
+        return Failure(said, symptom=mine)
 
     def _resembles(self, answer: Any, failure: Failure, wrong: Wrong) -> bool:
         return difference(_loosely(answer), _loosely(wrong.answer), self.rtol) is None
@@ -52,19 +58,23 @@ class Predict(Exercise):
 class Design(Exercise):
     """Any value in which `judge(answer)` finds no fault passes. `solution()` makes ours.
 
-    `picture(answer)` makes something for `views.show` out of a wrong one.
+    `picture(answer)` makes something for `views.show` out of a wrong one, and `praise(answer)` is said of a
+    right one.
     """
 
     solution: Callable[[], object]
-    judge: Callable[[Any], str | None]
+    judge: Callable[[Any], Line | None]
     picture: Callable[[Any], object] | None = None
+    praise: Callable[[Any], Line] | None = None
 
     def grade(self, answer: Any, guard: Guard) -> Failure | None:
         try:
             fault = guard.call(lambda: self.judge(answer))
         except MisbehavedError as error:
             form = type(self.solution()).__name__
-            return Failure(f"Wrong type or form: this takes a {form}. Reading {brief(answer)} {error}")
+            return Failure(
+                Values.UNREADABLE(form=form, error=error.about(Values.READING(given=brief(answer))))
+            )
         if fault is None:
             return None
         try:
@@ -72,6 +82,9 @@ class Design(Exercise):
         except Exception:  # an answer may be too wrong to draw
             picture = None
         return Failure(fault, picture, symptom=fault)
+
+    def assess(self, answer: Any, guard: Guard) -> Failure | Success:
+        return self.grade(answer, guard) or Success([self.praise(answer)] if self.praise else [])
 
     def right_answer(self) -> object:
         return self.solution()
@@ -85,13 +98,13 @@ class Design(Exercise):
 
 
 def _loosely(value: Any) -> Any:
-    """In a prediction 16.0 is 16, a list is a tuple, and "mte2" is "MTE2" or `Pipe.MTE2`."""
+    """In a prediction 16.0 is 16, a list is a tuple, and "mte2" is "PIPE_MTE2" or `asc.PipeID.PIPE_MTE2`."""
     if isinstance(value, Enum):
         value = value.name
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, str):
-        return value.strip().casefold()
+        return _QUALIFIERS.sub("", value.strip().casefold())
     if isinstance(value, Real) and not isinstance(value, bool):
         return value if isinstance(value, int) and abs(value) > 2**1023 else float(value)
     if isinstance(value, Mapping):
@@ -101,10 +114,8 @@ def _loosely(value: Any) -> Any:
     return tuple(map(_loosely, value)) if isinstance(value, list | tuple | range) else value
 
 
-def _form(value: object) -> str:
-    if isinstance(value, tuple):
-        return f"a tuple of {len(value)}"
-    if isinstance(value, dict):
-        return f"a dict of {len(value)}"
-    forms = {float: "a number", str: "text", bool: "True or False", frozenset: "a set"}
-    return forms.get(type(value), f"a {type(value).__name__}")
+def _form(value: object) -> Message:
+    if isinstance(value, tuple | dict):
+        return (Sorts.TUPLE_OF if isinstance(value, tuple) else Sorts.DICT_OF)(n=len(value))
+    forms = {float: Sorts.NUMBER, str: Sorts.TEXT, bool: Sorts.BOOL, frozenset: Sorts.SET}
+    return forms.get(type(value), Sorts.OTHER)(name=type(value).__name__)

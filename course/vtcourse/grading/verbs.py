@@ -9,8 +9,12 @@ from typing import Literal
 
 from vtcourse import catalog, progress
 from vtcourse.grading import Exercise
+from vtcourse.grading.base import Success
 from vtcourse.grading.starters import Starter, is_blank
+from vtcourse.grading.words import Line, Verdicts, written
+from vtlib.emulator.run import Run
 from vtlib.hardware import whole_number
+from vtlib.messages import fill, tr, translated
 from vtlib.tools.guard import Guard, namespace_of
 
 Status = Literal["passed", "failed", "not attempted"]
@@ -19,12 +23,18 @@ _hints_given: Counter[str] = Counter()
 
 @dataclass(frozen=True)
 class Verdict:
-    """What `check` found. In a notebook a failure also draws `picture`, the learner's own split or run."""
+    """What `check` found. A notebook also draws `picture`, the learner's own split or run."""
 
     name: str
     status: Status
     message: str
     picture: object = field(default=None, compare=False)
+    said: tuple[Line, ...] = field(default=(), compare=False)  # the message, as codes and findings
+
+    @property
+    def run(self) -> Run | None:
+        """Of a kernel: the run that failed, or else the timed or the largest one."""
+        return self.picture if isinstance(self.picture, Run) else None
 
     @property
     def passed(self) -> bool:
@@ -34,8 +44,8 @@ class Verdict:
         return self.passed
 
     def __repr__(self) -> str:
-        gap = "\n" if self.status == "failed" else " "
-        return f"{self.name}: {self.status}.{gap}{self.message}"
+        code = {"passed": Verdicts.PASSED, "failed": Verdicts.FAILED}.get(self.status, Verdicts.NOT_ATTEMPTED)
+        return str(code(name=self.name, message=self.message))
 
     def _ipython_display_(self) -> None:
         from IPython.display import display
@@ -65,23 +75,27 @@ def check(name: str, answer: object) -> Verdict:
 
 
 def grade(exercise: Exercise, answer: object, starter: Starter | None = None) -> Verdict:
-    stuck = f'Stuck? Try vtlib.hint("{exercise.name}").'
-    untouched = Verdict(exercise.name, "not attempted", f"Write your answer and run the cell again. {stuck}")
+    def verdict(status: Status, *said: Line, picture: object = None) -> Verdict:
+        return Verdict(exercise.name, status, written(said), picture, said)
+
+    stuck = Verdicts.STUCK(name=exercise.name)
+    blank = verdict("not attempted", Verdicts.WRITE_IT(stuck=stuck))
     if is_blank(answer):
-        return untouched
+        return blank
     guard = Guard(exercise.seconds, namespace_of(answer))
-    failure = exercise.grade(answer, guard)
-    if failure is None:
-        return Verdict(exercise.name, "passed", f'vtlib.solution("{exercise.name}") explains our answer.')
+    outcome = exercise.assess(answer, guard)
+    lines, picture = list(outcome.lines), outcome.picture
+    if isinstance(outcome, Success):
+        return verdict("passed", *lines, Verdicts.EXPLAINED(name=exercise.name), picture=picture)
     # Only now: someone who works in the shipped notebooks has saved a right answer over the starter.
-    if starter is not None and starter.is_untouched(answer):
-        return untouched
-    lines = [failure.text]
+    if starter is not None and exercise.is_untouched(answer, starter):
+        lines = [Verdicts.AS_IT_STANDS(), *lines, Verdicts.MEND_IT(stuck=stuck)]
+        return blank if starter.has_gaps else verdict("not attempted", *lines, picture=picture)
     if guard.printed:
-        lines.append(f"It printed:\n{textwrap.indent(guard.printed, '    ')}")
-    if cause := exercise.misconception(answer, failure):
-        lines.append(_prose(f"A likely cause: {inspect.cleandoc(cause)}"))
-    return Verdict(exercise.name, "failed", "\n".join([*lines, stuck]), failure.picture)
+        lines += [Verdicts.PRINTED(), textwrap.indent(guard.printed, "    ")]
+    if cause := exercise.misconception(answer, outcome):
+        lines.append(Verdicts.LIKELY_CAUSE(cause=_prose(cause, columns=10_000)))
+    return verdict("failed", *lines, stuck, picture=picture)
 
 
 def hint(name: str, number: int | None = None) -> Reading:
@@ -90,23 +104,23 @@ def hint(name: str, number: int | None = None) -> Reading:
     if number is None:
         number = _hints_given[name] % len(hints) + 1
     _hints_given[name] = number = whole_number("number", number, most=len(hints))
-    last = f'That was the last hint. vtlib.solution("{name}") shows an answer.'
-    after = last if number == len(hints) else "Run this again for the next hint."
-    return Reading(f"Hint {number} of {len(hints)}: {_prose(hints[number - 1])}\n\n{after}")
+    last = tr('That was the last hint. vtlib.solution("{name}") shows an answer.', name=name)
+    after = last if number == len(hints) else tr("Run this again for the next hint.")
+    text = tr("Hint {number} of {n}: {hint}", number=number, n=len(hints), hint=_prose(hints[number - 1]))
+    return Reading(f"{text}\n\n{after}")
 
 
 def solution(name: str) -> Reading:
     """An answer, as code that can be pasted over the starter, and why it is right."""
     lesson, exercise = catalog.find(name)
     starter = catalog.starter(lesson, name)
-    source = exercise.source(starter.answer_names if starter else [])
+    source = exercise.translated_source(starter.answer_names if starter else [])
     return Reading(f"{source}\n{textwrap.indent(_prose(exercise.explanation), '# ', lambda _: True)}")
 
 
-def _prose(text: str) -> str:
-    """Paragraphs refilled to a notebook's width. An indented paragraph is code, and is left alone."""
-    paragraphs = inspect.cleandoc(text).split("\n\n")
+def _prose(text: str, columns: int = 98) -> str:
+    """Paragraphs translated, and refilled. An indented paragraph is code, and is left alone."""
+    paragraphs = translated(inspect.cleandoc(text)).split("\n\n")
     return "\n\n".join(
-        each if each.startswith(" ") else textwrap.fill(each, 98, break_on_hyphens=False)
-        for each in paragraphs
+        it if it.startswith(" ") else fill(it.replace("\n", " "), columns) for it in paragraphs
     )

@@ -144,6 +144,13 @@ EXERCISES = [
                 "out-of-bounds",
                 "A length that is already whole blocks needs no extra block.",
             ),
+            Wrong(
+                Edit(
+                    "asc.data_copy(z_gm, local, count)",
+                    "for i in range(length): z_gm.set_value(i, local.get_value(i))",
+                ),
+                "one element at a time",
+            ),
         ],
     ),
 ]

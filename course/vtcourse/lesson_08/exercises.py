@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from vtcourse.grading import Edit, KernelExercise, Launch, Output, Wrong, random_array
 from vtlib import asc
 from vtlib.hardware import DEFAULT_CHIP, chip, whole_number
+from vtlib.messages import tr
 
 
 @asc.jit
@@ -68,11 +69,11 @@ def launch_sigmoid(
 ) -> Launch:
     x = random_array(rng, shape, "float16", -16, 16)
     usual = chip(DEFAULT_CHIP)
-    target = replace(usual, name="smaller chip", ub_bytes=ub_bytes) if ub_bytes else usual
+    target = replace(usual, name=tr("smaller chip"), ub_bytes=ub_bytes) if ub_bytes else usual
     plan = tiling(x.size, most_cores, ub_bytes or usual.ub_usable_bytes)
     if not isinstance(plan, tuple | list) or not plan:
-        raise TypeError(f"the tiling must return (cores, share, tile), not {plan!r}")
-    cores = whole_number("the tiling's cores", plan[0], most=most_cores)
+        raise TypeError(tr("the tiling must return (cores, share, tile)"))
+    cores = whole_number("cores", plan[0], most=most_cores)
     z = Output((1 / (1 + np.exp(-x.astype(float)))).astype(x.dtype), rtol=3e-3, atol=1e-4)
     return Launch(
         x, z, x.size, *plan[1:], cores=cores, chip=target, budget_us=10 if most_cores == 48 else None

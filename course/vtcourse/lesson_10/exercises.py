@@ -114,6 +114,7 @@ EXERCISES = [
                 says="int8",
                 misconception="A block is 32 bytes, which is 16 elements only in half.",
             ),
+            Wrong(Edit("strips.ravel()", "strips.ravel().astype(float)"), says="dtype"),
             Wrong(
                 Edit("(0, -rows % 16)", "(0, 0)"),
                 says="expected",

@@ -15,8 +15,10 @@ from vtcourse.grading import (
     Wrong,
     random_array,
 )
+from vtcourse.grading.words import Kernels
 from vtlib import asc
 from vtlib.kernels.cube_moves import to_gm, to_l0a, to_l0b, to_l1
+from vtlib.messages import Message, Words
 
 BUDGET_US = 44
 
@@ -100,20 +102,27 @@ def even_shares() -> vtlib.CubeTiling:
     )
 
 
-def judge_tiling(tiling: vtlib.CubeTiling) -> str | None:
+class Faults(Words):
+    NO_TILING = "Wrong type: this takes a CubeTiling, not {given}."
+    ANOTHER_PROBLEM = "That is another problem: {name} must stay {given}."
+    ILLEGAL = "That tiling is illegal. {violation}."
+    OVER_BUDGET = (
+        "Over the budget: {tiling.duration_us:.1f} us against {budget_us}. The bottleneck is "
+        "{tiling.bottleneck}, with {tiles} tiles on {tiling.used_cores} cores."
+    )
+
+
+def judge_tiling(tiling: vtlib.CubeTiling) -> Message | None:
     if not isinstance(tiling, vtlib.CubeTiling):
-        return f"Wrong type: this takes a CubeTiling, not {type(tiling).__name__}."
+        return Faults.NO_TILING(given=type(tiling).__name__)
     for name in ("m", "n", "k", "dtype", "chip", "b_transposed"):
         if getattr(tiling, name) != (given := getattr(even_shares(), name)):
-            return f"That is another problem: {name} must stay {given}."
+            return Faults.ANOTHER_PROBLEM(name=name, given=given)
     if tiling.violations:
-        return f"That tiling is illegal. {tiling.violations[0]}."
+        return Faults.ILLEGAL(violation=tiling.violations[0])
     if tiling.duration_us > BUDGET_US:
         down, across, _ = tiling.tiles
-        return (
-            f"Over the budget: {tiling.duration_us:.1f} us against {BUDGET_US}. The bottleneck is "
-            f"{tiling.bottleneck}, with {down * across} tiles on {tiling.used_cores} cores."
-        )
+        return Faults.OVER_BUDGET(tiling=tiling, budget_us=BUDGET_US, tiles=down * across)
     return None
 
 
@@ -193,6 +202,7 @@ EXERCISES = [
         name="matmul-budget",
         solution=even_shares,
         judge=judge_tiling,
+        praise=lambda tiling: Kernels.TIME(time_us=tiling.duration_us, budget_us=BUDGET_US),
         picture=lambda tiling: tiling,
         wrong=[
             Wrong(

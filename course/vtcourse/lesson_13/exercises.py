@@ -306,7 +306,7 @@ EXERCISES = [
         name="aborts-on-narrow-rows",
         solution=case_3,
         launch=launch,
-        cases=ROWS,
+        cases=[*ROWS, {"length": 2 * 16_381, "tile": 16_381}],
         wrong=[
             Wrong(
                 Edit("row_bytes = asc.ceildiv(tile * 4, 32) * 32", "row_bytes = tile * 4", NO_CURE),
@@ -485,9 +485,10 @@ EXERCISES = [
         name="wrong-when-long",
         solution=case_7,
         launch=launch,
-        cases=WITH_TAILS,
+        cases=[*WITH_TAILS, {"length": 2 * 7680 + 8, "tile": 7680}],
         wrong=[
             Wrong(Edit("2, tile * 4)", "2, tile)", NO_CURE), says="takes bytes"),
+            Wrong(Edit("2, tile * 4)", "2, 1024)"), says="tile=7680"),
             Wrong(
                 Edit("2, tile * 4)", "2, tile * 2)"),
                 says="out-of-bounds",

@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from vtcourse.grading import (
     Edit,
-    Failure,
     Function,
     KernelExercise,
     Launch,
@@ -18,11 +16,13 @@ from vtcourse.grading import (
     edge_cases,
     random_array,
 )
+from vtcourse.grading.words import Line
 from vtlib import asc
+from vtlib.asc.kernel import Kernel
 from vtlib.hardware import DType, align_up, ceil_div
+from vtlib.messages import Words
 from vtlib.tiling.vector import tile_vector
 from vtlib.tools.export import pyasc_module, unportable
-from vtlib.tools.guard import Guard
 
 
 @asc.jit
@@ -54,19 +54,23 @@ def launch_twice(rng: np.random.Generator, length: int, cores: int, tile: int, d
     return Launch(x, Output(x + x), length, share, tile, cores=cores)
 
 
+class Unportable(Words):
+    NOT_YET = "It runs right, but cannot be exported yet."
+    NO_SUCH_NAME = "pyasc has no `{name}`."
+
+
 @dataclass(frozen=True, kw_only=True)
 class PortableKernel(KernelExercise):
-    def grade(self, answer: Any, guard: Guard) -> Failure | None:
-        if failure := super().grade(answer, guard):
-            return failure
+    def source_faults(self, kernel: Kernel) -> list[Line]:
+        faults: list[Line]
         try:
-            faults = unportable(pyasc_module(answer))
+            faults = [*unportable(pyasc_module(kernel))]
         except ValueError as error:
             faults = [str(error)]
             if isinstance(error.__cause__, OSError):  # typed at a prompt, so only its names can be read
-                names = {"min", "max", "print", "np"}.intersection(answer.function.__code__.co_names)
-                faults = [f"pyasc has no `{name}`." for name in sorted(names)]
-        return Failure("\n".join(["It runs right, but cannot be exported yet.", *faults])) if faults else None
+                names = {"min", "max", "print", "np"}.intersection(kernel.function.__code__.co_names)
+                faults = [Unportable.NO_SUCH_NAME(name=name) for name in sorted(names)]
+        return faults and [Unportable.NOT_YET(), *faults]
 
 
 def trace(index: int, shares: Sequence[int], tile: int) -> tuple[int, int, bool]:

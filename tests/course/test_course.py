@@ -6,7 +6,7 @@ import re
 import pytest
 
 import vtlib
-from tests.workbook.solving import shown, solve
+from tests.course.solving import shown, solve
 from vtcourse import catalog, folder
 from vtcourse.grading import Predict
 from vtcourse.grading.verbs import grade
