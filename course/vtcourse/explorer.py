@@ -10,7 +10,8 @@ from vtcourse.controls import Slider, chip_choice, choice, dtype_choice, not_amo
 from vtlib.messages import fill, tr
 from vtlib.tracebacks import is_deliberate
 from vtlib.views.canvas import WIDTH_PX, Canvas
-from vtlib.views.picture import Picture, caption, publish
+from vtlib.views.picture import Picture, caption, publish, publish_for_storing
+from vtlib.views.timeline.widget import LiveTimeline
 
 __all__ = [
     "CannotDraw",
@@ -40,6 +41,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
 
     A ValueError that `view` raises means an illegal setting, and is shown as a sentence. A preset is the
     settings that differ from the first ones. An action is another view, too slow for a slider, drawn on request.
+    A view that calls `draw_run` or `draw_runs` gets the live timeline.
     """
 
     def __init__(
@@ -54,6 +56,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         self.canvas = Canvas()
         self.summary = ""
         self.refusal: BaseException | None = None
+        self.timeline: LiveTimeline | None = None
         self._setting_many = False
         shrinking = {
             "flex": "0 1 auto",
@@ -128,7 +131,22 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
             self.summary, self.refusal = _excuse(refusal), refusal
             canvas.start(canvas.height_px)  # the same height, so that the page does not jump
             canvas.sheet.text(WIDTH_PX / 2, canvas.height_px / 2, fill(self.summary, 90), size=14)
-        self.image.value = canvas.png()
+        self._show(canvas)
+
+    def _show(self, canvas: Canvas) -> None:
+        """A timeline is live, and only what is drawn below it stays a picture."""
+        scene, live_px = canvas.live or (None, 0)
+        parts = []
+        if scene:
+            if self.timeline:
+                self.timeline.show(scene)
+            else:
+                self.timeline = LiveTimeline(scene, layout={"flex": "0 0.01 auto", "overflow": "hidden auto"})
+            parts.append(self.timeline)
+        if live_px < canvas.height_px:
+            self.image.value = canvas.png(from_px=live_px)
+            parts.append(self.image)
+        self.children = [*self._rows, *parts, self._caption]
         self._caption.value = caption(self.summary)
 
     def __repr__(self) -> str:
@@ -141,9 +159,8 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
 
     def _ipython_display_(self) -> None:
         publish(*self._repr_mimebundle_())
-        # An empty widget while a kernel runs, and the stored picture's caption until then.
         wake = tr("(Run the notebook, and this picture gets its sliders and buttons.)")
-        publish(widgets.Box()._repr_mimebundle_() | {"text/plain": f"{self.summary}\n{wake}"})
+        publish_for_storing(f"{self.summary}\n{wake}")
 
 
 def _excuse(refusal: BaseException) -> str:

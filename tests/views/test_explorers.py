@@ -19,14 +19,16 @@ def explorer(request):
 
 def look(explorer):
     """What is shown, having checked that it is a readable picture or a deliberate refusal."""
-    assert explorer.image.value[:4] == b"\x89PNG"
+    drawn = explorer.timeline in explorer.children and explorer.timeline.shown | {"edition": 0}
+    picture = explorer.image in explorer.children and bytes(explorer.image.value)
+    assert drawn or picture[:4] == b"\x89PNG"
     assert explorer.summary
     if explorer.refusal:
         origin = traceback.extract_tb(explorer.refusal.__traceback__)[-1]
         deliberate = origin.line.startswith("raise") and isinstance(explorer.refusal, ValueError)
         assert deliberate, f"an accident at {explorer.settings}: {explorer.refusal!r} in {origin}"
     assert not misplaced_text(explorer.canvas), explorer.settings
-    return hash(bytes(explorer.image.value)), explorer.summary
+    return hash(picture), hash(repr(drawn)), explorer.summary
 
 
 def test_every_control_changes_what_is_shown(explorer):

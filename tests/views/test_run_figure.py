@@ -7,16 +7,16 @@ import numpy as np
 import pytest
 
 import vtlib
-from tests.views.test_explorers import misplaced_text
+from tests.views.sweep import misplaced_text
 from vtcourse import catalog
 from vtcourse.kernels.switches import add_with_flags
 from vtlib import asc
+from vtlib.emulator.bars import Bars, slices
 from vtlib.hardware.pipes import MTE2
 from vtlib.kernels.matmul import run_matmul
 from vtlib.kernels.sample import run_sample
 from vtlib.views import explore, show
 from vtlib.views.canvas import Canvas
-from vtlib.views.figures.timeline import _awaited, _busy_shares
 from vtlib.views.picture import draw
 
 
@@ -71,7 +71,7 @@ def test_rows_tiles_and_units_are_named():
 
 def test_arrows_are_the_samples_four_flags():
     trace = sample(3).traces[0]
-    pairs = [f"{cause.pipe}_{it.pipe}" for it in trace.executed for cause in _awaited(trace, it)]
+    pairs = [f"{cause.pipe}_{it.pipe}" for it in trace.executed for cause in Bars(trace).awaited(it)]
     assert sorted(pairs) == sorted(3 * ["MTE2_V", "V_MTE3"] + 2 * ["V_MTE2", "MTE3_V"])
 
 
@@ -125,7 +125,7 @@ def test_drawing_does_not_grow_with_the_trace():
 def test_a_summary_shows_how_busy_a_pipe_is():
     run = sample(3000)
     trace = run.traces[0]
-    shares = [share for _, _, share in _busy_shares(trace.by_pipe[MTE2], trace.start_ns, trace.end_ns, 100)]
+    shares = [it.busy_share for it in slices(trace.by_pipe[MTE2], trace.start_ns, trace.end_ns, 100)]
     assert np.mean(shares) == pytest.approx(
         run.busy_us["MTE2"] * 1000 / (trace.end_ns - trace.start_ns), rel=0.06
     )

@@ -1,10 +1,10 @@
 """A timed trace as Chrome trace events, which Perfetto opens: a process for each core, a thread for each pipe."""
 
-import linecache
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from vtlib.emulator.findings import Finding, Region
+from vtlib.emulator.bars import Bars
+from vtlib.emulator.findings import Finding
 from vtlib.emulator.trace import CoreTrace
 from vtlib.hardware import Pipe
 
@@ -13,21 +13,13 @@ def trace_events(traces: Sequence[CoreTrace], findings: Sequence[Finding]) -> It
     blamed = {it: repr(finding) for finding in reversed(findings) for it in finding.instructions}
     for trace in traces:
         yield {"ph": "M", "name": "process_name", "pid": trace.index, "args": {"name": f"core {trace.index}"}}
-        tiles = trace.tiles()
+        bars = Bars(trace)
         for pipe, work in zip(Pipe, trace.by_pipe, strict=True):
             track = {"pid": trace.index, "tid": int(pipe)}
             if work:
                 yield {"ph": "M", "name": "thread_name", **track, "args": {"name": pipe.name}}
             for it in work:
-                file = it.source.file
-                args = {
-                    "file": file,
-                    "line": it.line,
-                    "source": linecache.getline(file, it.line).strip(),
-                    "tile": tiles[it],
-                    "reads": [str(Region.of(access)) for access in it.reads],
-                    "writes": [str(Region.of(access)) for access in it.writes],
-                }
+                args = bars.facts(it)
                 if it in blamed:
                     args["finding"] = blamed[it]
                 times = {"ts": it.start_ns / 1000, "dur": (it.end_ns - it.start_ns) / 1000}

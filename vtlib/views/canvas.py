@@ -12,6 +12,7 @@ from PIL import Image
 from vtlib.views import style
 from vtlib.views.lettering import SCALE, SHARE, Align, Stamp, VAlign, text_mask, text_width_px
 from vtlib.views.panel import Axis, Panel
+from vtlib.views.timeline.scene import Scene
 
 WIDTH_PX = 840  # fits JupyterLab on a laptop, with the file browser open
 MARGIN_PX = 16
@@ -32,6 +33,7 @@ class Canvas:
     def start(self, height_px: int) -> None:
         """Wipe the canvas, and give it this height."""
         self.height_px = height_px
+        self.live: tuple[Scene, int] | None = None  # a timeline, and how much of the top it can stand in for
         self.figure.set_size_inches(WIDTH_PX / 72, height_px / 72)
         for axes in self._used:
             for artist in (*axes.collections, *axes.lines, *axes.patches, *axes.images, *axes.texts):
@@ -112,8 +114,11 @@ class Canvas:
             x += width
         self.sheet.bars(list(boxes), y_px - 6, 16, 12, list(boxes.values()))
 
-    def png(self, *, small: bool = False) -> bytes:
-        """The frame. `small` spends time to save bytes, for a picture that a notebook will store."""
+    def png(self, *, small: bool = False, from_px: int = 0) -> bytes:
+        """The frame. `small` spends time to save bytes, for a picture that a notebook will store.
+
+        `from_px` leaves out the top.
+        """
         renderer = self._agg.get_renderer()  # type: ignore[no-untyped-call]
         renderer.clear()
         self.figure.patch.draw(renderer)
@@ -129,5 +134,6 @@ class Canvas:
                 image.paste(stamp.background, stamp.box)
             image.paste(stamp.colour, stamp.box, stamp.mask)
         file = io.BytesIO()
+        image = image.crop((0, int(from_px * SCALE), *image.size)) if from_px else image
         image.convert("RGB").save(file, "png", compress_level=9 if small else 1)
         return file.getvalue()

@@ -6,6 +6,7 @@ from vtcourse.explorer import Explorer, slider
 from vtcourse.kernels.switches import add_with_flags
 from vtcourse.lesson_00.figures import draw_machine
 from vtlib.asc.kernel import emulate
+from vtlib.messages import tr
 from vtlib.views.canvas import Canvas
 
 
@@ -17,7 +18,8 @@ def machine() -> Explorer:
     def view(canvas: Canvas, step: int) -> str:
         return draw_machine(canvas, run, step)
 
-    moments = {"Start": 0, "Load x": 1, "Load y": 2, "Add": 3, "Store": 4, "Next tile": 5, "End": 16}
+    moments = {tr("Start"): 0, tr("Load x"): 1, tr("Load y"): 2, tr("Add"): 3, tr("Store"): 4}
+    moments |= {tr("Next tile"): 5, tr("End"): 16}
     return Explorer(
-        view, {"step": slider("step", 1, 0, 16)}, {name: {"step": n} for name, n in moments.items()}
+        view, {"step": slider(tr("step"), 1, 0, 16)}, {name: {"step": n} for name, n in moments.items()}
     )

@@ -7,6 +7,7 @@ from vtlib.emulator.memory import Array
 from vtlib.emulator.run import Run
 from vtlib.hardware import Pipe
 from vtlib.hardware.pipes import MTE2, MTE3, V
+from vtlib.messages import N_, tr
 from vtlib.views import style
 from vtlib.views.canvas import Canvas
 
@@ -31,9 +32,9 @@ def draw_machine(canvas: Canvas, run: Run, steps: int) -> str:
     sheet = canvas.sheet
     sheet.bars(16, [12, 204], 808, [124, 132], style.tint(style.FAINT, 0.5), edge=style.RULE)
     sheet.bars([56, 484], 234, 262, 90, style.PAPER, edge=style.RULE)
-    canvas.text(28, 27, "Global memory (GM): large, and shared by all cores", bold=True)
-    canvas.text(406, 219, "One core", bold=True, align="center")
-    for x, words in ((62, "in its Unified Buffer (UB)"), (490, "also in UB")):
+    canvas.text(28, 27, tr("Global memory (GM): large, and shared by all cores"), bold=True)
+    canvas.text(406, 219, tr("One core"), bold=True, align="center")
+    for x, words in ((62, tr("in its Unified Buffer (UB)")), (490, tr("also in UB"))):
         canvas.text(x, 246, words, size=11, colour=style.MUTED)
 
     for home in (*run.gm.declarations.values(), *trace.declarations):
@@ -41,7 +42,7 @@ def draw_machine(canvas: Canvas, run: Run, steps: int) -> str:
         _draw_cells(canvas, home.name, contents[home.memory][home.start : home.stop].view(home.dtype.numpy))
     _draw_pipes(canvas, last.pipe if last else None)
     if last is None:
-        return "Before the kernel starts, x and y lie in GM, and the core's UB holds nothing of use."
+        return tr("Before the kernel starts, x and y lie in GM, and the core's UB holds nothing of use.")
     for access in last.reads + last.writes:
         home, size = access.buffer.declaration, access.dtype.size_bytes
         left, top = _CORNERS[home.name]
@@ -53,13 +54,18 @@ def draw_machine(canvas: Canvas, run: Run, steps: int) -> str:
         )
         sheet.bars(*box, "none", edge=style.PIPES[last.pipe], edge_px=3)
     tile, name = trace.tiles()[last], last.reads[0].buffer.name.removesuffix("_gm")
-    return (
-        f"Step {steps} of {len(work)}. "
-        + {
-            MTE2: f"MTE2 loads tile {tile} of {name} from GM into UB{', on top of the tile before' * (tile > 0)}.",
-            V: f"The vector unit adds the whole of tile {tile} with one instruction.",
-            MTE3: f"MTE3 stores tile {tile} of z from UB into GM.{' Done: z = x + y.' * (last is work[-1])}",
-        }[last.pipe]
+    if last.pipe is V:
+        words = N_("The vector unit adds the whole of tile {tile} with one instruction.")
+    elif last.pipe is MTE2 and tile:
+        words = N_("MTE2 loads tile {tile} of {name} from GM into UB, on top of the tile before.")
+    elif last.pipe is MTE2:
+        words = N_("MTE2 loads tile {tile} of {name} from GM into UB.")
+    elif last is work[-1]:
+        words = N_("MTE3 stores tile {tile} of z from UB into GM. Done: z = x + y.")
+    else:
+        words = N_("MTE3 stores tile {tile} of z from UB into GM.")
+    return tr(
+        "Step {step} of {steps}. {what}", step=steps, steps=len(work), what=tr(words, tile=tile, name=name)
     )
 
 
@@ -79,13 +85,13 @@ def _draw_cells(canvas: Canvas, name: str, values: Array) -> None:
 def _draw_pipes(canvas: Canvas, active: Pipe | None) -> None:
     sheet = canvas.sheet
     for pipe, words, (x, y), strokes in (
-        (MTE2, "MTE2\nload", (246, 170), [((246, 136), (246, 234))]),
-        (V, "V\nadd", (401, 286), [((318, 286), (367, 286)), ((435, 286), (484, 286))]),
-        (MTE3, "MTE3\nstore", (674, 170), [((674, 234), (674, 136))]),
+        (MTE2, tr("load"), (246, 170), [((246, 136), (246, 234))]),
+        (V, tr("add"), (401, 286), [((318, 286), (367, 286)), ((435, 286), (484, 286))]),
+        (MTE3, tr("store"), (674, 170), [((674, 234), (674, 136))]),
     ):
         colour = style.PIPES[pipe] if pipe is active else style.RULE
         fill = colour if pipe is active else style.PAPER
         sheet.arrows(strokes, colour)
         x += 0 if pipe is V else 46
         sheet.bars(x - 34, y - 20, 68, 40, fill, edge=style.PIPES[pipe], edge_px=1.5)
-        canvas.text(x, y, words, align="center", bold=pipe is active, colour=style.ink_on(fill))
+        canvas.text(x, y, f"{pipe}\n{words}", align="center", bold=pipe is active, colour=style.ink_on(fill))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from vtlib.hardware import BLOCK_BYTES, DType, align_up
+from vtlib.messages import N_, tr
 from vtlib.views import style
 from vtlib.views.canvas import Canvas
 from vtlib.views.panel import Axis
@@ -13,13 +14,19 @@ def draw_blocks(canvas: Canvas, length: int, dtype: DType) -> str:
     block, size = dtype.block_length, dtype.size_bytes
     copied, aligned = length // block * block, align_up(length, block)
     edges = np.arange(0, max(aligned * size, 4 * BLOCK_BYTES) + 1, BLOCK_BYTES)
-    rows = {0: f"{length} {dtype}", 1: f"copy {length}", 2: f"copy {aligned}"}
+    rows = {0: f"{length} {dtype}", 1: tr("copy {n}", n=length), 2: tr("copy {n}", n=aligned)}
     canvas.start(250)
-    x, y = Axis(0, edges[-1], "bytes", edges.tolist()), Axis(2.6, -0.6, ticks=rows)
-    panel = canvas.panel(40, 198, x, y, left=100, title=f"One block holds {block} {dtype}")
+    x, y = (
+        Axis(0, edges[-1], tr("bytes"), edges.tolist()[:: 1 + len(edges) // 14]),
+        Axis(2.6, -0.6, ticks=rows),
+    )
+    panel = canvas.panel(
+        40, 198, x, y, left=100, title=tr("One block holds {n} {dtype}", n=block, dtype=dtype)
+    )
 
     def elements(row: int, first: int, stop: int, colour: str) -> None:
-        panel.bars(np.arange(first, stop) * size, row - 0.3, size, 0.6, colour, edge=style.PAPER)
+        edge = style.PAPER if aligned <= 256 else None
+        panel.bars(np.arange(first, stop) * size, row - 0.3, size, 0.6, colour, edge=edge)
 
     panel.bars(0, np.arange(3) - 0.3, edges[-1], 0.6, style.tint(style.FAINT, 0.6))
     elements(0, 0, length, style.GREY)
@@ -27,14 +34,19 @@ def draw_blocks(canvas: Canvas, length: int, dtype: DType) -> str:
     elements(2, 0, length, style.BLUE)
     elements(2, length, aligned, style.ORANGE)
     if copied < length:
-        panel.bars(copied * size, 0.7, (length - copied) * size, 0.6, style.RED, hatch=True)
-    panel.line(edges.repeat(3), np.tile([y.start, y.end, np.nan], len(edges)), width_px=1.5)
-    keys = {"data": style.GREY, "copied": style.BLUE, "lost": f"{style.RED} hatch", "padding": style.ORANGE}
-    canvas.legend(22, keys | {"block edge": f"{style.INK} line"})
-    words = f"{length} {dtype}: {length * size} bytes."
+        panel.bars(copied * size, 0.7, (length - copied) * size, 0.6, style.RED, hatch=True, least_px=3)
+    if len(edges) <= 128:
+        panel.line(edges.repeat(3), np.tile([y.start, y.end, np.nan], len(edges)), width_px=1.5)
+    keys = {tr("data"): style.GREY, tr("copied"): style.BLUE, tr("lost"): f"{style.RED} hatch"}
+    canvas.legend(22, keys | {tr("padding"): style.ORANGE, tr("block edge"): f"{style.INK} line"})
     if copied == length:
-        return f"{words} That is whole blocks, so a copy loses nothing and needs no padding."
-    return (
-        f"{words} A copy of {length} moves {copied} and loses {length - copied}. "
-        f"A copy of {aligned} moves them all, and {aligned - length} more."
-    )
+        words = N_(
+            "{length} {dtype}: {size} bytes. That is whole blocks, so a copy loses nothing and needs no padding."
+        )
+    else:
+        words = N_(
+            "{length} {dtype}: {size} bytes. A copy of {length} moves {copied} and loses {lost}. "
+            "A copy of {aligned} moves them all, and {more} more."
+        )
+    counts = {"copied": copied, "lost": length - copied, "aligned": aligned, "more": aligned - length}
+    return tr(words, length=length, dtype=dtype, size=length * size, **counts)

@@ -2,6 +2,7 @@
 
 from vtcourse.explorer import Explorer, slider
 from vtcourse.lesson_03.figures import draw_scenario_map
+from vtlib.messages import tr
 from vtlib.tiling.vector import SAMPLE_LENGTHS, tile_vector
 from vtlib.views.canvas import Canvas
 from vtlib.views.figures.plan import describe
@@ -15,14 +16,14 @@ def scenario_map() -> Explorer:
         return f"{describe(plan)}\n{draw_scenario_map(canvas, plan)}"
 
     controls = {
-        "length": slider("length", 768, 16, 262_144, 16),
-        "cores": slider("cores", 4, 1, 48),
-        "tile": slider("main tile", 128, 16, 4096, 16),
+        "length": slider(tr("length"), 768, 16, 262_144, 16, up_to=2**31),
+        "cores": slider(tr("cores"), 4, 1, 48, up_to=65_535),
+        "tile": slider(tr("main tile"), 128, 16, 4096, 16, up_to=2**20),
     }
     presets = {
-        "A small map": {},
-        "Promoted tail": {"length": 976},
-        "One core": {"cores": 1},
-        "The sample": {"length": SAMPLE_LENGTHS[3], "cores": 8, "tile": 3200},
+        tr("A small map"): {},
+        tr("Promoted tail"): {"length": 976},
+        tr("One core"): {"cores": 1},
+        tr("The sample"): {"length": SAMPLE_LENGTHS[3], "cores": 8, "tile": 3200},
     }
     return Explorer(view, controls, presets)

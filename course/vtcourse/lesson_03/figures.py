@@ -4,6 +4,7 @@ from itertools import product
 
 import numpy as np
 
+from vtlib.messages import tr
 from vtlib.tiling.vector import VectorPlan, tile_vector
 from vtlib.views import style
 from vtlib.views.canvas import Canvas
@@ -22,21 +23,29 @@ def draw_scenario_map(canvas: Canvas, plan: VectorPlan) -> str:
     lengths = range(first, first + 2 * _REACH_BLOCKS * block + 1, block)
     scenarios = [tile_vector(length, cores, plan.tile, plan.dtype).scenario for length in lengths]
     colours = [SCENARIO_COLOURS[scenario] for scenario in scenarios]
-    x = Axis(first - block / 2, lengths[-1] + block / 2, "length (elements)", lengths[::4])
-    strip = canvas.panel(40, 72, x, Axis(0, 1, ticks=()), title="Lengths a block apart")
+    x = Axis(first - block / 2, lengths[-1] + block / 2, tr("length (elements)"), lengths[::4])
+    strip = canvas.panel(40, 72, x, Axis(0, 1, ticks=()), title=tr("Lengths a block apart"))
     strip.bars(np.subtract(lengths, block / 2), 0, block, 1, colours, edge=style.PAPER)
     strip.bars(plan.aligned_length - block / 2, 0.03, block, 0.94, "none", edge=style.INK, edge_px=3)
     for length, scenario, colour in zip(lengths, scenarios, colours, strict=True):
         strip.text(length, 0.5, str(scenario), colour=style.ink_on(colour), bold=True)
-    canvas.legend(22, {f"scenario {number}": colour for number, colour in enumerate(SCENARIO_COLOURS)})
+    canvas.legend(
+        22, {tr("scenario {number}", number=number): colour for number, colour in enumerate(SCENARIO_COLOURS)}
+    )
 
     columns, period = plan.tile // block, cores * plan.tile
     base = plan.aligned_length // period * period
     x = Axis(
-        -0.5, columns - 0.5, "blocks in every core's tail tile", range(columns) if columns <= 16 else None
+        -0.5, columns - 0.5, tr("blocks in every core's tail tile"), range(columns) if columns <= 16 else None
     )
-    y = Axis(-0.5, cores - 0.5, "former cores", range(cores) if cores <= 10 else None)
-    grid = canvas.panel(156, 368, x, y, title=f"Every length from {base:,} to {base + period - block:,}")
+    y = Axis(-0.5, cores - 0.5, tr("former cores"), range(cores) if cores <= 10 else None)
+    grid = canvas.panel(
+        156,
+        368,
+        x,
+        y,
+        title=tr("Every length from {first:,} to {last:,}", first=base, last=base + period - block),
+    )
     # The first column and the first row last, so that they show however thin they are.
     grid.bars(0.5, 0.5, columns - 1, cores - 1, SCENARIO_COLOURS[3])
     grid.bars(0.5, -0.5, columns - 1, 1, SCENARIO_COLOURS[1])
@@ -54,6 +63,9 @@ def draw_scenario_map(canvas: Canvas, plan: VectorPlan) -> str:
             grid.text(across, up, str(length), within=1, size=11, colour=ink)
     wide = max(1, columns / 80)
     grid.bars(column - wide / 2, row - 0.5, wide, 1, "none", edge=style.INK, edge_px=3)
-    canvas.legend(138, {"this length": f"{style.INK} box", "promoted tail": _PROMOTED})
+    canvas.legend(138, {tr("this length"): f"{style.INK} box", tr("promoted tail"): _PROMOTED})
     counts = (1, columns - 1, cores - 1, (columns - 1) * (cores - 1))
-    return f"Of every {columns * cores} aligned lengths, scenarios 0 to 3 take {', '.join(map(str, counts))}."
+    listed = ", ".join(map(str, counts))
+    return tr(
+        "Of every {n} aligned lengths, scenarios 0 to 3 take {counts}.", n=columns * cores, counts=listed
+    )

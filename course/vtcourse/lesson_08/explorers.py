@@ -1,8 +1,9 @@
 """Explorers of a whole operator: its ragged end and its precision."""
 
-from vtcourse.explorer import Explorer, choice, dtype_choice, slider, steps
+from vtcourse.explorer import Explorer, Presets, choice, dtype_choice, steps
 from vtcourse.lesson_08.figures import COPIES, FORMULAS, draw_precision, draw_ragged
 from vtlib.hardware import as_dtype
+from vtlib.messages import tr
 from vtlib.views.canvas import Canvas
 
 _FLOATS = ("float16", "bfloat16", "float32")
@@ -15,15 +16,15 @@ def ragged_tile() -> Explorer:
         return draw_ragged(canvas, length, 128, as_dtype(dtype), copy)
 
     controls = {
-        "length": slider("length", 7 * 83, 513, 640),
-        "copy": choice("copy with", COPIES[0], COPIES),
+        "length": steps(tr("length"), 7 * 83, range(513, 641), limits=(1, 10**6)),
+        "copy": choice(tr("copy with"), COPIES[0], {tr(it): it for it in COPIES}),
         "dtype": dtype_choice(),
     }
-    presets: dict[str, dict[str, object]] = {
-        "Exact count": {},
-        "Rounded up": {"copy": COPIES[1]},
+    presets: Presets = {
+        tr("Exact count"): {},
+        tr("Rounded up"): {"copy": COPIES[1]},
         "data_copy_pad": {"copy": COPIES[2]},
-        "A lucky length": {"length": 576},
+        tr("A lucky length"): {"length": 576},
     }
     return Explorer(view, controls, presets)
 
@@ -36,15 +37,17 @@ def precision() -> Explorer:
 
     sizes = (0.0002, 0.001, 0.01, 0.1, 1, 4, 8, 11, 11.5, 12, 20, 80, 89, 100)
     controls = {
-        "function": choice("function", "Sigmoid", list(FORMULAS)),
-        "x": steps("look at x =", 1, sorted([*sizes, *(-size for size in sizes)])),
-        "dtype": choice("x and z are", "float16", _FLOATS),
+        "function": choice(tr("function"), "Sigmoid", list(FORMULAS)),
+        "x": steps(
+            tr("look at x ="), 1, sorted([*sizes, *(-size for size in sizes)]), limits=(-200.0, 200.0)
+        ),
+        "dtype": choice(tr("x and z are"), "float16", _FLOATS),
     }
-    presets: dict[str, dict[str, object]] = {
+    presets: Presets = {
         "Sigmoid": {},
-        "Sinh near 0": {"function": "Sinh", "x": 0.0002},
-        "Sinh at 11.5": {"function": "Sinh", "x": 11.5},
-        "LogSigmoid at -12": {"function": "LogSigmoid", "x": -12},
-        "LogSigmoid at -100": {"function": "LogSigmoid", "x": -100},
+        tr("Sinh near 0"): {"function": "Sinh", "x": 0.0002},
+        tr("Sinh at 11.5"): {"function": "Sinh", "x": 11.5},
+        tr("LogSigmoid at -12"): {"function": "LogSigmoid", "x": -12},
+        tr("LogSigmoid at -100"): {"function": "LogSigmoid", "x": -100},
     }
     return Explorer(view, controls, presets)

@@ -10,11 +10,12 @@ from vtcourse.lesson_08.kernels import round_trip, textbook
 from vtlib.asc.kernel import emulate
 from vtlib.hardware import DType, align_up
 from vtlib.kernels import activations
+from vtlib.messages import N_, tr
 from vtlib.views import style
 from vtlib.views.canvas import Canvas
 from vtlib.views.panel import Axis
 
-COPIES = ("data_copy, exact count", "data_copy, rounded up", "data_copy_pad")
+COPIES = (N_("data_copy, exact count"), N_("data_copy, rounded up"), "data_copy_pad")
 Array = NDArray[Any]
 FORMULAS = {
     "Sigmoid": "1 / (1 + exp(-x))",
@@ -44,9 +45,9 @@ def draw_ragged(canvas: Canvas, length: int, tile: int, dtype: DType, copy: str)
 
     canvas.start(280)
     edges = np.arange(start, start + tile + block + 1, block)
-    rows = {0: "x in GM", 1: "the tile in UB", 2: "z in GM"}
-    axis = Axis(start, edges[-1], "element", edges.tolist()[:: 1 + len(edges) // 14])
-    title = f"The last tile: {count} {dtype}"
+    rows = {0: tr("x in GM"), 1: tr("the tile in UB"), 2: tr("z in GM")}
+    axis = Axis(start, edges[-1], tr("element"), edges.tolist()[:: 1 + len(edges) // 14])
+    title = tr("The last tile: {n} {dtype}", n=count, dtype=dtype)
     panel = canvas.panel(62, 228, axis, Axis(2.5, -0.5, ticks=rows), left=110)
     canvas.text(16, 22, title, size=13, bold=True)
 
@@ -63,21 +64,26 @@ def draw_ragged(canvas: Canvas, length: int, tile: int, dtype: DType, copy: str)
         panel.bars(length, np.subtract(wrong_rows, 0.27), moved - count, 0.54, style.RED, hatch=True)
     panel.line(edges.repeat(3), np.tile([2.4, -0.4, np.nan], len(edges)), style.MUTED, width_px=1)
     panel.line([length, length], [2.5, -0.5], dashed=True)
-    panel.text(length, -0.5, f"the arrays end at {length}", dy=-10)
-    fault = "past the end" if moved > count else "never written"
-    keys = {"copied": style.BLUE, "not copied": style.GREY, "filler": style.ORANGE}
-    canvas.legend(22, keys | {fault: f"{style.RED} hatch", "block edge": f"{style.MUTED} line"})
+    panel.text(length, -0.5, tr("the arrays end at {length}", length=length), dy=-10)
+    fault = tr("past the end") if moved > count else tr("never written")
+    keys = {tr("copied"): style.BLUE, tr("not copied"): style.GREY, tr("filler"): style.ORANGE}
+    canvas.legend(22, keys | {fault: f"{style.RED} hatch", tr("block edge"): f"{style.MUTED} line"})
 
     if moved < count:
-        outcome = f"The copies move {moved}, so the last {count - moved} of z are never written."
+        words = N_("The copies move {moved}, so the last {off} of z are never written.")
     elif moved > count:
-        outcome = f"The copies move {moved}, so the store overwrites {moved - count} that are not z's."
+        words = N_("The copies move {moved}, so the store overwrites {off} that are not z's.")
+    elif in_ub > count:
+        words = N_("The copies move exactly {moved}. UB also gets {filler} of filler.")
     else:
-        outcome = f"The copies move exactly {count}." + f" UB also gets {in_ub - count} of filler." * (
-            in_ub > count
-        )
+        words = N_("The copies move exactly {moved}.")
     errors = ", ".join(dict.fromkeys(it.kind for it in run.findings if it.severity == "error"))
-    return f"The last tile has {count} elements. {outcome} The emulator finds: {errors or 'no error'}."
+    return tr(
+        "The last tile has {n} elements. {outcome} The emulator finds: {errors}.",
+        n=count,
+        outcome=tr(words, moved=moved, off=abs(moved - count), filler=in_ub - count),
+        errors=errors or tr("no error"),
+    )
 
 
 def _by_textbook(function: str, x: Array, working: DType) -> Array:
@@ -101,21 +107,30 @@ def draw_precision(canvas: Canvas, function: str, dtype: DType, probe: float) ->
     x = np.concatenate([-sizes, sizes, np.full(16, probe)]).astype(dtype.numpy)
     exact = _EXACT[function](x.astype(float))
     ways = {
-        "formula in float": (_by_textbook(function, x, DType.FLOAT32), style.BLUE, 4),
-        "rewritten, in float": (activations.run_activation(_KERNELS[function], x)[0], style.GREEN, 2),
+        tr("formula in float"): (_by_textbook(function, x, DType.FLOAT32), style.BLUE, 4),
+        tr("rewritten, in float"): (activations.run_activation(_KERNELS[function], x)[0], style.GREEN, 2),
     }
     if dtype is DType.FLOAT16:  # the vector unit has no exp for bfloat16
-        ways = {"formula in half": (_by_textbook(function, x, dtype), style.ORANGE, 2)} | ways
+        ways = {tr("formula in half"): (_by_textbook(function, x, dtype), style.ORANGE, 2)} | ways
 
     canvas.start(330)
     canvas.text(16, 22, f"{function}: {FORMULAS[function]}", size=13, bold=True)
     canvas.legend(22, {name: f"{colour} line" for name, (_, colour, _) in ways.items()})
-    names = {_BEST: "perfect", 10: "10", 100: "100", 1000: "1,000", _WORST: "10,000+", _OVERFLOW: "overflow"}
+    names = {
+        _BEST: tr("perfect"),
+        10: "10",
+        100: "100",
+        1000: "1,000",
+        _WORST: "10,000+",
+        _OVERFLOW: tr("overflow"),
+    }
     for side, (sign, left, right) in enumerate([(-1, 96, 446), (1, 466, 816)]):
         ticks = {10.0**power: f"{sign * 10.0**power:g}" for power in range(-3, 3)}
         ends = (_LEAST, _MOST)[::sign]
-        across = Axis(ends[0], ends[1], "positive x" if side else "negative x", ticks, log=True)
-        label, places = ("", dict.fromkeys(names, "")) if side else (f"error, in steps of {dtype}", names)
+        across = Axis(ends[0], ends[1], tr("positive x") if side else tr("negative x"), ticks, log=True)
+        label, places = (
+            ("", dict.fromkeys(names, "")) if side else (tr("error, in steps of {dtype}", dtype=dtype), names)
+        )
         errors = Axis(0.3, 2 * _OVERFLOW, label, places, log=True, grid=True)
         panel = canvas.panel(48, 280, across, errors, left=left, right=right)
         part = slice(side * _POINTS, (side + 1) * _POINTS)
@@ -125,4 +140,5 @@ def draw_precision(canvas: Canvas, function: str, dtype: DType, probe: float) ->
             panel.line([abs(probe)] * 2, [errors.start, errors.end], dashed=True, width_px=1.5)
     digits = 7 if dtype is DType.FLOAT32 else 4
     results = "; ".join(f"{name}: {float(z[-1]):.{digits}g}" for name, (z, _, _) in ways.items())
-    return f"{function}({float(x[-1]):.4g}) is {exact[-1]:.{digits}g}. As {dtype}, {results}."
+    given = {"function": function, "x": float(x[-1]), "exact": f"{exact[-1]:.{digits}g}", "dtype": dtype}
+    return tr("{function}({x:.4g}) is {exact}. As {dtype}, {results}.", **given, results=results)

@@ -4,6 +4,7 @@ import numpy as np
 
 from vtlib.hardware import FRACTAL_BYTES, DType, align_up
 from vtlib.hardware.cube import FRACTAL_ROWS
+from vtlib.messages import tr, trn
 from vtlib.views import style
 from vtlib.views.canvas import Canvas
 from vtlib.views.panel import Axis
@@ -16,7 +17,15 @@ def draw_fractals(
 ) -> str:
     """The fractals numbered in memory order, and where the element at `row`, `column` goes."""
     if row >= rows or column >= columns:
-        raise ValueError(f"a matrix of {rows} x {columns} has no element ({row}, {column})")
+        raise ValueError(
+            tr(
+                "a matrix of {rows} x {columns} has no element ({row}, {column})",
+                rows=rows,
+                columns=columns,
+                row=row,
+                column=column,
+            )
+        )
     tall, wide = (dtype.block_length, FRACTAL_ROWS) if layout == "ZN" else (FRACTAL_ROWS, dtype.block_length)
     height, width = align_up(rows, tall), align_up(columns, wide)
     down, across = height // tall, width // wide
@@ -28,8 +37,8 @@ def draw_fractals(
     colours = [style.tint(style.SERIES[line % 4], 0.45) for line in (j if layout == "NZ" else i)]
 
     canvas.start(420)
-    x, y = Axis(0, 96, "column", range(0, 97, 16)), Axis(64, 0, "row", range(0, 65, 16))
-    panel = canvas.panel(40, 260, x, y, right=72 + 330, title="The matrix, in fractals")
+    x, y = Axis(0, 96, tr("column"), range(0, 97, 16)), Axis(64, 0, tr("row"), range(0, 65, 16))
+    panel = canvas.panel(40, 260, x, y, right=72 + 330, title=tr("The matrix, in fractals"))
     panel.bars(j * wide, i * tall, wide, tall, colours, edge=style.PAPER)
     padding = ([columns, 0], [0, rows], [width - columns, columns], [height, height - rows])
     for box in zip(*padding, strict=True):
@@ -39,24 +48,33 @@ def draw_fractals(
         panel.text((j[number] + 0.5) * wide, (i[number] + 0.5) * tall, str(number), size=11)
     panel.dots(column + 0.5, row + 0.5, style.INK)
 
-    x = Axis(-0.5, wide - 0.5, "column in the fractal", (0, wide - 1))
-    y = Axis(tall - 0.5, -0.5, "row in the fractal", (0, tall - 1))
-    inside = canvas.panel(40, 260, x, y, left=540, right=800, title=f"Inside fractal {mine}")
+    x = Axis(-0.5, wide - 0.5, tr("column in the fractal"), (0, wide - 1))
+    y = Axis(tall - 0.5, -0.5, tr("row in the fractal"), (0, tall - 1))
+    inside = canvas.panel(40, 260, x, y, left=540, right=800, title=tr("Inside fractal {n}", n=mine))
     inside.bars(-0.5, -0.5, wide, tall, colours[mine])
     major, minor = np.divmod(np.arange(inner + 1), dtype.block_length)
     inside.line(*((major, minor) if layout == "ZN" else (minor, major)), style.MUTED, width_px=1)
     inside.dots(column % wide, row % tall, style.INK)
 
-    x, y = Axis(0, count * tall * wide, "place in memory (elements)"), Axis(0, 1, ticks=())
-    memory = canvas.panel(336, 370, x, y, right=800, title=f"In memory, as {layout}")
+    x, y = Axis(0, count * tall * wide, tr("place in memory (elements)")), Axis(0, 1, ticks=())
+    memory = canvas.panel(336, 370, x, y, right=800, title=tr("In memory, as {layout}", layout=layout))
     memory.bars(np.arange(count) * tall * wide, 0, tall * wide, 1, colours, edge=style.PAPER)
     for number in range(count):
         memory.text((number + 0.5) * tall * wide, 0.68, str(number), within=tall * wide, size=11)
     memory.dots(place + 0.5, 0.22, style.INK)
-    keys = {"your element": f"{style.INK} dot", "the way to it": f"{style.MUTED} line"}
-    canvas.legend(318, keys | {"padding": f"{style.MUTED} hatch"})
-    return (
-        f"{rows} x {columns} {dtype} is padded to {height} x {width}: {count} fractal{'s' * (count > 1)} and "
-        f"{count * FRACTAL_BYTES} B, of which {1 - rows * columns / (height * width):.0%} is padding. "
-        f"Element ({row}, {column}) is number {inner} of fractal {mine}, so its place is {place}."
+    keys = {tr("your element"): f"{style.INK} dot", tr("the way to it"): f"{style.MUTED} line"}
+    canvas.legend(318, keys | {tr("padding"): f"{style.MUTED} hatch"})
+    return tr(
+        "{shape} {dtype} is padded to {padded}: {fractals} and {size} B, of which {waste:.0%} is padding. "
+        "Element {element} is number {inner} of fractal {fractal}, so its place is {place}.",
+        shape=f"{rows} x {columns}",
+        dtype=dtype,
+        padded=f"{height} x {width}",
+        fractals=trn("{n} fractal", "{n} fractals", count),
+        size=count * FRACTAL_BYTES,
+        waste=1 - rows * columns / (height * width),
+        element=(row, column),
+        inner=inner,
+        fractal=mine,
+        place=place,
     )

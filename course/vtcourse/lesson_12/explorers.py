@@ -11,6 +11,7 @@ from vtcourse.figures.cube import STEPS, base_sliders
 from vtlib import hardware
 from vtlib.hardware import ceil_div
 from vtlib.kernels.matmul import run_matmul
+from vtlib.messages import N_, tr
 from vtlib.tiling.cube import CubeTiling, published_tilings
 from vtlib.views.canvas import Canvas
 from vtlib.views.figures.cube import draw_busy, draw_roofline, use_text, verdict
@@ -28,26 +29,32 @@ def matmul_pipes() -> Explorer:
         _, run = run_matmul(a, b, tiling, values=False)
         # The axis stays put unless it must grow, so that a faster kernel looks shorter.
         window_us = (tiling.chip.rates.launch_us.value, max(run.duration_us, 18))
-        title = f"Core 0 of {cores}. In use: {use_text(tiling)}"
-        timeline = draw_run(run, canvas, 0, window_us, advice=False, title=title)
-        times = f"The kernel takes {run.duration_us:.1f} µs; the formula says {tiling.duration_us:.1f}."
-        return f"C is three tiles of 128 x 128, and K is {k}. {times} {timeline}"
+        title = tr("Core 0 of {cores}. In use: {use}", cores=cores, use=use_text(tiling))
+        return tr(
+            "C is three tiles of 128 x 128, and K is {k}. The kernel takes {us:.1f} µs; the formula says "
+            "{formula_us:.1f}. In use: {use}. {timeline}",
+            k=k,
+            us=run.duration_us,
+            formula_us=tiling.duration_us,
+            use=use_text(tiling),
+            timeline=draw_run(run, canvas, 0, window_us, advice=False, title=title),
+        )
 
     controls = {
-        "l1_buffers": slider("L1 buffers", 1, 1, 2),
-        "l0_buffers": slider("L0A/B buffers", 1, 1, 2),
-        "l0c_buffers": slider("L0C buffers", 1, 1, 2),
+        "l1_buffers": slider(tr("L1 buffers"), 1, 1, 2),
+        "l0_buffers": slider(tr("L0A/B buffers"), 1, 1, 2),
+        "l0c_buffers": slider(tr("L0C buffers"), 1, 1, 2),
         "step": steps("step_ka, step_kb", 1, (1, 2, 4, 8)),
-        "base_k": steps("base_k", 64, (32, 64, 128, 256)),
-        "cores": slider("cores", 1, 1, 3),
+        "base_k": steps("base_k", 64, (32, 64, 128, 256), limits=(16, 512)),
+        "cores": slider(tr("cores"), 1, 1, 3),
     }
     changes = {
-        "One of everything": {},
-        "+ two in L1": {"l1_buffers": 2},
-        "+ longer copies": {"step": 2},
-        "+ two in L0A/B": {"l0_buffers": 2},
-        "+ two in L0C": {"l0c_buffers": 2},
-        "+ three cores": {"cores": 3},
+        tr("One of everything"): {},
+        tr("+ two in L1"): {"l1_buffers": 2},
+        tr("+ longer copies"): {"step": 2},
+        tr("+ two in L0A/B"): {"l0_buffers": 2},
+        tr("+ two in L0C"): {"l0c_buffers": 2},
+        tr("+ three cores"): {"cores": 3},
     }
     return Explorer(view, controls, dict(zip(changes, accumulate(changes.values(), or_), strict=True)))
 
@@ -78,24 +85,24 @@ def matmul_tuning() -> Explorer:
         draw_roofline(tiling, canvas, 40, 250)
         draw_busy(tiling, canvas, 40, 250, measured)
         if not measured:
-            return f"{verdict(tiling)}\nThis tiling has no published measurement."
-        error = tiling.duration_us / measured - 1
-        return (
-            f"{verdict(tiling)}\nMeasured on the chip: {measured:,.1f} µs. The model is off by {error:+.1%}."
-        )
+            return "\n".join([verdict(tiling), tr("This tiling has no published measurement.")])
+        words = N_("Measured on the chip: {us:,.1f} µs. The model is off by {error:+.1%}.")
+        return "\n".join([verdict(tiling), tr(words, us=measured, error=tiling.duration_us / measured - 1)])
 
     grids = [(8192, 8192), (4096, 4096), (2048, 2048), (4096, 683), (2048, 1536), (4096, 512), (2048, 1024)]
     controls = base_sliders(64, 64, 64) | {
-        "grid": steps("a core's share", grids[0], {f"{m} x {n}": (m, n) for m, n in [*grids, (256, 256)]}),
+        "grid": steps(
+            tr("a core's share"), grids[0], {f"{m} x {n}": (m, n) for m, n in [*grids, (256, 256)]}
+        ),
         "step_ka": steps("step_ka", 1, STEPS),
         "step_kb": steps("step_kb", 1, STEPS),
-        "l1_buffers": slider("L1 buffers", 1, 1, 2),
+        "l1_buffers": slider(tr("L1 buffers"), 1, 1, 2),
         "chip": chip_choice(),
     }
     presets: Presets = {}
     for name, (tiling, _) in published.items():
         settings = {field: getattr(tiling, field) for field in controls if field not in ("grid", "chip")}
-        presets[f"{tiling.chip.name}, case {name[-1]}"] = settings | {
+        presets[tr("{chip}, case {case}", chip=tiling.chip.name, case=name[-1])] = settings | {
             "grid": (tiling.single_core_m, tiling.single_core_n),
             "chip": tiling.chip.name,
         }

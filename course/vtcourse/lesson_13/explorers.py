@@ -4,15 +4,25 @@ from dataclasses import replace
 
 import numpy as np
 
-from vtcourse.explorer import Explorer, choice, slider, steps
+from vtcourse.explorer import CannotDraw, Explorer, Presets, choice, slider, steps
 from vtcourse.lesson_13.figures import draw_copies, draw_output, outcome
 from vtcourse.lesson_13.kernels import practice
 from vtlib.asc.kernel import Kernel, emulate
 from vtlib.emulator.launch import InstructionLimitError
+from vtlib.emulator.run import Run
+from vtlib.messages import N_, tr
+from vtlib.tracebacks import learners_frames
 from vtlib.views.canvas import Canvas
 from vtlib.views.figures.run import draw_run
 
-_CLUES = ("the output", "the copies", "the timeline", "the findings")
+_CLUES = {
+    N_("the output"): N_("The output"),
+    N_("the copies"): N_("The copies"),
+    N_("the timeline"): N_("The timeline"),
+    N_("the findings"): N_("The findings"),
+}
+_DATA = (N_("random"), N_("all ones"))
+_MOST_INSTRUCTIONS = 200_000
 
 
 def evidence(
@@ -28,39 +38,65 @@ def evidence(
     `data` is `"random"` or `"all ones"`. The length moves by `step`. With several `cores`, their number gets
     a slider too.
     """
-    kinds = ("random", "all ones")
-    if data not in kinds:
-        raise ValueError(f"data must be 'random' or 'all ones', not {data!r}")
 
     def view(canvas: Canvas, clue: str, length: int, data: str, order: int, cores: int = 1) -> str:
         x, y = np.random.default_rng(0).uniform(-8, 8, (2, length)).astype(np.float32)
         if data == "all ones":
             x[:] = y[:] = 1
         z = np.full_like(x, np.nan)
-        try:
-            run = emulate(kernel, x, y, z, length, tile, cores=cores, instruction_limit=200_000)
-        except InstructionLimitError:
-            raise ValueError("the kernel does not finish: look for a loop that never ends") from None
+        run = _run(kernel, (x, y, z, length, tile), cores)
         if clue == "the output":
-            how = f"pipes in shuffle {order}" if order else "pipes in the order written"
-            return draw_output(
-                canvas, run, run.replay(order)[2] if order else z, x + y, f"z, for {data} data; {how}"
+            title = tr("z, for {data} data; pipes in the order written", data=tr(data))
+            if order:
+                title = tr("z, for {data} data; pipes in shuffle {order}", data=tr(data), order=order)
+            return draw_output(canvas, run, run.replay(order)[2] if order else z, x + y, title)
+        notes = []
+        if order or data != "random":
+            notes.append(tr("The data and the order of pipes show only in the output."))
+        if clue == "the findings":
+            draw_run(run, canvas, advice=False, memory=True)
+            mistakes = [f"{it.kind}: {it.message}" for it in run.findings if it.severity != "advice"]
+            return "\n".join(
+                [*(mistakes[:3] or [tr("The emulator finds no error, and has no warning.")]), *notes]
             )
-        note = " The emulator carries on where a chip would abort." * bool(outcome(run) and not run.halted)
+        if outcome(run) and not run.halted:
+            notes.insert(0, tr("The emulator carries on where a chip would abort."))
         if clue == "the copies":
-            return draw_copies(canvas, run, length, z.itemsize) + note
-        if clue == "the timeline":
-            return draw_run(replace(run, findings=()), canvas, core=range(cores)) + note
-        mistakes = [repr(it) for it in run.findings if it.severity != "advice"]
-        draw_run(run, canvas, advice=False)
-        return "\n\n".join(mistakes[:3]) or "The emulator finds no error, and has no warning."
+            return " ".join([draw_copies(canvas, run, length, z.itemsize), *notes])
+        return " ".join([draw_run(replace(run, findings=()), canvas, core=range(cores)), *notes])
 
+    shuffles = {tr("as written"): 0} | {tr("shuffle {n}", n=n): n for n in range(1, 6)}
     controls = {
-        "clue": steps("look at", _CLUES[0], _CLUES),
-        "length": slider("length", length, step, 2 * length, step),
-        "data": choice("data", data, kinds),
-        "order": steps("order of pipes", 0, {"as written": 0} | {f"shuffle {n}": n for n in range(1, 6)}),
+        "clue": steps(tr("look at"), "the output", {tr(it): it for it in _CLUES}),
+        "length": slider(
+            tr("length"), length, min(step, length), 2 * length, step, up_to=max(10**7, 2 * length)
+        ),
+        "data": choice(tr("data"), data, {tr(it): it for it in _DATA}),
+        "order": steps(tr("order of pipes"), 0, shuffles, limits=(0, 10**9)),
     }
     if cores > 1:
-        controls["cores"] = slider("cores", cores, 1, max(cores, 4))
-    return Explorer(view, controls, {clue.capitalize(): {"clue": clue} for clue in _CLUES})
+        controls["cores"] = slider(tr("cores"), cores, 1, max(cores, 4), up_to=max(cores, 48))
+    presets: Presets = {tr(button): {"clue": clue} for clue, button in _CLUES.items()}
+    return Explorer(view, controls, presets)
+
+
+def _run(kernel: Kernel, arguments: tuple[object, ...], cores: int) -> Run:
+    """Whatever goes wrong here is the kernel's doing, and not a slider's."""
+    try:
+        return emulate(kernel, *arguments, cores=cores, instruction_limit=_MOST_INSTRUCTIONS)
+    except InstructionLimitError:
+        raise CannotDraw(
+            tr(
+                "The kernel was stopped after {n:,} instructions, which is as many as this explorer runs. "
+                "Try a shorter length. If that is stopped too, look for a loop that never ends.",
+                n=_MOST_INSTRUCTIONS,
+            )
+        ) from None
+    except Exception as error:
+        fault = f"{type(error).__name__}: {error}"
+        for it in learners_frames(error)[-1:]:
+            words = tr(
+                "The kernel fails at line {line}, {code}\n{fault}", line=it.lineno, code=it.line, fault=fault
+            )
+            raise CannotDraw(words) from error
+        raise CannotDraw(tr("The kernel cannot be run. {fault}", fault=fault)) from error

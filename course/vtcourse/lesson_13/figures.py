@@ -5,47 +5,94 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from vtcourse.explorer import CannotDraw
 from vtlib.emulator.findings import Region
 from vtlib.emulator.run import Run
+from vtlib.messages import N_, tr, trn
 from vtlib.views import style
 from vtlib.views.canvas import Canvas
+from vtlib.views.figures.timeline import TIME_LABEL
 from vtlib.views.panel import Axis
 
-_STOPS = {"deadlock": "hangs", "misaligned": "aborts", "capacity": "aborts"}  # what a chip does
+_HANGS, _ABORTS = N_("The kernel hangs."), N_("The kernel aborts.")
+_STOPS = {"deadlock": _HANGS, "misaligned": _ABORTS, "capacity": _ABORTS}  # what a chip does
+_VERBS = {"load": N_("loads {array}"), "store": N_("stores {array}")}
+_MOST_DOTS = 2048
 _MOST_COPIES = 400  # drawn, for one array on one core
 
 
 def outcome(run: Run) -> str:
     """What someone with only a chip would see, if the kernel does not finish."""
-    seen = next((_STOPS[it.kind] for it in run.findings if it.kind in _STOPS), "stops" * run.halted)
-    return seen and f"The kernel {seen}."
+    stop = next((_STOPS[it.kind] for it in run.findings if it.kind in _STOPS), None)
+    return tr(stop) if stop else tr("The kernel stops.") if run.halted else ""
 
 
 def draw_output(canvas: Canvas, run: Run, z: NDArray[Any], expected: NDArray[Any], title: str) -> str:
-    """Each element of z, which began as NaN, against what it should be."""
-    canvas.start(190)
-    panel = canvas.panel(48, 140, Axis(0, len(z), "element of z"), Axis(0, 1, ticks=()), left=24)
-    canvas.text(16, 24, title, size=13, bold=True)
-    if stopped := outcome(run):
-        panel.bars(0, 0, len(z), 1, style.FAINT)
-        panel.text(len(z) / 2, 0.5, f"{stopped} There is no output.", size=14)
+    """Each element of z, which began as NaN, against what it should be; and for how long each core ran."""
+    canvas.start(380)
+    canvas.text(16, 22, title, size=13, bold=True)
+    stopped, right = outcome(run), style.tint(style.BLUE, 0.5)
+    reach = 1.15 * max(3, float(np.abs(expected).max()))
+    across = Axis(-0.5, len(z) - 0.5, tr("element of z"))
+    values = canvas.panel(
+        62, 190, Axis(across.start, across.end, ticks=()), Axis(-reach, reach, tr("value"), grid=True)
+    )
+    strip = canvas.panel(196, 220, across, Axis(0, 1, ticks=()))
+    places = np.arange(len(z))[:: 1 + len(z) // _MOST_DOTS]
+    size_px = 7 if len(z) <= 200 else 4.5
+    values.dots(places, expected[places], style.RULE, size_px=size_px, marker="+")
+    _draw_durations(canvas, run, stopped)
+    keys = {"x + y": f"{style.RULE} dot"}
+    if stopped:
+        strip.bars(-0.5, 0, len(z), 1, style.FAINT)
+        strip.text(len(z) / 2, 0.5, tr("There is no output."))
+        canvas.legend(46, keys, left=values.left)
         return stopped
     unwritten = np.isnan(z)
     wrong = (z != expected) & ~unwritten
-    panel.bars(0, 0, len(z), 1, style.tint(style.BLUE, 0.5))
+    for marked, colour in ((~wrong, style.BLUE), (wrong, style.RED)):
+        shown = places[marked[places]]
+        values.dots(shown, np.clip(z[shown], -reach, reach), colour, size_px=size_px)
+    strip.bars(-0.5, 0, len(z), 1, right)
     for marked, colour in ((unwritten, style.INK), (wrong, style.PAPER), (wrong, style.RED)):
         starts, stops = np.flatnonzero(np.diff(marked, prepend=False, append=False)).reshape(-1, 2).T
-        panel.bars(starts, 0, stops - starts, 1, colour, hatch=colour == style.RED, least_px=1)
-    canvas.legend(
-        24, {"right": style.tint(style.BLUE, 0.5), "wrong": f"{style.RED} hatch", "never written": style.INK}
-    )
+        strip.bars(starts - 0.5, 0, stops - starts, 1, colour, hatch=colour == style.RED, least_px=1)
+    keys |= {tr("right"): right, tr("wrong"): f"{style.RED} hatch", tr("never written"): style.INK}
+    canvas.legend(46, keys, left=values.left)
     faults = [
-        f"{marked.sum()} {word}, from element {np.flatnonzero(marked)[0]}"
-        for marked, word in ((wrong, "wrong"), (unwritten, "never written"))
+        tr(words, n=marked.sum(), first=np.flatnonzero(marked)[0])
+        for marked, words in (
+            (wrong, N_("{n} wrong, from element {first}")),
+            (unwritten, N_("{n} never written, from element {first}")),
+        )
         if marked.any()
     ]
-    verdict = f"Of {len(z)} elements: {'; '.join(faults)}." if faults else f"All {len(z)} elements are right."
-    return f"The kernel finishes, in {run.duration_us:.2f} µs by the model. {verdict}"
+    finishes = trn(
+        "The kernel finishes, in {us:.2f} µs by the model.",
+        "On {n} cores the kernel finishes, in {us:.2f} µs by the model.",
+        run.cores,
+        us=run.duration_us,
+    )
+    if faults:
+        return " ".join([finishes, tr("Of {n} elements: {faults}.", n=len(z), faults="; ".join(faults))])
+    return " ".join([finishes, tr("All {n} elements are right.", n=len(z))])
+
+
+def _draw_durations(canvas: Canvas, run: Run, stopped: str) -> None:
+    starts, ends = np.array([(trace.start_ns, trace.end_ns) for trace in run.traces]).T / 1000
+    rows = np.arange(run.cores)
+    time = Axis(0, ends.max() * (2 if stopped else 1.05), tr(TIME_LABEL), grid=True)
+    cores = Axis(run.cores - 0.5, -0.5, tr("core"), range(run.cores) if run.cores <= 4 else None)
+    panel = canvas.panel(276, 336, time, cores)
+    if stopped:
+        panel.bars(0, -0.4, time.end, run.cores - 0.2, style.RED, hatch=True)
+        panel.text(
+            time.end / 2, run.cores / 2 - 0.5, f" {stopped} ", size=14, bold=True, background=style.PAPER
+        )
+        return
+    panel.bars(0, rows - 0.4, starts, 0.8, style.FAINT)
+    panel.bars(starts, rows - 0.4, ends - starts, 0.8, style.GREEN, least_px=1)
+    canvas.legend(264, {tr("the launch"): style.FAINT, tr("at work"): style.GREEN})
 
 
 def draw_copies(canvas: Canvas, run: Run, length: int, size_bytes: int) -> str:
@@ -54,20 +101,26 @@ def draw_copies(canvas: Canvas, run: Run, length: int, size_bytes: int) -> str:
     totals: dict[str, int] = {}
     for trace in run.traces:
         for it in trace.executed:
-            if it.op.name in ("load", "store") and it.gm_access:
+            if it.op.name in _VERBS and it.gm_access:
                 region = Region.of(it.gm_access)
                 span = region.start // size_bytes, region.stop // size_bytes
                 rows.setdefault((trace.index, it.op.name, region.memory), []).append(span)
-                name = f"{it.op.name}s {region.memory}"
+                name = tr(_VERBS[it.op.name], array=region.memory)
                 totals[name] = totals.get(name, 0) + span[1] - span[0]
     if not rows:
-        raise ValueError("the kernel made no copy")
-    row_px = min(44, 336 // len(rows))
+        raise CannotDraw(" ".join([outcome(run), tr("It made no copy, so there is none to draw.")]).strip())
+    row_px = min(72, max(2, 336 // len(rows)))
     canvas.start(98 + row_px * len(rows))
-    names = {row: f"core {core} {verb}s {array}" for row, (core, verb, array) in enumerate(rows)}
+    names = {
+        row: tr("core {core} {does}", core=core, does=tr(_VERBS[verb], array=array))
+        for row, (core, verb, array) in enumerate(rows)
+        if row % (1 + len(rows) // 25) == 0
+    }
     end = max(length, *(stop for spans in rows.values() for _, stop in spans))
-    axes = Axis(0, 1.02 * end, "element"), Axis(len(rows) - 0.5, -0.5, ticks=names)
-    panel = canvas.panel(48, 48 + row_px * len(rows), *axes, left=120, title="The copies, numbered in order")
+    axes = Axis(0, 1.02 * end, tr("element")), Axis(len(rows) - 0.5, -0.5, ticks=names)
+    panel = canvas.panel(
+        48, 48 + row_px * len(rows), *axes, left=120, title=tr("The copies, numbered in order")
+    )
     bars = []
     for row, ((_, verb, _), spans) in enumerate(rows.items()):
         colour = style.BLUE if verb == "load" else style.ORANGE
@@ -89,6 +142,6 @@ def draw_copies(canvas: Canvas, run: Run, length: int, size_bytes: int) -> str:
         least_px=1,
     )
     panel.line([length] * 2, [-0.5, len(rows) - 0.5], dashed=True, width_px=1.5)
-    canvas.legend(28, {"the end of the arrays": f"{style.INK} dash"})
+    canvas.legend(28, {tr("the end of the arrays"): f"{style.INK} dash"})
     moved = ", ".join(f"{name}: {count}" for name, count in totals.items())
-    return f"The arrays have {length} elements. In all, the kernel {moved}."
+    return tr("The arrays have {n} elements. In all, the kernel {moved}.", n=length, moved=moved)

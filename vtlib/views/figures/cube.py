@@ -4,10 +4,12 @@ import numpy as np
 
 from vtlib.hardware import Pipe, cube
 from vtlib.hardware.chips import KIB
+from vtlib.messages import tr, trn
 from vtlib.tiling.cube import CubeTiling
 from vtlib.views import style
 from vtlib.views.canvas import MARGIN_PX, Canvas
 from vtlib.views.figures.cube_search import size_text
+from vtlib.views.figures.ub import draw_overflow
 from vtlib.views.panel import Axis, Panel
 from vtlib.views.picture import draw
 
@@ -21,17 +23,24 @@ def draw_tiling(tiling: CubeTiling, canvas: Canvas) -> str:
     _draw_memories(tiling, canvas)
     _draw_tiles(tiling, canvas, 226, 390)
     draw_busy(tiling, canvas, 226, 390)
-    return (
-        f"Memory in use: {use_text(tiling)}. It reads {size_text(tiling.gm_read_bytes)} from GM, and "
-        f"{tiling.padding_waste:.0%} of the Cube's work is padding.\n{verdict(tiling)}"
+    return tr(
+        "Memory in use: {use}. It reads {size} from GM, and {waste:.0%} of the Cube's work is padding.\n{verdict}",
+        use=use_text(tiling),
+        size=size_text(tiling.gm_read_bytes),
+        waste=tiling.padding_waste,
+        verdict=verdict(tiling),
     )
 
 
 def verdict(tiling: CubeTiling) -> str:
     if tiling.violations:
-        return f"Illegal. {'. '.join(map(repr, tiling.violations))}."
-    caveat = f" That ranks tilings, and no more: {tiling.caveat}." if tiling.caveat else ""
-    return f"Modelled: {tiling.duration_us:,.1f} µs, and the bottleneck is {tiling.bottleneck}.{caveat}"
+        return tr("Illegal. {violations}.", violations=". ".join(map(repr, tiling.violations)))
+    time = tr(
+        "Modelled: {us:,.1f} µs, and the bottleneck is {pipe}.", us=tiling.duration_us, pipe=tiling.bottleneck
+    )
+    if tiling.caveat:
+        return " ".join([time, tr("That ranks tilings, and no more: {caveat}.", caveat=tiling.caveat)])
+    return time
 
 
 def use_text(tiling: CubeTiling) -> str:
@@ -42,8 +51,10 @@ def use_text(tiling: CubeTiling) -> str:
 
 def _draw_memories(tiling: CubeTiling, canvas: Canvas) -> None:
     sheet = canvas.sheet
-    canvas.text(MARGIN_PX, 22, f"One Cube core of a {tiling.chip.name}", size=13, bold=True)
-    canvas.legend(22, {"A": A, "B": B, "C": C, "free": style.FAINT, "does not fit": f"{style.RED} hatch"})
+    canvas.text(MARGIN_PX, 22, tr("One Cube core of a {chip}", chip=tiling.chip.name), size=13, bold=True)
+    canvas.legend(
+        22, {"A": A, "B": B, "C": C, tr("free"): style.FAINT, tr("does not fit"): f"{style.RED} hatch"}
+    )
     one = tiling.buffer_bytes(tiling.base_m, tiling.base_n, tiling.base_k)
     slabs = [(one["L0A"] * tiling.step_ka, A), (one["L0B"] * tiling.step_kb, B)]
     _draw_gauge(tiling, canvas, "L1", slabs, 112, 98, 170)
@@ -84,19 +95,24 @@ def _draw_gauge(
     sheet, room = canvas.sheet, capacity * px_per_byte
     sheet.bars([left, *(left + sizes.cumsum() - sizes)], top, [room, *sizes], 28, [style.FAINT, *colours])
     if used > capacity:
-        sheet.bars(left + room, top, width - room, 28, style.PAPER)
-        sheet.bars(left + room, top, width - room, 28, style.RED, hatch=True, least_px=4)
+        draw_overflow(sheet, left + min(room, width - 10), top, width - room, 28)
     ink = style.RED if used > capacity else style.INK
     canvas.text(left, top - 10, memory, bold=True, colour=ink)
-    words = f"{used / KIB:g} of {capacity / KIB:g} KiB"
+    words = tr("{used:g} of {capacity:g} KiB", used=used / KIB, capacity=capacity / KIB)
     canvas.text(left + width, top - 10, words, align="right", size=11, colour=ink)
 
 
 def _draw_tiles(tiling: CubeTiling, canvas: Canvas, top: int, bottom: int) -> None:
     m, n, (down, across, _) = tiling.m, tiling.n, tiling.tiles
-    x, y = Axis(0, n, "N (columns)", (0, n)), Axis(m, 0, "M (rows)", (0, m))
+    x, y = Axis(0, n, tr("N (columns)"), (0, n)), Axis(m, 0, tr("M (rows)"), (0, m))
     panel = canvas.panel(
-        top, bottom, x, y, left=84, right=384, title=f"C: {down} tiles down, {across} across"
+        top,
+        bottom,
+        x,
+        y,
+        left=84,
+        right=384,
+        title=tr("C: {down} tiles down, {across} across", down=down, across=across),
     )
     panel.bars(0, 0, n, m, style.tint(C))
     sides = ((m, tiling.single_core_m, tiling.base_m), (n, tiling.single_core_n, tiling.base_n))
@@ -107,13 +123,13 @@ def _draw_tiles(tiling: CubeTiling, canvas: Canvas, top: int, bottom: int) -> No
         panel.bars(0, tops[low], n, np.maximum(heights[low], m / 80), style.TAIL_TILE)
         panel.bars(lefts[narrow], 0, widths[narrow], m, style.TAIL_TILE, least_px=2)
         _draw_grid(panel, tops, lefts, style.PAPER, 1)
-        keys = {"short tile": style.TAIL_TILE} if low.any() or narrow.any() else {}
+        keys = {tr("short tile"): style.TAIL_TILE} if low.any() or narrow.any() else {}
     if tiling.shares > 1:
         tops, lefts = (
             np.arange(0, min(length, share * (_MOST_LINES + 1)), share) for length, share, _ in sides
         )
         _draw_grid(panel, tops, lefts, style.INK, 1.6)
-        keys["share"] = f"{style.INK} line"
+        keys[tr("share")] = f"{style.INK} line"
     if keys:
         canvas.legend(top - 18, keys, left=384 - 78 * len(keys))
 
@@ -138,17 +154,17 @@ def draw_busy(tiling: CubeTiling, canvas: Canvas, top: int, bottom: int, measure
     busy, whole = tiling.busy_us, tiling.duration_us
     unit, scale = ("ms", 1000) if whole > 20_000 else ("µs", 1)
     end = 1.08 * max(whole, measured_us, *busy.values()) / scale
-    x = Axis(0, end, f"modelled time ({unit})", grid=True)
+    x = Axis(0, end, tr("modelled time ({unit})", unit=unit), grid=True)
     y = Axis(len(busy) - 0.5, -0.5, ticks=dict(enumerate(busy)))
-    panel = canvas.panel(top, bottom, x, y, left=480, right=800, title="Busy time")
+    panel = canvas.panel(top, bottom, x, y, left=480, right=800, title=tr("Busy time"))
     colours = [style.PIPES[Pipe[name]] if name in Pipe.__members__ else style.GREY for name in busy]
     panel.bars(
         0, np.arange(len(busy)) - 0.35, np.divide(list(busy.values()), scale), 0.7, colours, least_px=1
     )
-    keys = {"whole kernel": f"{style.INK} dash"}
+    keys = {tr("whole kernel"): f"{style.INK} dash"}
     if measured_us:
         panel.line([measured_us / scale] * 2, [y.start, y.end], style.tint(style.GREEN, 0.6), width_px=6)
-        keys["measured"] = style.tint(style.GREEN, 0.6)
+        keys[tr("measured")] = style.tint(style.GREEN, 0.6)
     panel.line([whole / scale] * 2, [y.start, y.end], style.INK, dashed=True)
     canvas.legend(top - 18, keys)
 
@@ -160,14 +176,14 @@ def draw_roofline(tiling: CubeTiling, canvas: Canvas, top: int, bottom: int) -> 
     load_tb_s = cores * 4096 / cube.l1_load_ns(chip, 1, 4096, cores) / 1000  # in long rows
     intensity, speed = tiling.arithmetic_intensity, tiling.flops / tiling.duration_us / 1e6
     x = Axis(
-        min(8, intensity / 2), 512, "operations for each byte of GM traffic", (8, 32, 128, 512), log=True
+        min(8, intensity / 2), 512, tr("operations for each byte of GM traffic"), (8, 32, 128, 512), log=True
     )
     y = Axis(min(1, speed / 2), 2000, "TFLOP/s", log=True, grid=True)
-    title = f"Roofline of {cores} core{'s' * (cores > 1)}"
+    title = trn("Roofline of {n} core", "Roofline of {n} cores", cores)
     panel = canvas.panel(top, bottom, x, y, right=384, title=title)
     ridge = peak / load_tb_s
     panel.line([x.start, ridge], [x.start * load_tb_s, peak], style.PIPES[Pipe.MTE2])
     panel.line([ridge, x.end], [peak, peak], style.PIPES[Pipe.M])
     panel.dots(intensity, speed, style.ORANGE, size_px=12)
-    keys = {"loads": f"{style.PIPES[Pipe.MTE2]} line", "Cube": f"{style.PIPES[Pipe.M]} line"}
-    canvas.legend(top + 10, keys | {"this tiling": f"{style.ORANGE} dot"}, left=84)
+    keys = {tr("loads"): f"{style.PIPES[Pipe.MTE2]} line", "Cube": f"{style.PIPES[Pipe.M]} line"}
+    canvas.legend(top + 10, keys | {tr("this tiling"): f"{style.ORANGE} dot"}, left=84)

@@ -1,11 +1,14 @@
 """A search's path across the tiles that fit, with each limit as a curve and the best tiling marked."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from vtlib.hardware import align_up
 from vtlib.hardware.cube import ACCUMULATOR_BYTES, FRACTAL_ROWS
+from vtlib.messages import N_, tr, trn
 from vtlib.tiling.cube import CubeSearch, CubeTiling, best_cube
 from vtlib.tiling.cube.compare import on_all_cores
 from vtlib.views import style
@@ -18,26 +21,28 @@ _PATH, _BEST = style.INK, style.ORANGE
 
 
 @draw.register
-def draw_search(search: CubeSearch, canvas: Canvas, rounds: int | None = None) -> str:
-    """The path up to the end of `rounds` rounds, or all of it."""
+def draw_search(search: CubeSearch, canvas: Canvas, rounds: int | None = None, step_k: int = 32) -> str:
+    """The path up to the end of `rounds` rounds, or all of it. `step_k` is what a repaired search was given."""
     tiling, steps = search.tiling, search.steps[:rounds]
     best = best_cube(
         tiling.m, tiling.n, tiling.k, tiling.dtype, tiling.chip, tiling.b_transposed, search.cores
     )
     found = on_all_cores(tiling) if search.name == "greedy" else tiling
+    name = tr(search.name)
     finished = len(steps) == len(search.steps)
     canvas.start(440)
     last = search.steps[-1]
     x, y = (
         Axis(0, end, label, range(0, end, 64 * -(-end // 576)))
         for end, label in (
-            (max(320, last.step_n + 48, best.base_n + 48), "step_n (columns of the tile)"),
-            (max(320, last.step_m + 48, best.base_m + 48), "step_m (rows of the tile)"),
+            (max(320, last.step_n + 48, best.base_n + 48), tr("step_n (columns of the tile)")),
+            (max(320, last.step_m + 48, best.base_m + 48), tr("step_m (rows of the tile)")),
         )
     )
     panel = canvas.panel(60, 390, x, y, right=540)
-    canvas.text(16, 22, f"Tiles that fit, at step_k = {tiling.base_k}", size=13, bold=True)
-    _draw_limits(panel, tiling)
+    growing = _while_growing(search, step_k)
+    canvas.text(16, 22, tr("Tiles that fit, at step_k = {step_k}", step_k=growing.base_k), size=13, bold=True)
+    _draw_limits(panel, growing)
 
     corners = [(FRACTAL_ROWS, FRACTAL_ROWS)]
     for step in steps:
@@ -50,24 +55,50 @@ def draw_search(search: CubeSearch, canvas: Canvas, rounds: int | None = None) -
         panel.dots(
             tiling.base_n, tiling.base_m, style.RED if tiling.violations else _PATH, size_px=11, marker="D"
         )
-    canvas.legend(22, {f"{search.name}, round by round": f"{_PATH} dot", "best": f"{_BEST} dot"})
-
-    excuse = "not done" if not finished else "illegal" if found.violations else ""
-    reads = {search.name: found.gm_read_bytes, "best": best.gm_read_bytes}
-    _draw_bars(canvas, 84, "Read from GM", reads, size_text, excuse)
-    unit, scale = ("ms", 1000) if best.duration_us >= 1000 else ("µs", 1)
-    times = {search.name: found.duration_us, "best": best.duration_us}
-    _draw_bars(canvas, 262, "Modelled time", times, lambda us: f"{us / scale:,.1f} {unit}", excuse)
-    if not finished:
-        return f"After round {len(steps)}: {steps[-1]!r}." if steps else "The search starts at 16 x 16."
-    cores = "one core" if search.cores == 1 else f"{search.cores} cores"
-    answer = f"{best.base_m} x {best.base_n} x {best.base_k}"
-    gain = (
-        ""
-        if found.violations
-        else f", and on {cores} it is {found.duration_us / best.duration_us:.2f}x as fast"
+    canvas.legend(
+        22, {tr("{search}, round by round", search=name): f"{_PATH} dot", tr("best"): f"{_BEST} dot"}
     )
-    return f"{search!r}.\nThe best base is {answer}{gain}, by the model."
+
+    excuse = tr("not done") if not finished else tr("illegal") if found.violations else ""
+    reads = {name: found.gm_read_bytes, tr("best"): best.gm_read_bytes}
+    _draw_bars(canvas, 84, tr("Read from GM"), reads, size_text, excuse)
+    unit, scale = ("ms", 1000) if best.duration_us >= 1000 else ("µs", 1)
+    times = {name: found.duration_us, tr("best"): best.duration_us}
+    _draw_bars(canvas, 262, tr("Modelled time"), times, lambda us: f"{us / scale:,.1f} {unit}", excuse)
+    if not finished:
+        return (
+            tr("After round {n}: {tile!r}.", n=len(steps), tile=steps[-1])
+            if steps
+            else tr("The search starts at 16 x 16.")
+        )
+    lines = [f"{search!r}."]
+    if search.name != "greedy":
+        words = N_("It grew at step_k = {step_k}, to {tile!r}. Then it spent the room that was left on K.")
+        lines.append(tr(words, step_k=growing.base_k, tile=last))
+        if growing.base_k != step_k:
+            lines[-1] += " " + tr(
+                "A step_k of {step_k} is not whole fractals, or is more than K or L0 has.", step_k=step_k
+            )
+    base = f"{best.base_m} x {best.base_n} x {best.base_k}"
+    if found.violations:
+        return "\n".join([*lines, tr("The best base is {base}, by the model.", base=base)])
+    gain = trn(
+        "The best base is {base}, and on one core it is {gain:.2f}x as fast, by the model.",
+        "The best base is {base}, and on {n} cores it is {gain:.2f}x as fast, by the model.",
+        search.cores,
+        base=base,
+        gain=found.duration_us / best.duration_us,
+    )
+    return "\n".join([*lines, gain])
+
+
+def _while_growing(search: CubeSearch, step_k: int) -> CubeTiling:
+    """The limits that the path met. A repaired search deepens K and adds buffers only afterwards."""
+    tiling = search.tiling
+    if search.name == "greedy":
+        return tiling
+    base_k = align_up(min(step_k, tiling.base_k), tiling.dtype.block_length)
+    return replace(tiling, base_k=base_k, step_ka=1, step_kb=1, l0c_buffers=1)
 
 
 def _draw_limits(panel: Panel, tiling: CubeTiling) -> None:
@@ -88,7 +119,7 @@ def _draw_limits(panel: Panel, tiling: CubeTiling) -> None:
         [0, 0, *edge, edge[-1]], [0, inside[0], *inside, 0], color=style.tint(style.GREEN, 0.14), lw=0
     )
 
-    keys = {"fits": style.tint(style.GREEN, 0.14)}
+    keys = {tr("fits"): style.tint(style.GREEN, 0.14)}
     far = []
     for memory, colour in _LIMITS.items():
         if memory == "L0B":
@@ -102,14 +133,15 @@ def _draw_limits(panel: Panel, tiling: CubeTiling) -> None:
         else:
             far.append(memory)
     if far:
-        words = f"beyond the chart: {', '.join(far)}"
+        words = tr("beyond the chart: {limits}", limits=", ".join(far))
         panel.text(width, height, words, align="right", dy=12, size=11, colour=style.MUTED)
     if tiling.l0c_buffers > 1:
         panel.line(columns, curves["L0C"] * tiling.l0c_buffers, _LIMITS["L0C"], dashed=True, width_px=1.5)
-        keys["all of L0C"] = f"{_LIMITS['L0C']} dash"
-    if tiling.m < height or tiling.n < width:
-        panel.line([0, tiling.n, tiling.n], [tiling.m, tiling.m, 0], style.GREY, dashed=True, width_px=1.5)
-        keys["M and N"] = f"{style.GREY} dash"
+        keys[tr("all of L0C")] = f"{_LIMITS['L0C']} dash"
+    m, n = min(tiling.m, tiling.single_core_m), min(tiling.n, tiling.single_core_n)
+    if m < height or n < width:
+        panel.line([0, n, n], [m, m, 0], style.GREY, dashed=True, width_px=1.5)
+        keys[tr("a core's share") if tiling.shares > 1 else tr("M and N")] = f"{style.GREY} dash"
     panel.canvas.legend(46, keys, left=panel.left)
 
 

@@ -7,13 +7,14 @@ from itertools import pairwise
 import numpy as np
 
 from vtlib.hardware import whole_number
+from vtlib.messages import N_, tr
 from vtlib.tiling.vector import VectorPlan
 from vtlib.views import style
 from vtlib.views.canvas import MARGIN_PX, WIDTH_PX, Canvas
 from vtlib.views.panel import Axis, Panel
 from vtlib.views.picture import draw
 
-STAGES = ("align", "main tiles", "tail tile", "former cores", "promote")
+STAGES = (N_("align"), N_("main tiles"), N_("tail tile"), N_("former cores"), N_("promote"))
 _STAGE_COLOURS = (style.GREY, style.MAIN_TILE, style.TAIL_TILE, style.EXTRA_BLOCK, style.MAIN_TILE)
 _MOST_ROWS = 64  # with more cores, the former cores are one band and the tail cores another
 _LEAST_PX = 4  # a tail of one block must be seen beside a tile of two hundred
@@ -35,20 +36,20 @@ def draw_plan(plan: VectorPlan, canvas: Canvas, stage: int = len(STAGES)) -> str
     gap = 0.12 if plan.cores <= 24 else 0
     rows, heights = firsts - 0.5 + gap, counts - 2 * gap
     former = firsts < plan.former_num
-    cores = Axis(plan.cores - 0.5, -0.5, "core", range(plan.cores) if plan.cores <= 12 else None)
+    cores = Axis(plan.cores - 0.5, -0.5, tr("core"), range(plan.cores) if plan.cores <= 12 else None)
     longest = plan.span(0).length
     whole = canvas.panel(
         106,
         322,
-        Axis(0, longest * 1.035, "elements into the core's share"),
+        Axis(0, longest * 1.035, tr("elements into the core's share")),
         cores,
         right=470,
-        title="Each core's share",
+        title=tr("Each core's share"),
     )
-    past = f"the first {main:,}" if main else "the share's start"
-    end = Axis(0, max(longest - main, 4 * block) * 1.45, f"elements after {past}")
+    past = tr("elements after the first {n:,}", n=main) if main else tr("elements after the share's start")
+    end = Axis(0, max(longest - main, 4 * block) * 1.45, past)
     zoom = canvas.panel(
-        106, 322, end, Axis(cores.start, cores.end, ticks=()), left=510, title="Its end, magnified"
+        106, 322, end, Axis(cores.start, cores.end, ticks=()), left=510, title=tr("Its end, magnified")
     )
     for panel in (whole, zoom):
         panel.bars(0, rows, panel.x.end, heights, style.tint(style.FAINT, 0.6))
@@ -68,23 +69,54 @@ def draw_plan(plan: VectorPlan, canvas: Canvas, stage: int = len(STAGES)) -> str
     if plan.cores <= 16:
         for core in range(plan.cores):
             parts = [tail] * bool("tail tile" in done and tail) + [block] * bool(extra[core])
-            words = " + ".join(f"{part:,}" for part in parts) or ("none" if main or stage < 4 else "idle")
+            words = " + ".join(f"{part:,}" for part in parts) or (
+                tr("none") if main or stage < 4 else tr("idle")
+            )
             zoom.text(zoom.x.end, core, words, dx=-4, align="right", size=11)
-    keys = {f"main tile ({plan.tile:,})": style.MAIN_TILE, "tail tile": style.TAIL_TILE}
-    canvas.legend(386, keys | {f"a former core's extra block ({block})": style.EXTRA_BLOCK}, left=72)
-    return describe(plan)
+    keys = {tr("main tile ({n:,})", n=plan.tile): style.MAIN_TILE, tr("tail tile"): style.TAIL_TILE}
+    keys[tr("a former core's extra block ({n})", n=block)] = style.EXTRA_BLOCK
+    canvas.legend(386, keys, left=72)
+    return describe(plan) if stage >= len(plan.steps) else _describe_so_far(plan, stage, main, tail)
 
 
 def describe(plan: VectorPlan) -> str:
     def share(first: int, last: int) -> str:
         span = plan.span(first)
-        who = f"Core {first}" if first == last else f"Cores {first} to {last}"
-        parts = [f"{span.tile_num} × {plan.tile}"] * bool(span.tile_num)
-        parts += [f"a tail of {span.last_tile_length}"] * bool(span.last_tile_length)
-        return f"{who}: {' and '.join(parts) or 'idle'}."
+        who = (
+            tr("Core {first}", first=first)
+            if first == last
+            else tr("Cores {first} to {last}", first=first, last=last)
+        )
+        return f"{who}: {_holding(span.tile_num, plan.tile, span.last_tile_length) or tr('idle')}."
 
     groups = [share(0, plan.former_num - 1)] if plan.former_num else []
-    return " ".join([f"Scenario {plan.scenario}.", *groups, share(plan.former_num, plan.cores - 1)])
+    scenario = tr("Scenario {number}.", number=plan.scenario)
+    return " ".join([scenario, *groups, share(plan.former_num, plan.cores - 1)])
+
+
+def _holding(tiles: int, tile: int, tail: int) -> str:
+    main = f"{tiles} × {tile}"
+    if tiles and tail:
+        return tr("{main} and a tail of {tail}", main=main, tail=tail)
+    return main if tiles else tr("a tail of {tail}", tail=tail) if tail else ""
+
+
+def _describe_so_far(plan: VectorPlan, stage: int, main: int, tail: int) -> str:
+    step = plan.steps[stage - 1]
+    if step.name == "align":
+        words = N_(
+            "After stage 1: {length} elements are rounded up to {left}, in whole blocks. No core has any yet."
+        )
+        if plan.length == plan.aligned_length:
+            words = N_("After stage 1: {length} elements are whole blocks already. No core has any yet.")
+    elif step.name == "former cores":
+        words = N_("After stage {stage}: every core has {held}, and {former} of them have one block more.")
+    else:
+        words = N_("After stage {stage}: every core has {held}, and {left} elements are left.")
+    held = _holding(main // plan.tile, plan.tile, tail * (step.name != "main tiles")) or tr("nothing yet")
+    return tr(
+        words, stage=stage, length=plan.length, left=step.remaining_length, held=held, former=plan.former_num
+    )
 
 
 def _draw_stages(canvas: Canvas, plan: VectorPlan, stage: int) -> None:
@@ -93,11 +125,15 @@ def _draw_stages(canvas: Canvas, plan: VectorPlan, stage: int) -> None:
     fills = []
     for index, (name, colour) in enumerate(zip(STAGES, _STAGE_COLOURS, strict=True)):
         taken = index < stage and name in left_after
-        note = f"{left_after[name]:,} left" if taken else "not needed" if index < stage else "…"
+        note = tr("{n:,} left", n=left_after[name]) if taken else tr("not needed") if index < stage else "…"
+        if taken and name == "align" and plan.length < plan.aligned_length:
+            note = tr(
+                "{n} more: {left:,} left", n=plan.aligned_length - plan.length, left=plan.aligned_length
+            )
         if taken and name == "promote":
-            note = "a tail is a full tile"
+            note = tr("a tail is a full tile")
         x, ink = MARGIN_PX + index * pitch + 10, style.INK if taken else style.MUTED
-        canvas.text(x, 29, f"{index + 1}  {name}", bold=taken, colour=ink)
+        canvas.text(x, 29, f"{index + 1}  {tr(name)}", bold=taken, colour=ink)
         canvas.text(x, 47, note, size=11, colour=ink)
         fills.append(style.tint(colour, 0.22) if taken else style.tint(style.FAINT, 0.6))
     canvas.sheet.bars(MARGIN_PX + pitch * np.arange(len(STAGES)), 14, pitch - 8, 48, fills)
@@ -118,7 +154,7 @@ class Split:
     spans: Sequence[Sequence[int]]
     length: int
     expected: Sequence[Sequence[int]] | None = None
-    unit: str = "core"
+    unit: str = N_("core")
     offset: int = 0  # where the data starts
 
 
@@ -137,18 +173,19 @@ def draw_split(split: Split, canvas: Canvas) -> str:
     bottom = 40 + min(30 * rows + 10, 260)
     canvas.start(bottom + 52)
     high = max(edges[-1], *expected.sum(axis=1), edges[0] + 1)
-    x = Axis(edges[0], high + (high - edges[0]) * 0.03, "elements", grid=True)
-    y = Axis(rows - 0.4, -0.6, split.unit, range(rows) if rows <= 12 else None)
-    panel = canvas.panel(40, bottom, x, y, title="Your split")
+    x = Axis(edges[0], high + (high - edges[0]) * 0.03, tr("elements"), grid=True)
+    y = Axis(rows - 0.4, -0.6, tr(split.unit), range(rows) if rows <= 12 else None)
+    panel = canvas.panel(40, bottom, x, y, title=tr("Your split"))
     panel.bars(starts, np.arange(len(spans)) - 0.36, spans[:, 1], 0.46, style.BLUE, least_px=2)
     panel.bars(expected[:, 0], np.arange(len(expected)) + 0.16, expected[:, 1], 0.2, style.GREY, least_px=2)
-    keys = {"yours": style.BLUE} | ({"expected": style.GREY} if len(expected) else {})
-    for name, faults, colour in (("missed", missed, style.RED), ("taken twice", shared, style.WINE)):
+    keys = {tr("yours"): style.BLUE} | ({tr("expected"): style.GREY} if len(expected) else {})
+    for name, faults, colour in ((tr("missed"), missed, style.RED), (tr("taken twice"), shared, style.WINE)):
         if faults:
             lefts, rights = np.array(faults).T
             panel.bars(lefts, y.end, rights - lefts, rows + 0.2, colour, hatch=True, least_px=_LEAST_PX)
             keys[name] = f"{colour} hatch"
     panel.line([stop, stop], [y.start, y.end], dashed=True, width_px=1)
-    canvas.legend(22, keys | {"end of the data": f"{style.INK} dash"})
+    canvas.legend(22, keys | {tr("end of the data"): f"{style.INK} dash"})
     missing, twice = (sum(b - a for a, b in faults) for faults in (missed, shared))
-    return f"Of {split.length} elements, {missing:.0f} are missed and {twice:.0f} are taken more than once."
+    words = N_("Of {n} elements, {missing:.0f} are missed and {twice:.0f} are taken more than once.")
+    return tr(words, n=split.length, missing=missing, twice=twice)

@@ -1,31 +1,21 @@
-"""A run: its timeline, with its findings marked there and on a map of its memory."""
+"""A run, or several on one axis: the timeline, with findings marked there and on a map of memory."""
 
-import math
-from collections.abc import Iterable, Mapping, Sequence
-from numbers import Real
+from collections.abc import Mapping
+from typing import Any
 
 from vtlib.emulator.findings import Finding
 from vtlib.emulator.run import Run
-from vtlib.emulator.trace import WAIT_FLAG, CoreTrace, Instruction
-from vtlib.hardware import Pipe, whole_number
+from vtlib.hardware import Pipe
+from vtlib.messages import tr, trn
 from vtlib.views import style
 from vtlib.views.canvas import Canvas
-from vtlib.views.figures.memory import STRIP_PX, badge, draw_memory, memories_of
-from vtlib.views.figures.timeline import (
-    BAR,
-    LEFT_PX,
-    MOST_BARS,
-    TILE_KEYS,
-    TIME_LABEL,
-    Timeline,
-    pipes_in_use,
-)
-from vtlib.views.panel import Axis
-from vtlib.views.picture import draw
+from vtlib.views.figures.memory import STRIP_PX, draw_memory, memories_of
+from vtlib.views.figures.timeline import LEFT_PX, RIGHT_PX, Timeline, badge
+from vtlib.views.lettering import text_width_px
+from vtlib.views.picture import Runs, draw
+from vtlib.views.timeline.scene import Cores, Scene
 
-_MOST_FINDINGS = 4
-_MOST_CORES = 64
-_WINDOW_INSTRUCTIONS = 24  # of the fullest pipe, in the window that a long run shows by default
+_MOST_FINDINGS = _MOST_STRIPS = 4
 _LINE_PX = 19
 
 
@@ -33,172 +23,117 @@ _LINE_PX = 19
 def draw_run(
     run: Run,
     canvas: Canvas,
-    core: int | Iterable[int] | None = None,
+    core: Cores = None,
     window_us: tuple[float, float] | None = None,
     memory: bool | None = None,
     advice: bool = True,
     title: str = "",
+    **more: Any,
 ) -> str:
     """The pipes of one core or several: by default the core of the first finding, or else the last to end.
 
     A long run shows a window, at its first finding or its start. `window_us=(0, run.duration_us)` shows all
     of it, as a summary if need be. The memory map is drawn if a mistake names some bytes, or as `memory` says.
     """
-    findings = [it for it in run.findings if advice or it.severity != "advice"]
-    numbered = dict(enumerate(findings[:_MOST_FINDINGS], 1))
-    traces = _choose_cores(run, core, findings)
-    from_us, to_us = _default_window(traces, findings) if window_us is None else _checked(window_us)
-    pipes = pipes_in_use(traces, [it.pipe for finding in numbered.values() for it in finding.instructions])
-    named = [it.region.memory for it in numbered.values() if it.region and it.severity != "advice"]
-    strips = [*dict.fromkeys(named + memories_of(traces[0]) if memory else named if memory is None else [])][
-        :4
-    ]
+    return draw_runs({run.name: run}, canvas, core, window_us, memory, advice, title, **more)
 
-    bottom = 40 + min(
-        (44 if len(pipes) < 4 else 38) * len(pipes) * len(traces), 190 if len(traces) == 1 else 300
-    )
+
+@draw.register(Runs)
+def draw_runs(
+    runs: Mapping[str, Run],
+    canvas: Canvas,
+    core: Cores = None,
+    window_us: tuple[float, float] | None = None,
+    memory: bool | None = None,
+    advice: bool = True,
+    title: str = "",
+    buffers: bool = False,
+    below_px: int = 0,
+) -> str:
+    """`buffers` adds a row for each buffer. `below_px` leaves room at the bottom, for the caller to draw in."""
+    scene = Scene(runs, core, window_us, advice, buffers)
+    first = scene.cores[0]
+    numbered = {number: it for number, (_, it) in enumerate(scene.findings[:_MOST_FINDINGS], 1)}
+    own = {n: it for n, it in numbered.items() if scene.findings[n - 1][0] == first.run_name}
+    named = [it.region.memory for it in own.values() if it.region and it.severity != "advice"]
+    wanted = named + memories_of(first.trace) if memory else named if memory is None else []
+    strips = list(dict.fromkeys(wanted))[:_MOST_STRIPS]
+
+    top = 40 if len(runs) == 1 else 50
+    most_px = 190 if len(scene.cores) == 1 and not buffers else 300
+    bottom = top + int(min((44 if len(scene.rows) < 4 else 38) * scene.height, most_px))
     notes_top = bottom + 48 + STRIP_PX * len(strips)
-    canvas.start(notes_top + 30 + _LINE_PX * (len(numbered) + (len(findings) > len(numbered))))
-    which = f"core {traces[0].index}" if len(traces) == 1 else f"{len(traces)} cores"
-    title = title or f"{run.name[:48]}: {which}{f' of {run.cores}' * (run.cores > len(traces))}"
-    time = Axis(from_us, to_us, TIME_LABEL, grid=True)
-    timeline = Timeline(canvas, traces, pipes, 40, bottom, time, title)
-    timeline.draw_busy(run.timing.busy_ns)
-    keys = TILE_KEYS | (
-        {"crowded: the taller, the busier": f"{style.MUTED} line"} if timeline.summarised else {}
-    )
-    if not timeline.roomy:
-        keys = {pipe.name: style.PIPES[pipe] for pipe in pipes}
-    if timeline.draw_flags():
-        keys["a flag or barrier: its tip waits for its tail"] = f"{style.INK} line"
-    mark_findings(timeline, numbered)
+    height_px = notes_top + 30 + _LINE_PX * min(len(scene.findings), _MOST_FINDINGS + 1)
+    canvas.start(height_px + below_px)
+    canvas.live = scene, height_px
+    canvas.text(16, 22, title or _title(scene), size=13, bold=True)
+    timeline = Timeline(canvas, scene, top, bottom)
     for index, name in enumerate(strips):
-        draw_memory(canvas, bottom + 48 + STRIP_PX * index, run, traces[0], name, numbered)
-    canvas.legend(notes_top + 11, keys, left=LEFT_PX)
-    _list_findings(canvas, notes_top + 33, numbered, len(findings))
-
-    busy = ", ".join(
-        f"{pipe} {sum(run.timing.busy_ns[it.index][pipe] for it in traces) / 1000 / len(traces):.2f}"
-        for pipe in pipes
-    )
-    whole = from_us <= min(it.start_ns for it in traces) / 1000 and to_us >= _end_ns(traces) / 1000
-    part = (
-        ""
-        if whole
-        else f" Only {from_us:.2f} to {to_us:.2f} µs is drawn; window_us= chooses another stretch."
-    )
-    listed = ", ".join(f"#{number} {it.kind}" for number, it in numbered.items())
-    return f"The timeline of {which}. Modelled busy time in µs: {busy}.{part}{f' Findings: {listed}.' * bool(listed)}"
+        draw_memory(canvas, bottom + 48 + STRIP_PX * index, first.run, first.trace, name, own)
+    canvas.legend(notes_top + 11, timeline.keys, left=LEFT_PX)
+    _list_findings(canvas, notes_top + 33, numbered, len(scene.findings))
+    return " ".join(_describe(scene, numbered))
 
 
-def _choose_cores(run: Run, core: int | Iterable[int] | None, findings: Sequence[Finding]) -> list[CoreTrace]:
-    if core is None:
-        for finding in findings[:1]:
-            return [run.traces[finding.instructions[-1].core if finding.instructions else finding.cores[0]]]
-        return [max(run.traces, key=lambda trace: trace.end_ns)]
-    wanted = core if isinstance(core, Iterable) and not isinstance(core, str) else [core]
-    cores = dict.fromkeys(whole_number("core", it, least=0, most=run.cores - 1) for it in wanted)
-    if not 1 <= len(cores) <= _MOST_CORES:
-        raise ValueError(f"core must name from 1 to {_MOST_CORES} cores, not {len(cores)}")
-    return [run.traces[index] for index in cores]
+def _which(scene: Scene, run_name: str) -> str:
+    cores = [it for it in scene.cores if it.run_name == run_name]
+    return cores[0].label if len(cores) == 1 else tr("{n} cores", n=len(cores))
 
 
-def _checked(window_us: tuple[float, float]) -> tuple[float, float]:
-    ends = tuple(window_us) if isinstance(window_us, Iterable) else ()
-    if (
-        len(ends) != 2
-        or not all(isinstance(it, Real) for it in ends)
-        or not 0 <= ends[0] < ends[1] < math.inf
-    ):
-        raise ValueError(f"window_us must be (start, end) with 0 <= start < end, not {window_us!r}")
-    return float(ends[0]), float(ends[1])
+def _title(scene: Scene) -> str:
+    (name, run), *others = scene.runs.items()
+    if others:
+        return tr("{n} runs on one axis", n=len(scene.runs))
+    if run.cores > len(scene.cores):
+        return tr(
+            "{name}: {cores} of {launched}", name=name[:48], cores=_which(scene, name), launched=run.cores
+        )
+    return f"{name[:48]}: {_which(scene, name)}"
 
 
-def _end_ns(traces: Sequence[CoreTrace]) -> float:
-    return max(trace.end_ns for trace in traces)
-
-
-def _default_window(traces: Sequence[CoreTrace], findings: Sequence[Finding]) -> tuple[float, float]:
-    start, end = min(trace.start_ns for trace in traces), _end_ns(traces)
-    halted = any(trace.halted for trace in traces)
-    # S and MTE1 take many small steps for each tile, so they do not set the scale.
-    fullest = max(
-        len(trace.by_pipe[pipe]) for trace in traces for pipe in Pipe if pipe not in (Pipe.S, Pipe.MTE1)
-    )
-    if len(traces) == 1 and fullest > MOST_BARS // 2:
-        # Wide enough for a few instructions of each pipe, where one pipe has far more than the others.
-        rarest = min(len(work) for work in traces[0].by_pipe if len(work) > 3)
-        width = (end - start) * max(_WINDOW_INSTRUCTIONS / fullest, min(3 / rarest, MOST_BARS / 2 / fullest))
-        marked = [
-            it for finding in findings[:1] if finding.severity != "advice" for it in finding.instructions
-        ]
-        focus = end if halted else min((_span_ns(traces[0], it)[0] for it in marked), default=start)
-        start = max(start, min(focus - width / 4, end - width))
-        end = start + width
-    width = (end - start) or 1000
-    return start / 1000, (start + width * (1.5 if halted else 1.01)) / 1000
-
-
-def _span_ns(trace: CoreTrace, it: Instruction) -> tuple[float, float]:
-    """A flag takes no time, and what never ran stands where its pipe stopped."""
-    if hasattr(it, "end_ns"):
-        return it.start_ns, it.end_ns
-    if hasattr(it, "clock") and it.core == trace.index:
-        return (moment := trace.moment_ns(it.clock)), moment
-    work = trace.by_pipe[it.pipe]
-    return (moment := work[-1].end_ns if work else trace.start_ns), moment
-
-
-def mark_findings(timeline: Timeline, findings: Mapping[int, Finding]) -> None:
-    """Box the instructions of each finding's first occurrence, and hatch each wait that never ends."""
-    panel, time = timeline.panel, timeline.panel.x
-    badges = []
-    for trace in timeline.traces:
-        stalled = False
-        for number, finding in findings.items():
-            colour = style.FINDINGS[finding.severity]
-            for it in finding.instructions:
-                y, (start, end) = timeline.rows[trace.index, it.pipe], _span_ns(trace, it)
-                start, end = start / 1000, end / 1000
-                if finding.kind == "deadlock":
-                    if it.op is not WAIT_FLAG or trace.index not in finding.cores or start >= time.end:
-                        continue
-                    stalled, start = True, max(start, time.start)
-                    panel.bars(start, y - BAR / 2, time.end - start, BAR, colour, hatch=True)
-                    words, room = f" waits for {it.params} (line {it.line}) ", time.end - start
-                    if timeline.roomy:
-                        panel.text(start + room / 2, y, words, within=room, size=11, background=style.PAPER)
-                elif it.core == trace.index and start <= time.end and end >= time.start:
-                    if finding.severity != "advice":
-                        box = (start, y - BAR / 2, end - start, BAR)
-                        panel.bars(*box, "none", edge=colour, edge_px=2.5, least_px=3)
-                else:
-                    continue
-                badges.append((max(start, time.start), y - BAR / 2 - 4 / timeline.row_px, number, colour))
-        if trace.halted and not stalled and time.start <= trace.end_ns / 1000 <= time.end:
-            rows = [y for (core, _), y in timeline.rows.items() if core == trace.index]
-            x = trace.end_ns / 1000
-            panel.line([x, x], [rows[0] - 0.5, rows[-1] + 0.5], style.RED, dashed=True)
-            for number, finding in findings.items():
-                if not finding.instructions and trace.index in finding.cores:
-                    badges.append((x, rows[0] - 0.5, number, style.FINDINGS[finding.severity]))
-            if len(timeline.traces) == 1:
-                panel.text(x, rows[-1], "the core stops here", dx=8, align="left", colour=style.RED)
-    for mark in badges if timeline.roomy else ():
-        badge(panel, *mark)
+def _describe(scene: Scene, findings: Mapping[int, Finding]) -> list[str]:
+    sentences = []
+    for name, run in scene.runs.items():
+        busy_ns: dict[Pipe, list[float]] = {}
+        for core, pipe, *_ in scene.rows:
+            if core.run_name == name and isinstance(pipe, Pipe):
+                busy_ns.setdefault(pipe, []).append(run.timing.busy_ns[core.trace.index][pipe])
+        busy = ", ".join(f"{pipe} {sum(ns) / len(ns) / 1000:.2f}" for pipe, ns in busy_ns.items())
+        words = tr(
+            "The timeline of {cores}. Modelled busy time in µs: {busy}.", cores=_which(scene, name), busy=busy
+        )
+        sentences.append(f"{name}: {words}" if len(scene.runs) > 1 else words)
+    (start, end), (first, last) = scene.window_us, scene.extent_us
+    if start > first or end < last:
+        sentences.append(
+            tr(
+                "Only {start:.2f} to {end:.2f} µs is drawn; window_us= chooses another stretch.",
+                start=start,
+                end=end,
+            )
+        )
+    if findings:
+        listed = ", ".join(f"#{number} {it.kind}" for number, it in findings.items())
+        sentences.append(tr("Findings: {findings}.", findings=listed))
+    return sentences
 
 
 def _list_findings(canvas: Canvas, top: float, findings: Mapping[int, Finding], total: int) -> None:
+    severities = {"error": "", "warning": tr(" (warning)"), "advice": tr(" (advice)")}
     for number, it in findings.items():
         y, lines = top + _LINE_PX * (number - 1), ", ".join(map(str, sorted(it.lines[:4])))
         badge(canvas.sheet, LEFT_PX + 8, y, number, style.FINDINGS[it.severity])
         parts = [
-            it.kind if it.severity == "error" else f"{it.kind} ({it.severity})",
-            " and ".join(dict.fromkeys(call.label for call in it.instructions[:2])),
-            f"line{'s' * (len(it.lines) > 1)} {lines}" * bool(lines),
+            it.kind + severities[it.severity],
+            " / ".join(dict.fromkeys(call.label for call in it.instructions[:2])),
+            lines and trn("line {lines}", "lines {lines}", len(it.lines), lines=lines),
             str(it.region or ""),
         ]
-        words = "  ·  ".join(filter(None, parts))
-        canvas.text(LEFT_PX + 22, y, words if len(words) < 108 else f"{words[:106]}…")
+        words = "  ·  ".join(filter(None, parts))[:120]
+        while text_width_px(words) > RIGHT_PX - LEFT_PX + 20:
+            words = f"{words[:-4]}…"
+        canvas.text(LEFT_PX + 22, y, words)
     if more := total - len(findings):
-        canvas.text(LEFT_PX + 22, top + _LINE_PX * len(findings), f"and {more} more", colour=style.MUTED)
+        canvas.text(
+            LEFT_PX + 22, top + _LINE_PX * len(findings), tr("and {n} more", n=more), colour=style.MUTED
+        )

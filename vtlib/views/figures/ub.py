@@ -7,18 +7,23 @@ import numpy as np
 from vtlib.hardware import BLOCK_BYTES, REPEAT_BYTES, ceil_div
 from vtlib.hardware.banks import TIER_BYTES, Conflict, bank, bank_group, conflict
 from vtlib.hardware.chips import KIB
+from vtlib.messages import N_, tr
 from vtlib.tiling.ub import UBLayout
 from vtlib.views import style
 from vtlib.views.canvas import Canvas
-from vtlib.views.panel import Axis
+from vtlib.views.panel import Axis, Panel
 from vtlib.views.picture import draw
+
+_CONFLICTS = {"read-read": N_("read-read conflict"), "read-write": N_("read-write conflict")}
 
 
 @draw.register
 def draw_layout(layout: UBLayout, canvas: Canvas, banks: bool = False) -> str:
     """The whole of UB to scale; below it each tensor's addresses or, with `banks`, the banks."""
     if banks and not layout.operations:
-        raise ValueError("banks needs a layout of two tensors or more, so that there is an operation to draw")
+        raise ValueError(
+            tr("banks needs a layout of two tensors or more, so that there is an operation to draw")
+        )
     rows_px = 132 if banks else min(max(30 * len(layout.addresses), 90), 240)
     canvas.start(164 + rows_px + 50)
     _draw_whole(layout, canvas)
@@ -26,11 +31,17 @@ def draw_layout(layout: UBLayout, canvas: Canvas, banks: bool = False) -> str:
     if banks:
         return _draw_banks(layout, canvas, 164, 164 + rows_px)
     _draw_tensors(layout, canvas, 164, 164 + rows_px)
-    words = f"The buffers end at byte {end} of the {chip.name}'s {chip.ub_bytes}"
     if not layout.fits:
-        return f"{words}: {end - chip.ub_bytes} B too many."
-    reserved = ", and reach into the reserved part" if end > chip.ub_usable_bytes else ""
-    return f"{words}, which is {end / chip.ub_bytes:.0%} of UB{reserved}."
+        words = N_("The buffers end at byte {end} of the {chip}'s {ub}: {over} B too many.")
+    elif end > chip.ub_usable_bytes:
+        words = N_(
+            "The buffers end at byte {end} of the {chip}'s {ub}, which is {share:.0%} of UB, "
+            "and reach into the reserved part."
+        )
+    else:
+        words = N_("The buffers end at byte {end} of the {chip}'s {ub}, which is {share:.0%} of UB.")
+    ub = chip.ub_bytes
+    return tr(words, end=end, chip=chip.name, ub=ub, over=end - ub, share=end / ub)
 
 
 def _colours(layout: UBLayout) -> dict[str, str]:
@@ -49,8 +60,8 @@ def _draw_whole(layout: UBLayout, canvas: Canvas) -> None:
     chip = layout.chip
     ub, usable, end = chip.ub_bytes / KIB, chip.ub_usable_bytes / KIB, layout.end_bytes / KIB
     ticks = range(0, int(max(ub, end)) + 1, 32) if end < 600 else None
-    x = Axis(0, max(ub, end), "address (KiB)", ticks)
-    panel = canvas.panel(40, 80, x, Axis(0, 1, ticks=()), title=f"UB of one {chip.name} core")
+    x = Axis(0, ub if layout.fits else max(end, 1.02 * ub), tr("address (KiB)"), ticks)
+    panel = canvas.panel(40, 80, x, Axis(0, 1, ticks=()), title=tr("UB of one {chip} core", chip=chip.name))
     panel.bars(0, 0, ub, 1, style.FAINT)
     _, names, starts, sizes, colours = zip(*_buffers(layout), strict=True)
     panel.bars(np.divide(starts, KIB), 0, np.divide(sizes, KIB), 1, colours, least_px=1)
@@ -62,19 +73,24 @@ def _draw_whole(layout: UBLayout, canvas: Canvas) -> None:
                 (start + size / 2) / KIB, 0.5, str(name), within=size / KIB, colour=style.ink_on(colour)
             )
     panel.bars(usable, 0, ub - usable, 1, style.MUTED, hatch=True)
-    keys = {"free": style.FAINT, "reserved": f"{style.MUTED} hatch"}
+    keys = {tr("free"): style.FAINT, tr("reserved"): f"{style.MUTED} hatch"}
     if not layout.fits:
-        panel.bars(ub, 0, end - ub, 1, style.PAPER)
-        panel.bars(ub, 0, end - ub, 1, style.RED, hatch=True, least_px=4)
-        keys["does not fit"] = f"{style.RED} hatch"
+        draw_overflow(panel, ub, 0, end - ub, 1)
+        keys[tr("{n:,} B do not fit", n=layout.end_bytes - chip.ub_bytes)] = f"{style.RED} hatch"
     canvas.legend(22, keys)
+
+
+def draw_overflow(panel: Panel, x: float, y: float, width: float, height: float) -> None:
+    """Red, however little it is."""
+    panel.bars(x, y, width, height, style.tint(style.RED, 0.2), edge=style.RED, edge_px=2, least_px=10)
+    panel.bars(x, y, width, height, style.RED, hatch=True, least_px=10)
 
 
 def _draw_tensors(layout: UBLayout, canvas: Canvas, top: int, bottom: int) -> None:
     names = [name if len(name) < 9 else f"{name[:7]}…" for name in map(str, layout.addresses)]
     y = Axis(len(names) - 0.5, -0.5, ticks=dict(list(enumerate(names))[:: ceil_div(len(names), 16)]))
-    x = Axis(0, layout.end_bytes, "address (bytes)", grid=True)
-    panel = canvas.panel(top, bottom, x, y, title="Where each buffer starts")
+    x = Axis(0, layout.end_bytes * (1 if layout.fits else 1.02), tr("address (bytes)"), grid=True)
+    panel = canvas.panel(top, bottom, x, y, title=tr("Where each buffer starts"))
     rows, _, starts, sizes, colours = zip(*_buffers(layout), strict=True)
     panel.bars(starts, np.subtract(rows, 0.4), sizes, 0.8, colours, least_px=2)
     if len(names) <= 12:
@@ -84,7 +100,7 @@ def _draw_tensors(layout: UBLayout, canvas: Canvas, top: int, bottom: int) -> No
             )
     if not layout.fits:
         panel.line([layout.chip.ub_bytes] * 2, [y.start, y.end], style.RED, dashed=True)
-        canvas.legend(top - 18, {"end of UB": f"{style.RED} dash"})
+        canvas.legend(top - 18, {tr("end of UB"): f"{style.RED} dash"})
 
 
 def _worst_step(layout: UBLayout) -> tuple[Conflict, list[tuple[str, int]]]:
@@ -106,18 +122,21 @@ def _worst_step(layout: UBLayout) -> tuple[Conflict, list[tuple[str, int]]]:
 
 def _draw_banks(layout: UBLayout, canvas: Canvas, top: int, bottom: int) -> str:
     if not layout.fits:
-        raise ValueError(f"the buffers end at byte {layout.end_bytes}, and UB at {layout.chip.ub_bytes}")
+        raise ValueError(
+            tr("the buffers end at byte {end}, and UB at {ub}", end=layout.end_bytes, ub=layout.chip.ub_bytes)
+        )
     chip, colours = layout.chip, _colours(layout)
     groups = bank_group(chip, TIER_BYTES - 1) + 1
     rows = bank(chip, chip.ub_bytes - 1) // groups + 1
     kind, ((dst, dst_address), *sources) = _worst_step(layout)
     touches = [*sources, (dst, dst_address - REPEAT_BYTES)]  # the write lags the reads by one repeat
     names = {
-        row: f"{64 * row}–{64 * row + 64} KiB" if chip.arch == 2201 else f"bank {row}" for row in range(rows)
+        row: f"{64 * row}–{64 * row + 64} KiB" if chip.arch == 2201 else tr("bank {n}", n=row)
+        for row in range(rows)
     }
-    x = Axis(-0.5, groups - 0.5, "bank group", range(groups))
+    x = Axis(-0.5, groups - 0.5, tr("bank group"), range(groups))
     y = Axis(rows - 0.5, -0.5, ticks=names)
-    panel = canvas.panel(top, bottom, x, y, left=104, title="The banks in one step")
+    panel = canvas.panel(top, bottom, x, y, left=104, title=tr("The banks in one step"))
     row, column = np.divmod(np.arange(rows * groups), groups)
     panel.bars(column - 0.47, row - 0.46, 0.94, 0.92, style.FAINT)
     cells = []
@@ -127,7 +146,9 @@ def _draw_banks(layout: UBLayout, canvas: Canvas, top: int, bottom: int) -> str:
         panel.bars(column - 0.42 + 0.28 * place, row - 0.32, 0.27, 0.64, colours[name])
         for across, down in zip(column - 0.285 + 0.28 * place, row, strict=True):
             panel.text(across, down, str(name)[:1], size=11, colour=style.ink_on(colours[name]))
-    keys = {f"read {name:.8}": colours[name] for name, _ in sources} | {f"write {dst:.8}": colours[dst]}
+    keys = {tr("read {name:.8}", name=str(name)): colours[name] for name, _ in sources} | {
+        tr("write {name:.8}", name=str(dst)): colours[dst]
+    }
     if kind != "none":
         *reads, written = cells
         by_bank = written & set().union(*reads) if kind == "read-write" else set()
@@ -138,10 +159,14 @@ def _draw_banks(layout: UBLayout, canvas: Canvas, top: int, bottom: int) -> str:
             boxes = [(cell % groups, cell // groups, 1) for cell in by_bank or reads[0] & reads[-1]]
         column, row, height = np.array(boxes).T
         panel.bars(column - 0.47, row - 0.46, 0.94, height - 0.08, "none", edge=style.RED, edge_px=2)
-        keys[f"{kind} conflict"] = f"{style.RED} box"
+        keys[tr(_CONFLICTS[kind])] = f"{style.RED} box"
     canvas.legend(top - 18, keys)
-    places = ", ".join(f"{name} at {starts[0]}" for name, starts in layout.addresses.items())
+    places = ", ".join(
+        tr("{name} at {address}", name=name, address=it[0]) for name, it in layout.addresses.items()
+    )
     if kind == "none":
-        return f"With {places}, there is no bank conflict."
-    note = "" if kind in layout.conflicts else f", which no placement avoids on a {chip.name}"
-    return f"With {places}, there is a {kind} conflict{note}."
+        return tr("With {places}, there is no bank conflict.", places=places)
+    words = N_("With {places}, there is a {conflict}.")
+    if kind not in layout.conflicts:
+        words = N_("With {places}, there is a {conflict}, which no placement avoids on a {chip}.")
+    return tr(words, places=places, conflict=tr(_CONFLICTS[kind]), chip=chip.name)

@@ -1,0 +1,141 @@
+"""What there is to draw of one core: its bars, and the facts behind each. Every view of a run starts here."""
+
+import linecache
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import groupby, islice, pairwise
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from vtlib.emulator.findings import Region
+from vtlib.emulator.trace import BARRIER, WAIT_FLAG, CoreTrace, Instruction
+from vtlib.hardware import Pipe
+
+_START, _END = attrgetter("start_ns"), attrgetter("end_ns")
+_SAMPLE = 12  # instructions by which a slice of a crowded row is judged
+
+
+class Bar(NamedTuple):
+    """One instruction; or the pieces of one tile on its way into L0, of which `first` is the first."""
+
+    first: Instruction
+    start_ns: float
+    end_ns: float
+    tile: int
+
+    @property
+    def name(self) -> str:
+        """The array that it copies, the side of the Cube that it feeds, or its operation."""
+        it = self.first
+        if it.pipe is Pipe.MTE1 and it.writes:
+            return it.writes[0].memory.name.removeprefix("L0")
+        return access.buffer.declaration.name if (access := it.gm_access) else it.op.name
+
+
+class Slice(NamedTuple):
+    """A stretch of a pipe that has too many bars to draw."""
+
+    start_ns: float
+    end_ns: float
+    busy_share: float
+    sample: Sequence[Instruction]
+
+
+class Bars:
+    """The cost of a window does not grow with the trace, but for counting tiles as far as it, once."""
+
+    def __init__(self, trace: CoreTrace) -> None:
+        self.trace = trace
+        self._tiles: dict[Instruction, int] = {}
+        self._uncounted = trace.numbered()
+
+    def tile(self, it: Instruction) -> int:
+        while it not in self._tiles and (more := list(islice(self._uncounted, 256))):
+            self._tiles.update(more)
+        return self._tiles.get(it, 0)
+
+    def count(self, pipe: Pipe, from_ns: float, to_ns: float) -> int:
+        return len(within(self._l0_tiles if pipe is Pipe.MTE1 else self.trace.by_pipe[pipe], from_ns, to_ns))
+
+    def between(self, pipe: Pipe, from_ns: float, to_ns: float) -> list[Bar]:
+        if pipe is Pipe.MTE1:
+            return [self._l0_tiles[index] for index in within(self._l0_tiles, from_ns, to_ns)]
+        work = self.trace.by_pipe[pipe]
+        return [self.of(work[index]) for index in within(work, from_ns, to_ns)]
+
+    def of(self, it: Instruction) -> Bar:
+        if it.pipe is Pipe.MTE1:
+            return self._l0_tiles[
+                bisect_right(self._l0_tiles, it.number, key=lambda bar: bar.first.number) - 1
+            ]
+        return Bar(it, it.start_ns, it.end_ns, self.tile(it))
+
+    def awaited(self, it: Instruction) -> list[Instruction]:
+        """The work of other pipes that `it` is the first of its pipe to wait for, but not through another."""
+        by_pipe = self.trace.by_pipe
+        known = by_pipe[it.pipe][it.number - 2].clock if it.number > 1 else [0] * len(Pipe)
+        news = [by_pipe[pipe][it.clock[pipe] - 1] for pipe in Pipe if it.clock[pipe] > known[pipe]]
+        news = [cause for cause in news if cause.pipe is not it.pipe]
+        return [cause for cause in news if all(other.clock[cause.pipe] < cause.number for other in news)]
+
+    def waits(self, it: Instruction) -> list[Instruction]:
+        """The flags and barriers that its pipe met since its last work."""
+        program = self.trace.program
+        before = program.index(self.trace.by_pipe[it.pipe][it.number - 2]) if it.number > 1 else 0
+        return [
+            call
+            for call in program[before : program.index(it, before)]
+            if (call.op is WAIT_FLAG and call.pipe is it.pipe) or (call.op is BARRIER and call.params is None)
+        ]
+
+    def idle_ns(self, it: Instruction) -> float:
+        """For how long its pipe had stood idle."""
+        work = self.trace.by_pipe[it.pipe]
+        return it.start_ns - (work[it.number - 2].end_ns if it.number > 1 else self.trace.start_ns)
+
+    def span_ns(self, it: Instruction) -> tuple[float, float]:
+        """Of any instruction. A flag takes no time, and what never ran stands where its pipe stopped."""
+        if hasattr(it, "end_ns"):
+            return it.start_ns, it.end_ns
+        if hasattr(it, "clock") and it.core == self.trace.index:
+            return (moment := self.trace.moment_ns(it.clock)), moment
+        work = self.trace.by_pipe[it.pipe]
+        return (moment := work[-1].end_ns if work else self.trace.start_ns), moment
+
+    def facts(self, it: Instruction) -> dict[str, Any]:
+        return {
+            "file": it.source.file,
+            "line": it.source.line,
+            "source": linecache.getline(*it.source.place).strip(),
+            "tile": self.tile(it),
+            "reads": [str(Region.of(access)) for access in it.reads],
+            "writes": [str(Region.of(access)) for access in it.writes],
+            "waited_for": [repr(cause) for cause in self.awaited(it)],
+        }
+
+    @cached_property
+    def _l0_tiles(self) -> list[Bar]:
+        counts: Counter[object] = Counter()
+        bars = []
+        work = self.trace.by_pipe[Pipe.MTE1]
+        for (memory, _), group in groupby(work, lambda it: (it.writes and it.writes[0].memory, it.clock)):
+            pieces = list(group)
+            bars.append(Bar(pieces[0], pieces[0].start_ns, pieces[-1].end_ns, counts[memory]))
+            counts[memory] += 1
+        return bars
+
+
+def within(work: Sequence[Instruction | Bar], from_ns: float, to_ns: float) -> range:
+    return range(bisect_right(work, from_ns, key=_END), bisect_left(work, to_ns, key=_START))
+
+
+def slices(work: Sequence[Instruction], from_ns: float, to_ns: float, count: int) -> Iterator[Slice]:
+    for start, end in pairwise(np.linspace(from_ns, to_ns, count + 1).tolist()):
+        inside = within(work, start, end)
+        if sample := [work[index] for index in inside[:_SAMPLE]]:
+            busy_ns = sum(min(it.end_ns, end) - max(it.start_ns, start) for it in sample)
+            yield Slice(start, end, min(1.0, busy_ns / (end - start) * len(inside) / len(sample)), sample)

@@ -1,0 +1,1 @@
+"""A run's timeline: the scene that its picture and its widget both draw, and that widget."""
