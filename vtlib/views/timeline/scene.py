@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from numbers import Real
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -293,7 +294,7 @@ def _slot_boxes(row: int, core: Core, slot: Slot, from_ns: float, to_ns: float, 
     """Each use, and a pale box for as long as the buffer holds something that is yet to be read."""
     first, stop = (bisect_left(slot.uses, ns, key=lambda use: use.by.start_ns) for ns in (from_ns, to_ns))
     uses = slot.uses[max(0, first - 1) : stop + 1] if stop - first <= most else []
-    for (before, _), (it, writes) in zip(uses, uses[1:], strict=False):
+    for (before, _), (it, writes) in pairwise(uses):
         if not writes and before.end_ns < it.start_ns:
             yield Box(row, before.end_ns / 1000, it.start_ns / 1000, HOLDING)
     for it, _ in uses:
