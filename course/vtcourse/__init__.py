@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from vtcourse.grading.verbs import Verdict, check, hint, solution
+from vtcourse.reports import my_progress
 from vtlib.messages.catalogues import add_catalogues
 
-__all__ = ["Verdict", "check", "hint", "solution"]
+__all__ = ["Verdict", "check", "hint", "my_progress", "solution"]
 
 add_catalogues(Path(__file__).parent)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from vtcourse.grading import Exercise
 from vtcourse.grading.starters import Starter, find_starter
+from vtlib.messages import tr
 
 _PACKAGE = Path(__file__).resolve().parent
 ROOT = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.parents[1]
@@ -26,7 +27,9 @@ def exercises() -> list[tuple[int, Exercise]]:
 def find(name: str) -> tuple[int, Exercise]:
     """One exercise and its lesson's number. Only the files that mention it are loaded."""
     if not isinstance(name, str):
-        raise ValueError(f'the name of the exercise comes first, as text such as "align-up", not {name!r}')
+        raise ValueError(
+            tr('the name of the exercise comes first, as text such as "align-up", not {name!r}', name=name)
+        )
     for path in _files():
         if f'"{name}"' in path.read_text(encoding="utf-8"):
             for lesson, exercise in _load(path):
@@ -35,9 +38,10 @@ def find(name: str) -> tuple[int, Exercise]:
     known = {exercise.name: (lesson, exercise) for lesson, exercise in exercises()}
     if name in known:
         return known[name]
-    nearest = difflib.get_close_matches(name.lower().replace("_", "-"), known, n=1, cutoff=0)
-    advice = f"; did you mean {nearest[0]!r}?" if nearest else ""
-    raise ValueError(f"there is no exercise named {name!r}{advice}")
+    (nearest,) = difflib.get_close_matches(name.lower().replace("_", "-"), known, n=1, cutoff=0)
+    raise ValueError(
+        tr("there is no exercise named {name!r}; did you mean {nearest!r}?", name=name, nearest=nearest)
+    )
 
 
 def starter(lesson: int, name: str) -> Starter | None:

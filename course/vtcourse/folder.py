@@ -1,26 +1,53 @@
-"""A learner's own copy of the lessons. Nothing here ever overwrites a file."""
+"""A learner's own copy of the lessons. Nothing here ever overwrites a file that they have edited."""
 
 import json
-import posixpath
-import re
-from itertools import count
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from vtcourse import catalog
+from vtcourse.editions import edition, fingerprint
+from vtlib.messages import tr
+from vtlib.messages.catalogues import LANGUAGES, language_code
+from vtlib.tools.files import create, replace, set_aside
 
 DEFAULT_NAME = "vtlib-lessons"
-_LINK = re.compile(
-    r"(?P<bang>!?)\[(?P<label>[^\]\n]*)\]\((?P<path>\.{0,2}[\w/][\w./-]*)(?P<anchor>#[^)\s]*)?\)"
-)
-_CODE = re.compile(r"(```.*?```)", re.DOTALL)
+NOTES_NAME = ".vtlib-folder.json"
+_FIRST_RELEASE = Path(__file__).with_name("first_release.json")  # its folders have no notes of their own
+
+
+@dataclass
+class Notes:
+    """What a folder remembers: its language, and the fingerprint of each file as we wrote it."""
+
+    language: str = "en"
+    files: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, folder: Path) -> "Notes":
+        """Without them, a file that we do not recognise counts as edited, so nothing is lost."""
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            notes = json.loads((folder / NOTES_NAME).read_bytes())
+            return cls(language_code(notes["language"]), dict(notes["files"]))
+        return cls()
+
+    def save(self, folder: Path) -> None:
+        if self != Notes.read(folder):
+            replace(folder / NOTES_NAME, json.dumps(asdict(self), indent=1).encode())
 
 
 def enclosing(start: Path) -> Path | None:
     """The learner's folder that `start` is, or lies in."""
-    for folder in (start, *start.parents):
-        if (folder / "course").is_dir() and _holds_lessons(folder):
-            return folder
-    return None
+    return next(filter(is_learners, (start, *start.parents)), None)
+
+
+def is_learners(folder: Path) -> bool:
+    return (folder / "course").is_dir() and holds_lessons(folder)
+
+
+def holds_lessons(folder: Path) -> bool:
+    found = any((folder / path.name).exists() for path in catalog.lessons().values())
+    return found and not folder.resolve().is_relative_to(catalog.NOTEBOOKS)
 
 
 def default() -> Path:
@@ -28,34 +55,77 @@ def default() -> Path:
     return enclosing(Path.cwd()) or Path(DEFAULT_NAME)
 
 
-def populate(folder: Path) -> tuple[list[Path], list[Path]]:
+def populate(folder: Path, language: str | None = None) -> tuple[list[Path], list[Path]]:
     """Copy whatever `folder` lacks. Returns the files written, and those that were there and are kept."""
     if folder.exists() and not folder.is_dir():
-        raise ValueError(f"{folder} is a file; name a folder for the lessons")
-    if folder.resolve() == catalog.NOTEBOOKS:
-        raise ValueError(f"{folder} holds the originals of the lessons; name another folder for your copy")
+        raise ValueError(tr("{folder} is a file; name a folder for the lessons", folder=folder))
+    if folder.resolve() in (catalog.NOTEBOOKS, *(catalog.NOTEBOOKS / it for it in LANGUAGES)):
+        raise ValueError(
+            tr(
+                "{folder} holds the originals of the lessons; name another folder for your copy",
+                folder=folder,
+            )
+        )
+    notes = Notes.read(folder)
+    notes.language = language or notes.language
     written: list[Path] = []
     kept: list[Path] = []
-    places = _places()
-    for shipped, place in places.items():
-        is_new = _create(folder / place, _content(shipped, places))
+    for place, content in edition(notes.language).items():
+        if is_new := create(folder / place, content):
+            notes.files[place] = fingerprint(place, content)
         (written if is_new else kept).append(folder / place)
+    notes.save(folder)
     return written, kept
 
 
+def outdated(folder: Path) -> tuple[list[str], list[str]]:
+    """The places of the files that have a newer version: those that are not edited, and those that are."""
+    notes, first_release = Notes.read(folder), json.loads(_FIRST_RELEASE.read_bytes())
+    unedited, edited = [], []
+    for place, content in edition(notes.language).items():
+        if (path := folder / place).is_file():
+            theirs, ours = fingerprint(place, path.read_bytes()), fingerprint(place, content)
+            given = notes.files.get(place, first_release.get(place))
+            if theirs != ours and theirs in (given, first_release.get(place)) and not path.is_symlink():
+                unedited.append(place)
+            elif ours not in (theirs, given):
+                edited.append(place)
+    return unedited, edited
+
+
+def renew(folder: Path) -> tuple[list[str], list[str]]:
+    """Replace the outdated files that are not edited. Returns what `outdated` found."""
+    notes, (unedited, edited) = Notes.read(folder), outdated(folder)
+    files = edition(notes.language)
+    for place in unedited:
+        replace(folder / place, files[place])
+        notes.files[place] = fingerprint(place, files[place])
+    notes.save(folder)
+    return unedited, edited
+
+
 def reset(folder: Path, lesson: str) -> tuple[Path, Path | None]:
-    """Restore one lesson. Returns its path, and that of the learner's copy if there was one to keep."""
-    name = find_lesson(lesson).name
-    if not _holds_lessons(folder):
-        raise ValueError(
-            f"{folder} is not a folder of lessons; name yours, or make one with `vtlib init DIR`"
-        )
-    path, fresh = folder / name, _content(f"notebooks/{name}", _places())
-    kept = None
-    if path.exists() and path.read_bytes() != fresh:
-        kept = set_aside(path, "mine")
-    _create(path, fresh)
+    """Restore a lesson or a page. Returns its path, and that of the learner's copy if there was one to keep."""
+    notes = Notes.read(folder)
+    files = edition(notes.language)
+    place = page if (page := Path(lesson).as_posix()) in files else find_lesson(lesson).name
+    require_lessons(folder)
+    path = folder / place
+    kept = set_aside(path, "mine") if path.exists() and path.read_bytes() != files[place] else None
+    create(path, files[place])
+    notes.files[place] = fingerprint(place, files[place])
+    notes.save(folder)
     return path, kept
+
+
+def require_lessons(folder: Path) -> None:
+    if not holds_lessons(folder):
+        raise ValueError(
+            tr(
+                "{folder} is not a folder of lessons; name yours, or make one with `vtlib init DIR`",
+                folder=folder,
+            )
+        )
 
 
 def find_lesson(spelling: str) -> Path:
@@ -67,73 +137,11 @@ def find_lesson(spelling: str) -> Path:
         matches = [path for path in lessons.values() if text and text in path.name]
     if len(matches) != 1:
         choices = ", ".join(path.stem for path in matches or lessons.values())
-        raise ValueError(f"lesson must be the number or the name of one of {choices}, not {spelling!r}")
+        raise ValueError(
+            tr(
+                "lesson must be the number or the name of one of {choices}, not {given!r}",
+                choices=choices,
+                given=spelling,
+            )
+        )
     return matches[0]
-
-
-def set_aside(path: Path, label: str) -> Path:
-    """Rename `path` to a free name beside it."""
-    names = (path.with_name(f"{path.stem}.{label}-{number}{path.suffix}") for number in count(1))
-    free = next(name for name in names if _create(name, b""))  # claimed first, so that nobody else takes it
-    return path.replace(free)
-
-
-def _holds_lessons(folder: Path) -> bool:
-    found = any((folder / path.name).exists() for path in catalog.lessons().values())
-    return found and folder.resolve() != catalog.NOTEBOOKS
-
-
-def _create(path: Path, content: bytes) -> bool:
-    if path.exists() or path.is_symlink():
-        return False
-    path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with path.open("xb") as file:
-            file.write(content)
-    except FileExistsError:
-        return False
-    except BaseException:
-        path.unlink(missing_ok=True)  # half a file would be kept for ever as the learner's
-        raise
-    return True
-
-
-def _places() -> dict[str, str]:
-    """Where each shipped file goes. The exercise files stay behind: they hold the solutions."""
-    places = {}
-    for path in sorted([*catalog.NOTEBOOKS.rglob("*"), *catalog.COURSE.rglob("*")]):
-        shipped = path.relative_to(catalog.ROOT)
-        hidden = any(part.startswith((".", "__")) or part == "vtcourse" for part in shipped.parts)
-        if path.is_file() and not hidden:
-            places[shipped.as_posix()] = shipped.as_posix().removeprefix("notebooks/")
-    return places
-
-
-def _content(shipped: str, places: dict[str, str]) -> bytes:
-    content = (catalog.ROOT / shipped).read_bytes()
-    if shipped.endswith(".md"):
-        return _relinked(content.decode(), shipped, places).encode()
-    if shipped.endswith(".ipynb"):
-        notebook = json.loads(content)
-        for cell in notebook["cells"]:
-            if cell["cell_type"] == "markdown":
-                cell["source"] = _relinked("".join(cell["source"]), shipped, places).splitlines(keepends=True)
-        return f"{json.dumps(notebook, indent=1, ensure_ascii=False)}\n".encode()
-    return content
-
-
-def _relinked(markdown: str, shipped: str, places: dict[str, str]) -> str:
-    """Links follow their targets to the new layout. One whose target stays behind becomes plain text."""
-    folders = {"notebooks": ".", "course": "course", "course/reference": "course/reference"}
-
-    def relink(link: re.Match[str]) -> str:
-        target = posixpath.normpath(posixpath.join(posixpath.dirname(shipped), link["path"]))
-        place = places.get(target) or folders.get(target)
-        if place is None:
-            outside = target.startswith("course/vtcourse") or "/" in link["path"]
-            return link["label"] if outside else link[0]
-        path = posixpath.relpath(f"/{place}", f"/{posixpath.dirname(places[shipped])}")
-        return f"{link['bang']}[{link['label']}]({path}{link['anchor'] or ''})"
-
-    parts = _CODE.split(markdown)
-    return "".join(part if part.startswith("```") else _LINK.sub(relink, part) for part in parts)

@@ -1,15 +1,15 @@
 """Keeps a learner's verdicts in one small JSON file in their folder."""
 
 import json
-import os
 import sys
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from filelock import FileLock
 
-from vtcourse.folder import enclosing, set_aside
+from vtcourse.folder import enclosing
 from vtlib.messages import tr
+from vtlib.tools.files import replace, set_aside
 
 FILE_NAME = "vtlib-progress.json"
 VERSION = 1
@@ -56,14 +56,14 @@ def read(folder: Path) -> dict[str, Record]:
 def record(name: str, passed: bool) -> None:
     """Note a verdict. Whatever goes wrong with the file is said, and never stops a check."""
     try:
-        if (folder := _folder()) is not None:
+        if (folder := own_folder()) is not None:
             with FileLock(folder / ".vtlib-progress.lock", timeout=_PATIENCE_SECONDS):
                 _update(folder, name, passed)
     except OSError as error:
         print(tr("This verdict could not be saved: {error}", error=error), file=sys.stderr)
 
 
-def _folder() -> Path | None:
+def own_folder() -> Path | None:
     """The learner's folder, or else the working one; but vtlib's own source tree keeps no progress."""
     here = Path.cwd()
     learners = enclosing(here)
@@ -91,12 +91,4 @@ def _update(folder: Path, name: str, passed: bool) -> None:
     old = records.get(name, Record())
     records[name] = Record(old.passed or passed, old.failures + (not passed))
     content = {"version": VERSION, "exercises": {name: asdict(each) for name, each in records.items()}}
-    draft = folder / f".vtlib-progress.{os.getpid()}.tmp"
-    try:
-        with draft.open("w", encoding="utf-8") as file:
-            json.dump(content, file, indent=1)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    replace(path, json.dumps(content, indent=1).encode())

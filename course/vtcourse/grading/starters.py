@@ -36,9 +36,10 @@ class Starter:
         shipped: dict[str, Any] = {"vtlib": vtlib, "asc": vtlib.asc, "np": np}
         defined: set[str] = set()
         for definition in definitions(self.cell):
-            with suppress(Exception):  # it may lean on an earlier cell
-                shipped |= run_source(definition.text, "starter", shipped)
-                defined |= definition.binds
+            if definition.binds:
+                with suppress(Exception):  # it may lean on an earlier cell
+                    shipped |= run_source(definition.text, "starter", shipped)
+                    defined |= definition.binds
         originals = [shipped.get(name) for name in self.answer_names]
         parts = list(answer) if len(originals) > 1 and isinstance(answer, tuple) else [answer]
         return len(parts) == len(originals) and all(

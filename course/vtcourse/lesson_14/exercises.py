@@ -21,6 +21,7 @@ from vtlib import asc
 from vtlib.asc.kernel import Kernel
 from vtlib.hardware import DType, align_up, ceil_div
 from vtlib.messages import Words
+from vtlib.messages.tools import Subset
 from vtlib.tiling.vector import tile_vector
 from vtlib.tools.export import pyasc_module, unportable
 
@@ -56,7 +57,6 @@ def launch_twice(rng: np.random.Generator, length: int, cores: int, tile: int, d
 
 class Unportable(Words):
     NOT_YET = "It runs right, but cannot be exported yet."
-    NO_SUCH_NAME = "pyasc has no `{name}`."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,7 +69,7 @@ class PortableKernel(KernelExercise):
             faults = [str(error)]
             if isinstance(error.__cause__, OSError):  # typed at a prompt, so only its names can be read
                 names = {"min", "max", "print", "np"}.intersection(kernel.function.__code__.co_names)
-                faults = [Unportable.NO_SUCH_NAME(name=name) for name in sorted(names)]
+                faults = [Subset.LACKS(name=name) for name in sorted(names)]
         return faults and [Unportable.NOT_YET(), *faults]
 
 
@@ -143,6 +143,14 @@ EXERCISES = [
             Wrong(
                 Edit("left if left < tile else tile", "min(left, tile)"),
                 says="has no `min`",
+            ),
+            Wrong(
+                Edit("left if left < tile else tile", "left\n        if count > tile: count = tile"),
+                says="choose in one expression",
+            ),
+            Wrong(
+                Edit("    for start in range(first,", "    start = first\n    for start in range(start,"),
+                says="a name of its own",
             ),
             Wrong(
                 Edit(

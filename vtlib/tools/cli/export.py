@@ -1,33 +1,17 @@
 """`vtlib export`: a kernel as a pyasc module and as Ascend C source."""
 
 import sys
+import tempfile
 import zlib
 from argparse import Namespace
 from pathlib import Path
 
-from vtcourse.folder import set_aside
+from vtlib.messages import tr
+from vtlib.messages.tools import Exports
 from vtlib.tools.cli.arguments import Commands, command
 from vtlib.tools.export import NOT_RUN, find_kernel, pyasc, pyasc_module, specialise, unportable
 from vtlib.tools.export.parameters import Parameter
-
-# Those that someone might well name a kernel.
-_CPP_KEYWORDS = {
-    "auto",
-    "default",
-    "delete",
-    "double",
-    "float",
-    "half",
-    "long",
-    "main",
-    "new",
-    "operator",
-    "short",
-    "switch",
-    "template",
-    "union",
-    "xor",
-}
+from vtlib.tools.files import set_aside
 
 
 def add_commands(commands: Commands) -> None:
@@ -45,7 +29,7 @@ def add_commands(commands: Commands) -> None:
     )
     parser.add_argument("--out", default=".", metavar="DIR", help="where the files go (default: here)")
     parser.add_argument(
-        "--setup", action="store_true", help=f"install {pyasc.PIN} in an environment of its own"
+        "--setup", action="store_true", help=tr("install {pin} in an environment of its own", pin=pyasc.PIN)
     )
     parser.add_argument(
         "--python", help="with --setup: the Python, 3.9 to 3.12, to make that environment from"
@@ -56,65 +40,73 @@ def export(options: Namespace) -> int:
     """Write a kernel as a pyasc module, and translate it to Ascend C if pyasc is set up."""
     if options.setup:
         try:
-            print(f"{pyasc.PIN} is ready in {pyasc.set_up(options.python)}")
+            print(tr("{pin} is ready in {folder}", pin=pyasc.PIN, folder=pyasc.set_up(options.python)))
         except pyasc.UnavailableError as error:
-            print(f"{error}\n`vtlib export` still writes the pyasc module.", file=sys.stderr)
+            print(error, tr("`vtlib export` still writes the pyasc module."), sep="\n", file=sys.stderr)
             if options.file is None:
                 return 1
     if options.file is None:
         if options.setup:
             return 0
-        raise ValueError("name the .py file or the notebook that holds the kernel (see vtlib export --help)")
+        raise ValueError(Exports.NO_FILE())
 
     kernel = find_kernel(Path(options.file).expanduser(), options.kernel or options.named)
-    if kernel.__name__ in _CPP_KEYWORDS:
-        raise ValueError(f"a C++ function cannot be named {kernel.__name__}; rename the kernel")
     module = pyasc_module(kernel)
     parameters = specialise(kernel, options.dtype, dict(map(_setting, options.set)))
     out = Path(options.out).expanduser()
-    path = _write(out / f"{kernel.__name__}_pyasc.py", module, "#")
-    cpp = out / f"{kernel.__name__}.cpp"
-    if _is_unedited_export(cpp, "//"):
-        cpp.unlink()  # if this translation fails, the old one would pass for it
+    path, cpp = out / f"{kernel.__name__}_pyasc.py", out / f"{kernel.__name__}.cpp"
     try:
-        source = _translate(path, kernel.__name__, parameters)
+        source = _translate(module, path.name, kernel.__name__, parameters)
     except pyasc.UnavailableError as error:
-        print(f"No Ascend C was written: {error}", *unportable(module), NOT_RUN, sep="\n")
+        _write(path, module, "#")
+        if _is_unedited_export(cpp, "//"):  # it would pass for this module's
+            _keep(cpp, "earlier")
+        print(tr("No Ascend C was written: {why}", why=error), *unportable(module), tr(NOT_RUN), sep="\n")
         return 0
     except pyasc.RefusedError as error:
-        print(f"No Ascend C was written: {error}", *unportable(module), sep="\n", file=sys.stderr)
+        print(tr("No Ascend C was written: {why}", why=error), *unportable(module), sep="\n", file=sys.stderr)
+        if cpp.exists():
+            print(tr("{path} is from an earlier export, which is left as it was.", path=cpp), file=sys.stderr)
+        else:
+            _write(path, module, "#")
         return 1
+    _write(path, module, "#")
     _write(cpp, source, "//")
-    print(NOT_RUN)
+    print(tr(NOT_RUN))
     return 0
 
 
-def _translate(module: Path, kernel: str, parameters: list[Parameter]) -> str:
-    try:
-        return pyasc.translate(module, kernel, parameters)
-    except pyasc.CrashedError:
-        source = pyasc.translate(module, kernel, parameters, work_around=True)
-        print(
-            f"This was translated with one pass left out, which pyasc's own launch would run.\n{pyasc.KNOWN_CRASH}"
-        )
-        return source
+def _translate(module: str, name: str, kernel: str, parameters: list[Parameter]) -> str:
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, name)
+        path.write_text(module, encoding="utf-8")
+        try:
+            return pyasc.translate(path, kernel, parameters)
+        except pyasc.CrashedError:
+            source = pyasc.translate(path, kernel, parameters, work_around=True)
+    print(tr("This was translated with one pass left out, which pyasc's own launch would run."))
+    print(pyasc.KNOWN_CRASH)
+    return source
+
+
+def _keep(path: Path, label: str) -> None:
+    print(tr("kept the {name} that was there as {kept}", name=path.name, kept=set_aside(path, label).name))
 
 
 def _setting(text: str) -> tuple[str, object]:
     name, equals, value = text.partition("=")
     if not equals:
-        raise ValueError(f"--set takes NAME=VALUE, such as tile=3200, not {text!r}")
+        raise ValueError(Exports.BAD_SETTING(text=text))
     return name.strip(), value.strip()
 
 
-def _write(path: Path, text: str, comment: str) -> Path:
+def _write(path: Path, text: str, comment: str) -> None:
     """An earlier export is replaced. A file that someone has written or edited is kept beside the new one."""
     if path.exists() and not _is_unedited_export(path, comment):
-        print(f"kept the {path.name} that was there as {set_aside(path, 'mine').name}")
+        _keep(path, "mine")
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(f"{_stamp(text, comment)}\n{text}", encoding="utf-8")
-    print(f"wrote {path}")
-    return path
+    print(tr("wrote {path}", path=path))
 
 
 def _is_unedited_export(path: Path, comment: str) -> bool:

@@ -3,18 +3,26 @@
 import ast
 import re
 import sys
-import tokenize
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from enum import Enum
+from importlib.util import decode_source
+from numbers import Number
 from pathlib import Path
-from typing import Any
+from types import FunctionType, ModuleType
+from typing import Any, NoReturn
 
 from vtlib import asc
 from vtlib.asc.kernel import Kernel
+from vtlib.messages.tools import Exports, Files
+from vtlib.tools.files import require_file
 from vtlib.tools.guard import Guard, MisbehavedError
-from vtlib.tools.sources import Definition, code_cells, definitions, joined, needed, run_source
+from vtlib.tools.sources import Definition, definitions, joined, needed, run_source
 
 _SECONDS = 20
+_IMMUTABLE = (Number, str, bytes, range, Enum, Kernel, FunctionType, ModuleType, type(None))
+_LINE_MAGIC = re.compile(r"get_ipython\(\)\.run_line_magic\('(\w+)', (.*)\)$", re.MULTILINE)
+_RUN_THEIR_CODE = ("time", "prun", "capture")  # magics whose Python runs once, among the notebook's own names
 
 
 def find_kernel(path: Path, name: str | None = None) -> Any:
@@ -24,19 +32,33 @@ def find_kernel(path: Path, name: str | None = None) -> Any:
     called = {read for own, each in jitted.items() for read in each.reads - {own}}
     kernels = [each for each in jitted if each not in called]
     if name is None and len(kernels) != 1:
-        if not kernels:
-            raise ValueError(f"{path} defines no kernel: no top-level function has @asc.jit above it")
-        raise ValueError(f"{path} defines several kernels; name one of {', '.join(kernels)}")
+        code = Exports.SEVERAL_KERNELS if kernels else Exports.NO_KERNEL
+        raise ValueError(code(path=path, kernels=", ".join(kernels)))
     wanted = name or kernels[0]
-    source = joined(needed(available, [wanted]))
     with _importing_as(path):
         try:
-            kernel = Guard(_SECONDS).call(lambda: run_source(source, path.name)).get(wanted)
+            kernel = Guard(_SECONDS).call(lambda: _last_value(available, wanted, path.name))
         except MisbehavedError as error:
-            raise ValueError(f"defining {wanted} from {path} {error}") from error
+            raise ValueError(error.about(Exports.DEFINING(name=wanted, path=path))) from error
     if not isinstance(kernel, Kernel):
-        raise ValueError(f"{path} defines no kernel named {wanted!r}; it has {', '.join(kernels) or 'none'}")
+        code = Exports.NO_SUCH_KERNEL if kernels else Exports.NO_KERNEL
+        raise ValueError(code(path=path, name=wanted, kernels=", ".join(kernels)))
     return kernel
+
+
+def _last_value(available: list[Definition], name: str, label: str) -> object:
+    """Only a run shows which values can be changed in place, and so which other statements count."""
+    mutable: set[str] = set()
+    source = joined(needed(available, [name]))
+    while True:
+        names = run_source(source, label, {"get_ipython": _refuse_magic})
+        mutable |= {key for key, value in names.items() if not isinstance(value, _IMMUTABLE)}
+        if source == (source := joined(needed(available, [name], mutable))):
+            return names.get(name)
+
+
+def _refuse_magic() -> NoReturn:
+    raise ValueError(Exports.MAGIC())
 
 
 @contextmanager
@@ -53,32 +75,60 @@ def _importing_as(path: Path) -> Iterator[None]:
 
 
 def _definitions(path: Path) -> list[Definition]:
-    if not path.is_file():
-        raise ValueError(f"{path} {'is not a file' if path.exists() else 'does not exist'}")
+    require_file(path)
     try:
-        if path.suffix.lower() != ".ipynb":
-            with tokenize.open(path) as file:
-                return definitions(file.read())
-        cells = code_cells(path)
+        text = decode_source(path.read_bytes())
+    except (SyntaxError, UnicodeError) as error:
+        raise ValueError(Files.NOT_UTF8(path=path)) from error
+    if "\0" in text:  # UTF-16 with no mark at its start
+        raise ValueError(Files.NOT_UTF8(path=path))
+    if path.suffix.lower() == ".ipynb":
+        return _notebook_definitions(text, path)
+    try:
+        return definitions(text)
     except SyntaxError as error:
-        raise ValueError(f"{path} is not valid Python: {error.msg}, at line {error.lineno}") from error
-    except (ValueError, KeyError, TypeError) as error:
-        raise ValueError(f"{path} is neither Python source nor a notebook: {error!r}") from error
+        raise ValueError(Files.NOT_PYTHON(path=path, why=error.msg, line=error.lineno)) from error
+
+
+def _notebook_definitions(text: str, path: Path) -> list[Definition]:
+    import nbformat  # it is slow to import, and no other command needs it
+
+    try:
+        notebook = nbformat.convert(nbformat.reader.reads(text), 4)  # type: ignore[no-untyped-call]
+        cells = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+    except (ValueError, AttributeError, TypeError, nbformat.ValidationError) as error:
+        raise ValueError(Files.NOT_A_NOTEBOOK(path=path)) from error
     found: list[Definition] = []
     for number, cell in enumerate(cells, 1):
         try:
-            found += definitions(_without_magics(cell))
+            found += definitions(_as_python(cell))
         except SyntaxError as error:
             if ".jit" in cell:  # skipping it might export an older kernel of the same name
-                raise ValueError(f"code cell {number} of {path} is not valid Python: {error.msg}") from error
+                raise ValueError(Files.BAD_CELL(number=number, path=path, why=error.msg)) from error
     return found
 
 
-def _without_magics(cell: str) -> str:
-    with suppress(SyntaxError):
-        ast.parse(cell)
-        return cell
-    return re.sub(r"^([ \t]*)[%!].*", r"\1pass", cell, flags=re.MULTILINE)
+def _as_python(cell: str) -> str:
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    def unwrapped(magic: re.Match[str]) -> str:
+        """One that sets values out of our sight becomes a statement that may change them, and refuses."""
+        name, line = magic[1], ast.literal_eval(magic[2])
+        if name in _RUN_THEIR_CODE:
+            return re.sub(r"^\s*(-\S+\s+)*", "", line) or "pass"
+        if name == "run" or (name == "store" and "-r" in line):
+            return "exec(get_ipython())"
+        return "os.environ[get_ipython()] = 0" if name in ("env", "set_env") else magic[0]
+
+    python: str = TransformerManager().transform_cell(cell)  # type: ignore[no-untyped-call]
+    match ast.parse(python).body:
+        case [
+            ast.Expr(
+                ast.Call(ast.Attribute(attr="run_cell_magic"), [ast.Constant(name), _, ast.Constant(body)])
+            )
+        ]:
+            return _as_python(str(body)) if name in _RUN_THEIR_CODE else ""
+    return _LINE_MAGIC.sub(unwrapped, python)
 
 
 def _is_jitted(definition: Definition) -> bool:

@@ -15,13 +15,23 @@ import numpy as np
 from vtlib import asc
 from vtlib.asc.kernel import Kernel
 from vtlib.hardware import DType
+from vtlib.messages.tools import Exports
 from vtlib.tools.sources import definitions
+
+_MMAD_SWITCHES = ("unit_flag", "cmatrix_source", "cmatrix_init_val")
+# C++'s keywords that are not Python's, and the names that Ascend C and its host have taken.
+_TAKEN = """alignas alignof and_eq asm auto bitand bitor bool case catch char char8_t char16_t char32_t compl concept
+const consteval constexpr constinit const_cast co_await co_return co_yield decltype default delete do double
+dynamic_cast enum explicit export extern false float friend goto inline int long mutable namespace new noexcept not_eq
+nullptr operator or_eq private protected public register reinterpret_cast requires short signed sizeof static
+static_assert static_cast struct switch template this thread_local throw true typedef typeid typename union unsigned
+using virtual void volatile wchar_t xor xor_eq half main std size_t AscendC GM_ADDR NULL"""
 
 
 def pyasc_module(kernel: Any) -> str:
     """The source of `kernel` as it was written, under `import asc`."""
     if not isinstance(kernel, Kernel):
-        raise ValueError(f"a kernel is a function with @asc.jit above it, and {kernel!r} is not one")
+        raise ValueError(Exports.NOT_A_KERNEL(given=kernel))
     module = _Module()
     module.define(inspect.unwrap(kernel).__name__, kernel)
     head = ["\n".join(["import asc", *sorted(module.imports)]), "\n".join(module.constants)]
@@ -57,7 +67,7 @@ class _Module:
         if name in self._values:
             known = self._values[name]
             if known is not value and (spelled(value) is None or spelled(known) != spelled(value)):
-                raise ValueError(f"the kernel and its helpers use the name {name} for two things; rename one")
+                raise ValueError(Exports.TWO_MEANINGS(name=name))
             return
         self._values[name] = value
         if value is asc:
@@ -69,12 +79,13 @@ class _Module:
         elif inspect.isbuiltin(value) and value.__module__ == "math":
             self.imports.add(f"from math import {value.__name__}" + f" as {name}" * (name != value.__name__))
         elif callable(value) and inspect.isfunction(function := inspect.unwrap(value)):
+            if isinstance(value, Kernel) and (
+                name in _TAKEN.split() or re.fullmatch(r"(u?int|b?float)\d+_t", name)
+            ):
+                raise ValueError(Exports.KEYWORD(name=name))
             self._define_function(name, function)
         else:
-            raise ValueError(
-                f"the kernel uses `{name}`, a {type(value).__name__} that pyasc will not have; "
-                "work out what it needs on the host, and pass that as int arguments"
-            )
+            raise ValueError(Exports.HOST_VALUE(name=name, kind=type(value).__name__))
 
     def _define_function(self, name: str, function: Any) -> None:
         try:
@@ -82,7 +93,7 @@ class _Module:
             (definition,) = definitions(source)
             assert isinstance(definition.node, ast.FunctionDef)
         except (OSError, SyntaxError, ValueError, AssertionError) as error:
-            raise ValueError(f"{name} cannot be exported: it has no `def` in a file or a cell") from error
+            raise ValueError(Exports.NO_SOURCE(name=name)) from error
         text = re.sub(r"\bvtlib\.asc\b", "asc", definition.text)
         text = re.sub(rf"\bdef {function.__name__}\b", f"def {name}", text, count=1)
         scope = function.__globals__ | dict(inspect.getclosurevars(function).nonlocals)
@@ -90,5 +101,25 @@ class _Module:
             if read in scope:
                 self.define(read, scope[read])
             elif read != "asc" and not hasattr(builtins, read):
-                raise ValueError(f"{name} uses `{read}`, which is not defined at the top level of its file")
-        self.functions.append(text)
+                raise ValueError(Exports.UNDEFINED(name=name, read=read))
+        self.functions.append(_with_whole_mmad_params(text, scope))
+
+
+def _with_whole_mmad_params(text: str, scope: dict[str, Any]) -> str:
+    """pyasc drops every field of an MmadParams unless the last three are named, so name them all."""
+    names = {"MmadParams", *(name for name, value in scope.items() if value is asc.MmadParams)}
+    calls = [it for it in ast.walk(ast.parse(text)) if isinstance(it, ast.Call)]
+    fields = inspect.signature(asc.MmadParams).parameters
+    for call in calls:
+        given = dict(zip(fields, call.args, strict=False)) | {
+            it.arg: it.value for it in call.keywords if it.arg
+        }
+        named = {it.arg for it in call.keywords}
+        if ast.unparse(call.func).rpartition(".")[2] in names and not named >= set(_MMAD_SWITCHES):
+            values = {name: repr(fields[name].default) for name in ("m", "n", "k", *_MMAD_SWITCHES)}
+            values |= {name: ast.unparse(value) for name, value in given.items()}
+            whole = f"{ast.unparse(call.func)}({', '.join(map('='.join, values.items()))})"
+            return _with_whole_mmad_params(
+                text.replace(ast.get_source_segment(text, call) or "", whole), scope
+            )
+    return text

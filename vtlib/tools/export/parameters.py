@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from vtlib.hardware import DTypeLike, as_dtype
+from vtlib.messages.tools import Exports
 from vtlib.tools.export.module import spelled
 
 # Its name; "address", "int", "float", "bool" or "constant"; an address's dtype, or a constant as source.
@@ -35,13 +36,15 @@ def specialise(
     known, dtype = kinds(kernel), as_dtype(dtype)
     for name in settings:
         if name not in known:
-            raise ValueError(f"{kernel.__name__} has no parameter {name!r}; it has {', '.join(known)}")
+            raise ValueError(
+                Exports.NO_SUCH_PARAMETER(kernel=kernel.__name__, name=name, names=", ".join(known))
+            )
     values = {name: settings.get(name, each.default) for name, each in kernel.signature.parameters.items()}
     if unset := [
         name for name in known if known[name] == "constant" and values[name] is inspect.Parameter.empty
     ]:
         options = " ".join(f"--set {name}=VALUE" for name in unset)
-        raise ValueError(f"the C++ needs the value of each ConstExpr: add {options}")
+        raise ValueError(Exports.UNSET(options=options))
     parameters = []
     for name, kind in known.items():
         if kind == "address":
@@ -51,9 +54,7 @@ def specialise(
         elif kind:
             parameters.append((name, kind, ""))
         else:
-            raise ValueError(
-                f"annotate the parameter {name} as asc.GlobalAddress, int, float or asc.ConstExpr[int]"
-            )
+            raise ValueError(Exports.UNANNOTATED(name=name))
     return parameters
 
 
@@ -78,4 +79,4 @@ def _constant(name: str, value: object) -> str:
             return f"asc.{value.removeprefix('asc.')}"
     elif (text := spelled(value)) is not None:
         return text
-    raise ValueError(f"{name} must be a number, True, False or a dtype, not {value!r}")
+    raise ValueError(Exports.BAD_CONSTANT(name=name, value=value))

@@ -7,6 +7,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
+from vtlib.messages.tools import Pyasc
 from vtlib.tools.export.parameters import Parameter
 
 VERSION = "1.1.1"  # `translator.py` reaches into its internals, so no other will do
@@ -15,10 +18,7 @@ _PYTHONS = ["3.12", "3.11", "3.10", "3.9"]  # those that it has wheels for
 _SECONDS = 300
 # This pass serves tensors that pyasc places by itself. The workbook has none, so it changes nothing for us.
 _CRASHING_PASS = "add_input_output_tensor"
-KNOWN_CRASH = (
-    f"pyasc {VERSION} crashes on a store whose count comes straight from an `if` with arithmetic in a branch.\n"
-    "Do the arithmetic first, and then only choose: `left = end - start`, `count = left if left < tile else tile`."
-)
+KNOWN_CRASH = Pyasc.KNOWN_CRASH(version=VERSION)
 
 
 class UnavailableError(Exception):
@@ -34,8 +34,7 @@ class CrashedError(RefusedError):
 
 
 def environment() -> Path:
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return Path(os.environ.get("VTLIB_PYASC") or cache / "vtlib" / f"pyasc-{VERSION}").absolute()
+    return Path(os.environ.get("VTLIB_PYASC") or user_cache_path("vtlib") / f"pyasc-{VERSION}").absolute()
 
 
 def is_ready() -> bool:
@@ -46,16 +45,12 @@ def set_up(python: str | None = None) -> Path:
     if is_ready():
         return environment()
     if sys.platform != "linux":
-        raise UnavailableError(
-            "pyasc cannot be installed here: it is built for Linux only. On Windows, use WSL."
-        )
+        raise UnavailableError(Pyasc.LINUX_ONLY())
     if python is None and "{}.{}".format(*sys.version_info) in _PYTHONS:
         python = sys.executable
     python = python or next(filter(None, (shutil.which(f"python{version}") for version in _PYTHONS)), None)
     if python is None:
-        raise UnavailableError(
-            "pyasc cannot be installed here: it needs Python 3.9 to 3.12. Name one with --python."
-        )
+        raise UnavailableError(Pyasc.NO_PYTHON())
     install = [
         _python(),
         "-I",
@@ -70,16 +65,16 @@ def set_up(python: str | None = None) -> Path:
         done = subprocess.run(list(map(str, step)), capture_output=True, text=True, errors="replace")
         if done.returncode:
             cause = (done.stderr or done.stdout).strip().rpartition("\n")[2]
-            raise UnavailableError(f"pyasc cannot be installed here: {cause}")
+            raise UnavailableError(Pyasc.NOT_INSTALLED(cause=cause))
     return environment()
 
 
 def translate(module: Path, kernel: str, parameters: list[Parameter], work_around: bool = False) -> str:
     """The Ascend C source of one kernel of a pyasc module."""
     if not is_ready():
-        raise UnavailableError("pyasc is not set up. On Linux, `vtlib export --setup` installs it.")
+        raise UnavailableError(Pyasc.NOT_SET_UP())
     if any(detail in ("bfloat16", "asc.bfloat16") for _, _, detail in parameters):
-        raise RefusedError(f"pyasc {VERSION} has no bfloat16; export the kernel for float16 or float32.")
+        raise RefusedError(Pyasc.NO_BFLOAT16(version=VERSION))
     script = Path(__file__).with_name("translator.py")
     command = [_python(), "-I", "-B", "-X", "utf8", script, module, kernel, json.dumps(parameters)]
     command += [_CRASHING_PASS] * work_around
@@ -88,16 +83,17 @@ def translate(module: Path, kernel: str, parameters: list[Parameter], work_aroun
             list(map(str, command)), capture_output=True, encoding="utf-8", errors="replace", timeout=_SECONDS
         )
     except subprocess.TimeoutExpired as error:
-        raise RefusedError(f"pyasc did not finish with {kernel} in {_SECONDS} s.") from error
+        raise RefusedError(Pyasc.TOO_SLOW(kernel=kernel, seconds=_SECONDS)) from error
     if done.returncode == 1:
         cause = done.stderr.strip().rpartition("\n")[2]
-        raise UnavailableError(f"pyasc does not start ({cause}). Delete {environment()} and set it up again.")
+        raise UnavailableError(Pyasc.BROKEN(cause=cause, folder=environment()))
     if done.returncode < 0:
-        known = "" if work_around else f"\n{KNOWN_CRASH}"
-        raise CrashedError(f"pyasc crashed on {kernel}, with signal {-done.returncode}.{known}")
+        raise CrashedError(Pyasc.CRASHED(kernel=kernel, signal=-done.returncode))
+    if done.returncode == 4:
+        code, arguments = json.loads(done.stdout)
+        raise RefusedError(Pyasc[code](**arguments))
     if done.returncode:
-        cause = done.stderr.strip()
-        raise RefusedError(f"pyasc cannot translate {kernel}; it takes only a subset of Python.\n{cause}")
+        raise RefusedError(Pyasc.REFUSED(kernel=kernel, cause=done.stderr.strip()))
     return done.stdout
 
 

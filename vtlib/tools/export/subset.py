@@ -4,6 +4,9 @@ import ast
 import builtins
 from collections.abc import Iterator
 
+from vtlib.messages import Message
+from vtlib.messages.tools import Subset
+
 _BUILTINS = {
     "dict",
     "float",
@@ -18,22 +21,22 @@ _BUILTINS = {
     "tuple",
     "type",
 }
-_REFUSED: dict[type[ast.AST], str] = {
-    ast.Break: "`break`; work out the number of turns before the loop",
-    ast.Continue: "`continue`; put the rest of the loop under an `if`",
-    ast.Try: "`try`",
-    ast.Raise: "`raise`; check the arguments on the host",
-    ast.FunctionDef: "nested function; move it to the top level, under @asc.jit",
-    ast.Lambda: "`lambda`",
-    ast.comprehension: "comprehension",
-    ast.Dict: "dict",
-    ast.Set: "set",
-    ast.NamedExpr: "`:=`",
-    ast.Starred: "`*` before an argument",
-    ast.Global: "`global`",
-    ast.Import: "import inside a kernel",
-    ast.ImportFrom: "import inside a kernel",
-    ast.Match: "`match`",
+_REFUSED: dict[type[ast.AST], Message] = {
+    ast.Break: Subset.BREAK(),
+    ast.Continue: Subset.CONTINUE(),
+    ast.Try: Subset.LACKS(name="try"),
+    ast.Raise: Subset.RAISE(),
+    ast.FunctionDef: Subset.NESTED(),
+    ast.Lambda: Subset.LACKS(name="lambda"),
+    ast.comprehension: Subset.COMPREHENSION(),
+    ast.Dict: Subset.DICT_OR_SET(),
+    ast.Set: Subset.DICT_OR_SET(),
+    ast.NamedExpr: Subset.LACKS(name=":="),
+    ast.Starred: Subset.STAR(),
+    ast.Global: Subset.LACKS(name="global"),
+    ast.Import: Subset.IMPORT(),
+    ast.ImportFrom: Subset.IMPORT(),
+    ast.Match: Subset.LACKS(name="match"),
 }
 
 
@@ -50,15 +53,16 @@ def unportable(module: str) -> list[str]:
         | {f.name for f in functions}
     )
     missing = set(vars(builtins)) - _BUILTINS - own
-    faults = {
+    faults = (
         fault for function in functions if function.decorator_list for fault in _faults(function, missing)
-    }
-    return [f"`{lines[line - 1].strip()}`: pyasc has no {what}." for line, what in sorted(faults)]
+    )
+    said = {(line, str(Subset.AT(line=lines[line - 1].strip(), fault=fault))) for line, fault in faults}
+    return [sentence for _, sentence in sorted(said)]
 
 
-def _faults(function: ast.FunctionDef, missing: set[str]) -> Iterator[tuple[int, str]]:
+def _faults(function: ast.FunctionDef, missing: set[str]) -> Iterator[tuple[int, Message]]:
     if function.args.defaults or function.args.kwonlyargs or function.args.posonlyargs:
-        yield function.lineno, "default, keyword-only or positional-only parameter"
+        yield function.lineno, Subset.PARAMETER()
     yield from _escapes(function)
     for statement in function.body:
         for node in ast.walk(statement):
@@ -67,26 +71,26 @@ def _faults(function: ast.FunctionDef, missing: set[str]) -> Iterator[tuple[int,
                 case _ if type(node) in _REFUSED:
                     yield line, _REFUSED[type(node)]
                 case ast.Name("min" | "max" as name) if name in missing:
-                    yield line, f"`{name}`; write `a if a {'<' if name == 'min' else '>'} b else b`"
+                    yield line, Subset.MIN_OR_MAX(name=name, sign="<" if name == "min" else ">")
                 case ast.Name(name) if name in missing:
-                    yield line, f"`{name}`"
+                    yield line, Subset.LACKS(name=name)
                 case ast.Call(ast.Attribute(ast.Name("np" | "numpy" | "math" as name)), arguments) if any(
                     _is_run_time(argument, function) for argument in arguments
                 ):
-                    yield line, f"`{name}` for values that are known only on the chip"
+                    yield line, Subset.HOST_MODULE(name=name)
                 case ast.Compare(ops=[_, _, *_]):
-                    yield line, "chained comparison; write `a < b and b < c`"
+                    yield line, Subset.CHAINED_COMPARISON()
                 case ast.BoolOp(values=[_, _, _, *_]):
-                    yield line, "chain of three `and` or `or`; bracket them in pairs"
+                    yield line, Subset.CHAINED_LOGIC()
                 case ast.Assign(targets=[_, _, *_]):
-                    yield line, "chained assignment"
+                    yield line, Subset.CHAINED_ASSIGNMENT()
                 case ast.For(iter=source) if not isinstance(source, ast.Call):
-                    yield line, "`for` over anything but a range"
+                    yield line, Subset.FOR()
                 case ast.While(test=test) if not isinstance(test, ast.Constant):
-                    yield line, "working `while`: it tests the condition only once; use `for` over a range"
+                    yield line, Subset.WHILE()
                 case ast.For() | ast.While() | ast.If() if not _is_decided_early(node, function):
                     returns = (inner for inner in ast.walk(node) if isinstance(inner, ast.Return))
-                    yield from ((inner.lineno, "`return` from inside a loop or an `if`") for inner in returns)
+                    yield from ((inner.lineno, Subset.RETURN()) for inner in returns)
 
 
 def _is_decided_early(node: ast.stmt, function: ast.FunctionDef) -> bool:
@@ -102,7 +106,7 @@ def _is_run_time(value: ast.expr, function: ast.FunctionDef) -> bool:
     return any(isinstance(part, ast.Name) and part.id in changing for part in ast.walk(value))
 
 
-def _escapes(function: ast.FunctionDef) -> Iterator[tuple[int, str]]:
+def _escapes(function: ast.FunctionDef) -> Iterator[tuple[int, Message]]:
     """Names that are read after the block that first set them has ended."""
 
     def names(node: ast.AST, context: type[ast.expr_context]) -> list[ast.Name]:
@@ -110,16 +114,13 @@ def _escapes(function: ast.FunctionDef) -> Iterator[tuple[int, str]]:
             each for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, context)
         ]
 
-    def walk(block: list[ast.stmt], known: set[str]) -> Iterator[tuple[int, str]]:
+    def walk(block: list[ast.stmt], known: set[str]) -> Iterator[tuple[int, Message]]:
         for node in block:
             head = node.iter if isinstance(node, ast.For) else getattr(node, "test", node)
             if not isinstance(node, ast.With):
                 for name in names(head, ast.Load):
                     if name.id in local - known:
-                        yield (
-                            name.lineno,
-                            f"`{name.id}` here; give it a value before the `if` or loop that sets it",
-                        )
+                        yield name.lineno, Subset.ESCAPES(name=name.id)
             if isinstance(node, ast.For | ast.While | ast.If) and not _is_decided_early(node, function):
                 counter = (
                     {each.id for each in names(node.target, ast.Store)}

@@ -2,7 +2,7 @@
 
 pyasc's public launch wants the vendor's compiler, so this takes only the steps that come before it.
 Arguments: the module, the kernel's name, its parameters as JSON, and any passes to leave out.
-Exit status 3 is a refusal.
+Exit status 3 is pyasc's refusal, and 4 is ours: it prints a code of `messages.tools.Pyasc`, with its arguments.
 """
 
 import ast
@@ -15,6 +15,10 @@ from importlib import import_module
 from typing import Any
 
 
+class Refusal(BaseException):
+    """pyasc would wrap an Exception in one of its own."""
+
+
 def main(module: str, name: str, parameters: str, *passes_to_skip: str) -> int:
     asc = import_module("asc")
     types = import_module("asc.codegen.specialization")
@@ -25,6 +29,7 @@ def main(module: str, name: str, parameters: str, *passes_to_skip: str) -> int:
         setattr(compiling.passes.ascendc, skipped, lambda _: None)
     refuse_wrong_loops(codegen.FunctionVisitor)
     refuse_wrong_helpers(codegen.FunctionVisitor)
+    refuse_negated_floats(codegen.FunctionVisitor)
     scalars = {"int": "int32", "float": "float32", "bool": "int8"}
     try:
         with contextlib.redirect_stdout(sys.stderr):
@@ -41,9 +46,12 @@ def main(module: str, name: str, parameters: str, *passes_to_skip: str) -> int:
                 types.Specialization(arguments, constants), codegen.CodegenOptions()
             )
             compiler = object.__new__(compiling.Compiler)  # its __init__ looks for the toolkit
-            compiler.options = compiling.CompileOptions()
+            compiler.options = kernel.extract_kwargs(compiling.CompileOptions, dict(kernel.default_options))
             compiler.run_passes(program)
             source = compiler.run_translation(program)
+    except Refusal as refusal:
+        print(json.dumps(refusal.args))
+        return 4
     except Exception as error:
         print(f"{type(error).__name__}: {error}", file=sys.stderr)
         return 3
@@ -60,41 +68,52 @@ def refuse_wrong_loops(visitor: Any) -> None:
         block = translate_block(self, node, *arguments, **options)
         for name in block.init_handles if isinstance(node, (ast.For, ast.While)) else ():
             if isinstance(node, ast.While) and name in names_in(node.test):
-                raise ValueError(
-                    f"pyasc would test `{name}` only once, and loop for ever. Use `for` over a range."
-                )
+                raise Refusal("TESTED_ONCE", {"name": name})
             if isinstance(before.get(name), (int, float)):
                 continue  # a plain number has no identity to share
             for other in set().union(*map(names_in, node.body)) - {name}:
                 if other in before and before[other] is before.get(name):
-                    raise ValueError(
-                        f"`{name}` starts as a copy of `{other}`, and pyasc would change both in the loop. "
-                        f"Work `{name}` out from the loop's counter."
-                    )
+                    raise Refusal("SHARED_VALUE", {"name": name, "other": other})
         return block
 
     visitor.compute_inout = checked
 
 
 def refuse_wrong_helpers(visitor: Any) -> None:
-    """pyasc translates a helper once, and would use the ConstExpr values of its first call for all."""
+    """pyasc translates a helper once, and would use the ConstExpr values and the dtypes of its first call for all."""
     translate_call = visitor.call_jit_function
     first_calls: dict[str, dict[str, str]] = {}
 
     def checked(self: Any, helper: Any, arguments: Any, keywords: Any) -> Any:
         signature = inspect.signature(helper.fn)
         given = signature.bind(*arguments, **keywords).arguments
-        constants = {
-            name: repr(given[name]) for name in given if "ConstExpr" in str(signature.parameters[name])
-        }
-        if first_calls.setdefault(helper.__name__, constants) != constants:
-            raise ValueError(
-                f"{helper.__name__} is called with different ConstExpr values, and pyasc would use the first "
-                "for all. Make the parameter an int, or write two helpers."
-            )
+        constants = {name for name in given if "ConstExpr" in str(signature.parameters[name])}
+        call = {name: repr(it) if name in constants else type_of(it) for name, it in given.items()}
+        for name, first in first_calls.setdefault(helper.__name__, call).items():
+            if call[name] != first:
+                code = "TWO_CONSTANTS" if name in constants else "TWO_TYPES"
+                raise Refusal(code, {"helper": helper.__name__, "name": name})
         return translate_call(self, helper, arguments, keywords)
 
     visitor.call_jit_function = checked
+
+
+def type_of(value: Any) -> str:
+    value = getattr(value, "value", value) if type(value).__name__ == "ConstExpr" else value
+    return str(getattr(value, "dtype", {int: "int32", float: "float32"}.get(type(value))))
+
+
+def refuse_negated_floats(visitor: Any) -> None:
+    """pyasc loses the type of the result, and fails later with no word of why."""
+    translate_sign = visitor.visit_UnaryOp
+
+    def checked(self: Any, node: ast.UnaryOp) -> Any:
+        result = translate_sign(self, node)
+        if type(result).__module__.startswith("asc._C"):
+            raise Refusal("NEGATED_FLOAT", {"value": ast.unparse(node).removeprefix("-")})
+        return result
+
+    visitor.visit_UnaryOp = checked
 
 
 def names_in(node: ast.AST) -> set[str]:
