@@ -15,7 +15,7 @@ from vtlib.views import style
 Options: TypeAlias = Iterable[Any] | Mapping[str, Any]
 
 _LABEL = {"description_width": "124px"}
-_ROW = {"width": "400px", "height": "26px", "margin": "1px 4px 1px 0"}
+_ROW = {"width": "400px", "height": "28px", "margin": "0 4px 1px 0"}
 
 
 class Slider(widgets.HBox):  # type: ignore[misc]
@@ -38,7 +38,7 @@ class Slider(widgets.HBox):  # type: ignore[misc]
             description=label,
             readout=False,
             style={**_LABEL, "handle_color": style.BLUE},
-            layout={"flex": "1", "margin": "0", "height": "26px"},
+            layout={"flex": "1", "margin": "0"},
         )
         wide = any(len(name) > 8 for name in self.names)
         look = {"width": "108px" if wide else "80px", "margin": "0 0 0 6px"}

@@ -1,10 +1,13 @@
 """What every stored lesson must be. `pytest --nbval` then checks that its outputs are still true."""
 
+import ast
 import re
+import symtable
 from urllib.parse import unquote
 
 import nbformat
 import pytest
+from IPython.core.inputtransformer2 import TransformerManager
 
 from tests.notebooks.lessons import LESSONS
 from vtcourse.jupyter import WIDGET_VIEW
@@ -72,6 +75,34 @@ def test_links_lead_somewhere(path):
         if not target.exists() or (anchor and anchor not in anchors(target)):
             broken.append(link)
     assert not broken
+
+
+def test_a_cell_can_be_run_again_after_those_below_it(path):
+    """A name that one cell takes from another must not be given a new meaning further down."""
+    bound, borrowed, spoilt = set(), set(), set()
+    for cell in cells(path, "code"):
+        if not cell.source.startswith("%%"):
+            reads, writes = globals_of(TransformerManager().transform_cell(cell.source))
+            spoilt |= writes & borrowed
+            borrowed |= reads & bound
+            bound |= writes
+    assert not spoilt
+
+
+def globals_of(source):
+    """The names that a cell reads before it binds them, and those that it binds."""
+    reads, writes = set(), set()
+    for statement in ast.parse(source).body:
+        names = symtable.symtable(ast.unparse(statement), "cell", "exec")
+        own = {it.get_name() for it in names.get_symbols() if it.is_assigned()}
+        looping = {it.target for it in ast.walk(statement) if isinstance(it, ast.comprehension)}
+        inner = {it.id for target in looping for it in ast.walk(target) if isinstance(it, ast.Name)}
+        used = {it.get_name() for it in names.get_symbols() if it.is_referenced()}
+        for scope in names.get_children():
+            used |= {it.get_name() for it in scope.get_symbols() if it.is_global()}
+        reads |= used - writes - inner - (own if isinstance(statement, ast.For | ast.With) else set())
+        writes |= own - inner
+    return reads, writes
 
 
 def test_has_the_shape_of_a_lesson(path):

@@ -42,7 +42,7 @@ def draw_search(search: CubeSearch, canvas: Canvas, rounds: int | None = None, s
     panel = canvas.panel(60, 390, x, y, right=540)
     growing = _while_growing(search, step_k)
     canvas.text(16, 22, tr("Tiles that fit, at step_k = {step_k}", step_k=growing.base_k), size=13, bold=True)
-    _draw_limits(panel, growing)
+    _draw_limits(panel, growing, 1 if search.name == "greedy" else FRACTAL_ROWS)
 
     corners = [(FRACTAL_ROWS, FRACTAL_ROWS)]
     for step in steps:
@@ -50,7 +50,7 @@ def draw_search(search: CubeSearch, canvas: Canvas, rounds: int | None = None, s
     columns, rows = np.transpose(corners)
     panel.line(columns, rows, _PATH, width_px=1.5)
     panel.dots(columns[::2], rows[::2], _PATH, size_px=7)
-    panel.dots(best.base_n, best.base_m, _BEST, size_px=20, marker="*")
+    panel.dots(best.base_n, best.base_m, _BEST, size_px=26, marker="*")
     if finished:
         panel.dots(
             tiling.base_n, tiling.base_m, style.RED if tiling.violations else _PATH, size_px=11, marker="D"
@@ -101,8 +101,11 @@ def _while_growing(search: CubeSearch, step_k: int) -> CubeTiling:
     return replace(tiling, base_k=base_k, step_ka=1, step_kb=1, l0c_buffers=1)
 
 
-def _draw_limits(panel: Panel, tiling: CubeTiling) -> None:
-    """Each curve is the most rows that one memory allows, with the buffers that this tiling asks of it."""
+def _draw_limits(panel: Panel, tiling: CubeTiling, unit: int) -> None:
+    """Each curve is the most rows that one memory allows, with the buffers that this tiling asks of it.
+
+    The search rounds M and N up to `unit`.
+    """
     width, height = panel.x.end, panel.y.end
     room = {memory: tiling.capacity_bytes[memory] / count for memory, count in tiling.buffers.items()}
     k_bytes = tiling.base_k * tiling.dtype.size_bytes
@@ -138,7 +141,8 @@ def _draw_limits(panel: Panel, tiling: CubeTiling) -> None:
     if tiling.l0c_buffers > 1:
         panel.line(columns, curves["L0C"] * tiling.l0c_buffers, _LIMITS["L0C"], dashed=True, width_px=1.5)
         keys[tr("all of L0C")] = f"{_LIMITS['L0C']} dash"
-    m, n = min(tiling.m, tiling.single_core_m), min(tiling.n, tiling.single_core_n)
+    m = align_up(min(tiling.m, tiling.single_core_m), unit)
+    n = align_up(min(tiling.n, tiling.single_core_n), unit)
     if m < height or n < width:
         panel.line([0, n, n], [m, m, 0], style.GREY, dashed=True, width_px=1.5)
         keys[tr("a core's share") if tiling.shares > 1 else tr("M and N")] = f"{style.GREY} dash"

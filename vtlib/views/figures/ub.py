@@ -18,19 +18,29 @@ _CONFLICTS = {"read-read": N_("read-read conflict"), "read-write": N_("read-writ
 
 
 @draw.register
-def draw_layout(layout: UBLayout, canvas: Canvas, banks: bool = False) -> str:
-    """The whole of UB to scale; below it each tensor's addresses or, with `banks`, the banks."""
+def draw_layout(layout: UBLayout, canvas: Canvas, banks: bool | None = None) -> str:
+    """The whole of UB to scale; below it each tensor's addresses or, with `banks`, the banks.
+
+    By default the banks follow the addresses if there is a conflict to see in them.
+    """
     if banks and not layout.operations:
         raise ValueError(
             tr("banks needs a layout of two tensors or more, so that there is an operation to draw")
         )
     rows_px = 132 if banks else min(max(30 * len(layout.addresses), 90), 240)
-    canvas.start(164 + rows_px + 50)
+    both = banks is None and layout.fits and bool(layout.conflicts)
+    canvas.start(164 + rows_px + 50 + 210 * both)
     _draw_whole(layout, canvas)
-    chip, end = layout.chip, layout.end_bytes
     if banks:
         return _draw_banks(layout, canvas, 164, 164 + rows_px)
     _draw_tensors(layout, canvas, 164, 164 + rows_px)
+    if both:
+        return " ".join([_describe(layout), _draw_banks(layout, canvas, 242 + rows_px, 374 + rows_px)])
+    return _describe(layout)
+
+
+def _describe(layout: UBLayout) -> str:
+    chip, end = layout.chip, layout.end_bytes
     if not layout.fits:
         words = N_("The buffers end at byte {end} of the {chip}'s {ub}: {over} B too many.")
     elif end > chip.ub_usable_bytes:

@@ -14,7 +14,7 @@ from vtlib.hardware import Pipe
 from vtlib.messages import tr
 
 MOST_DECLARATIONS = 256  # a kernel may declare its tensors again in each round of its loop
-_MOST_PARTS = 4  # a tensor that is written at more places than this is not slots, but one thing in pieces
+_MOST_PARTS = 8  # a tensor that is written at more places than this is not slots, but one thing in pieces
 _MOST_SLOTS = 64
 
 
@@ -73,12 +73,15 @@ def slots_of(trace: CoreTrace) -> list[Slot]:
                     homes[key][access.start, access.stop].append(Use(it, bool(writes)))
     slots = []
     for (memory, start, stop, name), touched in sorted(homes.items())[:_MOST_SLOTS]:
-        written = (first for (first, _), uses in touched.items() if any(use.writes for use in uses))
-        cuts = sorted({first for first in written if start < first < stop})
-        for low, high in pairwise([start, *(cuts if len(cuts) < _MOST_PARTS else ()), stop]):
+        written = {first for (first, _), uses in touched.items() if any(use.writes for use in uses)}
+        read = [span for span, uses in touched.items() if not all(use.writes for use in uses)]
+        cuts = sorted(it for it in written if start < it < stop) if len(written) <= _MOST_PARTS else []
+        cuts = [it for it in cuts if not any(a < it < b for a, b in read)]  # what is read whole is one thing
+        for low, high in pairwise([start, *cuts, stop]):
             uses = [use for (a, b), them in touched.items() if a < high and low < b for use in them]
             uses.sort(key=lambda use: (use.by.start_ns, use.writes))
-            slots.append(Slot(memory, low, high, name or tr("unused"), uses))
+            own = (use.by.writes[-1].name for use in uses if use.writes and high - low < stop - start)
+            slots.append(Slot(memory, low, high, next(own, name) or tr("unused"), uses))
     return slots
 
 

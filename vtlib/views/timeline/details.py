@@ -58,6 +58,8 @@ def story(scene: Scene, core: Core, it: Instruction) -> list[str]:
         return [*lines, tr("It waited for no other pipe.")]
     calls = [f"{call.label} ({call.source})" for call in core.bars.waits(it)[-3:]]
     given = {"ns": core.bars.idle_ns(it), "causes": causes, "calls": ", ".join(calls)}
+    if given["ns"] == 0:
+        return [*lines, tr("It had to follow {causes}, which was done in time.", **given)]
     if calls:
         return [*lines, tr("Waited {ns:,.0f} ns for {causes}, at {calls}", **given)]
     return [*lines, tr("Waited {ns:,.0f} ns for {causes}", **given)]

@@ -171,7 +171,7 @@ class Timeline {
     this.lineNodes = lines.map(({ heading, number, text, used }, index) => {
       if (heading) return element("div", { class: "vt-heading" }, heading);
       const code = text.trimStart();
-      const indent = { paddingLeft: `${(text.length - code.length) / 4}ch` }; // the pane is narrow
+      const indent = { paddingLeft: `${(text.length - code.length) / 3}ch` }; // the pane is narrow
       const attributes = { class: used ? "vt-line vt-used" : "vt-line", role: "option", "data-line": number };
       const node = element("div", attributes, element("i", {}, String(number)), element("code", { style: indent }, code));
       if (used) node.onclick = () => this.chooseLine(this.line === index ? null : index);
