@@ -10,11 +10,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-import nbformat
-from nbformat.v4 import new_code_cell, new_notebook
-
-from tests.browser.lab import Notebook, chromium, serve
-from tests.notebooks.refresh import METADATA
+from tests.browser.lab import Notebook, chromium, serve, write_notebook
 from tests.views.sweep import EXPLORERS
 
 TARGET = 4
@@ -41,7 +37,7 @@ STOPWATCH = """shown => {
             await shown.decode?.().catch(() => {});
             requestAnimationFrame(() => resolve(performance.now() - pressed));
         });
-        watcher.observe(shown, {attributeFilter: ["src"], childList: true});
+        watcher.observe(shown, {attributeFilter: ["src", "data-edition"], childList: true});
         const patience = setTimeout(() => (watcher.disconnect(), resolve(null)), 3000);
     });
 }"""
@@ -75,13 +71,16 @@ def laps_ms(control, shown):
 
 def measure(notebook, name):
     floor, cell = notebook.cell("ipywidgets.VBox"), notebook.cell(f"explore.{name}()")
-    cell.locator("img.widget-image").wait_for()
-    controls = cell.locator(".jp-OutputArea").locator(".noUi-handle, select, [type=checkbox]").all()
+    shown = cell.locator("img.widget-image, .vt-timeline").last
+    shown.wait_for()
+    controls = (
+        cell.locator(".jp-OutputArea").locator(".noUi-handle, .widget-dropdown select, [type=checkbox]").all()
+    )
     floor_ms, explorer_ms = [], []
     while len(explorer_ms) < PRESSES:
         for control in controls:
             floor_ms += laps_ms(floor.locator(".noUi-handle"), floor.locator(".widget-label").last)
-            explorer_ms += laps_ms(control, cell.locator("img.widget-image"))
+            explorer_ms += laps_ms(control, shown)
     drawn = [lap for lap in explorer_ms if lap is not None]
     return median(drawn), median(filter(None, floor_ms)), len(explorer_ms) - len(drawn)
 
@@ -89,10 +88,9 @@ def measure(notebook, name):
 def main(names):
     if unknown := set(names) - set(EXPLORERS):
         raise SystemExit(f"no explorer {', '.join(unknown)}: choose from {', '.join(EXPLORERS)}")
-    cells = [new_code_cell(source) for source in (FLOOR, *(f"explore.{name}()" for name in names))]
     ratios = []
     with TemporaryDirectory() as folder:
-        nbformat.write(new_notebook(cells=cells, metadata=METADATA), Path(folder, "sliders.ipynb"))
+        write_notebook(Path(folder, "sliders.ipynb"), FLOOR, *(f"explore.{name}()" for name in names))
         with serve(folder) as server, chromium() as browser:
             notebook = Notebook(browser, server, "sliders.ipynb")
             notebook.run_all()

@@ -11,10 +11,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import nbformat
+from nbformat.v4 import new_code_cell, new_notebook
+
 from tests.notebooks.lessons import ROOT
+from tests.notebooks.refresh import METADATA
 
 PATIENCE_S = 180  # only a failure waits this long
-LAPTOP = {"width": 1366, "height": 768}
+LAPTOP = {"width": 1280, "height": 720}
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 JUPYTER_LAB = (sys.executable, "-m", "jupyterlab")
 
@@ -33,6 +37,10 @@ SETTINGS = {
     "apputils-extension/themes": {"adaptive-theme": True},  # follow the browser's light or dark
     "notebook-extension/tracker": {"windowingMode": "none"},  # keep every cell in the page
 }
+
+
+def write_notebook(path, *sources):
+    nbformat.write(new_notebook(cells=list(map(new_code_cell, sources)), metadata=METADATA), path)
 
 
 @contextmanager
@@ -106,6 +114,9 @@ class Notebook:
             """() => ![...document.querySelectorAll(".jp-OutputArea-output")]
                 .some(output => output.textContent.startsWith("Loading widget"))"""
         )
+
+    def save(self):
+        self.page.evaluate("jupyterapp.shell.currentWidget.context.save()")
 
     def cell(self, text):
         """The first code cell that holds `text`."""

@@ -1,16 +1,16 @@
 """`vtlib lab` in a real browser, as a learner meets it."""
 
-import importlib.util
-import os
+import re
 import subprocess
 import sys
+import sysconfig
+from pathlib import Path
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from tests.browser.lab import CHROMIUM, PATIENCE_S, Notebook, chromium, serve
-from tests.notebooks.lessons import lesson
+from tests.browser.lab import PATIENCE_S, Notebook, write_notebook
 
 # The image's pixels, once it has loaded and they differ from `old`.
 PIXELS = """([image, old]) => {
@@ -21,43 +21,6 @@ PIXELS = """([image, old]) => {
     const pixels = canvas.toDataURL();
     return pixels === old ? null : pixels;
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    missing = None
-    if importlib.util.find_spec("playwright") is None:
-        missing = "Playwright is not installed (pip install playwright)"
-    elif CHROMIUM is None:
-        missing = "no Chromium is on PATH"
-    if missing:
-        (pytest.fail if os.environ.get("VTLIB_REQUIRE_BROWSER") else pytest.skip)(missing)
-    with chromium() as launched:
-        yield launched
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("learner") / "my lessons"
-
-
-@pytest.fixture(scope="module")
-def server(browser, folder):
-    with serve(folder.parent, (sys.executable, "-m", "vtlib", "lab", str(folder))) as started:
-        yield started
-
-
-@pytest.fixture
-def open_lesson(browser, server):
-    opened = []
-
-    def open_(number, **look):
-        opened.append(Notebook(browser, server, lesson(number).name, **look))
-        return opened[-1]
-
-    yield open_
-    for notebook in opened:
-        notebook.close()
 
 
 def test_the_server_is_on_loopback_and_wants_its_token(server):
@@ -80,7 +43,7 @@ def test_a_lesson_shows_its_pictures_and_their_captions_before_it_is_run(open_le
     assert "model not found" not in notebook.panel.inner_text()
 
 
-@pytest.mark.parametrize("number", ["03", "04", "06", "11"], ids=["tiling", "ub", "double-buffering", "cube"])
+@pytest.mark.parametrize("number", ["04", "06", "11"], ids=["ub", "double-buffering", "cube"])
 def test_a_lesson_runs_and_a_slider_changes_the_picture(open_lesson, number):
     notebook = open_lesson(number)
     notebook.run_all()
@@ -96,16 +59,95 @@ def test_a_lesson_runs_and_a_slider_changes_the_picture(open_lesson, number):
     assert cell.get_by_role("status").inner_text()
 
 
-def test_a_preset_sets_the_sliders_and_an_illegal_setting_gets_a_sentence(open_lesson):
+def test_a_typed_number_is_taken_as_it_is_or_else_explained(open_lesson):
     notebook = open_lesson("03")
     notebook.run_all()
     cell = notebook.cell("explore.scenarios(")
+
+    def says(text):
+        cell.get_by_role("status").filter(has_text=text).wait_for()
+
     cell.get_by_role("button", name="Scenario 2").click()
-    cell.get_by_role("status").filter(has_text="formerLastTileLength = 16,").wait_for()
-    cell.locator(".widget-readout", has_text="256064").wait_for()
+    says("formerLastTileLength = 16,")
+    box = cell.get_by_placeholder("length")
+    for typed, caption, kept in (
+        ("256001", "Scenario 2. Core 0: 10 × 3200 and a tail of 16.", "256001"),
+        ("100,000", "Cores 0 to 1: 3 × 3200 and a tail of 2912.", "100000"),
+        ("1,5", "not '1,5'. It stays at 100000.", "100000"),
+    ):
+        box.fill(typed)
+        box.press("Enter")
+        says(caption)
+        assert box.input_value() == kept
     cell.locator("select").select_option(label="int8")
-    cell.locator(".widget-slider", has_text="main tile").locator(".noUi-handle").press("ArrowRight")
-    cell.get_by_role("status").filter(has_text="tile must be a multiple of 32, not 3216").wait_for()
+    cell.locator(".vt-slider", has_text="main tile").locator(".noUi-handle").press("ArrowRight")
+    says("tile must be a multiple of 32, not 3216")
+
+
+def test_a_saved_lesson_has_its_pictures_when_it_is_opened_with_a_new_kernel(open_lesson):
+    notebook = open_lesson("05")
+    notebook.run_all()
+    notebook.cell("explore.flags()").locator(".vt-bar").first.wait_for()
+    notebook.save()
+    notebook.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+    reopened = open_lesson("05")
+    for source, wake in (("explore.flags()", "Run the notebook"), ("show(run)", "Run this cell")):
+        reopened.cell(source).locator(".jp-RenderedImage img").wait_for()
+        reopened.cell(source).get_by_text(wake).wait_for()
+    assert not re.search("model not found|Loading widget", reopened.panel.inner_text())
+    assert reopened.cell("def add(").locator(".cm-lineNumbers").is_visible()
+
+
+def test_show_draws_once_wherever_it_is_and_our_errors_are_short(browser, server, folder):
+    plan = "show(vtlib.tile_vector(100))"
+    cells = [
+        "import vtlib\nfrom vtlib.views import show",
+        plan,
+        f"{plan}\n1",
+        f"display({plan})",
+        f"p = {plan}",
+        "p",
+    ]
+    write_notebook(folder / "show.ipynb", *cells, "n = 1\nvtlib.check('align_up', n)")
+    notebook = Notebook(browser, server, "show.ipynb")
+    notebook.run_all()
+    error = notebook.panel.locator("[data-mime-type='application/vnd.jupyter.stderr']").inner_text()
+    assert error.strip().splitlines() == [
+        "In[7], line 2:  vtlib.check('align_up', n)",
+        "ValueError: there is no exercise named 'align_up'; did you mean 'align-up'?",
+    ]
+    drawn = [
+        cell.locator(".jp-RenderedImage").count() for cell in notebook.panel.locator(".jp-CodeCell").all()
+    ]
+    assert drawn == [0, 1, 1, 1, 1, 1, 0]
+    notebook.close()
+
+
+def test_a_page_opens_rendered_and_its_links_reach_their_sections(browser, server, folder):
+    from playwright.sync_api import expect
+
+    filler = "\n\n".join(["Words."] * 80)
+    (folder / "course" / "far.md").write_text(
+        f"[down](#lab-init-and-reset)\n\n{filler}\n\n## `lab`, Init and `reset`\n\n{filler}"
+    )
+    (folder / "course" / "near.md").write_text("[across](far.md#lab-init-and-reset)")
+    for name, link in (("near.md", "across"), ("far.md", "down")):
+        with browser.new_page() as page:
+            page.set_default_timeout(PATIENCE_S * 1000)
+            page.goto(f"{server['url']}lab/tree/course/{name}?reset&token={server['token']}")
+            page.locator(".jp-MarkdownViewer").get_by_role("link", name=link).click()
+            expect(page.locator("h2", has_text="Init and")).to_be_in_viewport(timeout=30_000)
+
+
+def test_a_terminal_finds_vtlib(open_lesson, folder):
+    page = open_lesson("00").page
+    page.evaluate("jupyterapp.commands.execute('terminal:create-new').then(() => {})")
+    page.locator(".xterm-helper-textarea").wait_for(state="attached")
+    page.wait_for_function("jupyterapp.shell.currentWidget.content.session?.connectionStatus === 'connected'")
+    send = "text => jupyterapp.shell.currentWidget.content.session.send({type: 'stdin', content: [text]})"
+    page.evaluate(send, f"command -v vtlib > found; mv found '{folder}/found.txt'\r")
+    page.locator(".jp-DirListing-item", has_text="found.txt").wait_for()
+    assert (folder / "found.txt").read_text().strip() == str(Path(sysconfig.get_path("scripts"), "vtlib"))
 
 
 def test_an_exercise_goes_from_failed_to_passed(open_lesson, folder):

@@ -13,7 +13,7 @@ from tests.views.sweep import misplaced_text
 from vtlib.hardware import Pipe
 from vtlib.views import style
 from vtlib.views.canvas import WIDTH_PX, Canvas
-from vtlib.views.lettering import SCALE
+from vtlib.views.lettering import SCALE, cjk_font, text_mask
 from vtlib.views.panel import Axis
 
 
@@ -118,3 +118,10 @@ def test_colours_that_share_a_figure_stay_apart(sight):
     for colours in (style.PIPES.values(), (style.MAIN_TILE, style.TAIL_TILE, style.EXTRA_BLOCK)):
         for one, other in combinations(colours, 2):
             assert np.linalg.norm(seen(one) - seen(other)) > 40, (one, other)
+
+
+@pytest.mark.skipif(not cjk_font(), reason="this machine has no font with Chinese")
+def test_chinese_is_drawn_as_its_own_characters_on_the_same_line_as_latin():
+    inputs, results, latin = (text_mask(text, 12, False, "left", False) for text in ("输入", "结果", "x"))
+    assert inputs.tobytes() != results.tobytes()
+    assert inputs.height == latin.height

@@ -91,3 +91,15 @@ def test_a_split_counts_what_is_missed_and_what_is_shared():
     caption = show(Split([(0, 48), (40, 32), (80, 16)], 112)).alt
     assert caption == "Of 112 elements, 24 are missed and 8 are taken more than once."
     assert "32 are missed" in show(Split([], 32, offset=64)).alt
+
+
+def test_an_overflow_of_one_block_is_red():
+    image = np.asarray(Image.open(io.BytesIO(show(vtlib.layout_ub({"x": 196_608 + 32})).png)))
+    strip = image[int(42 * SCALE) : int(78 * SCALE)]
+    assert (strip == list(bytes.fromhex(style.RED[1:]))).all(axis=2).any(axis=0).sum() >= 4
+
+
+def test_a_layout_with_a_conflict_shows_its_banks_unasked():
+    sizes = dict.fromkeys("xyz", 8192)
+    assert show(vtlib.layout_ub(sizes)).alt.endswith("conflict.")
+    assert "conflict" not in show(vtlib.layout_ub(sizes, conflict_free=True)).alt

@@ -22,7 +22,10 @@ def ub_map() -> Explorer:
         layout = layout_ub(dict.fromkeys(names, tile * as_dtype(dtype).size_bytes), buffers, chip)
         largest = max_tile(layout.chip.ub_bytes, tensors, buffers, dtype)
         return " ".join(
-            [draw_layout(layout, canvas, banks=False), tr("The largest tile that fits is {tile}.", tile=largest)]
+            [
+                draw_layout(layout, canvas, banks=False),
+                tr("The largest tile that fits is {tile}.", tile=largest),
+            ]
         )
 
     controls = {
