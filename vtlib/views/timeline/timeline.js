@@ -361,14 +361,15 @@ class Timeline {
     return { from_us: this.from, to_us: this.to };
   }
 
+  /** The run, with a margin for a wait that never ends; and whatever Python chose to show. */
   get limits() {
-    const [start, end] = this.shown.extent;
-    const halted = this.shown.marks.some((mark) => mark.shape === "stall" || mark.shape === "stop");
-    return [start, start + (end - start || 1) * (halted ? 1.5 : 1.01)];
+    const { extent: [start, end], window: [from, to], marks } = this.shown;
+    const halted = marks.some((mark) => mark.shape === "stall" || mark.shape === "stop");
+    return [Math.min(start, from), Math.max(end + Math.min(end - start, to - from) * (halted ? 0.5 : 0.01), to)];
   }
 
   moveTo(from, width) {
-    const [least, most] = [Math.min(this.limits[0], this.shown.window[0]), Math.max(this.limits[1], this.shown.window[1])];
+    const [least, most] = this.limits;
     width = clamp(width, LEAST_US, most - least);
     this.from = clamp(from, least, most - width);
     this.to = this.from + width;
@@ -433,8 +434,9 @@ class Timeline {
   /** To the next bar along the row, or to the nearest in the next row that has any. */
   step(along, down) {
     const middle = (box) => (box.start + box.end) / 2;
-    const { us } = this.cursor;
-    let { row } = this.cursor;
+    const here = [this.chosen, this.pointed].find((box) => box && box.end >= this.from && box.start <= this.to);
+    const us = here ? middle(here) : clamp(this.cursor.us, this.from, this.to);
+    let { row } = here ?? this.cursor;
     do row += down;
     while (down && row in this.shown.rows && !this.boxesIn(row).length);
     const ahead = this.boxesIn(row).filter((box) => down || (middle(box) - us) * along > 0);
