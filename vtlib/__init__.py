@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING
 
 from vtlib import asc
 from vtlib.asc.kernel import Kernel, emulate
+from vtlib.cpp import ascendc
+from vtlib.cpp.loading import register_magic
 from vtlib.doorway import lazily
 from vtlib.emulator.findings import Finding
 from vtlib.emulator.launch import InstructionLimitError
@@ -22,11 +24,14 @@ from vtlib.tiling.cube import (
 from vtlib.tiling.pipeline import Pipeline, ideal_pipeline
 from vtlib.tiling.ub import UBLayout, layout_ub, max_tile
 from vtlib.tiling.vector import VectorPlan, tile_vector
+from vtlib.tracebacks import shorten_tracebacks
 
 if TYPE_CHECKING:
-    from vtcourse import Verdict, check, hint, solution
+    from vtcourse import Verdict, check, hint, my_progress, solution
 else:
-    __getattr__ = lazily(__name__, **dict.fromkeys(["Verdict", "check", "hint", "solution"], "vtcourse"))
+    __getattr__ = lazily(
+        __name__, **dict.fromkeys(["Verdict", "check", "hint", "my_progress", "solution"], "vtcourse")
+    )
 
 __all__ = [
     "Chip",
@@ -43,6 +48,7 @@ __all__ = [
     "VectorPlan",
     "Verdict",
     "asc",
+    "ascendc",
     "best_cube",
     "check",
     "chip",
@@ -53,9 +59,13 @@ __all__ = [
     "ideal_pipeline",
     "layout_ub",
     "max_tile",
+    "my_progress",
     "published_tilings",
     "repaired_cube",
     "set_language",
     "solution",
     "tile_vector",
 ]
+
+register_magic()
+shorten_tracebacks()

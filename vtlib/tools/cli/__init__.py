@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from vtlib import doorway
-from vtlib.tools.cli import doctor, export, plan, sample, verify
+from vtlib.tools.cli import doctor, export, plan, run, sample, verify
 from vtlib.tools.cli.arguments import Parser
 
 
@@ -34,14 +34,19 @@ def _run(arguments: Sequence[str] | None) -> int:
     parser = Parser(prog="vtlib", description="Learn Ascend C tiling on any laptop, with no NPU.")
     parser.add_argument("--version", action="version", version=f"vtlib {doctor.installed('vtlib')}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
-    for module in filter(None, (doorway.course("commands"), doctor, sample, plan, verify, export)):
+    for module in filter(None, (doorway.course("commands"), doctor, sample, plan, run, verify, export)):
         module.add_commands(commands)
-    options, extra = parser.parse_known_args(arguments)
+    words, passed_on = list(sys.argv[1:] if arguments is None else arguments), []
+    if words[:1] == ["run"] and "--" in words:
+        words, passed_on = words[: words.index("--")], words[words.index("--") + 1 :]
+    options, extra = parser.parse_known_args(words)
+    if options.command == "run" and not any(it.startswith("-") for it in extra):
+        options.files, extra = options.files + extra, []  # as with a compiler, files may follow flags
     if extra and options.command != "lab":
         parser.error(f"unrecognized arguments: {' '.join(extra)}")
     if options.command is None:
         parser.print_help()
         return 0
-    options.extra = extra
+    options.extra = extra + passed_on
     status: int = options.run(options)
     return status

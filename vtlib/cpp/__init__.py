@@ -1,0 +1,17 @@
+"""The kernel language in C++: headers that relay each call onto `vtlib.asc`, and a compiler to build them with."""
+
+from vtlib.cpp.errors import CompileError, CrashError, NoCompilerError
+from vtlib.cpp.host_tiling import Tiling, TilingFunction
+from vtlib.cpp.kernel import CppKernel, Operator
+from vtlib.cpp.loading import ascendc
+
+__all__ = [
+    "CompileError",
+    "CppKernel",
+    "CrashError",
+    "NoCompilerError",
+    "Operator",
+    "Tiling",
+    "TilingFunction",
+    "ascendc",
+]

@@ -1,0 +1,97 @@
+"""The headers that are written from tables: the vector calls, the calls that we lack, and a chip's figures."""
+
+from functools import cache
+from pathlib import Path
+
+from vtlib.hardware import Chip
+from vtlib.messages.spelling import in_python
+
+INCLUDE = Path(__file__).parent / "include"
+SYSTEM_WORKSPACE_BYTES = 16 << 20
+
+_ROWS = {
+    "UNARY": "Abs Relu Exp Ln Sqrt Rsqrt Reciprocal Not=bitwise_not",
+    "BINARY": "Add Sub Mul Div Max Min And=bitwise_and Or=bitwise_or AddRelu SubRelu FusedMulAdd FusedMulAddRelu MulAddRelu=fused_mul_add_relu",
+    "MIXED_BINARY": "MulAddDst AddReluCast SubReluCast MulCast",
+    "SCALAR": "Adds Muls Maxs Mins LeakyRelu ShiftLeft ShiftRight",
+    "MIXED_SCALAR": "Axpy",
+    "CAST": "Cast",
+    "COMPARE": "Compare",
+    "COMPARE_SCALAR": "CompareScalar Compares=compare_scalar",
+    "SELECT": "Select",
+    "FILL": "Duplicate CreateVecIndex",
+    "REDUCE": "ReduceSum ReduceMax ReduceMin",
+    "WHOLE_REDUCE": "WholeReduceSum WholeReduceMax WholeReduceMin",
+    "BLOCK_REDUCE": "BlockReduceSum BlockReduceMax BlockReduceMin PairReduceSum",
+    "GATHER": "Gather Scatter",
+}
+
+# Calls that compile, and are refused where a core reaches one.
+LACKING_CALLS = """
+    Acos Acosh AddDeqRelu AscendAntiQuant AscendDequant AscendQuant Asin Asinh Atan Atanh AtomicAdd AtomicCas AtomicExch
+    AtomicMax AtomicMin BatchNorm BilinearInterpolation BroadCast Broadcast CastDeq CastDequant ClampMax ClampMin
+    Concat Cos Cosh CumSum DataCachePreload DeepNorm Digamma DropOut Erf Erfc Extract FasterGelu FasterGeluV2 Floor Fmod
+    Frac GatherMask Gatherb GeGLU Gelu GetAccVal GetReduceMaxMinCount GetReduceRepeatMaxMinSpr GetReduceRepeatSumSpr
+    GetSysWorkSpacePtr GetSystemCycle IBSet IBWait InitDetermineComputeWorkspace InitGlobalMemory InitOutput LayerNorm Lgamma
+    LoadDataWithSparse Log Log10 Log2 LogSoftMax Mean MmadWithSparse MrgSort MrgSort4 NotifyNextBlock PopStackBuffer Power
+    ProposalConcat ProposalExtract ReGlu RmsNorm Round RpSort16 SelectWithBytesMask SetFixPipeConfig SetFixpipeNz2ndFlag
+    SetFixpipePreQuantFlag SetFmatrix SetLoadDataBoundary SetLoadDataPaddingValue SetLoadDataRepeat SetMMLayoutTransform
+    SetNextTaskStart Sigmoid Sign Silu SimpleSoftMax Sin Sinh SoftMax SoftmaxFlashV2 Sort Sort32 Sum SwiGLU Swish Tan Tanh
+    TopK TransDataTo5HD Trunc WaitPreBlock WaitPreTaskEnd Xor
+""".split()  # noqa: SIM905
+
+# Types and namespaces that are refused as they are compiled.
+LACKING_TYPES = """
+    DataCopyCO12DstParams DataCopyEnhancedParams GroupBarrier ListTensorDesc LoadData3DParamsV1 LoadData3DParamsV2
+    LoadData3DParamsV2Pro Matmul MatmulApiTiling MatmulConfig MatmulImpl MatmulType MicroAPI MrgSort4Info MrgSortSrcList
+    MultiCoreMatmulTiling Mutex REGIST_MATMUL_OBJ Reg Simt SliceInfo SoftMaxTiling TCubeTiling __simd_vf__ __simt_vf__
+    asc_vf_call matmul_tiling
+""".split()  # noqa: SIM905
+
+# The vendor's other headers, each of which is one of ours.
+_ALIASES = {
+    "kernel_operator.h": """
+        basic_api/kernel_basic_intf.h cpu_debug_launch.h kernel_basic_intf.h kernel_common.h kernel_log.h
+        kernel_operator_intf.h kernel_operator_list_tensor_intf.h kernel_tensor.h kernel_tiling/kernel_tiling.h kernel_tpipe.h
+        kernel_type.h kernel_utils.h lib/matmul_intf.h tikicpulib.h utils/debug/asc_assert.h utils/debug/asc_dump.h
+        utils/debug/asc_printf.h
+    """,
+    "acl/acl.h": "acl/acl_base.h acl/acl_rt.h",
+    "vt/platform.h": "tiling/platform/platform_ascendc.h",
+    "vt/template_argument.h": "ascendc/host_api/tiling/template_argument.h",
+    "register/op_def_registry.h": """
+        exe_graph/runtime/tiling_context.h graph/utils/type_utils.h register/device_op_impl_registry.h
+        register/op_impl_registry.h register/tilingdata_base.h tiling/tiling_api.h
+    """,
+}
+
+
+@cache
+def written_headers() -> dict[str, str]:
+    rows = [
+        f'VT_{form}({name.partition("=")[0]}, "{name.partition("=")[2] or in_python(name)}")\n'
+        for form, names in _ROWS.items()
+        for name in names.split()
+    ]
+    lacking = [f'VT_LACKS({name}, "{in_python(name)}")\n' for name in LACKING_CALLS]
+    aliases = {name: f'#include "{ours}"\n' for ours, names in _ALIASES.items() for name in names.split()}
+    return {"vt/rows.h": "".join(rows), "vt/lacking_calls.h": "".join(lacking), **aliases}
+
+
+def is_our_header(name: str) -> bool:
+    return name in _ALIASES or name in written_headers()
+
+
+def chip_macros(chip: Chip) -> dict[str, object]:
+    memories = {
+        f"VT_{it.upper()}_BYTES": getattr(chip, f"{it}_bytes")
+        for it in ("ub", "l1", "l0a", "l0b", "l0c", "l2")
+    }
+    return memories | {
+        "__NPU_ARCH__": chip.arch,
+        "__CCE_AICORE__": 220 if chip.arch == 2201 else 310,
+        "VT_CHIP_NAME": f'"Ascend{chip.name}"',
+        "VT_VECTOR_CORES": chip.vector_cores,
+        "VT_CUBE_CORES": chip.cube_cores,
+        "VT_SYSTEM_WORKSPACE_BYTES": SYSTEM_WORKSPACE_BYTES,
+    }

@@ -1,0 +1,89 @@
+"""A compiler's complaints, cut down to the learner's lines."""
+
+import difflib
+import linecache
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from vtlib.cpp.declarations import INCLUDE, LACKING_TYPES, written_headers
+from vtlib.cpp.sources import Sources
+from vtlib.messages.cpp import Building
+
+_SHOWN = 3
+_LINE = re.compile(
+    r"^(?P<file>[^\s:][^:\n]*):(?P<line>\d+):(?:\d+:)? +(?:fatal )?(?P<kind>error: |note: )?(?P<text>.*)",
+    re.M,
+)
+_CALLED_FROM = re.compile(r"required from|requested here|in .constexpr. expansion")
+_REASONS = re.compile(r"deduced conflicting types.*|cannot convert .*|couldn.t (deduce|infer) template .*")
+_PLAIN = {
+    r"AscendC::|vt::|, (const )?(vt::)?Here&?|\{aka '[^']*'\} ?|\(aka '[^']*'\) ?": "",
+    r"Float16<5>": "half",
+    r"Float16<8>": "bfloat16_t",
+    r" \[with .*\]| \[-f\w+\]| (?=[,;])": "",
+}
+
+
+def explain(output: str, units: Sequence[Sources]) -> str:
+    errors: dict[tuple[str, int], list[str]] = {}  # by line: the error, and the reasons for it
+    latest: list[str] = []
+    called_from: tuple[str, int] | None = None
+    pending = ""  # an error in a header of ours. clang names the learner's line after it, and g++ before
+    for it in _LINE.finditer(output):
+        file = units[0].file_of(it["file"]) if units else None
+        place = (file, int(it["line"])) if file else None
+        if it["kind"] == "error: ":
+            place, called_from, pending = place or called_from, None, it["text"]
+        elif place and _CALLED_FROM.search(it["text"]):
+            called_from = called_from if it["kind"] else called_from or place
+        elif reason := _REASONS.search(it["text"]):
+            latest.append(reason[0])
+        if pending and place and (it["kind"] == "error: " or _CALLED_FROM.search(it["text"])):
+            latest, pending = [pending], ""
+            errors.setdefault(place, latest)
+    if not errors:
+        return _explain_link(output)
+    shown = [_at(place, texts) for place, texts in list(errors.items())[:_SHOWN]]
+    if len(errors) > _SHOWN:
+        shown.append(str(Building.MORE_ERRORS(count=len(errors) - _SHOWN)))
+    return "\n".join(shown)
+
+
+def _at(place: tuple[str, int], texts: list[str]) -> str:
+    code = linecache.getline(*place).strip()
+    reasons = sorted(texts[1:], key=lambda it: "conflicting" not in it)[:1]
+    text = _refusal(texts[0]) or "; ".join([texts[0], *reasons])
+    for pattern, plain in _PLAIN.items() if text.startswith(texts[0]) else ():
+        text = re.sub(pattern, plain, text)
+    return f"{Path(place[0]).name}:{place[1]}: {text.strip()}\n    {code}"
+
+
+def _refusal(text: str) -> str:
+    if header := re.match(r"(.+): No such file|'(.+)' file not found", text):
+        return str(Building.NO_HEADER(name=header[1] or header[2]))
+    if name := next((it for it in re.findall(r"\w+", text) if it in LACKING_TYPES), None):
+        return str(Building.LACKS(name=name))
+    if missing := re.search(
+        r"'(\w+)'.* (member of|in namespace) 'AscendC'|'AscendC::(\w+)' has not been", text
+    ):
+        name = missing[1] or missing[3]
+        headers = [
+            *written_headers().values(),
+            *(it.read_text(encoding="utf-8") for it in INCLUDE.glob("vt/*.h")),
+        ]
+        close = difflib.get_close_matches(
+            name, set(re.findall(r"\b[A-Z]\w+", "".join(headers))) - {name}, 1, 0.8
+        )
+        guess = [Building.GUESS(name=it) for it in close]
+        return str(Building.LACKS_OR_MISSPELLED(name=name, guess=guess)).replace("  ", " ")
+    return ""
+
+
+def _explain_link(output: str) -> str:
+    if missing := re.search(
+        r"undefined (?:reference to `(.+)'|symbol: (.+))|\"_?(.+)\", referenced from", output
+    ):
+        name = missing[1] or missing[2] or missing[3]
+        return str(Building.NO_MAIN() if name == "main" else Building.UNDEFINED(name=name))
+    return str(Building.COMPILER_FAILED(output="\n".join(output.splitlines()[:20])))

@@ -1,0 +1,42 @@
+// Printing and assertions. What a core prints is relayed, so that it comes out in order, and in a notebook too.
+#pragma once
+#include <assert.h>
+
+template <class... Values>
+int vt_printf(const char* format, const Values&... values) { return vt::print(format, vt::printable(values)...); }
+
+namespace std {
+using ::vt_printf;
+}
+#define printf(...) vt_printf(__VA_ARGS__)
+#define PRINTF(...) vt_printf(__VA_ARGS__)
+#define ascendc_assert(...) assert(__VA_ARGS__)
+// These two check nothing on the chip either.
+#define ASCENDC_ASSERT(...) ((void)0)
+#ifndef ASSERT
+#define ASSERT(...) ((void)0)
+#endif
+
+namespace AscendC {
+
+using ::vt_printf;
+
+[[noreturn]] inline void Trap(VT_HERE) { vt::fail(here, "TRAP"); }
+
+template <class T>
+void DumpTensor(const vt::Tensor<T>& tensor, uint32_t desc, uint32_t size, const ShapeInfo& = {}, VT_HERE) {
+    vt::send({here, "dump_tensor"}, tensor, desc, size);
+}
+
+template <template <class> class Tensor, class T>
+void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t index, uint32_t offset, uint32_t size, VT_HERE) {
+    DumpTensor(tensor[offset], index, size, {}, here);
+}
+
+// Hints to the profiler and to the instruction cache, neither of which is modelled.
+inline void PrintTimeStamp(uint32_t) {}
+inline void MetricsProfStart() {}
+inline void MetricsProfStop() {}
+inline void ICachePreLoad(int64_t) {}
+
+}  // namespace AscendC

@@ -1,0 +1,51 @@
+// Calls that the engine lacks. They compile, and are refused by name where a core reaches one.
+#pragma once
+
+namespace vt {
+
+struct Anything {
+    template <class... Values>
+    constexpr Anything(const Values&...) {}
+};
+
+struct AnyResult {
+    template <class T>
+    operator T() const { abort(); }
+};
+
+// The first argument of such a call, which learns the line as it is converted.
+struct First {
+    Here here;
+    template <class T>
+    First(const T&, VT_HERE) : here(here) {}
+    First(VT_HERE) : here(here) {}
+};
+
+inline AnyResult refuse(const Here& here, const char* python, const char* cpp) {
+    return ask({here, "!lacks", cpp}, Text{python}), AnyResult{};
+}
+
+}  // namespace vt
+
+#define VT_REFUSE(Name, python, ...)                                                                            \
+    template <__VA_ARGS__>                                                                                      \
+    vt::AnyResult Name(vt::First first = vt::Here(), vt::Anything = {}, vt::Anything = {}, vt::Anything = {},   \
+                       vt::Anything = {}, vt::Anything = {}, vt::Anything = {}, vt::Anything = {}, ...) {       \
+        return vt::refuse(first.here, python, #Name);                                                           \
+    }
+#define VT_LACKS(Name, python) \
+    VT_REFUSE(Name, python, class...) VT_REFUSE(Name, python, auto, auto...) VT_REFUSE(Name, python, class, auto, auto...)
+
+namespace AscendC {
+
+struct int4b_t {
+    uint8_t bits;
+};
+
+#include "vt/lacking_calls.h"
+
+}  // namespace AscendC
+
+template <>
+inline constexpr const char* vt::dtype_of<AscendC::int4b_t> = "int4";
+using AscendC::int4b_t;

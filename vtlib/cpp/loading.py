@@ -1,0 +1,75 @@
+"""`vtlib.ascendc`, and the `%%ascendc` cell."""
+
+import re
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from vtlib import tracebacks
+from vtlib.asc.calls import describe
+from vtlib.cpp.entry import Entry
+from vtlib.cpp.errors import CompileError
+from vtlib.cpp.host_tiling import TilingFunction
+from vtlib.cpp.kernel import CppKernel
+from vtlib.cpp.sources import File, Sources, cell_headers, checked_defines
+from vtlib.messages.cpp import Building
+
+Folder = str | PathLike[str]
+
+
+def ascendc(
+    source: str | PathLike[str],
+    name: str,
+    defines: Mapping[str, object] | None = None,
+    includes: Folder | Iterable[Folder] = (),
+) -> Any:
+    """The kernel or the tiling function called `name`, from a path or from C++ text.
+
+    A template's arguments go in its name: `"add<half, 128>"`. The code is native, and runs with your rights.
+    """
+    if isinstance(source, PathLike) or (
+        isinstance(source, str) and re.fullmatch(r"[^\n;{]+\.\w{1,3}", source)
+    ):
+        file = File.read(Path(source).expanduser())
+    elif isinstance(source, str):
+        file = File.typed(source, f"{_plain(name)}.cpp")
+    else:
+        raise TypeError(Building.NOT_A_SOURCE(value=describe(source)))
+    folders = [includes] if isinstance(includes, str | PathLike) else includes
+    sources = Sources(file, [Path(it).expanduser() for it in folders], kernels_only=True)
+    entry = Entry(sources, name, checked_defines(defines or {}))
+    return CppKernel(entry) if entry.function.is_kernel else TilingFunction(entry)
+
+
+def load_cell(line: str, cell: str) -> tuple[str, Any]:
+    """What a `%%ascendc` cell defines, and its name. A header is kept for later cells to include."""
+    name, text = line.strip(), f"\n{cell}"  # the magic is the cell's first line
+    if re.fullmatch(r"[\w./-]+\.h(pp)?", name):
+        cell_headers[name] = text
+        return name, None
+    if not re.fullmatch(r"(\w+::)*[A-Za-z_]\w*\s*(<.*>)?", name):
+        raise CompileError(Building.MAGIC_NAME())
+    return _plain(name), ascendc(text, name)
+
+
+def register_magic() -> None:
+    """Teach a running IPython `%%ascendc`."""
+    if not (shell := tracebacks.shell()):
+        return
+
+    def magic(line: str, cell: str) -> Any:
+        """`%%ascendc name` compiles the cell's C++, and makes `name` its kernel or tiling function, or a header."""
+        shell.user_ns.pop(
+            _plain(line), None
+        )  # else a cell that fails would leave the older kernel to be checked
+        name, loaded = load_cell(line, cell)
+        if loaded is not None:
+            shell.user_ns[name] = loaded
+        return loaded
+
+    shell.register_magic_function(magic, "cell", "ascendc")
+
+
+def _plain(name: str) -> str:
+    return name.partition("<")[0].strip().rpartition("::")[2]

@@ -1,0 +1,104 @@
+"""The learner's code runs in a process of its own. This starts it, talks to it, and sees that it ends."""
+
+import json
+import mmap
+import os
+import signal
+import socket
+import subprocess
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+IDLE_SECONDS = 5  # of its own processor time that a core may spend between two calls
+
+
+class Channel:
+    """One end of a socket. include/vt/runtime.cpp has the other, and the format."""
+
+    def __init__(self, end: socket.socket) -> None:
+        self._socket = end
+
+    def __iter__(self) -> Iterator[list[Any]]:
+        with (
+            suppress(ConnectionError),
+            self._socket.makefile("r", encoding="utf-8", errors="replace") as lines,
+        ):
+            for line in lines:
+                if line.endswith("\n"):  # else the process died as it wrote
+                    yield from json.loads(line)
+
+    def send(self, data: bytes, descriptor: int | None = None) -> None:
+        with suppress(ConnectionError):  # the reader finds out, and says why
+            if descriptor is None:
+                self._socket.sendall(data)
+            else:
+                socket.send_fds(self._socket, [data], [descriptor])
+
+
+class SharedBytes:
+    """Memory that the process can map too."""
+
+    def __init__(self, size_bytes: int) -> None:
+        self.size_bytes = max(size_bytes, 1)
+        in_memory = hasattr(os, "memfd_create")  # macOS has none
+        self.file = os.fdopen(os.memfd_create("gm"), "r+b") if in_memory else tempfile.TemporaryFile()  # noqa: SIM115
+        self.file.truncate(self.size_bytes)
+        self.bytes = np.frombuffer(mmap.mmap(self.file.fileno(), self.size_bytes), np.uint8, size_bytes)
+
+
+@contextmanager
+def started(
+    command: Sequence[str], variables: Mapping[str, str], **options: Any
+) -> Iterator[subprocess.Popen[bytes]]:
+    """On the way out, nothing that the command started is left."""
+    with subprocess.Popen(
+        command, env={**os.environ, **variables}, start_new_session=True, **options
+    ) as process:
+        try:
+            yield process
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+@contextmanager
+def running(
+    program: Path, arguments: Sequence[str] = (), name: str = "kernel", **options: Any
+) -> Iterator[tuple[subprocess.Popen[bytes], Channel]]:
+    ours, theirs = socket.socketpair()
+    variables = {"VTLIB_CHANNEL": str(theirs.fileno()), "VTLIB_IDLE_SECONDS": str(IDLE_SECONDS)}
+    with (
+        ours,
+        theirs,
+        started(
+            [name, *arguments], variables, executable=program, pass_fds=[theirs.fileno()], **options
+        ) as process,
+    ):
+        theirs.close()
+        try:
+            yield process, Channel(ours)
+        finally:
+            with suppress(OSError):
+                ours.shutdown(socket.SHUT_RDWR)  # at which it ends its cores and collects them
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.5)
+
+
+@contextmanager
+def running_quietly(program: Path, arguments: Sequence[str] = ()) -> Iterator[Channel]:
+    """What it prints is printed here afterwards, since a notebook does not show a child's output."""
+    with tempfile.TemporaryFile() as printed:
+        try:
+            with running(program, arguments, stdin=subprocess.DEVNULL, stdout=printed, stderr=printed) as (
+                _,
+                channel,
+            ):
+                yield channel
+        finally:
+            printed.seek(0)
+            print(printed.read(1 << 16).decode(errors="replace"), end="")

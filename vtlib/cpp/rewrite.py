@@ -1,0 +1,163 @@
+"""Turns preprocessed Ascend C into plain C++, with every line where it was."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from vtlib.cpp.compiler import preprocess
+from vtlib.cpp.declarations import chip_macros
+from vtlib.cpp.errors import CompileError
+from vtlib.cpp.sources import Sources
+from vtlib.cpp.syntax import closing, code_only, items
+from vtlib.hardware import Chip
+from vtlib.messages.cpp import Building
+
+_MARKER = re.compile(r'^(# \d+ "([^"\n]*)".*)$', re.MULTILINE)
+_QUALIFIER = re.compile(
+    r"\b(__global__|__aicore__|__vector__|__cube__)|\[aicore\]|\b(__mix__|VT_KERNEL_TYPE|VT_TILING_STRUCT)\s*\([^()]*\)"
+)
+_KERNEL = re.compile(r"\b__global__\b(?:[^;{}()]|\([^;{}]*?\))*?(?<![\w])(?!__)(\w+)\s*\(")
+_TILING_FUNCTION = re.compile(r"\b(\w+)\s*\((?=\s*(?:gert\s*::\s*)?TilingContext\s*\*\s*\w*\s*\))")
+_LAUNCH = re.compile(r"(?<!operator)<<\s*<([^;]*?)>>\s*>(?=\s*\()")
+_CUBE_CALL = re.compile(r"\b(Mmad|Fixpipe)\b")
+_MIXES = {
+    ("1", "2"): "MIX_AIC_1_2",
+    ("1", "1"): "MIX_AIC_1_1",
+    ("1", "0"): "MIX_AIC_1_0",
+    ("0", "1"): "MIX_AIV_1_0",
+}
+
+
+@dataclass(frozen=True)
+class Function:
+    """A kernel or a tiling function, and where its braces are."""
+
+    name: str
+    is_kernel: bool
+    head: str  # all that stands before its name
+    parameters: dict[str, str]  # each with its type
+    opens: int
+    closes: int
+
+    @property
+    def template_parameters(self) -> dict[str, str]:
+        """Each with its declaration."""
+        found = re.search(r"\btemplate\s*(?=<)", self.head)
+        listed = items(self.head[found.end() + 1 : closing(self.head, found.end())]) if found else []
+        return {re.findall(r"\w+", it.partition("=")[0])[-1]: it for it in listed}
+
+
+class Unit:
+    """One source, preprocessed. `code` is the same text with all but the learner's own code blanked."""
+
+    def __init__(self, sources: Sources, defines: Mapping[str, object], chip: Chip) -> None:
+        self.sources = sources
+        self.text = preprocess(sources, {**chip_macros(chip), **_core_macros(sources, chip), **defines})
+        self.code = "".join(self._learners_code())
+        self.functions = [*self._find(_KERNEL), *self._find(_TILING_FUNCTION)]
+
+    def rewritten(
+        self, entry: Function | None = None, call: str = "", structs: str = "", tiling: str = ""
+    ) -> str:
+        """With an `entry`, the program's `main` is `call`. Host code that follows the last kernel is left out."""
+        edits = [(it.start(), it.end(), "") for it in _QUALIFIER.finditer(self.code)]
+        edits += [edit for it in _LAUNCH.finditer(self.code) for edit in self._launch(it)]
+        edits += [(it.opens + 1, it.opens + 1, self._prologue(it)) for it in self.functions if it.is_kernel]
+        edits += self._tiling_struct(structs, tiling)
+        end, last_words = len(self.text), ""
+        if entry:
+            edits += [(*it.span(), "vt_unused_main") for it in re.finditer(r"\bmain(?=\s*\()", self.code)]
+            edits += [
+                (entry.closes + 1, entry.closes + 1, f' extern "C" void vt_entry(char** words) {{ {call}; }}')
+            ]
+            if entry.is_kernel:
+                end = self._end_of_device_code()
+                last_words = "}" * (self.code.count("{", 0, end) - self.code.count("}", 0, end))
+            last_words += (
+                '\nextern "C" void vt_entry(char**);\nint main(int, char** words) { vt_entry(words); }\n'
+            )
+        pieces, done = [], 0
+        for start, stop, new in sorted(it for it in edits if it[0] <= end):
+            pieces += [self.text[done:start], new, "\n" * self.code.count("\n", start, stop)]
+            done = stop
+        return "".join([*pieces, self.text[done:end], last_words])
+
+    def _learners_code(self) -> Iterator[str]:
+        first, *rest = _MARKER.split(self.text)
+        yield " " * len(first)
+        for marker, label, text in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+            yield " " * len(marker)
+            yield code_only(text) if self.sources.file_of(label) else " " * len(text)
+
+    def _find(self, pattern: re.Pattern[str]) -> Iterator[Function]:
+        code = self.code
+        for it in pattern.finditer(code):
+            end = closing(code, it.end() - 1)
+            if body := re.compile(r"\s*\{").match(code, end + 1):
+                start = max(code.rfind(mark, 0, it.start()) for mark in ";{}") + 1
+                listed = [it.partition("=")[0].strip() for it in items(code[it.end() : end]) if it != "void"]
+                names = [re.search(r"[\s*&](\w+)(\s*\[.*)?$", it) for it in listed]
+                parameters = {
+                    name[1] if name and name[1] != "int" else f"unnamed_{index}": text
+                    for index, (name, text) in enumerate(zip(names, listed, strict=True))
+                }
+                head, opens = code[start : it.start(1)].strip(), body.end() - 1
+                yield Function(it[1], pattern is _KERNEL, head, parameters, opens, closing(code, opens))
+
+    def _launch(self, launch: re.Match[str]) -> list[tuple[int, int, str]]:
+        start, depth = launch.start(), 0
+        while start and (depth or not re.match(r"\w", self.code[start - 1])):  # back over template arguments
+            start -= 1
+            depth += (self.code[start] in ">)") - (self.code[start] in "<(")
+        while start and re.match(r"[\w:]", self.code[start - 1]):
+            start -= 1
+        configuration = " ".join(launch[1].split())
+        return [(start, start, f"vt::configure({configuration}) ? void() : "), (*launch.span(), "")]
+
+    def _prologue(self, kernel: Function) -> str:
+        names = [it for it in kernel.parameters if not it.startswith("unnamed_")]
+        arguments = ", ".join([self._kernel_type(kernel), f'"{" ".join(names)}"', *names])
+        return f' vt::Launch vt_launch({{vt::Here(), "!launch", "{kernel.name}"}}, {arguments}); if (!vt::on_core) return; '
+
+    def _kernel_type(self, kernel: Function) -> str:
+        """An expression for its name in `asc.KernelType`, since it may depend on the tiling key."""
+        usual = ""
+        if mix := re.search(r"__mix__\s*\(\s*(\d)\s*,\s*(\d)", kernel.head):
+            usual = _MIXES.get((mix[1], mix[2]), "")
+        elif kind := re.search(r"__(vector|cube)__", kernel.head):
+            usual = "AIV_ONLY" if kind[1] == "vector" else "AIC_ONLY"
+        elif "core.is_cube" in self.code:
+            usual = "MIX_AIC_1_2" if _CUBE_CALL.search(self.code) else "AIV_ONLY"
+        by_key = ""
+        for name, key in re.findall(
+            r"VT_KERNEL_TYPE\(\W*KERNEL_TYPE_(\w+),?([^)]*)", self.code[kernel.opens : kernel.closes]
+        ):
+            by_key, usual = (
+                (f'{by_key}vt::tiling_key == {key} ? "{name}" : ', usual) if key else (by_key, name)
+            )
+        return f'{by_key}"{usual}"'
+
+    def _tiling_struct(self, structs: str, tiling: str) -> list[tuple[int, int, str]]:
+        first = len(self.code) - len(self.code.lstrip())
+        edits = [(first, first, structs)]
+        registered = {it.start(): it[1] for it in re.finditer(r"VT_TILING_STRUCT\(([^()]*)\)", self.code)}
+        for use in re.finditer(r"\bVtTiling\b", self.code):
+            before = [name for at, name in registered.items() if at < use.start()]
+            if not (name := (before[-1:] or [*registered.values(), tiling])[0]):
+                raise CompileError(Building.NO_TILING_STRUCT())
+            edits.append((*use.span(), name))
+        return edits
+
+    def _end_of_device_code(self) -> int:
+        end = max(it.closes + 1 for it in self.functions if it.is_kernel)
+        return len(self.text) if "__aicore__" in self.code[end:] else end
+
+
+def _core_macros(sources: Sources, chip: Chip) -> dict[str, int]:
+    """The vendor compiles once for each kind of core, and says which by a macro. Here there is one compilation."""
+    stem = "__DAV_C220" if chip.arch == 2201 else "__DAV_C310"
+    if not _CUBE_CALL.search(code := code_only(sources.text)):
+        return {f"{stem}_VEC__": 1, "__DAV_VEC__": 1}
+    if both := re.search(rf"({stem}|__DAV)_VEC__", code):
+        raise CompileError(Building.TWO_COMPILATIONS(file=sources.name, macro=both[0]))
+    return {f"{stem}_CUBE__": 1, "__DAV_CUBE__": 1}

@@ -1,0 +1,63 @@
+"""`vtlib run`: a whole Ascend C program, with its launches on the emulator."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from vtlib import hardware
+from vtlib.asc import NotEmulatedError
+from vtlib.cpp import CompileError, CrashError
+from vtlib.cpp.program import Program
+from vtlib.emulator.launch import INSTRUCTION_LIMIT, InstructionLimitError, Settings
+from vtlib.emulator.run import Run
+from vtlib.messages import tr
+from vtlib.tools.cli.arguments import Commands, command, size
+
+
+def add_commands(commands: Commands) -> None:
+    parser = command(commands, run)
+    parser.epilog = tr("The program gets whatever follows --. It is native code, and runs with your rights.")
+    add = parser.add_argument
+    add("files", nargs="+", metavar="FILE", help=tr("an .asc or .cpp file; one of them has main"))
+    add("-D", dest="defines", action="append", default=[], metavar="NAME=VALUE", help=tr("define a macro"))
+    add("-I", dest="includes", action="append", default=[], metavar="DIR", help=tr("a folder of headers"))
+    add("--chip", default=hardware.chip().name, metavar="NAME", help=tr("default: %(default)s"))
+    add(
+        "--trace",
+        metavar="FILE",
+        help=tr("save a timeline for Perfetto; later launches get FILE-2 and so on"),
+    )
+    add("--no-auto-sync", action="store_true", help=tr("as if compiled with the automatic sync off"))
+    add("--instruction-limit", default=str(INSTRUCTION_LIMIT), metavar="N", help=tr("default: %(default)s"))
+
+
+def run(options: Namespace) -> int:
+    """Compile an Ascend C program, and run it here. Exits with 1 for an error finding or a program that fails."""
+    limit = size("--instruction-limit", options.instruction_limit)
+    settings = Settings(
+        1, hardware.chip(options.chip), instruction_limit=limit, auto_sync=not options.no_auto_sync
+    )
+    defines = {
+        name: value if equals else None
+        for name, equals, value in (it.partition("=") for it in options.defines)
+    }
+    files, includes = ([Path(it).expanduser() for it in names] for names in (options.files, options.includes))
+    verdicts: list[bool] = []
+
+    def report(launch: Run) -> None:
+        verdicts.append(launch.ok)
+        print(launch)
+        if options.trace:
+            path = Path(options.trace).expanduser()
+            launch.save_trace(path.with_stem(f"{path.stem}-{len(verdicts)}") if len(verdicts) > 1 else path)
+
+    try:
+        Program(files, defines, includes, settings).run(options.extra, report)
+    except (CompileError, NotEmulatedError) as error:
+        print(error, file=sys.stderr)
+        return 2
+    except (CrashError, InstructionLimitError) as error:
+        sys.stdout.flush()
+        print(f"vtlib: {error}", file=sys.stderr)
+        return 1
+    return 0 if all(verdicts) else 1
