@@ -15,6 +15,17 @@ PACKAGES = ("vtlib", "vtcourse")  # code in any other is a learner's, or a third
 
 _EXERCISE_PARTS = ("base", "comparing", "functions", "kernels", "launches", "values")
 _EXPORT_PARTS = ("finding", "module", "parameters", "pyasc", "subset", "translator")
+_EXPLORER_PARTS = ("cube", "export", "operators", "pipes", "tiling")
+_FIGURES = {
+    "blocks": [1, 3],
+    "evidence": [13],
+    "fractals": [10],
+    "machine": [0],
+    "precision": [8],
+    "ragged": [8],
+    "sync": [5, 6, 7],
+    "tuning": [9],
+}
 _COMMANDS = ("arguments", "doctor", "export", "plan", "sample", "verify")
 
 # A released module, and the modules that now hold its names.
@@ -22,16 +33,25 @@ MOVED: dict[str, Sequence[str]] = {
     "vtlib.cli": ["vtlib.tools.cli"],
     **{f"vtlib.cli.{it}": [f"vtlib.tools.cli.{it}"] for it in _COMMANDS},
     **{f"vtlib.cli.{it}": [f"vtcourse.commands.{it}"] for it in ("lessons", "progress")},
-    **{f"vtlib.kernels.{it}": [f"vtcourse.kernels.{it}"] for it in ("estimate", "switches", "tuned")},
+    "vtlib.kernels.estimate": ["vtcourse.kernels.estimate"],
+    "vtlib.kernels.switches": ["vtcourse.kernels.switches", "vtcourse.lesson_07.kernels"],
+    "vtlib.kernels.tuned": [f"vtcourse.kernels.{it}" for it in ("tuned", "tunable", "settings")],
     "vtlib.workbook": ["vtcourse"],
     **{f"vtlib.workbook.{it}": [f"vtcourse.{it}"] for it in ("catalog", "folder", "progress")},
-    **{f"vtlib.workbook.{it}": [f"vtlib.tools.{it}"] for it in ("export", "guard", "sources", "verify")},
+    **{f"vtlib.workbook.{it}": [f"vtlib.tools.{it}"] for it in ("export", "guard", "sources")},
+    "vtlib.workbook.verify": ["vtlib.tools.verify", "vtlib.tools.arrays"],
     **{f"vtlib.workbook.export.{it}": [f"vtlib.tools.export.{it}"] for it in _EXPORT_PARTS},
     "vtlib.workbook.exercises": ["vtcourse.grading"],
     **{f"vtlib.workbook.exercises.{it}": [f"vtcourse.grading.{it}"] for it in _EXERCISE_PARTS},
     "vtlib.workbook.grading": ["vtcourse.grading.verbs"],
     "vtlib.workbook.starters": ["vtcourse.grading.starters"],
     "vtlib.views.explore": ["vtcourse.explore"],
+    "vtlib.views.explorer": ["vtcourse.explorer"],
+    **{f"vtlib.views.explore.{it}": ["vtcourse.explore"] for it in _EXPLORER_PARTS},
+    **{
+        f"vtlib.views.figures.{name}": [f"vtcourse.lesson_{it:02}.figures" for it in lessons]
+        for name, lessons in _FIGURES.items()
+    },
 }
 
 

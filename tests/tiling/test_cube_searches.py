@@ -10,7 +10,9 @@ from tests.tiling.cube_samples import random_tiling
 from vtlib import CubeTiling, best_cube, greedy_cube, repaired_cube
 from vtlib.hardware import align_up, ceil_div
 from vtlib.tiling.cube import cost
+from vtlib.tiling.cube.best import bounded_search
 from vtlib.tiling.cube.compare import REAL_SHAPES, on_all_cores
+from vtlib.tiling.cube.problem import Problem
 from vtlib.tiling.cube.shares import busiest_work
 
 DTYPES = ("float16", "bfloat16", "float32", "int8")
@@ -64,8 +66,11 @@ def test_best_and_repaired_are_legal_and_best_is_never_worse(seed):
     repaired = repaired_cube(*shape, **options).tiling
     assert not best.violations
     assert not repaired.violations
+    # best_cube falls back on the repaired tiling, so only the search itself can lose to it.
+    searched = bounded_search(Problem.checked(*shape, **options, b_transposed=False), best.chip.cube_cores)
+    assert searched.duration_us <= repaired.duration_us * (1 + 1e-12)
     greedy = [greedy_cube(*shape, step_k, **options).tiling for step_k in (32, 64, 256)]
-    for rival in (repaired, *greedy, *map(on_all_cores, greedy)):
+    for rival in (*greedy, *map(on_all_cores, greedy)):
         assert rival.violations or best.duration_us <= rival.duration_us * (1 + 1e-12)
 
 

@@ -99,9 +99,7 @@ class Pyasc(Words):
         "{helper} is called with different dtypes for `{name}`, and pyasc translates a helper only once. "
         "Write one helper for each dtype."
     )
-    NEGATED_FLOAT = (
-        "pyasc cannot negate a float that is known only on the chip. For `-{value}`, write `{value} * -1.0`."
-    )
+    NEGATED_FLOAT = "pyasc cannot negate a float on the chip. For `-{value}`, write `{value} * -1.0`."
 
 
 class Subset(Words):

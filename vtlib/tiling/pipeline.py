@@ -2,9 +2,10 @@
 
 import math
 from dataclasses import dataclass
-from numbers import Real
+from numbers import Integral, Real
 
 from vtlib.hardware import whole_number
+from vtlib.messages import tr, trn
 
 STAGES = ("load", "compute", "store")
 
@@ -35,11 +36,12 @@ class Pipeline:
         return self.serial_duration / self.duration if self.duration else 1.0
 
     def __repr__(self) -> str:
-        how = "serial" if self.serial else f"{self.buffers} buffer{'s' * (self.buffers > 1)}"
-        costs = " : ".join(f"{cost:g}" for cost in self.costs)
-        return (
-            f"{self.tiles} tiles at {costs}, {how}: {self.duration:g} against {self.serial_duration:g} "
-            f"in series, {self.speedup:.2f}x"
+        return tr(
+            "{it.tiles} tiles at {costs}, {how}: {it.duration:g} against {it.serial_duration:g} in series, "
+            "{it.speedup:.2f}x",
+            it=self,
+            costs=" : ".join(f"{cost:g}" for cost in self.costs),
+            how=tr("serial") if self.serial else trn("{n} buffer", "{n} buffers", self.buffers),
         )
 
 
@@ -51,10 +53,7 @@ def ideal_pipeline(
     With `serial`, a tile's load waits for the store of the tile before it.
     """
     tiles, buffers = whole_number("tiles", tiles), whole_number("buffers", buffers)
-    costs = (load, compute, store)
-    for name, cost in zip(STAGES, costs, strict=True):
-        if not (isinstance(cost, Real) and 0 <= cost < math.inf):
-            raise ValueError(f"{name} must be a finite cost of at least 0, not {cost!r}")
+    load, compute, store = costs = tuple(map(_cost, STAGES, (load, compute, store)))
     starts: list[tuple[float, ...]] = []
     loaded: float = 0
     computed: float = 0
@@ -67,3 +66,10 @@ def ideal_pipeline(
         stored = (store_start := max(stored, computed)) + store
         starts.append((load_start, compute_start, store_start))
     return Pipeline(costs, buffers, serial, tuple(starts))
+
+
+def _cost(name: str, cost: object) -> float:
+    """As a number of Python's own, since NumPy's overflow."""
+    if not (isinstance(cost, Real) and 0 <= float(cost) < math.inf):
+        raise ValueError(tr("{name} must be a finite cost of at least 0, not {cost!r}", name=name, cost=cost))
+    return int(cost) if isinstance(cost, Integral) else float(cost)

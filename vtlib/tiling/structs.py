@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 
 from vtlib.hardware import whole_number
 from vtlib.hardware.sizes import UINT32_MAX
+from vtlib.messages import tr
 
 
 class Struct(ABC):
@@ -30,6 +31,6 @@ class Struct(ABC):
 
     def _values(self) -> list[int]:
         return [
-            whole_number(name, value, least=0, most=UINT32_MAX, why="it is a uint32 field")
+            whole_number(name, value, least=0, most=UINT32_MAX, why=tr("it is a uint32 field"))
             for name, value in self.fields.items()
         ]

@@ -18,6 +18,7 @@ from vtlib.hardware import (
     whole_number,
 )
 from vtlib.hardware.sizes import MOST_BUFFERS
+from vtlib.messages import N_, tr
 
 
 @dataclass(frozen=True)
@@ -60,15 +61,25 @@ class UBLayout:
 
     def __repr__(self) -> str:
         rows = [
-            f"  {name}: {self._sizes_bytes[name]} B at {', '.join(map(str, starts))}"
+            "  "
+            + tr(
+                "{name}: {n} B at {starts}",
+                name=name,
+                n=self._sizes_bytes[name],
+                starts=", ".join(map(str, starts)),
+            )
             for name, starts in self._addresses.items()
         ]
-        head = f"UB of a {self.chip.name}: {self.end_bytes} of {self.chip.ub_bytes} B"
+        head = N_("UB of a {chip.name}: {end} of {chip.ub_bytes} B")
         if not self.fits:
-            head += f", {self.end_bytes - self.chip.ub_bytes} B too many"
+            head = N_("UB of a {chip.name}: {end} of {chip.ub_bytes} B, {over} B too many")
         elif self.end_bytes > self.chip.ub_usable_bytes:
-            head += f", into the part reserved from {self.chip.ub_usable_bytes}"
-        return "\n".join([head, *rows])
+            head = N_(
+                "UB of a {chip.name}: {end} of {chip.ub_bytes} B, into the part reserved from {chip.ub_usable_bytes}"
+            )
+        return "\n".join(
+            [tr(head, chip=self.chip, end=self.end_bytes, over=self.end_bytes - self.chip.ub_bytes), *rows]
+        )
 
 
 def layout_ub(
@@ -86,7 +97,9 @@ def layout_ub(
     """
     chip = hardware.chip(chip)
     if not isinstance(sizes_bytes, Mapping) or not sizes_bytes:
-        raise ValueError(f"sizes_bytes must map one tensor name or more to bytes, not {sizes_bytes!r}")
+        raise ValueError(
+            tr("sizes_bytes must map one tensor name or more to bytes, not {given!r}", given=sizes_bytes)
+        )
     buffers = whole_number("buffers", buffers, most=MOST_BUFFERS)
     sizes = {
         name: align_up(whole_number(f"sizes_bytes[{name!r}]", size), BLOCK_BYTES)
@@ -99,7 +112,11 @@ def layout_ub(
     for names in wanted:
         if len(names) not in (2, 3) or not set(names) <= set(sizes):
             raise ValueError(
-                f"operations must each be a dst and 1 or 2 sources of {list(sizes)}, not {names}"
+                tr(
+                    "operations must each be a dst and 1 or 2 sources of {known}, not {given}",
+                    known=list(sizes),
+                    given=names,
+                )
             )
     addresses = _spread(chip, sizes, buffers, wanted) if conflict_free else _pack(sizes, buffers)
     return UBLayout(chip, buffers, wanted, sizes, addresses)
@@ -108,7 +125,7 @@ def layout_ub(
 def max_tile(ub_bytes: int, tensors: int = 3, buffers: int = 1, dtype: DTypeLike = "float16") -> int:
     """The most elements, in whole blocks, for which every buffer of every tensor fits `ub_bytes`."""
     slots = whole_number("tensors", tensors) * whole_number("buffers", buffers)
-    why = f"{slots} buffers take a 32-byte block each"
+    why = tr("{n} buffers take a 32-byte block each", n=slots)
     ub_bytes = whole_number("ub_bytes", ub_bytes, least=slots * BLOCK_BYTES, why=why)
     return ub_bytes // slots // BLOCK_BYTES * as_dtype(dtype).block_length
 
@@ -141,8 +158,13 @@ def _spread(
                 break
         else:
             raise ValueError(
-                f"conflict_free found no place for {name!r} in the {chip.ub_bytes} B of UB: the tensors take "
-                f"{sum(sizes.values()) * buffers} B and need gaps too, so make sizes_bytes smaller"
+                tr(
+                    "conflict_free found no place for {name!r} in the {room} B of UB: the tensors take "
+                    "{n} B and need gaps too, so make sizes_bytes smaller",
+                    name=name,
+                    room=chip.ub_bytes,
+                    n=sum(sizes.values()) * buffers,
+                )
             )
     return {name: tuple(starts[name] for starts in placed) for name in sizes}
 

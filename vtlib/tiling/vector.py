@@ -5,6 +5,7 @@ from functools import cached_property
 
 from vtlib.hardware import DType, DTypeLike, align_up, as_dtype, whole_number
 from vtlib.hardware.sizes import UINT32_MAX
+from vtlib.messages import N_, tr, trn
 from vtlib.tiling.structs import Struct
 
 STRUCTS = (
@@ -35,7 +36,7 @@ class Step:
     remaining_length: int
 
     def __repr__(self) -> str:
-        return f"{self.name}: {self.text}"
+        return f"{tr(self.name)}: {self.text}"
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,7 @@ class VectorPlan(Struct):
         } | ({"tailLastTileLength": last} if self.scenario == 3 else {})
 
     def span(self, core: int) -> Span:
+        core = whole_number("core", core, least=0, most=self.cores - 1)
         offset = core * self.tail_length + min(core, self.former_num) * self.dtype.block_length
         length = self.former_length if core < self.former_num else self.tail_length
         return Span(offset, length, *divmod(length, self.tile))
@@ -101,9 +103,11 @@ class VectorPlan(Struct):
         return core, tile, tile == span.tile_num
 
     def __repr__(self) -> str:
-        head = (
-            f"scenario {self.scenario}: {self.length} {self.dtype} on {_count(self.cores, 'core')}, "
-            f"main tile {self.tile}"
+        head = trn(
+            "scenario {it.scenario}: {it.length} {it.dtype} on {n} core, main tile {it.tile}",
+            "scenario {it.scenario}: {it.length} {it.dtype} on {n} cores, main tile {it.tile}",
+            self.cores,
+            it=self,
         )
         return "\n".join([head, self.struct, *(f"  {name} = {n}" for name, n in self.fields.items())])
 
@@ -114,11 +118,15 @@ def tile_vector(length: int, cores: int = 8, tile: int = 3200, dtype: DTypeLike 
     block = dtype.block_length
     cores = whole_number("cores", cores, most=UINT32_MAX)
     tile = whole_number(
-        "tile", tile, most=UINT32_MAX, multiple=block, why=f"a 32-byte block holds {block} {dtype}"
+        "tile",
+        tile,
+        most=UINT32_MAX,
+        multiple=block,
+        why=tr("a 32-byte block holds {n} {dtype}", n=block, dtype=dtype),
     )
     length = whole_number("length", length)
     longest = cores * (UINT32_MAX // block * block)
-    whole_number("length", length, most=longest, why="a core's length must fit a uint32 field")
+    whole_number("length", length, most=longest, why=tr("a core's length must fit a uint32 field"))
 
     aligned = align_up(length, block)
     tiles, after_tiles = divmod(aligned, cores * tile)
@@ -126,27 +134,36 @@ def tile_vector(length: int, cores: int = 8, tile: int = 3200, dtype: DTypeLike 
     last = tail_blocks * block
     scenario = (1 if last else 0) + (2 if former_num else 0)
 
-    steps = [
-        Step(
-            "align", f"{length} becomes {aligned}, or {_count(aligned // block, 'block')} of {block}", aligned
-        ),
-        Step("main tiles", f"each core takes {tiles} x {tile}, leaving {after_tiles}", after_tiles),
-    ]
+    text = trn(
+        "{length} becomes {aligned}, or {n} block of {block}",
+        "{length} becomes {aligned}, or {n} blocks of {block}",
+        aligned // block,
+        length=length,
+        aligned=aligned,
+        block=block,
+    )
+    steps = [Step(N_("align"), text, aligned)]
+    text = tr("each core takes {n} x {tile}, leaving {left}", n=tiles, tile=tile, left=after_tiles)
+    steps.append(Step(N_("main tiles"), text, after_tiles))
     if after_tiles:
         left = former_num * block
-        text = f"each core takes {_count(tail_blocks, 'block')} ({last}), leaving {left}"
-        steps.append(Step("tail tile", text, left))
-    if former_num:
-        text = (
-            f"one block more for {_count(former_num, 'former core')}, none for the other {cores - former_num}"
+        text = trn(
+            "each core takes {n} block ({last}), leaving {left}",
+            "each core takes {n} blocks ({last}), leaving {left}",
+            tail_blocks,
+            last=last,
+            left=left,
         )
-        steps.append(Step("former cores", text, 0))
+        steps.append(Step(N_("tail tile"), text, left))
+    if former_num:
+        text = trn(
+            "one block more for {n} former core, none for the other {others}",
+            "one block more for {n} former cores, none for the other {others}",
+            former_num,
+            others=cores - former_num,
+        )
+        steps.append(Step(N_("former cores"), text, 0))
         if last + block == tile:
-            steps.append(
-                Step("promote", f"a former core's tail has grown to {tile}: it is a main tile now", 0)
-            )
+            text = tr("a former core's tail has grown to {tile}: it is a main tile now", tile=tile)
+            steps.append(Step(N_("promote"), text, 0))
     return VectorPlan(length, cores, tile, dtype, scenario, former_num, tiles * tile + last, tuple(steps))
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -3,55 +3,18 @@
 import math
 from collections import defaultdict
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vtlib.hardware import DType, DTypeLike, as_dtype
+from vtlib.messages import N_, rjust, tr, trn
 from vtlib.tiling.vector import VectorPlan
+from vtlib.tools.arrays import ArrayFile
 
 VENDOR_RTOL, VENDOR_ATOL, VENDOR_SHARE = 1e-4, 1e-5, 1e-4
 _CHUNK_LENGTH = 1 << 20
-_WINDOW_LENGTH = 1 << 24
 _PLACES_SHOWN = 16
-
-
-@dataclass(frozen=True)
-class ArrayFile:
-    """A raw little-endian file, or a `.npy` file, of which only the header has been read."""
-
-    path: Path
-    dtype: np.dtype[Any]
-    shape: tuple[int, ...]
-    start_bytes: int = 0
-    column_major: bool = False
-
-    @property
-    def length(self) -> int:
-        return math.prod(self.shape)
-
-    def read(self, start: int, length: int) -> NDArray[Any]:
-        """Elements in row-major order, however they are stored."""
-        if self.column_major:
-            values = self._gather(start, length)
-        else:
-            values = np.fromfile(
-                self.path, self.dtype, length, offset=self.start_bytes + start * self.dtype.itemsize
-            )
-        return values if self.dtype.isnative else values.astype(self.dtype.newbyteorder("="))
-
-    def _gather(self, start: int, length: int) -> NDArray[Any]:
-        """They lie all over the file, so it is mapped one window at a time."""
-        indices = np.unravel_index(np.arange(start, start + length), self.shape)
-        places = np.ravel_multi_index(indices, self.shape, order="F")
-        windows, values = places // _WINDOW_LENGTH, np.empty(length, self.dtype)
-        for window in np.flatnonzero(np.bincount(windows)):
-            whole = np.memmap(self.path, self.dtype, "r", self.start_bytes, self.length)
-            inside = windows == window
-            values[inside] = whole[places[inside]]
-        return values
 
 
 @dataclass(frozen=True)
@@ -69,36 +32,20 @@ class Comparison:
         return self.differing <= self.allowed
 
     def __repr__(self) -> str:
-        lines = [f"{'index':>12}{'expected':>18}{'actual':>18}{'relative error':>18}"] if self.listed else []
+        headings = tr("index"), tr("expected"), tr("actual"), tr("relative error")
+        lines = ["".join(map(rjust, headings, (12, 18, 18, 18)))] if self.listed else []
         for index, expected, actual in self.listed:
             error = abs(actual - expected) / abs(expected) if expected else math.inf if actual else 0
             lines.append(f"{index:>12}{expected:>18.10g}{actual:>18.10g}{error:>18.3g}")
         if self.differing > len(self.listed) > 0:
-            lines.append(f"{'...':>12} and {self.differing - len(self.listed)} more")
-        rule = f"the vendor's rule allows {self.allowed}" if self.vendor else "compared exactly"
-        lines += [f"{self.differing} of {self.length} {self.dtype} elements differ ({rule})", *self.places]
-        return "\n".join([*lines, "test pass!" if self.passed else "test failed"])
-
-
-def open_pair(output: Path, golden: Path, dtype: DTypeLike | None = None) -> tuple[ArrayFile, ArrayFile]:
-    """A raw file takes `dtype`; failing that, that of the other file if it is a `.npy`, or else float16."""
-    headers = [_npy_header(path) for path in (output, golden)]
-    known = {str(header.path): header.dtype.newbyteorder("=") for header in headers if header}
-    if dtype is not None:
-        known["the dtype given"] = as_dtype(dtype).numpy
-    if len({each.name for each in known.values()}) > 1:
-        raise ValueError(f"the dtypes differ: {', '.join(f'{who} is {what}' for who, what in known.items())}")
-    element = next(iter(known.values()), DType.FLOAT16.numpy)
-    ours, theirs = (
-        header or _raw(path, element) for header, path in zip(headers, (output, golden), strict=True)
-    )
-    if ours.length != theirs.length:
-        raise ValueError(
-            f"the sizes differ: {output} holds {ours.length} {element} elements and {golden} {theirs.length}"
+            lines.append(f"{'...':>12} {tr('and {n} more', n=self.differing - len(self.listed))}")
+        rule = tr("the vendor's rule allows {n}", n=self.allowed) if self.vendor else tr("compared exactly")
+        lines.append(
+            tr("{it.differing} of {it.length} {it.dtype} elements differ ({rule})", it=self, rule=rule)
         )
-    if ours.shape != theirs.shape and min(len(ours.shape), len(theirs.shape)) > 1:
-        raise ValueError(f"the shapes differ: {output} is {ours.shape} and {golden} is {theirs.shape}")
-    return ours, theirs
+        return "\n".join(
+            [*lines, *self.places, "test pass!" if self.passed else "test failed"]
+        )  # as the sample's
 
 
 def compare(
@@ -160,65 +107,29 @@ class _Places:
 
     def describe(self, total: int) -> tuple[str, ...]:
         if len(self._counts) == 1:
-            return (
-                f"{'it is' if total == 1 else f'all {total} are'} in {self._name(*next(iter(self._counts)))}",
-            )
-        lines = [f"  {count} in {self._name(*place)}" for place, count in self._counts.items()]
+            place = self._name(*next(iter(self._counts)))
+            return (trn("it is in {place}", "all {n} are in {place}", total, place=place),)
+        lines = [
+            tr("{n} in {place}", n=count, place=self._name(*place)) for place, count in self._counts.items()
+        ]
         if len(lines) > _PLACES_SHOWN:
-            lines[_PLACES_SHOWN:] = [f"  and more in {len(lines) - _PLACES_SHOWN} other places"]
+            lines[_PLACES_SHOWN:] = [tr("and more in {n} other places", n=len(lines) - _PLACES_SHOWN)]
         cores = {core for core, _ in self._counts}
-        on = f"on {len(cores)} cores" if len(cores) > 1 else f"on core {min(cores)}"
-        in_tails = "in tail tiles, " if all(is_tail for _, is_tail in self._counts) else ""
-        return (f"all {total} are {in_tails}{on}:", *lines)
+        if all(is_tail for _, is_tail in self._counts):
+            head = tr("all {total} are in tail tiles, on {n} cores:", total=total, n=len(cores))
+        else:
+            head = trn(
+                "all {total} are on core {core}:",
+                "all {total} are on {n} cores:",
+                len(cores),
+                total=total,
+                core=min(cores),
+            )
+        return (head, *(f"  {line}" for line in lines))
 
     def _name(self, core: int, is_tail: bool) -> str:
         first, last = self._tiles[core, is_tail]
-        main = f"main tile {first}" if first == last else f"main tiles {first} to {last}"
-        return f"core {core}'s {'tail tile' if is_tail else main}"
-
-
-def _npy_header(path: Path) -> ArrayFile | None:
-    """None for a raw file. Only the header is parsed, so nothing is ever unpickled."""
-    if not path.is_file():
-        raise ValueError(f"{path} {'is not a file' if path.exists() else 'does not exist'}")
-    size_bytes = path.stat().st_size
-    if not size_bytes:
-        raise ValueError(f"{path} is empty")
-    with path.open("rb") as file:
-        if path.suffix.lower() != ".npy" and file.read(6) != np.lib.format.MAGIC_PREFIX:
-            return None
-        file.seek(0)
-        try:
-            old = np.lib.format.read_magic(file) == (1, 0)
-            read = np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0
-            shape, column_major, dtype = read(file)
-        except Exception as error:  # NumPy's parser raises many kinds
-            raise ValueError(f"{path} is not a valid .npy file: {error}") from error
-        start_bytes = file.tell()
-    if dtype.hasobject:
-        raise ValueError(
-            f"{path} holds pickled Python objects, which are never loaded; save an array of numbers"
-        )
-    if dtype == np.dtype("V2"):  # how NumPy saves bfloat16
-        dtype = DType.BFLOAT16.numpy
-    elif dtype.kind not in "biuf" or dtype.itemsize > 8:
-        raise ValueError(f"{path} holds {dtype}, and only integers and floats of up to 64 bits are compared")
-    header = ArrayFile(path, dtype, shape, start_bytes, column_major)
-    if header.length <= 0:
-        raise ValueError(f"{path} is empty: its shape is {shape}")
-    if size_bytes - start_bytes != header.length * dtype.itemsize:
-        raise ValueError(
-            f"{path} is cut short or damaged: shape {shape} needs {header.length * dtype.itemsize} bytes, "
-            f"and it has {size_bytes - start_bytes}"
-        )
-    return header
-
-
-def _raw(path: Path, dtype: np.dtype[Any]) -> ArrayFile:
-    size_bytes = path.stat().st_size
-    if size_bytes % dtype.itemsize:
-        raise ValueError(
-            f"{path} has {size_bytes} bytes, which is not a whole number of {dtype} elements "
-            f"({dtype.itemsize} bytes each)"
-        )
-    return ArrayFile(path, dtype, (size_bytes // dtype.itemsize,))
+        if is_tail:
+            return tr("core {core}'s tail tile", core=core)
+        one, many = N_("core {core}'s main tile {first}"), N_("core {core}'s main tiles {first} to {last}")
+        return tr(one if first == last else many, core=core, first=first, last=last)

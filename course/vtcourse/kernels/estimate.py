@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from vtcourse.kernels.tuned import BLOCK_LENGTH, AddSettings, time_add
+from vtcourse.kernels.settings import BLOCK_LENGTH, AddSettings
+from vtcourse.kernels.tuned import time_add
 from vtlib import hardware
 from vtlib.emulator.run import KernelError, Run
 from vtlib.hardware import align_up, ceil_div
+from vtlib.messages import N_, tr
 
 SAMPLE_CORES = 8
 FEW_TILES, MORE_TILES = 4, 8
@@ -19,10 +21,10 @@ class Estimate:
     busy_us: dict[str, float]  # averaged over the cores in use
     hbm_us: float  # the time for which HBM is busy
     sample: Run
-    method: str = "scaled up from a short run"
+    method: str = N_("scaled up from a short run")
 
     def __repr__(self) -> str:
-        return f"{self.duration_us:.1f} us, {self.method}"
+        return f"{self.duration_us:.1f} us, {tr(self.method)}"
 
 
 def estimate_add(settings: AddSettings) -> Estimate:
@@ -37,9 +39,11 @@ def estimate_add(settings: AddSettings) -> Estimate:
 def add_in_full(settings: AddSettings) -> Estimate:
     """The same figures from the whole run, which takes seconds."""
     if settings.scalar:
-        raise ValueError(f"the scalar loop has {3 * settings.length:,} instructions, too many to run in full")
+        raise ValueError(
+            tr("the scalar loop has {n:,} instructions, too many to run in full", n=3 * settings.length)
+        )
     run = time_add(settings)
-    return Estimate(run.duration_us, run.busy_us, run.timing.hbm_ns / 1000, run, "run in full")
+    return Estimate(run.duration_us, run.busy_us, run.timing.hbm_ns / 1000, run, N_("run in full"))
 
 
 def _one_wave(settings: AddSettings) -> Estimate:

@@ -6,7 +6,8 @@ from typing import Any
 
 from vtcourse.explorer import CannotDraw, Explorer, Presets, chip_choice, choice, slider, steps, switch
 from vtcourse.kernels.estimate import add_in_full, estimate_add
-from vtcourse.kernels.tuned import HALF_BYTES, AddSettings, time_add
+from vtcourse.kernels.settings import HALF_BYTES
+from vtcourse.kernels.tuned import AddSettings, time_add
 from vtcourse.lesson_09.figures import Rung, draw_ladder, draw_waves
 from vtlib import hardware
 from vtlib.hardware import CHIPS

@@ -37,7 +37,13 @@ def best_cube(
     """The legal tiling with the least `duration_us`, with one or two buffers, on at most `cores` cores."""
     problem = Problem.checked(m, n, k, dtype, chip, b_transposed)
     problem.require_room()
-    layouts = _layouts(problem, problem.usable_cores(cores))
+    found = bounded_search(problem, problem.usable_cores(cores))
+    repaired = repaired_cube(m, n, k, dtype, chip, b_transposed, cores).tiling  # in case the caps cut it off
+    return min(found, repaired, key=lambda tiling: tiling.duration_us)
+
+
+def bounded_search(problem: Problem, cores: int) -> CubeTiling:
+    layouts = _layouts(problem, cores)
     work = busiest_work(problem, *layouts)
     floors = floor_ns(problem, work, _with_buffers(problem, *layouts[:2], 1, 1, 1).l0c_buffers)
 
@@ -67,9 +73,8 @@ def best_cube(
     base_m, base_n, share_m, share_n, _ = layouts[:, candidates[best]]
     base_k, *rest = (field[best] for field in loop)
     split = (work.cores[candidates[best]], share_m, share_n)
-    found = CubeTiling(m, n, k, base_m, base_n, base_k, dtype, chip, b_transposed, *split, *rest)
-    repaired = repaired_cube(m, n, k, dtype, chip, b_transposed, cores).tiling  # in case the caps cut it off
-    return min(found, repaired, key=lambda tiling: tiling.duration_us)
+    shape, given = (problem.m, problem.n, problem.k), (problem.dtype, problem.chip, problem.b_transposed)
+    return CubeTiling(*shape, base_m, base_n, base_k, *given, *split, *rest)
 
 
 def floor_ns(problem: Problem, work: Work, l0c_buffers: Numbers) -> Numbers:

@@ -5,16 +5,17 @@ from dataclasses import dataclass, replace
 
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, DTypeLike
 from vtlib.hardware.measured import published_runs
+from vtlib.messages import N_, ljust, rjust, tr, width
 from vtlib.tiling.cube.best import best_cube
 from vtlib.tiling.cube.greedy import greedy_cube, repaired_cube
 from vtlib.tiling.cube.tiling import CubeTiling
 
 REAL_SHAPES = {
-    "square": (4096, 4096, 4096),
-    "LLM prefill": (2048, 11008, 4096),  # 2048 tokens through a 7B model's up projection
-    "LLM decode": (16, 11008, 4096),  # the same weights, one token for each of 16 users
-    "skinny": (8192, 32, 4096),
-    "ragged": (100, 1000, 999),
+    N_("square"): (4096, 4096, 4096),
+    N_("LLM prefill"): (2048, 11008, 4096),  # 2048 tokens through a 7B model's up projection
+    N_("LLM decode"): (16, 11008, 4096),  # the same weights, one token for each of 16 users
+    N_("skinny"): (8192, 32, 4096),
+    N_("ragged"): (100, 1000, 999),
 }
 
 
@@ -25,17 +26,19 @@ class CubeComparison:
     rows: tuple[tuple[str, CubeTiling, CubeTiling, CubeTiling], ...]
 
     def __repr__(self) -> str:
-        lines = [["shape", "M x N x K", "greedy", "us", "repaired", "us", "best", "us", "gain"]]
+        lines = [
+            [tr("shape"), "M x N x K", tr("greedy"), "us", tr("repaired"), "us", tr("best"), "us", tr("gain")]
+        ]
         for name, greedy, repaired, best in self.rows:
-            cells = [name, f"{best.m}x{best.n}x{best.k}"]
+            cells = [tr(name), f"{best.m}x{best.n}x{best.k}"]
             for tiling in greedy, repaired, best:
                 cells.append(f"{tiling.base_m}x{tiling.base_n}x{tiling.base_k}")
-                cells.append("illegal" if tiling.violations else f"{tiling.duration_us:.1f}")
+                cells.append(tr("illegal") if tiling.violations else f"{tiling.duration_us:.1f}")
             gain = "-" if greedy.violations else f"{greedy.duration_us / best.duration_us:.1f}x"
             lines.append([*cells, gain])
-        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        widths = [max(map(width, column)) for column in zip(*lines, strict=True)]
         return "\n".join(
-            "  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])]) for line in lines
+            "  ".join([ljust(line[0], widths[0]), *map(rjust, line[1:], widths[1:])]) for line in lines
         )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, DTypeLike, align_up, ceil_div, whole_number
 from vtlib.hardware.cube import FRACTAL_ROWS
+from vtlib.messages import N_, tr, trn
 from vtlib.tiling.cube.problem import Problem
 from vtlib.tiling.cube.tiling import CubeTiling
 
@@ -20,7 +21,9 @@ class Round:
 
     def __repr__(self) -> str:
         stops = (("step_m", self.m_stopped_by), ("step_n", self.n_stopped_by))
-        reasons = ", ".join(f"{limit} stops {side}" for side, limit in stops if limit)
+        reasons = ", ".join(
+            tr("{limit} stops {side}", limit=limit, side=side) for side, limit in stops if limit
+        )
         return f"{self.step_m} x {self.step_n}" + (f" ({reasons})" if reasons else "")
 
 
@@ -47,9 +50,17 @@ class CubeSearch:
         return self.tiling.base_k
 
     def __repr__(self) -> str:
-        rounds = f"{len(self.steps)} round{'s' * (len(self.steps) > 1)}"
-        head = f"{self.name}: {self.step_m} x {self.step_n} x {self.step_k} after {rounds}, as {self.stop}"
-        return "\n  ".join([head, *(f"illegal, {violation}" for violation in self.tiling.violations)])
+        head = trn(
+            "{name}: {size} after {n} round, as {stop}",
+            "{name}: {size} after {n} rounds, as {stop}",
+            len(self.steps),
+            name=tr(self.name),
+            size=f"{self.step_m} x {self.step_n} x {self.step_k}",
+            stop=tr(self.stop),
+        )
+        return "\n  ".join(
+            [head, *(tr("illegal, {violation}", violation=it) for it in self.tiling.violations)]
+        )
 
 
 def greedy_cube(
@@ -57,7 +68,7 @@ def greedy_cube(
 ) -> CubeSearch:
     """Grow the tile's sides in turn, within half of L1 and half of L0C. The answer may be illegal."""
     problem = Problem.checked(m, n, k, dtype, chip, b_transposed=False)
-    step_k = whole_number("step_k", step_k)
+    m, n, k, step_k = problem.m, problem.n, problem.k, whole_number("step_k", step_k)
 
     def over_budget(step_m: int, step_n: int) -> str:
         needs = problem.buffer_bytes(step_m, step_n, step_k)
@@ -65,16 +76,28 @@ def greedy_cube(
 
     if limit := over_budget(FRACTAL_ROWS, FRACTAL_ROWS):
         raise ValueError(
-            f"no tile fits on {problem.chip.name}: 16 x 16 with step_k {step_k} needs "
-            f"{problem.buffer_bytes(FRACTAL_ROWS, FRACTAL_ROWS, step_k)[limit]} B of {limit}, "
-            f"and the search allows itself half of {problem.capacity_bytes[limit]}"
+            tr(
+                "no tile fits on {chip}: 16 x 16 with step_k {step_k} needs {n} B of {memory}, "
+                "and the search allows itself half of {capacity}",
+                chip=problem.chip.name,
+                step_k=step_k,
+                n=problem.buffer_bytes(FRACTAL_ROWS, FRACTAL_ROWS, step_k)[limit],
+                memory=limit,
+                capacity=problem.capacity_bytes[limit],
+            )
         )
     rounds = _grow(over_budget, covered=lambda step_m, step_n: step_m >= m or step_n >= n)
     last = rounds[-1]
-    stop = "M is covered" if last.step_m >= m else "N is covered" if last.step_n >= n else "nothing grew"
+    stop = (
+        N_("M is covered")
+        if last.step_m >= m
+        else N_("N is covered")
+        if last.step_n >= n
+        else N_("nothing grew")
+    )
     base = (min(last.step_m, m), min(last.step_n, n), step_k)
     tiling = CubeTiling(m, n, k, *base, dtype, chip, l1_buffers=2, l0c_buffers=2)
-    return CubeSearch("greedy", rounds, stop, tiling, problem.chip.cube_cores)
+    return CubeSearch(N_("greedy"), rounds, stop, tiling, problem.chip.cube_cores)
 
 
 def repaired_cube(
@@ -94,7 +117,7 @@ def repaired_cube(
     """
     problem = Problem.checked(m, n, k, dtype, chip, b_transposed)
     problem.require_room()
-    cores = problem.usable_cores(cores)
+    m, n, k, cores = problem.m, problem.n, problem.k, problem.usable_cores(cores)
     unit = problem.k_multiple
     grids = ((down, cores // down) for down in range(1, cores + 1))
     shares = [(align_up(ceil_div(m, down), 16), align_up(ceil_div(n, across), 16)) for down, across in grids]
@@ -124,7 +147,7 @@ def repaired_cube(
     for steps in range(2, ceil_div(slab, tiling.base_k) + 1):
         if not (deeper := replace(tiling, step_ka=steps, step_kb=steps)).violations:
             tiling = deeper
-    return CubeSearch("repaired", rounds, "nothing grew", tiling, cores)
+    return CubeSearch(N_("repaired"), rounds, N_("nothing grew"), tiling, cores)
 
 
 def _grow(refusal: Callable[[int, int], str], covered: Callable[[int, int], bool]) -> tuple[Round, ...]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from vtlib.hardware import Chip, ChipLike, DType, DTypeLike, as_dtype, whole_number
 from vtlib.hardware import chip as find_chip
 from vtlib.hardware.cube import ACCUMULATOR_BYTES, CUBE_DTYPES, FRACTAL_ROWS, Numbers
+from vtlib.messages import tr
 
 INT32_MAX = 2**31 - 1  # the fields of the vendor's TCubeTiling are int32
 
@@ -23,9 +24,15 @@ class Problem:
     @staticmethod
     def checked(m: int, n: int, k: int, dtype: DTypeLike, chip: ChipLike, b_transposed: bool) -> "Problem":
         if (element := as_dtype(dtype)) not in CUBE_DTYPES:
-            raise ValueError(f"dtype must be one of {', '.join(CUBE_DTYPES)} on the Cube, not {element}")
+            raise ValueError(
+                tr(
+                    "dtype must be one of {known} on the Cube, not {dtype}",
+                    known=", ".join(CUBE_DTYPES),
+                    dtype=element,
+                )
+            )
         if b_transposed not in (True, False):
-            raise ValueError(f"b_transposed must be True or False, not {b_transposed!r}")
+            raise ValueError(tr("b_transposed must be True or False, not {given!r}", given=b_transposed))
         m, n, k = (whole_number(name, size, most=INT32_MAX) for name, size in (("m", m), ("n", n), ("k", k)))
         return Problem(m, n, k, element, find_chip(chip), bool(b_transposed))
 
@@ -61,19 +68,24 @@ class Problem:
         """Refuse a chip that cannot hold even the smallest tile, and name the limits that bind."""
         needs = self.buffer_bytes(FRACTAL_ROWS, FRACTAL_ROWS, self.k_multiple)
         short = [
-            f"{needs[memory]} B of {memory}, which has {capacity}"
+            tr("{n} B of {memory}, which has {capacity}", n=needs[memory], memory=memory, capacity=capacity)
             for memory, capacity in self.capacity_bytes.items()
             if needs[memory] > capacity
         ]
         if short:
             raise ValueError(
-                f"no tile fits on {self.chip.name}: the smallest, 16 x 16 x {self.k_multiple} {self.dtype}, "
-                f"needs {', and '.join(short)}"
+                tr(
+                    "no tile fits on {it.chip.name}: the smallest, 16 x 16 x {it.k_multiple} {it.dtype}, needs {needs}",
+                    it=self,
+                    needs=tr(", and ").join(short),
+                )
             )
 
     def usable_cores(self, cores: int | None) -> int:
         """How many cores a search may use: all that the chip has, unless it is given fewer."""
         most = self.chip.cube_cores
         if most < 1:
-            raise ValueError(f"no tile fits on {self.chip.name}: it has no Cube cores")
-        return most if cores is None else whole_number("cores", cores, most=most, why="the chip has no more")
+            raise ValueError(tr("no tile fits on {chip}: it has no Cube cores", chip=self.chip.name))
+        return (
+            most if cores is None else whole_number("cores", cores, most=most, why=tr("the chip has no more"))
+        )

@@ -7,6 +7,7 @@ import numpy as np
 
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, DTypeLike, align_up, ceil_div, whole_number
 from vtlib.hardware.cube import FRACTAL_ROWS, l1_latency_ns
+from vtlib.messages import N_, tr, trn
 from vtlib.tiling.cube import cost
 from vtlib.tiling.cube.problem import INT32_MAX, Problem
 from vtlib.tiling.cube.shares import Work, busiest_work, tile_count
@@ -95,16 +96,32 @@ class CubeTiling(Problem, Struct):
         for memory, used in self.used_bytes.items():
             if used > (capacity := self.capacity_bytes[memory]):
                 count = self.buffers[memory]
-                parts = f" ({count} buffers of {used // count})" if count > 1 else ""
-                found.append(Violation(memory, used, capacity, f"needs {used} B{parts} of {capacity}"))
+                text = trn(
+                    "needs {used} B of {capacity}",
+                    "needs {used} B ({n} buffers of {each}) of {capacity}",
+                    count,
+                    used=used,
+                    each=used // count,
+                    capacity=capacity,
+                )
+                found.append(Violation(memory, used, capacity, text))
         for name, multiple in ("base_m", FRACTAL_ROWS), ("base_n", FRACTAL_ROWS), ("base_k", self.k_multiple):
             if (size := getattr(self, name)) % multiple:
-                text = (
-                    f"{name} is {size}, not a multiple of {multiple}; the next is {align_up(size, multiple)}"
+                text = tr(
+                    "{name} is {size}, not a multiple of {multiple}; the next is {next}",
+                    name=name,
+                    size=size,
+                    multiple=multiple,
+                    next=align_up(size, multiple),
                 )
                 found.append(Violation("alignment", size, multiple, text))
         if self.cores > (most := self.chip.cube_cores):
-            text = f"asks for {self.cores} Cube cores, and the {self.chip.name} has {most}"
+            text = tr(
+                "asks for {n} Cube cores, and the {chip} has {most}",
+                n=self.cores,
+                chip=self.chip.name,
+                most=most,
+            )
             found.append(Violation("cores", self.cores, most, text))
         return tuple(found)
 
@@ -202,14 +219,14 @@ class CubeTiling(Problem, Struct):
     def caveat(self) -> str:
         """Why `duration_us` only ranks tilings here; empty where published runs support it."""
         if not self.chip.measured:
-            return "no published run on this chip"
+            return tr("no published run on this chip")
         if self.duration_us < 10:
-            return "shorter than any published run"
+            return tr("shorter than any published run")
         if 1 < self.used_cores < self.chip.cube_cores:
-            return "published runs use one core or all"
+            return tr("published runs use one core or all")
         if self.dtype.size_bytes != 2:
-            return "published runs are 16-bit"
-        return "" if self.m == self.n == self.k == 8192 else "published runs are 8192 cubed"
+            return tr("published runs are 16-bit")
+        return "" if self.m == self.n == self.k == 8192 else tr("published runs are 8192 cubed")
 
     @property
     def struct(self) -> str:
@@ -244,17 +261,28 @@ class CubeTiling(Problem, Struct):
         }
 
     def __repr__(self) -> str:
-        transposed = ", B transposed" if self.b_transposed else ""
+        problem = N_("{it.m} x {it.n} x {it.k} {it.dtype} on {it.chip.name}")
+        if self.b_transposed:
+            problem = N_("{it.m} x {it.n} x {it.k} {it.dtype}, B transposed on {it.chip.name}")
         use = (f"{name} {used / self.capacity_bytes[name]:.0%}" for name, used in self.used_bytes.items())
-        caveat = f" (ranks only: {self.caveat})" if self.caveat else ""
         lines = [
-            f"{self.m} x {self.n} x {self.k} {self.dtype}{transposed} on {self.chip.name}",
-            f"base {self.base_m} x {self.base_n} x {self.base_k}, steps {self.step_ka} and {self.step_kb}, "
-            f"shares of {self.single_core_m} x {self.single_core_n} on {self.used_cores} "
-            f"core{'s' * (self.used_cores > 1)}",
-            f"buffers: L1 {self.l1_buffers}, L0A/B {self.l0_buffers}, L0C {self.l0c_buffers}; "
-            f"use: {', '.join(use)}",
+            tr(problem, it=self),
+            tr(
+                "base {it.base_m} x {it.base_n} x {it.base_k}, steps {it.step_ka} and {it.step_kb}, "
+                "shares of {it.single_core_m} x {it.single_core_n} on {cores}",
+                it=self,
+                cores=trn("{n} core", "{n} cores", self.used_cores),
+            ),
+            tr(
+                "buffers: L1 {it.l1_buffers}, L0A/B {it.l0_buffers}, L0C {it.l0c_buffers}; use: {use}",
+                it=self,
+                use=", ".join(use),
+            ),
         ]
-        verdict = [f"illegal, {violation}" for violation in self.violations]
-        modelled = f"modelled {self.duration_us:.1f} us, bottleneck {self.bottleneck}{caveat}"
-        return "\n  ".join(lines + (verdict or [modelled]))
+        modelled = N_("modelled {it.duration_us:.1f} us, bottleneck {it.bottleneck}")
+        if self.caveat:
+            modelled = N_(
+                "modelled {it.duration_us:.1f} us, bottleneck {it.bottleneck} (ranks only: {it.caveat})"
+            )
+        verdict = [tr("illegal, {violation}", violation=it) for it in self.violations]
+        return "\n  ".join(lines + (verdict or [tr(modelled, it=self)]))

@@ -16,23 +16,23 @@ from vtlib.tools.files import set_aside
 
 def add_commands(commands: Commands) -> None:
     parser = command(commands, export)
-    parser.add_argument("file", nargs="?", metavar="FILE", help="a .py file or a notebook")
-    parser.add_argument("kernel", nargs="?", metavar="KERNEL", help="its name, if the file has several")
-    parser.add_argument("--kernel", dest="named", metavar="KERNEL", help="the same")
-    parser.add_argument("--dtype", default="float16", help="of each GlobalAddress (default: float16)")
+    parser.add_argument("file", nargs="?", metavar="FILE", help=tr("a .py file or a notebook"))
+    parser.add_argument("kernel", nargs="?", metavar="KERNEL", help=tr("its name, if the file has several"))
+    parser.add_argument("--kernel", dest="named", metavar="KERNEL", help=tr("the same"))
+    parser.add_argument("--dtype", default="float16", help=tr("of each GlobalAddress (default: float16)"))
     parser.add_argument(
         "--set",
         action="append",
         default=[],
         metavar="NAME=VALUE",
-        help="a ConstExpr's value (tile=3200), or one address's dtype (z=float32); may be repeated",
+        help=tr("a ConstExpr's value (tile=3200), or one address's dtype (z=float32); may be repeated"),
     )
-    parser.add_argument("--out", default=".", metavar="DIR", help="where the files go (default: here)")
+    parser.add_argument("--out", default=".", metavar="DIR", help=tr("where the files go (default: here)"))
     parser.add_argument(
         "--setup", action="store_true", help=tr("install {pin} in an environment of its own", pin=pyasc.PIN)
     )
     parser.add_argument(
-        "--python", help="with --setup: the Python, 3.9 to 3.12, to make that environment from"
+        "--python", help=tr("with --setup: the Python, 3.9 to 3.12, to make that environment from")
     )
 
 

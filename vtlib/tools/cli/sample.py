@@ -4,19 +4,21 @@ from argparse import Namespace
 from pathlib import Path
 
 from vtlib import hardware
+from vtlib.messages import tr
 from vtlib.tiling.vector import tile_vector
+from vtlib.tools.arrays import open_pair
 from vtlib.tools.cli.arguments import Commands, command, scenario
-from vtlib.tools.verify import compare, open_pair
+from vtlib.tools.verify import compare
 
 
 def add_commands(commands: Commands) -> None:
     parser = command(commands, sample)
-    parser.add_argument("scenario", metavar="N", help="the scenario, 0 to 3")
+    parser.add_argument("scenario", metavar="N", help=tr("the scenario, 0 to 3"))
     parser.add_argument(
-        "--chip", default="dav-2201", help="dav-2201 (the default), dav-3510 or a chip's name"
+        "--chip", default="dav-2201", help=tr("dav-2201 (the default), dav-3510 or a chip's name")
     )
     parser.add_argument(
-        "--out", default=".", metavar="DIR", help="where input/ and output/ go (default: here)"
+        "--out", default=".", metavar="DIR", help=tr("where input/ and output/ go (default: here)")
     )
 
 
@@ -38,5 +40,11 @@ def sample(options: Namespace) -> int:
         (out / name).parent.mkdir(parents=True, exist_ok=True)
         (out / name).write_bytes(array.astype("<f2").tobytes())
     comparison = compare(*open_pair(out / "output/output.bin", out / "output/golden.bin"), plan)
-    print(plan, run, f"wrote {', '.join(files)} in {out.resolve()}", comparison, sep="\n")
+    print(
+        plan,
+        run,
+        tr("wrote {files} in {folder}", files=", ".join(files), folder=out.resolve()),
+        comparison,
+        sep="\n",
+    )
     return 0 if comparison.passed and run.ok else 1

@@ -64,6 +64,7 @@ def _faults(function: ast.FunctionDef, missing: set[str]) -> Iterator[tuple[int,
     if function.args.defaults or function.args.kwonlyargs or function.args.posonlyargs:
         yield function.lineno, Subset.PARAMETER()
     yield from _escapes(function)
+    yield from _rebindings(function)
     for statement in function.body:
         for node in ast.walk(statement):
             line = getattr(node, "lineno", statement.lineno)
@@ -104,6 +105,53 @@ def _is_run_time(value: ast.expr, function: ast.FunctionDef) -> bool:
     }
     changing |= {n.id for n in ast.walk(function) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
     return any(isinstance(part, ast.Name) and part.id in changing for part in ast.walk(value))
+
+
+def _rebindings(function: ast.FunctionDef) -> Iterator[tuple[int, Message]]:
+    """In a block that the chip decides on, a name may only go from one value of the chip's to another."""
+
+    def is_constant(value: ast.AST, known: dict[str, bool]) -> bool:
+        match value:
+            case ast.Name(name):
+                return known.get(name, True)
+            case ast.Attribute(attr="dtype") | ast.Call(ast.Attribute(attr="sizeof")):
+                return True
+            case ast.Call() | ast.IfExp():
+                return False
+        return all(is_constant(part, known) for part in ast.iter_child_nodes(value))
+
+    def walk(block: list[ast.stmt], known: dict[str, bool], outer: set[str]) -> Iterator[tuple[int, Message]]:
+        for node in block:
+            match node:
+                case ast.Assign([ast.Name(name)], value) | ast.AugAssign(ast.Name(name), _, value):
+                    constant = is_constant(value, known) and (
+                        isinstance(node, ast.Assign) or known.get(name, False)
+                    )
+                    if name in outer and (constant or known[name]):
+                        yield node.lineno, Subset.MIXED(name=name)
+                    else:
+                        known[name] = constant
+                case ast.If(test) if is_constant(test, known) or _is_decided_early(node, function):
+                    yield from walk(node.body + node.orelse, known, outer)
+                case ast.If():
+                    for branch in (node.body, node.orelse):
+                        yield from walk(branch, dict(known), set(known))
+                case ast.For(ast.Name(name), source) if "static_range" in ast.unparse(source):
+                    yield from walk(node.body, known | {name: True}, outer)
+                case ast.For(ast.Name(name)):
+                    if name in known:
+                        yield node.lineno, Subset.COUNTER(name=name)
+                    yield from walk(node.body, known | {name: False}, set(known))
+                case ast.Assign():
+                    stored = (
+                        it
+                        for it in ast.walk(node)
+                        if isinstance(it, ast.Name) and isinstance(it.ctx, ast.Store)
+                    )
+                    known |= {it.id: is_constant(node.value, known) for it in stored}
+
+    parameters = {it.arg: "ConstExpr" in ast.unparse(it) for it in function.args.args}
+    yield from walk(function.body, parameters, set())
 
 
 def _escapes(function: ast.FunctionDef) -> Iterator[tuple[int, Message]]:
