@@ -23,7 +23,7 @@ _FIGURES = {
     "machine": [0],
     "precision": [8],
     "ragged": [8],
-    "sync": [5, 6, 7],
+    "sync": [5, 6],
     "tuning": [9],
 }
 _COMMANDS = ("arguments", "doctor", "export", "plan", "sample", "verify")
@@ -73,7 +73,7 @@ def course(module: str) -> ModuleType | None:
     try:
         return import_module(f"vtcourse.{module}")
     except ModuleNotFoundError as error:
-        if error.name != "vtcourse":
+        if error.name not in ("vtcourse", f"vtcourse.{module}"):  # an editable install leaves the folder
             raise
         return None
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import vtlib
-from vtcourse import catalog, progress
+from vtcourse import catalog, my_progress, progress
 
 FOLDER = Path("我的 lessons")
 
@@ -106,3 +106,17 @@ def test_progress_of_a_learner_and_of_a_class(vtlib_command, monkeypatch, tmp_pa
         assert "is damaged" in report
         assert re.search(rf"who is stuck\n{two.name} +\d+ +2 +1 +0  bo, cy\n{one.name}", report)
     assert Path("di", progress.FILE_NAME).read_text() == "{"
+
+
+def test_a_class_includes_nested_folders_and_those_who_have_not_started(vtlib_command, monkeypatch, tmp_path):
+    for learner in ("monday/ann/lessons", "bo"):
+        vtlib_command("init", tmp_path / "class" / learner)
+    (tmp_path / "class/cy").mkdir()
+    monkeypatch.chdir(tmp_path / "class/monday/ann/lessons")
+    vtlib.check("first-check", "no")
+    assert "failed: first-check (1x)" in repr(my_progress())
+    monkeypatch.chdir(tmp_path / "class")
+    report = vtlib_command("progress", ".").out
+    assert report.startswith("3 learners")
+    assert re.search(r"first-check +0 +1 +0 +2  monday.ann.lessons", report)
+    assert "2 have not started: bo, cy" in report

@@ -152,7 +152,11 @@ def test_predictions():
     assert grade(number, ...).status == "not attempted"
     flags = Predict(**TEXT, solution={"V_MTE2", "MTE3_V"}, wrong=[])
     assert grade(flags, ["mte3_v", asc.HardEvent.V_MTE2]).passed
+    assert grade(flags, ["HardEvent.MTE3_V", "AscendC::HardEvent::V_MTE2"]).passed
     assert not grade(flags, "MTE3_V").passed
+    pipe = Predict(**TEXT, solution="MTE2", wrong=[])
+    assert all(grade(pipe, it).passed for it in (asc.PipeID.PIPE_MTE2, "PIPE_MTE2", "asc.PipeID.PIPE_MTE2"))
+    assert not grade(pipe, asc.PipeID.PIPE_MTE3).passed
     assert "part 2 of 2" in grade(Predict(**TEXT, solution=(0, 64), wrong=[]), [0, 32]).message
 
 

@@ -69,7 +69,7 @@ def test_notebooks_side_by_side_lose_nothing(tmp_path):
 
 
 def test_a_checkout_keeps_no_progress_but_a_learners_folder_in_it_does(tmp_path, monkeypatch):
-    for place in ("vtlib/workbook", "course", "notebooks", "mine/course", "mine/scratch"):
+    for place in ("vtlib", "course", "notebooks", "mine/course", "mine/scratch"):
         Path(place).mkdir(parents=True)
     for place in ("notebooks", "mine"):
         Path(place, next(iter(catalog.lessons().values())).name).touch()

@@ -133,3 +133,11 @@ def test_the_manuals_examples_run(vtlib_command):
     assert examples
     for example in examples:
         assert vtlib_command(*shlex.split(example)[1:]).status == 0, example
+
+
+def test_plan_says_how_it_read_a_length(vtlib_command, refusal):
+    assert "write 4096" in refusal("plan", "0x1000")
+    assert "Read 8x2048 as a vector of 16384" in vtlib_command("plan", "8", "x", "2048").out
+    assert "the one number 128128. For a shape, write 128x128" in vtlib_command("plan", "128,128").out
+    assert "Read" not in vtlib_command("plan", "128128").out
+    assert json.loads(vtlib_command("plan", "8x2048", "--json").out)["length"] == 16384

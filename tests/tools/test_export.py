@@ -108,7 +108,11 @@ def test_reference_kernels_translate(kernel, tmp_path):
 @needs_pyasc
 @pytest.mark.parametrize(
     "exercise",
-    [each for _, each in catalog.exercises() if isinstance(each, KernelExercise)],
+    [
+        each
+        for _, each in catalog.exercises()
+        if isinstance(each, KernelExercise) and each.comments is KernelExercise.comments
+    ],
     ids=lambda e: e.name,
 )
 def test_kernel_solutions_translate(exercise, tmp_path):
@@ -173,6 +177,8 @@ def test_a_refusal_names_the_line(tmp_path, capsys):
         "f = lambda: 1",
         "m = [i for i in range(2)]",
         "raise ValueError",
+        "m = n\n    if m > 64: m = 64",
+        "m = 0\n    for i in range(n): m += i",
         "if n > 1: m = 1\n    k = m",
         "for i in range(n): m = i\n    k = m",
     ],
@@ -208,8 +214,11 @@ def test_what_pyasc_would_get_wrong_is_refused(script, capsys, body, says):
     for text, status in (("wait(1)\n    wait(1)", 0), (body, 1)):
         Path("loop.py").write_text(f"{head}@asc.jit\ndef kernel(n: int):\n    {text}\n")
         assert main(["export", "loop.py", "kernel"]) == status
-        assert Path("kernel.cpp").exists() == (status == 0)
-    assert says in capsys.readouterr().err
+        assert "wait(1)\n    wait(1)" in Path("kernel_pyasc.py").read_text()
+        assert "WaitFlag" in Path("kernel.cpp").read_text()
+    err = capsys.readouterr().err
+    assert says in err
+    assert "kernel.cpp is from an earlier export" in err
 
 
 def test_without_pyasc_the_module_is_still_written(script, capsys, monkeypatch, tmp_path):

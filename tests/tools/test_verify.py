@@ -118,3 +118,16 @@ def test_memory_does_not_grow_with_the_files(vtlib_command):
         assert tracemalloc.get_traced_memory()[1] < 32 << 20
     finally:
         tracemalloc.stop()
+
+
+def test_archives_and_text_are_not_read_as_halves(refusal, vtlib_command):
+    np.savez("a.npz", np.zeros(8))
+    np.savetxt("a.dat", np.zeros(8))
+    Path("a.csv").write_text("名称,值\n", encoding="utf-8")
+    Path("a.out").write_text("1 2\n3 4\n", encoding="utf-16")
+    for name, says in {"a.npz": "archive", "a.dat": "text", "a.csv": "text", "a.out": "text"}.items():
+        assert says in refusal("verify", name, name)
+    Path("a.bin").write_text("1 2\n3 4\n")
+    assert vtlib_command("verify", "a.bin", "a.bin", "--dtype", "int8").status == 0
+    np.full(64, 0.1, np.float16).tofile("printable.bin")
+    assert vtlib_command("verify", "printable.bin", "printable.bin").status == 0

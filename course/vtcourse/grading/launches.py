@@ -37,7 +37,8 @@ class Output:
         exact = terms.astype(np.float64)
         total = np.atleast_1d(exact.sum(axis))
         partial_sum = np.abs(total) + np.sqrt(np.square(exact).sum(axis))
-        atol = 2 * float(ml_dtypes.finfo(terms.dtype).eps) * np.sqrt(terms.size / total.size) * partial_sum
+        epsilon = float(ml_dtypes.finfo(terms.dtype).eps)  # type: ignore[no-untyped-call]
+        atol = 2 * epsilon * np.sqrt(terms.size / total.size) * partial_sum
         return cls(total.astype(terms.dtype), atol=atol, padding=padding, zeroed=zeroed)
 
     def fresh(self) -> NDArray[Any]:

@@ -11,8 +11,8 @@ import numpy as np
 from vtcourse.grading.launches import Launch
 from vtcourse.grading.words import Kernels, Line, codes
 from vtlib.emulator.findings import Finding
-from vtlib.emulator.memory import Source
 from vtlib.emulator.run import Run
+from vtlib.emulator.source import Source
 from vtlib.emulator.trace import BARRIER
 from vtlib.hardware import Pipe
 from vtlib.messages import Message

@@ -6,6 +6,7 @@ import inspect
 import math
 import re
 import textwrap
+from collections.abc import Mapping
 from enum import Enum
 from types import ModuleType
 from typing import Any
@@ -34,6 +35,9 @@ def pyasc_module(kernel: Any) -> str:
         raise ValueError(Exports.NOT_A_KERNEL(given=kernel))
     module = _Module()
     module.define(inspect.unwrap(kernel).__name__, kernel)
+    if any("asc.KernelType" in it for it in module.functions):  # pyasc keeps it elsewhere
+        module.imports.add("from asc.runtime.config import KernelType")
+        module.functions = [it.replace("asc.KernelType", "KernelType") for it in module.functions]
     head = ["\n".join(["import asc", *sorted(module.imports)]), "\n".join(module.constants)]
     return "\n\n\n".join(["\n\n".join(filter(None, head)), *module.functions]) + "\n"
 
@@ -83,11 +87,11 @@ class _Module:
                 name in _TAKEN.split() or re.fullmatch(r"(u?int|b?float)\d+_t", name)
             ):
                 raise ValueError(Exports.KEYWORD(name=name))
-            self._define_function(name, function)
+            self._define_function(name, function, getattr(value, "options", {}))
         else:
             raise ValueError(Exports.HOST_VALUE(name=name, kind=type(value).__name__))
 
-    def _define_function(self, name: str, function: Any) -> None:
+    def _define_function(self, name: str, function: Any, options: Mapping[str, object]) -> None:
         try:
             source = textwrap.dedent(inspect.getsource(function))
             (definition,) = definitions(source)
@@ -96,6 +100,10 @@ class _Module:
             raise ValueError(Exports.NO_SOURCE(name=name)) from error
         text = re.sub(r"\bvtlib\.asc\b", "asc", definition.text)
         text = re.sub(rf"\bdef {function.__name__}\b", f"def {name}", text, count=1)
+        if options:  # however they were given, and in pyasc's spelling
+            given = ", ".join(f"{key}={spelled(value)}" for key, value in options.items())
+            first = min((it.lineno for it in definition.node.decorator_list), default=definition.node.lineno)
+            text = "\n".join([f"@asc.jit({given})", *text.split("\n")[definition.node.lineno - first :]])
         scope = function.__globals__ | dict(inspect.getclosurevars(function).nonlocals)
         for read in sorted(definitions(text)[0].reads):
             if read in scope:

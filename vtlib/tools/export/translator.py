@@ -47,8 +47,13 @@ def main(module: str, name: str, parameters: str, *passes_to_skip: str) -> int:
             )
             compiler = object.__new__(compiling.Compiler)  # its __init__ looks for the toolkit
             compiler.options = kernel.extract_kwargs(compiling.CompileOptions, dict(kernel.default_options))
+            source = ""  # these options are the compiler's, and leave no trace in the C++
+            if not compiler.options.auto_sync:
+                source += "// Compile this with automatic synchronisation off (auto_sync=False).\n"
+            if compiler.options.kernel_type:
+                source += f"// Its kernel type is KERNEL_TYPE_{compiler.options.kernel_type.name}.\n"
             compiler.run_passes(program)
-            source = compiler.run_translation(program)
+            source += compiler.run_translation(program)
     except Refusal as refusal:
         print(json.dumps(refusal.args))
         return 4

@@ -1,0 +1,148 @@
+"""What the course's own exercises say, beyond passed or failed."""
+
+import re
+import time
+
+import numpy as np
+import pytest
+from jupyter_client.manager import start_new_kernel
+
+import vtlib
+from vtcourse import catalog
+from vtcourse.grading import Edit, Launch, Output, Workspace, Wrong
+from vtcourse.grading.verbs import grade
+from vtcourse.grading.words import written
+from vtlib.messages import catalogues
+from vtlib.tools.sources import run_source
+
+
+def on_starter(name, old="", new=""):
+    lesson, exercise = catalog.find(name)
+    starter = catalog.starter(lesson, name)
+    source = starter.cell.rpartition("vtlib.check")[0]
+    assert old in source
+    answer = run_source(source.replace(old, new), name, {"asc": vtlib.asc})[starter.answer_names[0]]
+    return grade(exercise, answer, starter)
+
+
+def on_solution(name, old="", new=""):
+    exercise = catalog.find(name)[1]
+    return grade(exercise, exercise.wrong_answer(Wrong(Edit(old, new))))
+
+
+def test_a_starter_to_mend_shows_its_finding_its_lines_and_its_run():
+    verdict = on_starter(
+        "missing-flag", "    x_gm.set_global_buffer(x)", "    x_gm.set_global_buffer(x)  # 输入"
+    )
+    assert verdict.status == "not attempted"
+    assert "race" in verdict.message
+    assert re.search(r"\d \| asc.data_copy\(local, x_gm", verdict.message)
+    assert not verdict.run.ok
+    assert on_starter("first-kernel").run is None
+
+
+def test_indentation_is_an_edit():
+    assert (
+        on_starter("missing-flag", "        asc.data_copy(local", "            asc.data_copy(local").status
+        == "failed"
+    )
+
+
+def test_a_budgets_verdict_gives_the_time_and_the_timed_run():
+    verdict = on_solution("hangs-on-two-tiles")
+    assert verdict.passed
+    assert f"{verdict.run.duration_us:.2f} us, and the budget is 9.5 us" in verdict.message
+    assert "the budget is" in on_solution("matmul-budget").message
+
+
+@pytest.mark.parametrize(
+    ("result", "shown"),
+    [
+        ("None", "None"),
+        ("0, share, 16", "(0, 16, 16)"),
+        ("1, share / 1, 16", "(1, 16.0, 16)"),
+        ("1, 16", "(1, 16)"),
+    ],
+)
+def test_a_tilings_mistake_is_shown_as_its_own(result, shown):
+    message = on_solution(
+        "sigmoid", "return cores, share, min(share, largest_tile)", f"return {result}"
+    ).message
+    assert f"returned {shown}." in message
+    assert "Launching the kernel with that raised" in message
+    assert "at line" not in message
+
+
+def test_dealing_block_by_block_is_right():
+    def deal(length, cores, block):
+        shares = [0] * cores
+        for _ in range(0, length, block):
+            shares[shares.index(min(shares))] += block
+        return [(sum(shares[:core]), share) for core, share in enumerate(shares)]
+
+    assert grade(catalog.find("split-cores")[1], deal).passed
+
+
+def test_a_sum_may_be_taken_in_any_order_but_must_be_whole():
+    terms = np.random.default_rng(0).uniform(0, 8, (3, 2000)).astype(np.float32)
+    total = Output.sum_of(terms, axis=1, zeroed=True)
+    assert not total.fresh().any()
+    for order in (terms, terms[:, ::-1], np.sort(terms)):
+        assert not total.fault(order.cumsum(axis=1)[:, -1], "z")
+    assert total.fault(terms[:, 1:].sum(axis=1), "z")
+
+
+def test_several_outputs_rows_and_a_workspace():
+    rows = np.ones((2, 3), np.float32)
+    launch = Launch(rows, Output(rows), Output(2 * rows), Workspace(8, "float32"))
+    x, y, z, scratch = arrays = launch.fresh_arguments()
+    assert np.isnan(scratch).all()
+    y[:], z[:], scratch[:] = x, 2, 5
+    assert not launch.faults(arrays, "xyzw")
+    z[1, 2] = 0
+    assert "`z`, from [1, 2]" in written(launch.faults(arrays, "xyzw"))
+
+
+def test_all_that_texts_lists_is_translated_where_it_is_shown(monkeypatch):
+    exercise = catalog.find("mend-deadlock")[1]
+    catalogue = {text: f"第{n}条。" for n, text in enumerate(exercise.texts())}
+    monkeypatch.setattr(catalogues, "_chosen", "zh")
+    monkeypatch.setattr(catalogues, "_catalogue", lambda code: catalogue)
+    shown = [
+        vtlib.solution(exercise.name),
+        *(vtlib.hint(exercise.name, n + 1) for n in range(len(exercise.hints))),
+    ]
+    shown += [grade(exercise, exercise.wrong_answer(wrong)).message for wrong in exercise.wrong]
+    assert [text for text, it in catalogue.items() if it not in "".join(shown)] == []
+
+
+ENDLESS = """
+import gc, pathlib, threading, vtlib
+@vtlib.asc.jit
+def endless(x, z, tiles, tile):
+    global worker
+    worker = threading.current_thread()
+    pathlib.Path("started").touch()
+    while True:
+        print("again")
+vtlib.check("missing-flag", endless)
+"""
+
+
+def test_interrupting_a_check_in_jupyter_stops_the_answer(tmp_path):
+    manager, client = start_new_kernel(cwd=tmp_path)
+    try:
+        client.execute(ENDLESS, stop_on_error=False)
+        deadline = time.monotonic() + 60
+        while not (tmp_path / "started").exists() and time.monotonic() < deadline:
+            time.sleep(0.05)
+        manager.interrupt_kernel()
+        while (reply := client.get_shell_msg(timeout=60))["msg_type"] != "execute_reply":
+            pass
+        assert reply["content"]["ename"] == "KeyboardInterrupt"
+        state = {"state": "worker in threading.enumerate(), gc.isenabled()"}
+        reply = client.execute_interactive("", user_expressions=state, timeout=60)
+        assert reply["content"]["user_expressions"]["state"]["data"]["text/plain"] == "(False, True)"
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)
