@@ -107,6 +107,11 @@ def export(vtlib_command):
     [
         ("t.set_value(0, -t.get_value(0))", "* -1.0", "t.set_value(0, t.get_value(0) * -1.0)"),
         ("fill(t)\n    fill(u)", "one helper for each dtype", "fill(t)\n    fill(t[8:])"),
+        (
+            "p = asc.MmadParams()\n    p.m = 16",
+            "would ignore the assignment to `p.m`",
+            "p = asc.MmadParams(m=16)",
+        ),
         ("if n > tile: n = tile", "one expression", "n = tile if n > tile else n"),
         (
             "i = n * 2\n    for i in range(i, n, tile): asc.data_copy(x_gm, t, i)",
@@ -127,6 +132,11 @@ def test_a_refusal_has_a_mend_that_works(export, wrong, says, right):
 @pytest.mark.parametrize("given", ["16, 32, 48", "k=48, m=16, n=32", "16, 32, 48, 0, False, True"])
 def test_mmad_keeps_its_sizes(export, given):
     assert export(f"asc.mmad(t, u, u, asc.MmadParams({given}))").status == 0
-    (fields,) = re.findall(r"MmadParams \w+\{(.*)\}", Path("kernel.cpp").read_text())
-    assert re.findall(r"c(\d+)_i", fields)[:3] == ["16", "32", "48"]
-    assert len(fields.split(",")) == 6
+    source = Path("kernel.cpp").read_text()
+    (fields,) = (it.split(", ") for it in re.findall(r"MmadParams \w+\{(.*)\}", source))
+    assert len(fields) == 6
+    assert [re.search(rf" {it} = \D*(?:uint16_t\D*)?(\d+)", source)[1] for it in fields[:3]] == [
+        "16",
+        "32",
+        "48",
+    ]

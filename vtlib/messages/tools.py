@@ -62,7 +62,7 @@ class Exports(Words):
         "the kernel uses `{name}`, a {kind} that pyasc will not have; "
         "work out what it needs on the host, and pass that as int arguments"
     )
-    NO_SOURCE = "{name} cannot be exported: it has no `def` in a file or a cell"
+    NO_SOURCE = "{name} cannot be exported: it has no `def` or `class` in a file or a cell"
     UNDEFINED = "{name} uses `{read}`, which is not defined at the top level of its file"
     BAD_SETTING = "--set takes NAME=VALUE, such as tile=3200, not {text!r}"
     NO_SUCH_PARAMETER = "{kernel} has no parameter {name!r}; it has {names}"
@@ -99,6 +99,7 @@ class Pyasc(Words):
         "{helper} is called with different dtypes for `{name}`, and pyasc translates a helper only once. "
         "Write one helper for each dtype."
     )
+    FIELD_SET = "pyasc would ignore the assignment to `{target}`. Give the value where the {struct} is made."
     NEGATED_FLOAT = "pyasc cannot negate a float on the chip. For `-{value}`, write `{value} * -1.0`."
 
 

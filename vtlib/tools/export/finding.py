@@ -15,6 +15,7 @@ from typing import Any, NoReturn
 from vtlib import asc
 from vtlib.asc.kernel import Kernel
 from vtlib.messages.tools import Exports, Files
+from vtlib.tools.export.module import ELSEWHERE
 from vtlib.tools.files import require_file
 from vtlib.tools.guard import Guard, MisbehavedError
 from vtlib.tools.sources import Definition, definitions, joined, needed, run_source
@@ -65,13 +66,13 @@ def _refuse_magic() -> NoReturn:
 def _importing_as(path: Path) -> Iterator[None]:
     """Any file may import its neighbours, and one that was written for pyasc says `import asc`."""
     sys.path.insert(0, str(path.resolve().parent))
-    stood_in = sys.modules.setdefault("asc", asc) is asc
+    stood_in = [it for it in {"asc", *ELSEWHERE.values()} if sys.modules.setdefault(it, asc) is asc]
     try:
         yield
     finally:
         del sys.path[0]
-        if stood_in:
-            del sys.modules["asc"]
+        for name in stood_in:
+            del sys.modules[name]
 
 
 def _definitions(path: Path) -> list[Definition]:

@@ -3,6 +3,7 @@
 import ast
 import builtins
 import inspect
+import linecache
 import math
 import re
 import textwrap
@@ -19,6 +20,10 @@ from vtlib.hardware import DType
 from vtlib.messages.tools import Exports
 from vtlib.tools.sources import definitions
 
+ELSEWHERE = {  # pyasc has these, but not in `asc` itself
+    "KernelType": "asc.runtime.config",
+    **dict.fromkeys(["Struct", "Field", "StructField"], "asc.language.core.struct"),
+}
 _MMAD_SWITCHES = ("unit_flag", "cmatrix_source", "cmatrix_init_val")
 # C++'s keywords that are not Python's, and the names that Ascend C and its host have taken.
 _TAKEN = """alignas alignof and_eq asm auto bitand bitor bool case catch char char8_t char16_t char32_t compl concept
@@ -35,11 +40,16 @@ def pyasc_module(kernel: Any) -> str:
         raise ValueError(Exports.NOT_A_KERNEL(given=kernel))
     module = _Module()
     module.define(inspect.unwrap(kernel).__name__, kernel)
-    if any("asc.KernelType" in it for it in module.functions):  # pyasc keeps it elsewhere
-        module.imports.add("from asc.runtime.config import KernelType")
-        module.functions = [it.replace("asc.KernelType", "KernelType") for it in module.functions]
+    for name, home in ELSEWHERE.items():
+        module.functions = [re.sub(rf"\basc\.{name}\b", name, it) for it in module.functions]
+        if name not in module.names and any(re.search(rf"\b{name}[.(,)]", it) for it in module.functions):
+            module.imports.add(f"from {home} import {name}")
     head = ["\n".join(["import asc", *sorted(module.imports)]), "\n".join(module.constants)]
     return "\n\n\n".join(["\n\n".join(filter(None, head)), *module.functions]) + "\n"
+
+
+def is_struct(value: object) -> bool:
+    return isinstance(value, type) and any(base.__name__ == "Struct" for base in value.__mro__[1:])
 
 
 def spelled(value: object) -> str | None:
@@ -65,17 +75,22 @@ class _Module:
         self.imports: set[str] = set()
         self.constants: list[str] = []
         self.functions: list[str] = []
-        self._values: dict[str, Any] = {"asc": asc}
+        self.names: dict[str, Any] = {"asc": asc}
 
-    def define(self, name: str, value: Any) -> None:
-        if name in self._values:
-            known = self._values[name]
+    def define(self, name: str, value: Any, user: Any = None) -> None:
+        """`user` is the function that reads `name`."""
+        if name in self.names:
+            known = self.names[name]
             if known is not value and (spelled(value) is None or spelled(known) != spelled(value)):
                 raise ValueError(Exports.TWO_MEANINGS(name=name))
             return
-        self._values[name] = value
+        self.names[name] = value
         if value is asc:
             self.imports.add(f"import asc as {name}")
+        elif own := next((it for it in ELSEWHERE if value is vars(asc).get(it, ...)), None):
+            self.imports.add(f"from {ELSEWHERE[own]} import {own}" + f" as {name}" * (name != own))
+        elif is_struct(value):
+            self._define_struct(name, value, user)
         elif isinstance(value, ModuleType) and not value.__name__.startswith("vtlib"):
             self.imports.add(f"import {value.__name__}" + f" as {name}" * (name != value.__name__))
         elif (text := spelled(value)) is not None:
@@ -90,6 +105,23 @@ class _Module:
             self._define_function(name, function, getattr(value, "options", {}))
         else:
             raise ValueError(Exports.HOST_VALUE(name=name, kind=type(value).__name__))
+
+    def _define_struct(self, name: str, struct: type, user: Any) -> None:
+        """A class does not know its cell, so look beside the function that uses it, and then in its module."""
+        scope = user.__globals__
+        found = [
+            it
+            for it in definitions("".join(linecache.getlines(user.__code__.co_filename)))
+            if name in it.binds
+        ]
+        if not found or not isinstance(found[-1].node, ast.ClassDef):
+            try:
+                found, scope = definitions(inspect.getsource(struct)), vars(inspect.getmodule(struct))
+            except (OSError, TypeError) as error:
+                raise ValueError(Exports.NO_SOURCE(name=name)) from error
+        for read in sorted(found[-1].reads & scope.keys() - {"__name__"}):
+            self.define(read, scope[read], user)
+        self.functions.append(found[-1].text)
 
     def _define_function(self, name: str, function: Any, options: Mapping[str, object]) -> None:
         try:
@@ -107,7 +139,7 @@ class _Module:
         scope = function.__globals__ | dict(inspect.getclosurevars(function).nonlocals)
         for read in sorted(definitions(text)[0].reads):
             if read in scope:
-                self.define(read, scope[read])
+                self.define(read, scope[read], function)
             elif read != "asc" and not hasattr(builtins, read):
                 raise ValueError(Exports.UNDEFINED(name=name, read=read))
         self.functions.append(_with_whole_mmad_params(text, scope))

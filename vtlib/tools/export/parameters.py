@@ -10,9 +10,9 @@ from typing import Any
 
 from vtlib.hardware import DTypeLike, as_dtype
 from vtlib.messages.tools import Exports
-from vtlib.tools.export.module import spelled
+from vtlib.tools.export.module import is_struct, spelled
 
-# Its name; "address", "int", "float", "bool" or "constant"; an address's dtype, or a constant as source.
+# Its name; "address", "int", "float", "bool", "constant" or "struct"; and a dtype, a constant or a class.
 Parameter = tuple[str, str, str]
 
 
@@ -26,6 +26,8 @@ def kinds(kernel: Any) -> dict[str, str]:
         "float": "float",
         "bool": "bool",
     }
+    scope = inspect.unwrap(kernel).__globals__
+    known |= {it: "struct" for it in annotations.values() if is_struct(scope.get(it))}
     return {name: known.get(annotations.get(name, ""), "") for name in kernel.signature.parameters}
 
 
@@ -51,6 +53,8 @@ def specialise(
             parameters.append((name, kind, str(as_dtype(settings.get(name, dtype)))))
         elif kind == "constant":
             parameters.append((name, kind, _constant(name, values[name])))
+        elif kind == "struct":
+            parameters.append((name, kind, _written_annotations(kernel)[name]))
         elif kind:
             parameters.append((name, kind, ""))
         else:

@@ -30,14 +30,18 @@ def main(module: str, name: str, parameters: str, *passes_to_skip: str) -> int:
     refuse_wrong_loops(codegen.FunctionVisitor)
     refuse_wrong_helpers(codegen.FunctionVisitor)
     refuse_negated_floats(codegen.FunctionVisitor)
+    refuse_lost_fields(codegen.FunctionVisitor)
     scalars = {"int": "int32", "float": "float32", "bool": "int8"}
     try:
         with contextlib.redirect_stdout(sys.stderr):
-            kernel = runpy.run_path(module)[name]
+            names = runpy.run_path(module)
+            kernel = names[name]
             arguments, constants = {}, {}
             for parameter, kind, detail in json.loads(parameters):
                 if kind == "constant":
                     constants[parameter] = asc.ConstExpr(eval(detail, {"asc": asc}))
+                elif kind == "struct":
+                    arguments[parameter] = types.StructArgType(names[detail])
                 elif kind == "address":
                     arguments[parameter] = types.PointerArgType(dtype(detail))
                 else:
@@ -119,6 +123,21 @@ def refuse_negated_floats(visitor: Any) -> None:
         return result
 
     visitor.visit_UnaryOp = checked
+
+
+def refuse_lost_fields(visitor: Any) -> None:
+    """pyasc's parameter structs take a field that is set later, and write no C++ for it."""
+    translate_assignment = visitor.visit_Assign
+
+    def checked(self: Any, node: ast.Assign) -> Any:
+        for target in (part for it in node.targets for part in ast.walk(it)):
+            if isinstance(target, ast.Attribute) and isinstance(target.ctx, ast.Store):
+                struct = type(self.visit(target.value))
+                if struct.__module__ == "asc.language.core.types" and not hasattr(struct, target.attr):
+                    raise Refusal("FIELD_SET", {"target": ast.unparse(target), "struct": struct.__name__})
+        return translate_assignment(self, node)
+
+    visitor.visit_Assign = checked
 
 
 def names_in(node: ast.AST) -> set[str]:
