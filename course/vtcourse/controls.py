@@ -132,7 +132,7 @@ def steps(
     """A list of values, or values by name. Numbers can be typed: within `limits`, or else within the list."""
     if isinstance(options, Mapping):
         return Slider(label, value, list(options.values()), limits, options)
-    values = list(options)
+    values: list[Any] = list(options)
     if not all(isinstance(it, Real) for it in values):
         return Slider(label, value, values, None, {str(it): it for it in values})
     kind = int if all(isinstance(it, int) for it in values) else float

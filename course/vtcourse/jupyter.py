@@ -31,7 +31,7 @@ def _prepend(variable: str, folder: str) -> None:
 class Lessons(AsyncLargeFileManager):
     """Serves notebooks with pictures where their widgets were, and pages with the anchors that links use."""
 
-    async def get(self, path: str, *arguments: Any, **options: Any) -> Any:  # type: ignore[override]
+    async def get(self, path: str, *arguments: Any, **options: Any) -> Any:
         model = await super().get(path, *arguments, **options)  # type: ignore[no-untyped-call]
         if model["type"] == "notebook" and model["content"]:
             drop_widgets(model["content"])

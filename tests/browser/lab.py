@@ -106,6 +106,7 @@ class Notebook:
             arg=name,
         )
         self.page.locator("#jupyterlab-splash").wait_for(state="detached")
+        self.session = self.page.evaluate_handle("jupyterapp.shell.currentWidget.sessionContext")
         self.panel = self.page.locator(".jp-NotebookPanel:visible")
 
     def run_all(self):
@@ -124,5 +125,5 @@ class Notebook:
         return self.panel.locator(".jp-CodeCell", has=source).first
 
     def close(self):
-        self.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+        self.session.evaluate("session => session.shutdown()")
         self.page.close()

@@ -89,7 +89,7 @@ def test_a_saved_lesson_has_its_pictures_when_it_is_opened_with_a_new_kernel(ope
     notebook.run_all()
     notebook.cell("explore.flags()").locator(".vt-bar").first.wait_for()
     notebook.save()
-    notebook.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+    notebook.session.evaluate("session => session.shutdown()")
     reopened = open_lesson("05")
     for source, wake in (("explore.flags()", "Run the notebook"), ("show(run)", "Run this cell")):
         reopened.cell(source).locator(".jp-RenderedImage img").wait_for()

@@ -43,6 +43,18 @@ def test_every_control_changes_what_is_shown(explorer):
         assert len(seen) > 1, f"{name} changes nothing"
 
 
+def test_any_number_that_a_box_takes_is_drawn_or_explained(explorer):
+    first = explorer.settings
+    for name, control in explorer.controls.items():
+        if limits := getattr(control, "limits", None):
+            between = [it + 1 for it in control.positions[1:2] if it + 1 <= limits[1]]
+            for value in sorted({*limits, *between} - set(control.positions[:1]) - {control.positions[-1]}):
+                control.box.value = str(value)
+                assert control.value == value
+                look(explorer)
+            control.value = first[name]
+
+
 def test_every_preset_sets_its_controls_and_shows_a_case_of_its_own(explorer):
     assert explorer.presets
     seen = set()

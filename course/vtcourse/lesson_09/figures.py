@@ -7,7 +7,7 @@ import numpy as np
 
 from vtlib.emulator.run import Run
 from vtlib.hardware import Pipe
-from vtlib.messages import tr, trn
+from vtlib.messages import N_, tr, trn
 from vtlib.views import style
 from vtlib.views.canvas import Canvas
 from vtlib.views.figures.timeline import ROLES, TIME_LABEL
@@ -33,7 +33,7 @@ def draw_ladder(canvas: Canvas, title: str, rungs: Sequence[Rung], shares: Mappi
     canvas.sheet.bars(
         16, panel.y_px(len(rungs) - 1.5), 604, 290 - panel.y_px(len(rungs) - 1.5), "none", edge=style.RULE
     )
-    columns = (("measured", -0.34, style.INK, 536), ("model", 0, style.SKY, 612))
+    columns = ((N_("measured"), -0.34, style.INK, 536), (N_("model"), 0, style.SKY, 612))
     for name, rise, colour, x_px in columns:
         times = [rung.model_us if name == "model" else rung.measured_us for rung in rungs]
         known = {row: us for row, us in enumerate(times) if us is not None}

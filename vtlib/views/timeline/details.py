@@ -97,8 +97,8 @@ def memory_maps(core: Core, at_us: float, region: Region | None) -> Iterator[dic
         spans = [(box["start"], box["stop"]) for box in boxes]
         marked = [(region.start, region.stop)] if region and region.memory == memory else []
         share = _scale(spans, marked)
-        for box, level in zip(boxes, levels(spans), strict=True):
-            box |= {"left": share[box["start"]], "right": share[box["stop"]], "level": level}
+        for each, (start, stop), level in zip(boxes, spans, levels(spans), strict=True):
+            each |= {"left": share[start], "right": share[stop], "level": level}
         marks = [{"left": share[start], "right": share[stop], "text": str(region)} for start, stop in marked]
         yield {"memory": memory, "boxes": boxes, "marks": marks}
 
