@@ -98,9 +98,9 @@ class Timeline:
             self.panel.bars(x, y, widths, heights, colours, least_px=1)
 
     def _label(self, box: Box, x: float, width_px: float, height_px: float) -> None:
-        for upright, room_px in ((False, width_px - 4), (True, height_px)):
+        for upright, room_px in ((False, width_px - 2), (True, height_px)):
             for name in box.names:
-                if text_width_px(name, 11) <= room_px:
+                if text_width_px(name, 11) <= room_px and not (upright and name.isdigit()):
                     y, ink = self.scene.rows[box.row].y, style.ink_on(box.colour)
                     self.panel.text(x, y, name, size=11, colour=ink, upright=upright)
                     return

@@ -279,7 +279,7 @@ class Timeline {
     const [x, y] = [place.x + place.width / 2, place.y + place.height / 2];
     const look = { class: `vt-name ${light}`, x, y, style: { fill: box.ink } };
     const flat = box.names.find((name) => textPx(name) <= place.width - 1);
-    const upright = box.names.find((name) => textPx(name) <= place.height + 1);
+    const upright = box.names.find((name) => isNaN(name) && textPx(name) <= place.height + 1);
     if (flat) parts.push(shape("text", look, flat));
     else if (upright) parts.push(shape("text", { ...look, transform: `rotate(-90 ${x} ${y})` }, upright));
     return parts;
