@@ -123,19 +123,14 @@ def test_bad_calls(call, message):
 @pytest.mark.parametrize(
     "call",
     [
-        lambda: asc.select,
         lambda: asc.get_block_idx().cast(asc.float32),
-        lambda: asc.half.is_signed(),
+        lambda: asc.half.is_void(),
         lambda: asc.adv.Matmul,
-        lambda: asc.RoundMode.CAST_ODD,
-        lambda: asc.TPosition.C2,
-        lambda: asc.jit(auto_sync=False),
-        lambda: asc.TQue(asc.TPosition.VECIN, 0),
-        lambda: asc.TPipe().reset(),
-        lambda: ub(0, 8).get_phy_addr(),
-        lambda: asc.abs(ub(0, 8), ub(0, 8), 64, 1, None),
-        lambda: asc.abs(ub(0, 8), ub(0, 8), mask=64, repeat_times=1),
-        lambda: asc.reduce_max(ub(0, 8), ub(0, 8), ub(0, 8), 8, cal_index=True),
+        lambda: asc.TPosition.CO2,
+        lambda: asc.jit(insert_sync=True),
+        lambda: asc.TPipe().get_base_addr(),
+        lambda: ub(0, 8).get_shape_info(),
+        lambda: asc.abs(ub(0, 8), ub(0, 8), 8, config=1),
     ],
 )
 def test_the_rest_of_pyasc_says_that_it_is_not_emulated(call):
@@ -189,13 +184,16 @@ def test_a_run_is_freed_without_the_cycle_collector():
         gc.enable()
 
 
-def test_only_a_slow_run_shows_progress(capsys, monkeypatch):
-    monkeypatch.setattr(progress, "_DELAY_S", 1e9)
+@pytest.mark.parametrize(
+    ("delay_s", "is_terminal", "shown"), [(1e9, True, False), (0, True, True), (0, False, False)]
+)
+def test_only_a_slow_run_shows_progress_and_only_on_a_terminal(
+    capsys, monkeypatch, delay_s, is_terminal, shown
+):
+    monkeypatch.setattr(progress, "_DELAY_S", delay_s)
+    monkeypatch.setattr("sys.stderr.isatty", lambda: is_terminal)
     launch(lambda: None)
-    assert capsys.readouterr().err == ""
-    monkeypatch.setattr(progress, "_DELAY_S", 0)
-    launch(lambda: None)
-    assert "kernel: running" in capsys.readouterr().err
+    assert ("kernel:" in capsys.readouterr().err) is shown
 
 
 def test_chrome_trace(tmp_path):

@@ -98,12 +98,12 @@ def test_a_reduction_writes_one_element_anywhere_and_spoils_its_scratch():
         tensors = {"src": ub(0, 8), "dst": ub(32, 8), "scratch": ub(64, 8)}
         for tensor in tensors.values():
             load(tensor, x, 8)
-        asc.reduce_sum(tensors["dst"][3:], tensors["src"], tensors["scratch"], 8)
+        asc.reduce_max(tensors["dst"][3:], tensors["src"], tensors["scratch"], 8)
         store(z, tensors[stored], 8)
 
     z = zeros(8)
-    assert not alarms(launch(lambda x, z: body(x, z, "dst"), np.ones(8, "float32"), z))
-    assert z.tolist() == [1, 1, 1, 8, 1, 1, 1, 1]
+    assert not alarms(launch(lambda x, z: body(x, z, "dst"), np.arange(8, dtype="float32"), z))
+    assert z.tolist() == [0, 1, 2, 7, 4, 5, 6, 7]
     assert alarms(launch(lambda x, z: body(x, z, "scratch"), floats(8), z)) == ["uninitialized"]
 
 

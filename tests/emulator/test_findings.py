@@ -44,7 +44,8 @@ def test_a_race_is_said_once_with_its_lines_names_and_mend(values):
     assert finding.message == (
         f"the load into x_local (line {load_line}, tile 1) can overwrite UB bytes 0-6399 while the add "
         f"(line {add_line}, tile 0) still reads them. Set V_MTE2 after line {add_line} and wait for it before "
-        f"line {load_line}. 72 times, on 8 cores."
+        f"line {load_line}. The first pass has nothing to wait for, so also set it once before the loop, and "
+        "wait for it once after. 72 times, on 8 cores."
     )
 
 
@@ -71,8 +72,8 @@ def test_a_helper_gives_its_own_line_and_the_kernels_name_for_the_tensor():
         copy_in(pong, gm(x))
 
     (finding,) = vtlib.emulate(kernel, zeros(16), cores=1).findings
-    assert finding.lines == (line_of(copy_in, "data_copy"),)
-    assert f"pong (line {finding.lines[0]} of copy_in)" in finding.message
+    assert finding.lines == (line_of(copy_in, "data_copy"), line_of(kernel, "copy_in("))
+    assert f"pong (line {finding.lines[0]} of copy_in from line {finding.lines[1]})" in finding.message
     assert [it.op.name for it in finding.instructions] == ["load"]
 
 
@@ -158,7 +159,7 @@ def test_get_value_of_bytes_whose_writer_is_stalled():
         (lambda: sync(E.V_MTE2, -1), "ids run from 0 to 7"),
         (lambda: sync(E.MTE1_V), "a vector core has flags between"),
         (lambda: sync(E.MTE2_MTE1), "a vector core has flags between"),
-        (lambda: sync(E.V_V), "does not exist"),
+        (lambda: sync(E.MTE2_MTE2), "does not exist"),
     ],
 )
 def test_flag_misuse(calls, words):
@@ -216,17 +217,6 @@ def test_scalar_access_needs_no_flags_and_excuses_no_other_race():
     assert z[1] == x[0] + 1
     assert all(np.array_equal(run.replay(seed)[1], z) for seed in range(8))
     assert alarms(launch(lambda x, z: body(x, z, True), x, z)) == ["race"]
-
-
-@pytest.mark.parametrize(("flagged", "expected"), [(False, ["race"]), (True, [])])
-def test_a_scalar_store_to_gm_is_not_synchronised_for_free(flagged, expected):
-    def body(x):
-        x.set_value(0, 1)
-        if flagged:
-            sync(E.S_MTE2)
-        asc.data_copy(ub(0, 8), x, 8)
-
-    assert alarms(launch(body, zeros(8))) == expected
 
 
 @pytest.mark.parametrize(("stride", "expected"), [(1, ["core-overlap"]), (16, [])])

@@ -1,140 +1,94 @@
 """The kernel language, in the spelling of pyasc, Huawei's Python form of Ascend C."""
 
-from typing import TYPE_CHECKING
+# ruff: noqa: F401  (all that is imported here is the language)
+from collections.abc import Callable as _Callable
+from types import ModuleType as _Module
 
-from vtlib.asc import vector as _vector
-from vtlib.asc.calls import NotEmulatedError, not_emulated
-from vtlib.asc.copies import data_copy, data_copy_pad
-from vtlib.asc.cube import fixpipe, load_data, mmad
-from vtlib.asc.enums import CacheMode, HardEvent, PipeID, QuantModes, RoundMode, TPosition
-from vtlib.asc.kernel import ConstExpr, jit
-from vtlib.asc.params import (
-    DataCopyExtParams,
-    DataCopyPadExtParams,
-    DataCopyParams,
-    FixpipeParamsV220,
-    LoadData2DParams,
-    LoadData2DParamsV2,
-    MmadParams,
-    Nd2NzParams,
-)
-from vtlib.asc.queues import TBuf, TQue, TQueBind
-from vtlib.asc.sync import (
+from vtlib.asc.copies import data_copy, data_copy_pad, set_pad_value
+from vtlib.asc.cores import (
+    ascend_is_aic,
+    ascend_is_aiv,
     ceildiv,
+    cross_core_set_flag,
+    cross_core_wait_flag,
     get_block_idx,
     get_block_num,
-    init_soc_state,
-    pipe_barrier,
-    set_flag,
-    wait_flag,
+    get_sub_block_idx,
+    get_sub_block_num,
+    get_task_ratio,
+    set_atomic_add,
+    set_atomic_max,
+    set_atomic_min,
+    set_atomic_none,
+    set_atomic_type,
+    sync_all,
 )
-from vtlib.asc.tensors import GlobalAddress, GlobalTensor, LocalTensor
-from vtlib.asc.tpipe import TPipe, get_tpipe_ptr
-from vtlib.asc.vector import cast, duplicate
+from vtlib.asc.cube import fixpipe, init_const_value, load_data, load_data_with_transpose, mmad
+from vtlib.asc.debugging import dump_tensor, printf, trap
+from vtlib.asc.enums import (
+    CMPMODE,
+    CacheLine,
+    CacheMode,
+    CacheRwMode,
+    DcciDst,
+    HardEvent,
+    Hardware,
+    KernelType,
+    MaskMode,
+    MemDsbT,
+    PipeID,
+    QuantModes,
+    ReduceOrder,
+    RoundMode,
+    SelMode,
+    TPosition,
+    TransposeType,
+)
+from vtlib.asc.kernel import ConstExpr, jit
+from vtlib.asc.lacking import NotEmulatedError
+from vtlib.asc.lacking import no_such_name as _no_such_name
+from vtlib.asc.masks import init_soc_state, reset_mask, set_mask_count, set_mask_norm, set_vector_mask
+from vtlib.asc.params import (
+    BinaryRepeatParams,
+    BrcbRepeatParams,
+    CopyRepeatParams,
+    DataCopyExtParams,
+    DataCopyPadExtParams,
+    DataCopyPadParams,
+    DataCopyParams,
+    FixpipeParamsV220,
+    GatherMaskParams,
+    InitConstValueParams,
+    LoadData2DParams,
+    LoadData2DParamsV2,
+    LoadData2dTransposeParams,
+    MmadParams,
+    Nd2NzParams,
+    TransposeParamsExt,
+    UnaryRepeatParams,
+)
+from vtlib.asc.queues import TBuf, TQue, TQueBind
+from vtlib.asc.selection import get_cmp_mask, get_gather_mask_remain_count, set_cmp_mask
+from vtlib.asc.structs import Field, Struct, StructField
+from vtlib.asc.sync import data_cache_clean_and_invalid, data_sync_barrier, pipe_barrier, set_flag, wait_flag
+from vtlib.asc.tensors import GlobalAddress, GlobalTensor, LocalMemAllocator, LocalTensor
+from vtlib.asc.tpipe import TBufPool, TPipe, get_tpipe_ptr
+from vtlib.asc.vector import CALLS as _VECTOR_CALLS
 from vtlib.hardware import DType as DataType
 
 half = float16 = DataType.FLOAT16
 bfloat16 = DataType.BFLOAT16  # pyasc has none
-float32 = DataType.FLOAT32
-int8, uint8, int16, int32 = DataType.INT8, DataType.UINT8, DataType.INT16, DataType.INT32
+float32 = float_ = DataType.FLOAT32
+int8, int16, int32, int64 = DataType.INT8, DataType.INT16, DataType.INT32, DataType.INT64
+uint8, uint16, uint32, uint64 = DataType.UINT8, DataType.UINT16, DataType.UINT32, DataType.UINT64
+int_, static_range = int32, range
 
-add = _vector.binary("add", "dst = src0 + src1")
-sub = _vector.binary("sub", "dst = src0 - src1")
-mul = _vector.binary("mul", "dst = src0 * src1")
-div = _vector.binary("div", "dst = src0 / src1")
-max = _vector.binary("max", "dst = the larger of src0 and src1")
-min = _vector.binary("min", "dst = the smaller of src0 and src1")
-adds = _vector.with_scalar("adds", "dst = src + scalar")
-muls = _vector.with_scalar("muls", "dst = src * scalar")
-maxs = _vector.with_scalar("maxs", "dst = the larger of src and scalar")
-mins = _vector.with_scalar("mins", "dst = the smaller of src and scalar")
-leaky_relu = _vector.with_scalar("leaky_relu", "dst = src, times scalar where it is negative")
-axpy = _vector.with_scalar("axpy", "dst += src * scalar")
-abs = _vector.unary("abs", "dst = |src|")
-relu = _vector.unary("relu", "dst = src, or 0 where it is negative")
-exp = _vector.unary("exp", "dst = e ** src")
-ln = _vector.unary("ln", "dst = the natural logarithm of src")
-sqrt = _vector.unary("sqrt", "dst = the square root of src")
-rsqrt = _vector.unary("rsqrt", "dst = 1 / the square root of src")
-reciprocal = _vector.unary("reciprocal", "dst = 1 / src")
-reduce_sum = _vector.reduction("reduce_sum", "dst[0] = the sum of src")
-reduce_max = _vector.reduction("reduce_max", "dst[0] = the largest of src")
+globals().update(_VECTOR_CALLS)
+_NAMES = globals()["__all__"] = sorted(
+    name for name, it in globals().items() if name[0] != "_" and not isinstance(it, _Module)
+)
 
-__all__ = [
-    "CacheMode",
-    "ConstExpr",
-    "DataCopyExtParams",
-    "DataCopyPadExtParams",
-    "DataCopyParams",
-    "DataType",
-    "FixpipeParamsV220",
-    "GlobalAddress",
-    "GlobalTensor",
-    "HardEvent",
-    "LoadData2DParams",
-    "LoadData2DParamsV2",
-    "LocalTensor",
-    "MmadParams",
-    "Nd2NzParams",
-    "NotEmulatedError",
-    "PipeID",
-    "QuantModes",
-    "RoundMode",
-    "TBuf",
-    "TPipe",
-    "TPosition",
-    "TQue",
-    "TQueBind",
-    "abs",
-    "add",
-    "adds",
-    "axpy",
-    "bfloat16",
-    "cast",
-    "ceildiv",
-    "data_copy",
-    "data_copy_pad",
-    "div",
-    "duplicate",
-    "exp",
-    "fixpipe",
-    "float16",
-    "float32",
-    "get_block_idx",
-    "get_block_num",
-    "get_tpipe_ptr",
-    "half",
-    "init_soc_state",
-    "int8",
-    "int16",
-    "int32",
-    "jit",
-    "leaky_relu",
-    "ln",
-    "load_data",
-    "max",
-    "maxs",
-    "min",
-    "mins",
-    "mmad",
-    "mul",
-    "muls",
-    "pipe_barrier",
-    "reciprocal",
-    "reduce_max",
-    "reduce_sum",
-    "relu",
-    "rsqrt",
-    "set_flag",
-    "sqrt",
-    "sub",
-    "uint8",
-    "wait_flag",
-]  # fmt: skip
 
-if not TYPE_CHECKING:  # so that a type checker still sees a mistyped name
-
-    def __getattr__(name: str) -> object:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        not_emulated(f"asc.{name}")
+def __getattr__(name: str) -> _Callable[..., None]:
+    """To a type checker, this stands for the vector calls. At run time it meets only names that are missing."""
+    _no_such_name("asc", name, _NAMES)

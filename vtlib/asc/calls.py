@@ -1,105 +1,67 @@
-"""What every call in a kernel needs: its core, the learner's names, and plain errors for wrong arguments."""
+"""What every call in a kernel starts with: its core, and plain errors for wrong arguments."""
 
 import operator
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import partial
-from numbers import Real
-from typing import Any, NoReturn, TypeVar
-
-import numpy as np
+from typing import Any, TypeVar
 
 from vtlib.emulator.core import Core
 from vtlib.emulator.launch import running_core
-from vtlib.hardware import DType
+from vtlib.messages import Message
+from vtlib.messages.findings import Unsupported
+from vtlib.messages.message import FieldName, Name
+from vtlib.messages.refusals import Calling, Launching
 
 T = TypeVar("T")
-_NOT_EMULATED = "is not emulated; course/reference/language.md lists what is"
-_VALUE_METHODS = {
-    *("cast", "ceildiv", "dtype", "logical_and", "logical_or", "unwrap"),
-    *("bitwidth", "is_int", "is_numeric", "is_signed", "is_unsigned", "is_void", "kind"),
-}
-
-
-class NotEmulatedError(NotImplementedError, AttributeError):
-    """A part of pyasc that vtlib lacks. An AttributeError too, so that `hasattr` tells the truth."""
-
-
-def not_emulated(what: str) -> NoReturn:
-    raise NotEmulatedError(f"{what} {_NOT_EMULATED}")
-
-
-def lacking(names: str) -> Callable[[type[T]], type[T]]:
-    """Make pyasc's other methods of a class say that they are not emulated. `__getattr__` would slow the rest."""
-
-    def refuse(name: str, instance: object) -> NoReturn:
-        not_emulated(f"{type(instance).__name__}.{name}")
-
-    def decorate(cls: type[T]) -> type[T]:
-        for name in names.split():
-            setattr(cls, name, property(partial(refuse, name)))
-        return cls
-
-    return decorate
-
-
-@contextmanager
-def lacking_on_values() -> Iterator[None]:
-    """pyasc's scalars and dtypes have methods of their own. Ours are plain values, with nowhere to hang those."""
-    try:
-        yield
-    except AttributeError as error:
-        is_plain = isinstance(error.obj, Real | np.generic | DType)
-        if is_plain and error.name in _VALUE_METHODS:
-            refusal = NotEmulatedError(f"`.{error.name}` on {describe(error.obj)} {_NOT_EMULATED}")
-            raise refusal.with_traceback(error.__traceback__) from None
-        raise
 
 
 def enter(call: str) -> Core:
     """The running core, pointed at the learner's line. Call it directly from the function that they call."""
     core = running_core.get()
     if core is None:
-        raise RuntimeError(
-            f"{call} was called outside a kernel. Put it in an @asc.jit function, and launch that with "
-            "kernel[cores](...) or vtlib.emulate(kernel, ...)"
-        )
+        raise RuntimeError(Launching.OUTSIDE_KERNEL(call=call))
     core.source = core.front.here()
     return core
 
 
-def integer(name: str, value: Any) -> int:
-    if type(value) is int:
-        return value
+def state(core: Core, kind: type[T]) -> T:
+    """The core's own instance of a class that holds some of its modes or registers."""
+    if kind not in core.state:
+        core.state[kind] = kind()
+    return core.state[kind]  # type: ignore[no-any-return]
+
+
+def integer(name: str, value: Any, owner: str = "") -> int:
     try:
         return operator.index(value)
     except TypeError:
-        hint = (
-            ": divide with //, not /, or check the order"
-            if isinstance(value, float)
-            else ". Check the order of the arguments"
+        words = Calling.NOT_WHOLE if isinstance(value, float) else Calling.NOT_AN_INT
+        raise TypeError(words(name=part(owner, name), given=describe(value))) from None
+
+
+def in_range(core: Core, owner: str, name: str, value: Any, limits: int | tuple[int, int]) -> int:
+    """A field of an instruction, which has only so many bits. One limit is the most, from 0."""
+    number, (least, most) = integer(name, value, owner), limits if isinstance(limits, tuple) else (0, limits)
+    if not least <= number <= most:
+        core.fault(
+            Unsupported.RANGE(owner=Name(owner), name=FieldName(name), value=number, least=least, most=most)
         )
-        raise TypeError(f"{name} must be an int, not {describe(value)}{hint}") from None
+    return number
 
 
-def expect(name: str, value: object, kind: type[T], signature: str = "") -> T:
+def expect(name: str, value: object, kind: type[T], signature: str = "", owner: str = "") -> T:
     if not isinstance(value, kind):
-        order = f". Check the order: {signature}" if signature else ""
-        raise TypeError(f"{name} must be an asc.{kind.__name__}, not {describe(value)}{order}")
+        words = Calling.NOT_A_KIND_IN if signature else Calling.NOT_A_KIND
+        raise TypeError(
+            words(name=part(owner, name), kind=kind.__name__, given=describe(value), signature=signature)
+        )
     return value
 
 
-def describe(value: object) -> str:
-    kind = type(value).__name__
-    return f"the {kind} {value!r}" if isinstance(value, int | float | str) else f"a {kind}"
+def part(owner: str, name: str) -> Message | str:
+    return Calling.PART(owner=Name(owner), name=name) if owner else name
 
 
-def only_count_form(call: str, more: tuple[object, ...], options: dict[str, object]) -> None:
-    """pyasc's masked and repeated forms take more arguments. Its defaults, spelled out, change nothing."""
-    defaults = {"is_set_mask": True, "cal_index": False}
-    unknown = [name for name, value in options.items() if defaults.get(name, ...) is not value]
-    if unknown or more not in ((), (defaults["cal_index" if call == "reduce_max" else "is_set_mask"],)):
-        form = (
-            f"with {', '.join(unknown)}" if unknown else "with arguments after the count (a mask and repeats)"
-        )
-        not_emulated(f"asc.{call} {form}")
+def describe(value: object) -> Message:
+    kind = next((it for it in (bool, int, float, str) if isinstance(value, it)), None)
+    return (
+        Calling.VALUE(kind=kind.__name__, value=value) if kind else Calling.THING(kind=type(value).__name__)
+    )

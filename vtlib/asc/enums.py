@@ -4,7 +4,7 @@ from enum import Enum, EnumType, auto
 from itertools import product
 from typing import Any
 
-from vtlib.asc.calls import not_emulated
+from vtlib.asc.lacking import no_such_name
 from vtlib.emulator.casts import ROUND_MODES
 from vtlib.hardware import Pipe
 
@@ -15,7 +15,7 @@ class _Listed(EnumType):
             raise AttributeError(name)
         if name in cls._member_map_:
             return cls._member_map_[name]
-        not_emulated(f"asc.{cls.__name__}.{name}")
+        no_such_name(f"asc.{cls.__name__}", name, cls._member_map_)
 
 
 class _Enum(Enum, metaclass=_Listed):
@@ -35,6 +35,8 @@ class TPosition(_Enum):
     A2 = auto()
     B2 = auto()
     CO1 = auto()
+    C1 = auto()
+    C2 = auto()
 
 
 MEMORY_OF = {
@@ -46,7 +48,18 @@ MEMORY_OF = {
     TPosition.A2: "L0A",
     TPosition.B2: "L0B",
     TPosition.CO1: "L0C",
+    TPosition.C1: "L1",
+    TPosition.C2: "BT",
 }
+
+
+class Hardware(_Enum):
+    UB = "UB"
+    L1 = "L1"
+    L0A = "L0A"
+    L0B = "L0B"
+    L0C = "L0C"
+    BIAS = "BT"
 
 
 class PipeID(_Enum):
@@ -69,6 +82,55 @@ class QuantModes(_Enum):
     NoQuant = auto()
     F322F16 = auto()
     F322BF16 = auto()
+
+
+class CacheRwMode(_Enum):
+    READ, WRITE, RW = range(3)
+
+
+class CacheLine(_Enum):
+    SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE = range(2)
+
+
+class DcciDst(_Enum):
+    CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC = range(4)
+
+
+class MemDsbT(_Enum):
+    ALL, DDR, UB, SEQ = range(4)
+
+
+class MaskMode(_Enum):
+    NORMAL, COUNTER = range(2)
+
+
+class CMPMODE(_Enum):
+    LT, GT, EQ, LE, GE, NE = range(6)
+
+
+class SelMode(_Enum):
+    VSEL_CMPMASK_SPR, VSEL_TENSOR_SCALAR_MODE, VSEL_TENSOR_TENSOR_MODE = range(3)
+
+
+class ReduceOrder(_Enum):
+    ORDER_VALUE_INDEX, ORDER_INDEX_VALUE, ORDER_ONLY_VALUE, ORDER_ONLY_INDEX = range(4)
+
+
+class TransposeType(_Enum):
+    TRANSPOSE_ND2ND_B16, TRANSPOSE_NCHW2NHWC, TRANSPOSE_NHWC2NCHW = range(3)
+
+
+class KernelType(_Enum):
+    (
+        AIV_ONLY,
+        AIC_ONLY,
+        MIX_AIV_HARD_SYNC,
+        MIX_AIC_HARD_SYNC,
+        MIX_AIV_1_0,
+        MIX_AIC_1_0,
+        MIX_AIC_1_1,
+        MIX_AIC_1_2,
+    ) = range(8)
 
 
 # Every pair has a name here, so that a pair that the chip lacks gets a finding that says why.

@@ -47,11 +47,19 @@ class PythonFrames:
             return caller  # a helper of ours is no place for the learner to look
         if code.co_name.startswith("<"):  # a comprehension or a lambda
             return caller._replace(file=code.co_filename, line=frame.f_lineno)
-        return Source(code.co_filename, frame.f_lineno, code.co_name, caller)
+        return Source(code.co_filename, frame.f_lineno, code.co_name, None if _is_wrapped(frame) else caller)
 
 
 def _module(frame: FrameType) -> str:
     return str(frame.f_globals.get("__name__", ""))
+
+
+def _is_wrapped(frame: FrameType) -> bool:
+    """Whether a wrapper from another module calls this function. Such a call is not the learner's."""
+    back = frame.f_back
+    assert back
+    wrapped = (getattr(back.f_locals.get(name), "__code__", None) for name in back.f_code.co_freevars)
+    return _module(back) != _module(frame) and any(code is frame.f_code for code in wrapped)
 
 
 def _is_ours(code: CodeType) -> bool:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 import inspect
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from numbers import Integral, Real
 from types import MethodType
 from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeAlias, TypeVar, overload
@@ -13,13 +15,18 @@ from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeAlias, TypeVar, o
 import numpy as np
 
 from vtlib import hardware
-from vtlib.asc.calls import describe, lacking_on_values, not_emulated
+from vtlib.asc.calls import describe, expect
+from vtlib.asc.enums import KernelType
 from vtlib.asc.frames import PythonFrames
+from vtlib.asc.lacking import not_emulated
+from vtlib.asc.scalars import lacking_on_values
+from vtlib.asc.structs import Struct
 from vtlib.asc.tensors import GlobalAddress
 from vtlib.emulator.arrays import GlobalMemory
 from vtlib.emulator.launch import INSTRUCTION_LIMIT, Launch, Settings, running_core
 from vtlib.emulator.run import KernelError, Run
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, whole_number
+from vtlib.messages.refusals import Calling, Lacking, Launching
 
 T = TypeVar("T")
 
@@ -46,10 +53,12 @@ else:
 class Kernel:
     """A function under `@asc.jit`. Index it with a core count to launch it; call it as a helper."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    options: Mapping[str, Any] = {}  # of `asc.jit`
+
+    def __init__(self, function: Callable[..., Any], **options: Any) -> None:
         if not inspect.isfunction(function) or inspect.isgeneratorfunction(function):
-            raise TypeError(f"@asc.jit goes on a plain function, not {describe(function)}")
-        self.function = function
+            raise TypeError(Launching.NOT_A_FUNCTION(given=describe(function)))
+        self.function, self.options = function, options
         self.signature = inspect.signature(function)
         functools.update_wrapper(self, function)
 
@@ -57,10 +66,7 @@ class Kernel:
         if running_core.get() is None and any(
             isinstance(arg, np.ndarray) for arg in (*args, *kwargs.values())
         ):
-            name = self.function.__name__
-            raise RuntimeError(
-                f"{name} was called outside a kernel launch: write {name}[cores](...), or use vtlib.emulate"
-            )
+            raise RuntimeError(Launching.NOT_LAUNCHED(name=self.function.__name__))
         return self.function(*args, **kwargs)
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
@@ -98,7 +104,18 @@ class Kernel:
             {key: it for key, it in arguments.items() if isinstance(it, np.ndarray)}, settings.values
         )
         arguments.update({key: GlobalAddress(array, array.start) for key, array in gm.declarations.items()})
-        body = functools.partial(self.function, *bound.args, **bound.kwargs)
+        kind = self.options.get("kernel_type")
+        settings = replace(
+            settings, auto_sync=self.options.get("auto_sync", True), kernel_type=kind.name if kind else ""
+        )
+
+        def body() -> None:
+            own = copy.copy(bound)  # each core has a copy of a struct, and may change it
+            own.arguments = {
+                key: copy.deepcopy(it) if isinstance(it, Struct) else it for key, it in arguments.items()
+            }
+            self.function(*own.args, **own.kwargs)
+
         with lacking_on_values():
             return Launch(self.function.__name__, PythonFrames(self.function.__code__), gm, settings).run(
                 body
@@ -112,11 +129,23 @@ class Kernel:
 def jit(fn: Callable[..., Any]) -> Kernel: ...
 @overload
 def jit(fn: None = None, **options: object) -> Callable[[Callable[..., Any]], Kernel]: ...
-def jit(fn: Callable[..., Any] | None = None, **options: object) -> Any:
-    """Mark a kernel, or a helper that a kernel calls."""
-    if unknown := sorted(options.keys() - _BUILD_OPTIONS):
-        not_emulated(f"asc.jit with {', '.join(unknown)}")
-    return Kernel if fn is None else Kernel(fn)
+def jit(fn: Callable[..., Any] | None = None, **options: Any) -> Any:
+    """Mark a kernel, or a helper that a kernel calls.
+
+    `auto_sync=False` turns off the compiler's own flags; `kernel_type=` says which cores a block has.
+    """
+    if unknown := sorted(options.keys() - _BUILD_OPTIONS - {"auto_sync", "kernel_type"}):
+        not_emulated(Lacking.WITH(call="asc.jit", options=", ".join(unknown)))
+    _switch("auto_sync", options.get("auto_sync", True))
+    if options.get("kernel_type") is not None:
+        expect("kernel_type", options["kernel_type"], KernelType)
+    return functools.partial(Kernel, **options) if fn is None else Kernel(fn, **options)
+
+
+def _switch(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(Launching.NOT_A_SWITCH(name=name, given=describe(value)))
+    return bool(value)
 
 
 def emulate(
@@ -127,19 +156,23 @@ def emulate(
     chip: ChipLike = DEFAULT_CHIP,
     values: bool = True,
     instruction_limit: int = INSTRUCTION_LIMIT,
+    l2: str = "cold",
     **kwargs: Any,
 ) -> Run:
     """Run a kernel, writing its outputs in place. A finding never raises: it is in the result.
 
     `values=False` never touches the arrays, and keeps the timing and every check.
+    `l2="warm"` starts with the arrays in L2, as far as they fit, as in a benchmark's loop.
     """
     if not isinstance(kernel, Kernel):
-        raise TypeError(f"emulate takes a kernel first, not {describe(kernel)}: put @asc.jit above its def")
-    if not isinstance(values, bool | np.bool_):
-        raise TypeError(f"values must be True or False, not {describe(values)}")
+        raise TypeError(Launching.NOT_A_KERNEL(given=describe(kernel)))
+    if l2 not in ("cold", "warm"):
+        raise ValueError(Launching.NOT_A_CHOICE(name="l2", choices='"cold", "warm"', given=describe(l2)))
     cores = whole_number("cores", cores, most=MOST_BLOCKS)
     limit = whole_number("instruction_limit", instruction_limit)
-    return kernel.launch(args, kwargs, Settings(cores, hardware.chip(chip), bool(values), limit))
+    return kernel.launch(
+        args, kwargs, Settings(cores, hardware.chip(chip), _switch("values", values), limit, l2)
+    )
 
 
 def _argument(name: str, annotation: object, value: Any) -> Any:
@@ -147,16 +180,16 @@ def _argument(name: str, annotation: object, value: Any) -> Any:
     kind = getattr(annotation, "__name__", str(annotation)).partition("[")[0].rpartition(".")[2]
     if kind == "GlobalAddress" or (kind == "_empty" and isinstance(value, list)):
         if not isinstance(value, np.ndarray):
-            raise TypeError(f"{name} lies in GM, so it must be a NumPy array, not {describe(value)}")
+            raise TypeError(Launching.NOT_AN_ARRAY(name=name, given=describe(value)))
     elif (kind in ("int", "float") and not isinstance(value, Real | np.generic)) or (
         kind == "ConstExpr" and isinstance(value, np.ndarray)
     ):
-        raise TypeError(f"{name} must be a number, not {describe(value)}. Check the order of the arguments")
+        raise TypeError(Calling.NOT_A_NUMBER(name=name, given=describe(value)))
     elif kind == "float":
         return float(value)
     elif isinstance(value, Integral) and not isinstance(value, bool):
         if kind != "ConstExpr":
-            why = "an int argument has 32 bits, and would wrap"
+            why = str(Launching.WOULD_WRAP())
             whole_number(name, value, least=-(2**31), most=2**31 - 1, why=why)
         return int(value)
     elif not isinstance(value, bool) and (kind == "int" or str(annotation).endswith("ConstExpr[int]")):

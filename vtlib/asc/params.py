@@ -1,11 +1,14 @@
 """The vendor's parameter structs, with pyasc's field names, order and defaults."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
-from vtlib.asc.calls import integer, not_emulated
-from vtlib.asc.enums import QuantModes
+from vtlib.asc.calls import in_range
+from vtlib.asc.enums import QuantModes, TransposeType
+from vtlib.asc.lacking import not_emulated
 from vtlib.emulator.core import Core
 from vtlib.hardware import DType
+from vtlib.messages.refusals import Lacking
 
 
 @dataclass(slots=True)
@@ -38,6 +41,106 @@ class DataCopyPadExtParams:
     left_padding: int = 0
     right_padding: int = 0
     padding_value: float = 0
+
+
+@dataclass(slots=True)
+class DataCopyPadParams:
+    """The same, for a copy that `DataCopyParams` describes."""
+
+    is_pad: bool = False
+    left_padding: int = 0
+    right_padding: int = 0
+    padding_value: float = 0
+
+
+Limited: TypeAlias = list[tuple[str, int | tuple[int, int]]]  # fields, each with its range
+
+
+@dataclass(slots=True)
+class BinaryRepeatParams:
+    """Strides in blocks, start to start: `blk` between the blocks of a repeat, `rep` between repeats."""
+
+    dst_blk_stride: int = 1
+    src0_blk_stride: int = 1
+    src1_blk_stride: int = 1
+    dst_rep_stride: int = 8
+    src0_rep_stride: int = 8
+    src1_rep_stride: int = 8
+
+    def steps(self, role: str) -> Limited:
+        return [(f"{role}_blk_stride", 255), (f"{role}_rep_stride", 255)]
+
+
+@dataclass(slots=True)
+class UnaryRepeatParams:
+    """The same for one source."""
+
+    dst_blk_stride: int = 1
+    src_blk_stride: int = 1
+    dst_rep_stride: int = 8
+    src_rep_stride: int = 8
+
+    def steps(self, role: str) -> Limited:
+        return [(f"{role}_blk_stride", 65535), (f"{role}_rep_stride", 255)]
+
+
+@dataclass(slots=True)
+class BrcbRepeatParams:
+    dst_blk_stride: int = 1
+    dst_rep_stride: int = 8
+
+    def steps(self, role: str) -> Limited:
+        return [("dst_blk_stride", (1, 65535)), ("dst_rep_stride", 4095)]
+
+
+@dataclass(slots=True)
+class CopyRepeatParams:
+    """A `stride` is between the blocks of a repeat, and a `repeat_size` between repeats."""
+
+    dst_stride: int = 0
+    src_stride: int = 0
+    dst_repeat_size: int = 0
+    src_repeat_size: int = 0
+
+    def steps(self, role: str) -> Limited:
+        return [(f"{role}_stride", 65535), (f"{role}_repeat_size", 4095)]
+
+
+@dataclass(slots=True)
+class GatherMaskParams:
+    src0_block_stride: int = 1
+    repeat_times: int = 1
+    src0_repeat_stride: int = 0
+    src1_repeat_stride: int = 0
+
+
+@dataclass(slots=True)
+class TransposeParamsExt:
+    n_size: int = 0
+    c_size: int = 0
+    h_size: int = 0
+    w_size: int = 0
+    transpose_type: TransposeType = TransposeType.TRANSPOSE_ND2ND_B16
+
+
+@dataclass(slots=True)
+class InitConstValueParams:
+    repeat_times: int = 0
+    block_num: int = 0
+    dst_gap: int = 0
+    init_value: float = 0
+
+
+@dataclass(slots=True)
+class LoadData2dTransposeParams:
+    """The index and the source's stride count squares; the gaps count fractals."""
+
+    start_index: int = 0
+    repeat_times: int = 1
+    src_stride: int = 0
+    dst_gap: int = 0
+    dst_frac_gap: int = 0
+    addr_mode: int = 0
 
 
 @dataclass(slots=True)
@@ -111,21 +214,14 @@ class FixpipeParamsV220:
     is_channel_split: bool = False
 
 
-def fields(core: Core, params: object, **limits: int) -> list[int]:
-    """The named fields, each an int from 0 to its limit."""
-    values = []
-    for name, most in limits.items():
-        value = getattr(params, name)
-        if type(value) is not int:
-            value = integer(f"{type(params).__name__}'s {name}", value)
-        if not 0 <= value <= most:
-            text = f"{type(params).__name__}'s {name} ({{here}}) is {value}, and the chip takes 0 to {most}."
-            core.fault("unsupported", text)
-        values.append(value)
-    return values
+def fields(core: Core, params: object, **limits: int | tuple[int, int]) -> list[int]:
+    """The named fields, each an int within its limits."""
+    return [
+        in_range(core, type(params).__name__, name, getattr(params, name), it) for name, it in limits.items()
+    ]
 
 
 def require_defaults(params: object, **defaults: object) -> None:
     for name, default in defaults.items():
         if getattr(params, name) != default:
-            not_emulated(f"{type(params).__name__} with {name} other than {default}")
+            not_emulated(Lacking.OTHER_THAN(struct=type(params).__name__, name=name, default=default))

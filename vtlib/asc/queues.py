@@ -4,29 +4,32 @@ from __future__ import annotations
 
 from collections import deque
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
 
 from vtlib.asc.buffers import memory_at, new_buffer
-from vtlib.asc.calls import enter, expect, integer, lacking, not_emulated
+from vtlib.asc.calls import enter, expect, integer, state
 from vtlib.asc.enums import TPosition
+from vtlib.asc.events import EventIds
+from vtlib.asc.lacking import PyascClass, not_emulated
 from vtlib.asc.tensors import LocalTensor, name_of
 from vtlib.emulator.core import Core
+from vtlib.emulator.instruction import ALLOCATE, BARRIER, Flag
 from vtlib.emulator.memory import Buffer, Declaration
 from vtlib.emulator.source import Source
-from vtlib.emulator.trace import ALLOCATE, SET_FLAG, WAIT_FLAG, Flag
 from vtlib.hardware import DTypeLike, Pipe, as_dtype
 from vtlib.hardware.pipes import FIX, MTE1, MTE2, MTE3, M, V
+from vtlib.messages import tr
+from vtlib.messages.findings import OutOfBounds, QueueMisuse
+from vtlib.messages.message import Name
 
-_GM, _VECIN, _VECOUT, _VECCALC, _A1, _B1, _A2, _B2, _CO1 = TPosition
+_GM, _VECIN, _VECOUT, _VECCALC, _A1, _B1, _A2, _B2, _CO1, _C1, _C2 = TPosition
 # By (src, dst): where the buffers lie, the pipe that fills one, and the pipe that empties it.
 _BINDINGS: dict[tuple[TPosition, TPosition], tuple[TPosition, Pipe, Pipe]] = {
     (_GM, _VECIN): (_VECIN, MTE2, V),
     (_VECOUT, _GM): (_VECOUT, V, MTE3),
     (_VECCALC, _VECCALC): (_VECCALC, V, V),
-    (_GM, _A1): (_A1, MTE2, MTE1),
-    (_GM, _B1): (_B1, MTE2, MTE1),
-    (_A1, _A2): (_A2, MTE1, M),
-    (_B1, _B2): (_B2, MTE1, M),
+    **{(_GM, it): (it, MTE2, MTE1) for it in (_A1, _B1, _C1)},
+    **{(src, dst): (dst, MTE1, M) for src, dst in ((_A1, _A2), (_B1, _B2), (_C1, _C2))},
     (_CO1, _GM): (_CO1, M, FIX),
 }
 _PLAIN = {binding[0]: binding for binding in _BINDINGS.values()}
@@ -36,16 +39,13 @@ _BINDINGS |= dict.fromkeys([(_VECIN, _VECOUT), (_VECOUT, _VECIN)], (_VECIN, MTE2
 @dataclass(eq=False, slots=True)
 class Slot:
     declaration: Declaration
-    filled: Flag
-    emptied: Flag
+    name: str
     lease: Buffer | None = None  # from alloc_tensor to free_tensor
     allocated_at: Source | None = None
-    was_freed: bool = False
+    flag: Flag | None = None  # set by enque or free_tensor, and not yet waited for
 
 
-@lacking("free_all_event get_tensor_count_in_que has_idle_buffer has_tensor_in_que vacant_in_que")
-@lacking("init_buf_handle init_start_buf_handle")
-class TQueBind:
+class TQueBind(PyascClass):
     """A queue between two positions. `depth` is how many tensors may be enqueued at once."""
 
     def __init__(
@@ -53,23 +53,21 @@ class TQueBind:
     ) -> None:
         binding = _BINDINGS.get((expect("src", src, TPosition), expect("dst", dst, TPosition)))
         if binding is None or mask:
-            not_emulated(f"TQueBind from {src.name} to {dst.name}{' with a mask' * bool(mask)}")
+            not_emulated(f"TQueBind({src.name}, {dst.name}{', mask=...' * bool(mask)})")
         enter("asc.TQueBind")
         self._bind(binding, depth)
 
     def _bind(self, binding: tuple[TPosition, Pipe, Pipe], depth: int) -> None:
         self._position, self._producer, self._consumer = binding
-        self._depth = integer("depth", depth)
-        if self._depth < 1:
-            not_emulated(f"a queue of depth {depth} (depth 0 selects the in-place API; 1 is usual)")
-        self._name = "the queue"
+        self._depth = integer("depth", depth)  # 0 is for the in-place forms, which need no depth
+        self._name = tr("the queue")
         self._slots: list[Slot] = []
         self._turn = 0
         self._queued: deque[Slot] = deque()
 
-    def alloc_tensor(self, dtype: DTypeLike) -> LocalTensor:
+    def alloc_tensor(self, dtype: DTypeLike | LocalTensor) -> LocalTensor:
         """The next free buffer, once its last reader is done with it. Its contents are arbitrary."""
-        core, slots, dtype = enter("alloc_tensor"), self._slots, as_dtype(dtype)
+        core, slots = enter("alloc_tensor"), self._slots
         for _ in slots:
             slot = slots[self._turn]
             self._turn = (self._turn + 1) % len(slots)
@@ -77,56 +75,39 @@ class TQueBind:
                 break
         else:
             self._no_free_buffer(core)
-        if slot.was_freed and self._producer is not self._consumer:
-            core.issue(WAIT_FLAG, self._producer, slot.emptied)
+        self._wait(core, slot)
         home = slot.declaration
-        home.dtype = dtype
-        slot.lease, slot.allocated_at = (
-            new_buffer(core, home, home.start, home.stop),
-            core.source,
-        )
+        slot.lease, slot.allocated_at = new_buffer(core, home, home.start, home.stop), core.source
         core.issue(ALLOCATE, self._producer, slot.lease)
-        return LocalTensor._view(slot.lease, dtype, home.start)
+        return _tensor_on(slot.lease, dtype)
 
-    def enque(self, tensor: LocalTensor, *more: object) -> None:
+    def enque(self, tensor: LocalTensor, *positions: object) -> None:
         """Hand a filled tensor on: it sets the flag that `deque` waits for."""
         core = enter("enque")
-        if more:
-            not_emulated("enque with positions")
+        if positions:
+            not_emulated("enque(tensor, src_user_pos, dst_user_pos)")
         if not (slot := self._slot_of(core, "enque", tensor)):
             return
         if slot in self._queued:
-            core.complain(
-                "queue-misuse",
-                f"{name_of(core, tensor._buffer)} is enqueued at {{here}} while it is still in {self._name}.",
-            )
+            core.complain(QueueMisuse.ENQUEUED_TWICE(name=name_of(core, tensor._buffer), queue=self._name))
             return
-        if len(self._queued) >= self._depth:
-            text = (
-                f"{self._name} is full at the enque at {{here}}: its depth is {self._depth}. Depth is how "
-                "many tensors wait between enque and deque, not the number of buffers. Deque first, or raise "
-                "the depth."
-            )
-            core.complain("queue-misuse", text)
+        if not self.vacant_in_que():
+            core.complain(QueueMisuse.FULL(name=self._name, depth=self._depth))
         self._queued.append(slot)
-        if self._producer is not self._consumer:
-            core.issue(SET_FLAG, self._producer, slot.filled)
+        self._set(core, slot, self._producer, self._consumer)
 
-    def deque(self, dtype: DTypeLike, *more: object) -> LocalTensor:
+    def deque(self, dtype: DTypeLike | LocalTensor, *positions: object) -> LocalTensor:
         """The tensor that was enqueued first, once it is filled."""
-        core, dtype = enter("deque"), as_dtype(dtype)
-        if more:
-            not_emulated("deque with positions")
+        core = enter("deque")
+        if positions:
+            not_emulated("deque(dtype, src_user_pos, dst_user_pos)")
         if not self._queued:
-            core.fault(
-                "queue-misuse",
-                f"{self._name} is empty at the deque at {{here}}, and deque does not wait. Enque a tensor first.",
-            )
-        slot = self._queued.popleft()
-        if self._producer is not self._consumer:
-            core.issue(WAIT_FLAG, self._consumer, slot.filled)
+            core.fault(QueueMisuse.EMPTY(name=self._name))
+        named = (it for it in self._queued if isinstance(dtype, LocalTensor) and it.lease is dtype._buffer)
+        self._queued.remove(slot := next(named, self._queued[0]))
+        self._wait(core, slot)
         assert slot.lease
-        return LocalTensor._view(slot.lease, dtype, slot.lease.start)
+        return _tensor_on(slot.lease, dtype)
 
     def free_tensor(self, tensor: LocalTensor) -> None:
         """Give the buffer back: it sets the flag that the buffer's next `alloc_tensor` waits for."""
@@ -134,48 +115,73 @@ class TQueBind:
         if not (slot := self._slot_of(core, "free_tensor", tensor)):
             return
         if slot in self._queued:
-            core.fault(
-                "queue-misuse",
-                f"{name_of(core, tensor._buffer)} is freed at {{here}} while it is still in {self._name}. "
-                "Deque it first.",
-            )
-        tensor._buffer.freed_at, tensor._buffer.vetted_by = core.source, None
-        slot.lease, slot.was_freed = None, True
-        if self._producer is not self._consumer:
-            core.issue(SET_FLAG, self._consumer, slot.emptied)
+            core.fault(QueueMisuse.FREED_IN_QUEUE(name=name_of(core, tensor._buffer), queue=self._name))
+        tensor._buffer.freed_at, slot.lease = core.source, None
+        self._set(core, slot, self._consumer, self._producer)
+
+    def free_all_event(self) -> None:
+        """Wait for the flags of the freed buffers, which gives their event ids back."""
+        self._drain(enter("free_all_event"))
+
+    def get_tensor_count_in_que(self) -> int:
+        return len(self._queued)
+
+    def has_tensor_in_que(self) -> bool:
+        return bool(self._queued)
+
+    def vacant_in_que(self) -> bool:
+        return len(self._queued) < (self._depth or len(self._slots))
+
+    def has_idle_buffer(self) -> bool:
+        return any(not slot.lease for slot in self._slots)
+
+    def _set(self, core: Core, slot: Slot, source: Pipe, target: Pipe) -> None:
+        if source is not target:
+            is_pooled = core.chip.arch == 2201 or slot.declaration.memory.on_cube  # the rest use mutexes
+            slot.flag = state(core, EventIds).set(core, source, target, slot.name, is_pooled)
+        elif not core.trace.orders_v:
+            core.issue(BARRIER, V, V)
+
+    def _wait(self, core: Core, slot: Slot) -> None:
+        if slot.flag:
+            state(core, EventIds).wait(core, slot.flag)
+            slot.flag = None
+
+    def _drain(self, core: Core) -> None:
+        for slot in self._slots:
+            if not slot.lease:
+                self._wait(core, slot)
 
     def _slot_of(self, core: Core, call: str, tensor: LocalTensor) -> Slot | None:
-        buffer = expect(f"{call}'s tensor", tensor, LocalTensor)._buffer
+        buffer = expect("tensor", tensor, LocalTensor, owner=call)._buffer
         for slot in self._slots:
             if slot.lease is buffer:
                 return slot
-        name = name_of(core, buffer)
+        facts: dict[str, Any] = {"name": name_of(core, buffer), "call": Name(call)}
         if not buffer.freed_at:
-            owner = buffer.declaration.owner or "no queue"
-            core.fault(
-                "queue-misuse",
-                f"{name} is given to {self._name}'s {call} at {{here}}, and it belongs to {owner}.",
-            )
-        text = (
-            f"{name} is given to {call} at {{here}}, and was freed already ({buffer.freed_at}). Free each "
-            "tensor once, last of all."
-        )
-        core.complain("queue-misuse", text, None, buffer.freed_at)
+            owner = buffer.declaration.owner or QueueMisuse.NO_QUEUE()
+            core.fault(QueueMisuse.FOREIGN(**facts, queue=self._name, owner=owner))
+        core.complain(QueueMisuse.FREED_TWICE(**facts, freed_at=buffer.freed_at), None, buffer.freed_at)
         return None
 
-    def _no_free_buffer(self, core: Core) -> Any:
+    def _no_free_buffer(self, core: Core) -> NoReturn:
         if not self._slots:
-            core.fault(
-                "queue-misuse",
-                "the queue has no buffers at the alloc_tensor at {here}: call pipe.init_buffer for it first.",
-            )
+            core.fault(QueueMisuse.NO_BUFFERS())
         holders = {slot.allocated_at: None for slot in self._slots if slot.allocated_at}
-        text = (
-            f"{self._name} has no free buffer for the alloc_tensor at {{here}}: it has {len(self._slots)}, and what "
-            f"was allocated at {', '.join(map(str, holders))} is never freed, so the chip would spin for ever. Call "
-            "free_tensor after a tensor's last use, or give the queue more buffers."
+        lines = ", ".join(it.worded(core.front.cpp) for it in holders)
+        core.fault(
+            QueueMisuse.NO_FREE_BUFFER(name=self._name, count=len(self._slots), holders=lines), None, *holders
         )
-        core.fault("queue-misuse", text, None, *holders)
+
+
+def _tensor_on(lease: Buffer, dtype: DTypeLike | LocalTensor) -> LocalTensor:
+    """A new tensor of a dtype; or, in the in-place forms, the given one."""
+    if isinstance(dtype, LocalTensor):
+        tensor = dtype._become(lease, dtype.dtype, lease.start)
+    else:
+        tensor = LocalTensor._view(lease, as_dtype(dtype), lease.start)
+    lease.declaration.dtype = tensor.dtype
+    return tensor
 
 
 class TQue(TQueBind):
@@ -186,29 +192,29 @@ class TQue(TQueBind):
         self._bind(_PLAIN[pos], depth)
 
 
-@lacking("get_with_offset alloc_tensor free_tensor enque deque")
-class TBuf:
+class TBuf(PyascClass):
     """One buffer of scratch, with no flags."""
 
     def __init__(self, pos: TPosition) -> None:
         memory_at(enter("asc.TBuf"), expect("pos", pos, TPosition))
         self._position = pos
-        self._home: Declaration | None = None
+        self._slots: list[Slot] = []
 
     def get(self, dtype: DTypeLike, len: int | None = None) -> LocalTensor:
         """The buffer as a tensor, or its first `len` elements. Every call gives the same bytes."""
-        core, dtype, home = enter("get"), as_dtype(dtype), self._home
-        if home is None:
-            core.fault(
-                "queue-misuse",
-                "the TBuf has no buffer at the get at {here}: call pipe.init_buffer for it first.",
-            )
-        home.dtype = dtype
-        stop = home.stop if len is None else home.start + integer("len", len) * dtype.size_bytes
+        return self._part(enter("get"), dtype, len, 0)
+
+    def get_with_offset(self, size: int, buf_offset: int, dtype: DTypeLike) -> LocalTensor:
+        """`size` elements, from `buf_offset` bytes on."""
+        return self._part(enter("get_with_offset"), dtype, size, integer("buf_offset", buf_offset))
+
+    def _part(self, core: Core, spelling: DTypeLike, length: int | None, offset_bytes: int) -> LocalTensor:
+        if not self._slots:
+            core.fault(QueueMisuse.NO_TBUF())
+        home = self._slots[0].declaration
+        home.dtype, start = as_dtype(spelling), home.start + offset_bytes
+        stop = home.stop if length is None else start + integer("len", length) * home.dtype.size_bytes
         if stop > home.stop:
-            text = (
-                f"get ({{here}}) asks {home.owner} for {len} {dtype}, and it has {home.stop - home.start} B. "
-                f"init_buffer ({home.source}) takes bytes, and get elements."
-            )
-            core.fault("out-of-bounds", text)
-        return LocalTensor._view(new_buffer(core, home, home.start, stop), dtype, home.start)
+            size = {"size": home.stop - start, "source": home.source}
+            core.fault(OutOfBounds.GET_TOO_MUCH(name=home.owner, length=length, dtype=home.dtype, **size))
+        return LocalTensor._view(new_buffer(core, home, start, stop), home.dtype, start)

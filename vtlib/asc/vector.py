@@ -1,224 +1,126 @@
-"""The vector calls, in their count forms. Each checks its operands and issues one row of the emulator's table."""
+"""The vector calls. Each is made from a row of the emulator's table, and the row's form lays out its operands."""
 
-from collections.abc import Sequence
-from typing import Any, Protocol
+import inspect
+from collections.abc import Callable
+from typing import Any
 
-from vtlib.asc.calls import enter, expect, integer, not_emulated, only_count_form
+from vtlib.asc import reductions, selection
+from vtlib.asc.calls import enter, state
 from vtlib.asc.enums import RoundMode
-from vtlib.asc.scalars import as_element, note_scalar
-from vtlib.asc.tensors import LocalTensor, Tensor, expect_tensor, name_of
+from vtlib.asc.lacking import not_emulated
+from vtlib.asc.masks import Mask
+from vtlib.asc.params import BinaryRepeatParams, CopyRepeatParams, UnaryRepeatParams
+from vtlib.asc.tensors import Tensor
+from vtlib.asc.vector_call import VectorCall, parameters, signatures
 from vtlib.emulator.casts import CAST_MODES
-from vtlib.emulator.core import Core
-from vtlib.emulator.findings import Region
-from vtlib.emulator.memory import Access
-from vtlib.emulator.vector import ROWS
-from vtlib.hardware import REPEAT_BYTES, DType, ceil_div
-from vtlib.hardware.pipes import V
-
-_MISSING: Any = None  # a count that was not given; the masked forms have none
+from vtlib.emulator.vector import table
+from vtlib.emulator.vector.functions import Work
+from vtlib.emulator.vector.lanes import Lanes, Steps
+from vtlib.hardware import DType
+from vtlib.messages.findings import Unsupported
 
 
-class _Binary(Protocol):
-    def __call__(self, dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None: ...
-
-
-class _WithScalar(Protocol):
-    def __call__(self, dst: LocalTensor, src: LocalTensor, scalar: float, count: int) -> None: ...
-
-
-class _Unary(Protocol):
-    def __call__(self, dst: LocalTensor, src: LocalTensor, count: int) -> None: ...
-
-
-class _Reduction(Protocol):
-    def __call__(
-        self, dst: LocalTensor, src: LocalTensor, shared_tmp_buffer: LocalTensor, count: int
-    ) -> None: ...
-
-
-def _named(call: Any, name: str, doc: str) -> Any:
-    call.__name__ = call.__qualname__ = name
-    call.__doc__ = f"{doc}, over the first `count` elements."
-    return call
-
-
-def binary(name: str, doc: str) -> _Binary:
-    def call(
-        dst: LocalTensor,
-        src0: LocalTensor,
-        src1: LocalTensor,
-        count: int = _MISSING,
-        *more: Any,
-        **options: Any,
-    ) -> None:
-        core = enter(f"asc.{name}")
-        count = _check(core, name, "src0, src1", (dst, src0, src1), count, more, options)
-        _issue(core, name, None, count, dst, src0, src1)
-
-    return _named(call, name, doc)  # type: ignore[no-any-return]
-
-
-def with_scalar(name: str, doc: str) -> _WithScalar:
-    def call(
-        dst: LocalTensor, src: LocalTensor, scalar: float, count: int = _MISSING, *more: Any, **options: Any
-    ) -> None:
-        core = enter(f"asc.{name}")
-        count = _check(core, name, "src, scalar", (dst, src), count, more, options)
-        sources = (src, dst) if name == "axpy" else (src,)
-        _issue(
-            core, name, as_element(f"{name}'s scalar", scalar, src.dtype), count, dst, *sources, scalar=scalar
+def _lane_by_lane(call: VectorCall, tensors: dict[str, Tensor], params: type[Any], **work: Any) -> None:
+    """`tensors` has dst first, under the roles that the params struct knows them by."""
+    steps = [call.steps(role, params) for role in tensors]
+    if lanes := call.lanes(max(it.dtype.size_bytes for it in tensors.values())):
+        dst, *sources = (
+            call.operand(it, lanes, step) for it, step in zip(tensors.values(), steps, strict=True)
+        )
+        if call.row.reads_dst:
+            sources, steps = [*sources, dst], [*steps, steps[0]]
+        call.issue(
+            Work(lanes, steps=tuple(steps) if steps[0] else (), **work), (dst,), tuple(sources), by_lane=True
         )
 
-    return _named(call, name, doc)  # type: ignore[no-any-return]
+
+def _operands(call: VectorCall, *sources: str) -> dict[str, Tensor]:
+    dst, row = call.tensor("dst"), call.row
+    pair = (call.tensor(sources[0]).dtype, dst.dtype)
+    if pair in row.converts:
+        return dict(zip(("dst", *sources), (dst, *call.alike(*sources)), strict=True))
+    if row.converts and not row.reads_dst:
+        offered = ", ".join(f"{src} -> {to}" for src, to in row.converts)
+        call.core.fault(Unsupported.NO_CONVERSION(call=call.name, src=pair[0], dst=pair[1], offered=offered))
+    return dict(zip(("dst", *sources), call.alike("dst", *sources), strict=True))
 
 
-def unary(name: str, doc: str) -> _Unary:
-    def call(dst: LocalTensor, src: LocalTensor, count: int = _MISSING, *more: Any, **options: Any) -> None:
-        core = enter(f"asc.{name}")
-        _issue(core, name, None, _check(core, name, "src", (dst, src), count, more, options), dst, src)
-
-    return _named(call, name, doc)  # type: ignore[no-any-return]
+def _binary(call: VectorCall) -> None:
+    _lane_by_lane(call, _operands(call, "src0", "src1"), BinaryRepeatParams)
 
 
-def reduction(name: str, doc: str) -> _Reduction:
-    def call(
-        dst: LocalTensor,
-        src: LocalTensor,
-        shared_tmp_buffer: LocalTensor,
-        count: int = _MISSING,
-        *more: Any,
-        **options: Any,
-    ) -> None:
-        core = enter(f"asc.{name}")
-        count = _check(
-            core, name, "src, shared_tmp_buffer", (dst, src, shared_tmp_buffer), count, more, options
-        )
-        if count:
-            size = src.dtype.size_bytes
-            scratch = shared_tmp_buffer._access(
-                core, ceil_div(count * size, REPEAT_BYTES) * size
-            )  # one a repeat
-            core.issue(
-                ROWS[name].op,
-                V,
-                None,
-                (scratch, dst._access(core, size, size)),
-                (src._access(core, count * size),),
-            )
-
-    return _named(call, name, doc)  # type: ignore[no-any-return]
+def _unary(call: VectorCall) -> None:
+    _lane_by_lane(call, _operands(call, "src"), UnaryRepeatParams)
 
 
-def duplicate(dst: LocalTensor, scalar: float, count: int = _MISSING, *more: Any, **options: Any) -> None:
-    """dst = scalar, over the first `count` elements."""
-    core = enter("asc.duplicate")
-    count = _check(core, "duplicate", "scalar", (dst,), count, more, options)
-    _issue(core, "duplicate", as_element("duplicate's scalar", scalar, dst.dtype), count, dst, scalar=scalar)
+def _with_scalar(call: VectorCall) -> None:
+    tensors = _operands(call, "src")
+    scalar = call.scalar("scalar", tensors["src"].dtype)
+    _lane_by_lane(call, tensors, UnaryRepeatParams, scalar=scalar, mode=call.given.get("round_en"))
 
 
-def cast(
-    dst: LocalTensor, src: LocalTensor, round_mode: Any, count: int = _MISSING, *more: Any, **options: Any
-) -> None:
-    """dst = src in dst's dtype, over the first `count` elements."""
-    core = enter("asc.cast")
-    mode = expect("round_mode", round_mode, RoundMode, "cast(dst, src, round_mode, count)").name
-    count = _check(core, "cast", "src, round_mode", (dst, src), count, more, options)
+def _cast(call: VectorCall) -> None:
+    mode, chip = call.choice("round_mode", RoundMode), call.core.chip
+    dst, src = call.tensor("dst"), call.tensor("src")
     if (src.dtype, dst.dtype) == (DType.INT32, DType.FLOAT16):
-        not_emulated("asc.cast from int32 to half, which needs set_deq_scale,")
-    casts = CAST_MODES[core.chip.arch]
-    modes = casts.get((src.dtype, dst.dtype), ())
-    if mode not in modes:
-        targets = ", ".join(to for from_, to in casts if from_ is src.dtype)
-        rule = f"it takes {', '.join(modes)}" if modes else f"{src.dtype} converts only to {targets}"
-        text = (
-            f"a {core.chip.name} has no cast ({{here}}) from {src.dtype} to {dst.dtype} with {mode}: {rule}."
+        not_emulated("asc.cast(int32 -> half, set_deq_scale)")
+    casts = CAST_MODES[chip.arch]
+    if mode not in (modes := casts.get((src.dtype, dst.dtype), ())):
+        offered = ", ".join(modes or [to for from_, to in casts if from_ is src.dtype])
+        words = Unsupported.CAST_MODE if modes else Unsupported.CAST_TARGET
+        call.core.complain(words(chip=chip.name, src=src.dtype, dst=dst.dtype, mode=mode, offered=offered))
+    _lane_by_lane(call, {"dst": dst, "src": src}, UnaryRepeatParams, mode=mode)
+
+
+def _fill(call: VectorCall) -> None:
+    (dst,) = call.alike("dst")
+    scalar, steps = call.scalar("scalar", dst.dtype), None
+    if "mask" in call.given:
+        steps = Steps(call.number("dst_block_stride", 65535), call.number("dst_repeat_stride", 255))
+    if lanes := call.lanes(dst.dtype.size_bytes):
+        call.issue(
+            Work(lanes, scalar, steps=(steps,) if steps else ()), (call.operand(dst, lanes, steps),), ()
         )
-        core.complain("unsupported", text)
-    _issue(core, "cast", mode, count, dst, src)
 
 
-def _check(
-    core: Core,
-    name: str,
-    middle: str,
-    tensors: Sequence[Tensor],
-    count: int,
-    more: tuple[Any, ...],
-    options: dict[str, Any],
-) -> int:
-    """Check the operands' kinds, places and dtypes, and return the count."""
-    if more or options:
-        only_count_form(name, more, options)
-    for tensor in tensors:
-        if type(tensor) is not LocalTensor or tensor._buffer.memory.name != "UB":
-            buffer = expect_tensor(f"{name}'s operand", tensor, f"{name}(dst, {middle}, count)")._buffer
-            text = (
-                f"{name} ({{here}}) works in UB, and {name_of(core, buffer)} is in {buffer.memory.name}: copy "
-                "it to UB first."
-            )
-            core.fault("unsupported", text)
-    dtype = tensors[0].dtype
-    for tensor in tensors:
-        if (
-            tensor.dtype is not dtype
-            and name != "cast"
-            and (name, dtype, tensor.dtype) != ("axpy", "float32", "float16")
-        ):
-            kinds = ", ".join(f"{name_of(core, it._buffer)} is {it.dtype}" for it in tensors)
-            core.fault(
-                "unsupported",
-                f"{name} ({{here}}) takes operands of one dtype, and {kinds}. Convert with asc.cast.",
-            )
-    if dtype not in (offered := ROWS[name].dtypes[core.chip.arch]):
-        text = (
-            f"a {core.chip.name} has no {name} ({{here}}) for {dtype}, only for {', '.join(offered)}. Cast "
-            "there and back."
-        )
-        core.complain("unsupported", text)
-    if type(count) is not int:
-        if count is _MISSING:
-            raise TypeError(f"{name} needs a count: {name}(dst, {middle}, count)")
-        count = integer(f"{name}'s count", count)
-    if count < 0:
-        core.fault(
-            "unsupported", f"{name} ({{here}}) has a count of {count}, and a count cannot be negative."
-        )
-    if count == 0 and core.chip.arch == 3510:
-        core.complain(
-            "unsupported",
-            f"{name} ({{here}}) has a count of 0, which a {core.chip.name} may not skip. Put it under an if.",
-        )
-    return count
+def _copy(call: VectorCall) -> None:
+    """In count mode it alone keeps its repeats, and the count is of each."""
+    tensors = _operands(call, "src")
+    if "count" in call.given or not state(call.core, Mask).counts:
+        _lane_by_lane(call, tensors, CopyRepeatParams)
+    elif (each := call.lanes(tensors["dst"].dtype.size_bytes)) and each.total and (repeats := call.repeats()):
+        steps = tuple(call.steps(role, CopyRepeatParams) for role in tensors)
+        rows = Lanes(each.total, repeats, (1 << each.total) - 1)
+        dst, src = (call.operand(it, rows, step) for it, step in zip(tensors.values(), steps, strict=True))
+        call.issue(Work(each._replace(repeats=each.repeats * repeats)), (dst,), (src,))
 
 
-def _issue(
-    core: Core, name: str, params: object, count: int, dst: Tensor, *sources: Tensor, scalar: object = None
-) -> None:
-    if count:
-        write = dst._access(core, count * dst.dtype.size_bytes)
-        reads = tuple([source._access(core, count * source.dtype.size_bytes) for source in sources])
-        for read in reads:
-            if read.start < write.stop and write.start < read.stop:
-                check_overlap(core, name, write, read)
-        instruction = core.issue(ROWS[name].op, V, params, (write,), reads)
-        if scalar is not None:
-            note_scalar(core, instruction, scalar)
+_FORMS: dict[table.Form, Callable[[VectorCall], Any]] = {
+    table.BINARY: _binary,
+    table.UNARY: _unary,
+    table.WITH_SCALAR: _with_scalar,
+    table.SHIFT: _with_scalar,
+    table.CAST: _cast,
+    table.FILL: _fill,
+    table.COPY: _copy,
+    **reductions.FORMS,
+    **selection.FORMS,
+}
 
 
-def check_overlap(core: Core, name: str, write: Access, read: Access, in_step: bool = True) -> None:
-    """A result may lie exactly on a source, or wholly behind what each repeat has yet to read."""
-    if write.stop <= read.start or read.stop <= write.start or core.trace.strays & {write, read}:
-        return
-    narrows_or_keeps = write.dtype.size_bytes <= read.dtype.size_bytes
-    if (
-        in_step
-        and narrows_or_keeps
-        and (write.start == read.start or write.start + REPEAT_BYTES <= read.start)
-    ):
-        return
-    shared = Region("UB", max(write.start, read.start), min(write.stop, read.stop))
-    text = (
-        f"{name} ({{here}}) writes {write.name} from UB byte {write.start} while it reads {read.name} from byte "
-        f"{read.start}, and the two partly overlap ({shared}). Work exactly in place, or in another buffer."
-    )
-    core.complain("unsupported", text, shared)
+def _function(row: table.Row) -> Callable[..., Any]:
+    lay_out, title = _FORMS[row.form], f"asc.{row.name}"
+
+    def function(*args: Any, **kwargs: Any) -> Any:
+        core = enter(title)
+        return lay_out(VectorCall(core, row, *selection.with_register(core, row, args, kwargs)))
+
+    names, needed = parameters(row.form)[0]
+    shown = [inspect.Parameter(it, inspect.Parameter.POSITIONAL_OR_KEYWORD) for it in names[:needed]]
+    function.__name__ = function.__qualname__ = row.name
+    function.__doc__ = "\n".join([f"dst = {row.meaning}.\n", *signatures(row)])
+    function.__signature__ = inspect.Signature(shown)  # type: ignore[attr-defined]
+    return function
+
+
+CALLS = {name: _function(row) for name, row in table.ROWS.items()}

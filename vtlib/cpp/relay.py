@@ -11,9 +11,9 @@ from functools import cache
 from typing import Any, NoReturn
 
 from vtlib import asc
-from vtlib.asc.calls import NotEmulatedError
 from vtlib.asc.kernel import MOST_BLOCKS
-from vtlib.asc.scalars import Unwritten
+from vtlib.asc.lacking import NotEmulatedError
+from vtlib.asc.scalars import Scalar
 from vtlib.cpp import process
 from vtlib.cpp.errors import CrashError
 from vtlib.cpp.names import Written, calls_at, variable_in
@@ -225,15 +225,16 @@ class _CoreRelay:
         return {name: _named(it) if type(it) is str else it for name, it in sent.items() if name}
 
     def _answer(self, result: Any) -> bytes:
-        if isinstance(result, Unwritten):
+        if isinstance(result, Scalar) and result.origin:
             self._unwritten = result
         whole = int(result) if isinstance(result, int) else 0
         return struct.pack("Qd", whole % 2**64, 0 if result is None else result)
 
     def _traced(self, number: Any) -> Any:
         """C++ cannot say where a number came from. Unwritten floats are NaN, though, and arithmetic keeps them so."""
-        is_nan = number != number and self._unwritten != self._unwritten
-        return self._unwritten if is_nan or (number and number == self._unwritten) else number
+        last = None if self._unwritten is None else float(self._unwritten)
+        is_nan = number != number and last != last
+        return self._unwritten if is_nan or (number and number == last) else number
 
     def _crash(self, site: Site, why: str, detail: str = "", **more: int) -> CrashError:
         return crash(

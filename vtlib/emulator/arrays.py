@@ -7,6 +7,7 @@ import numpy as np
 
 from vtlib.emulator.memory import Array, Bytes, Contents, Declaration, Memory
 from vtlib.hardware import DType, as_dtype
+from vtlib.messages.refusals import Launching
 
 
 class Arrays(tuple[Array, ...]):
@@ -64,15 +65,12 @@ class GlobalMemory:
 
 def _checked_dtype(name: str, array: Array) -> DType:
     if not array.flags.c_contiguous:
-        raise ValueError(
-            f"{name} is not contiguous, and GM is one flat run of bytes: pass np.ascontiguousarray({name})"
-        )
+        raise ValueError(Launching.NOT_CONTIGUOUS(name=name))
     try:
         return as_dtype(array.dtype)
     except ValueError:
         raise ValueError(
-            f"{name} has dtype {array.dtype}, which is not emulated: convert it with .astype to one of "
-            f"{', '.join(DType)}"
+            Launching.ARRAY_DTYPE(name=name, dtype=array.dtype, known=", ".join(DType))
         ) from None
 
 

@@ -2,17 +2,18 @@
 
 from collections import Counter, defaultdict
 
+from vtlib.emulator.access import Access
 from vtlib.emulator.checks.hazards import History, find_hazards
-from vtlib.emulator.memory import Access, Memory
-from vtlib.emulator.trace import Clock, CoreTrace, Instruction, join
+from vtlib.emulator.instruction import Clock, Instruction, join
+from vtlib.emulator.memory import Memory
+from vtlib.emulator.trace import CoreTrace
 from vtlib.hardware.pipes import S
+from vtlib.hardware.sizes import CACHE_LINE_BYTES
 
 
 def depends_on(access: Access, writing: bool, other: Instruction) -> bool:
     operands = other.writes + other.reads if writing else other.writes
-    return any(
-        it.memory is access.memory and it.start < access.stop and access.start < it.stop for it in operands
-    )
+    return any(it.meets(access) for it in operands)
 
 
 class AutoSync:
@@ -29,7 +30,11 @@ class AutoSync:
         if news := [it for it in self._executed[self._read[memory] :] if it.pipe is not S]:
             find_hazards(news, {memory}, self._histories)
         self._read[memory] = len(self._executed)
-        for other in self._histories[memory].last_users(access, with_readers=writing):
+        start, stop = access.start, access.stop
+        if not memory.on_chip:  # the whole line comes into the cache
+            start -= start % CACHE_LINE_BYTES
+            stop = start + CACHE_LINE_BYTES
+        for other in self._histories[memory].last_users(start, stop, with_readers=writing):
             if clock[other.pipe] < other.number:
                 clock = join(clock, other.clock)
                 clock[other.pipe] = other.number

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from vtlib.emulator.memory import Access, Memory
+from vtlib.emulator.access import Access
+from vtlib.emulator.memory import Memory
 from vtlib.emulator.trace import CoreTrace
 from vtlib.hardware import Chip
 from vtlib.hardware.pipes import MTE2
@@ -23,7 +24,7 @@ class Bandwidth:
 
     def book(self, gm: Access, is_load: bool, starts_burst: bool, ready_ns: float) -> float:
         """Queue one copy's bytes, and return when they are through."""
-        size = gm.traffic_bytes
+        size = gm.pattern.traffic_bytes
         self.copies += 1
         self.copied_bytes += size
         bypasses = gm.buffer.bypass_l2
@@ -46,6 +47,6 @@ class Bandwidth:
 
 
 def _bypassing_share(traces: Sequence[CoreTrace]) -> float:
-    loads = [it.reads[0] for trace in traces for it in trace.by_pipe[MTE2]]
+    loads = [it.reads[0] for trace in traces for it in trace.by_pipe[MTE2] if it.reads]
     bypassing_bytes = sum([access.size_bytes for access in loads if access.buffer.bypass_l2])
     return bypassing_bytes / sum(access.size_bytes for access in loads) if bypassing_bytes else 0.0

@@ -6,10 +6,10 @@ from vtlib.emulator.memory import Array
 from vtlib.hardware import DType
 
 # NONE is exact, or as RINT where bits are lost. RINT sends a tie to the even neighbour, ROUND away from zero.
-ROUND_MODES = ("CAST_NONE", "CAST_RINT", "CAST_FLOOR", "CAST_CEIL", "CAST_ROUND", "CAST_TRUNC")
+ROUND_MODES = ("CAST_NONE", "CAST_RINT", "CAST_FLOOR", "CAST_CEIL", "CAST_ROUND", "CAST_TRUNC", "CAST_ODD")
 
-_HALF, _BF16, _FLOAT, _INT8, _UINT8, _INT16, _INT32 = DType
-_EXACT, _ROUNDING, _ANY = ROUND_MODES[:1], ROUND_MODES[1:], ROUND_MODES
+_HALF, _BF16, _FLOAT, _INT8, _UINT8, _INT16, _INT32, _UINT16, _UINT32, _INT64, _UINT64 = DType
+_EXACT, _ROUNDING, _ANY = ROUND_MODES[:1], ROUND_MODES[1:-1], ROUND_MODES[:-1]
 
 # (from, to): the modes. From the tables of asc-devkit's Cast page.
 _BOTH = {
@@ -17,7 +17,9 @@ _BOTH = {
     **dict.fromkeys([(_INT8, _HALF), (_UINT8, _HALF)], _EXACT),
     **dict.fromkeys([(_HALF, _INT16), (_HALF, _INT32), (_BF16, _INT32)], _ROUNDING),
     **dict.fromkeys([(_FLOAT, _INT16), (_FLOAT, _INT32), (_FLOAT, _BF16), (_FLOAT, _FLOAT)], _ROUNDING),
-    (_FLOAT, _HALF): _ANY,
+    **dict.fromkeys([(_INT32, _INT64), (_INT64, _INT32)], _EXACT),
+    **dict.fromkeys([(_FLOAT, _INT64), (_INT64, _FLOAT)], _ROUNDING),
+    (_FLOAT, _HALF): ROUND_MODES,
 }
 _STRICTER_ON_3510 = [(_HALF, _INT8), (_HALF, _UINT8), (_INT16, _HALF), (_INT32, _FLOAT)]
 CAST_MODES = {
@@ -25,7 +27,10 @@ CAST_MODES = {
     3510: _BOTH
     | dict.fromkeys([*_STRICTER_ON_3510, (_HALF, _BF16), (_BF16, _HALF)], _ROUNDING)
     | dict.fromkeys([(_INT8, _INT16), (_INT8, _INT32), (_INT16, _INT32)], _EXACT)
-    | dict.fromkeys([(_INT16, _UINT8), (_INT32, _UINT8)], _EXACT),
+    | dict.fromkeys([(_INT16, _UINT8), (_INT32, _UINT8)], _EXACT)
+    | dict.fromkeys([(_UINT8, _UINT16), (_UINT8, _UINT32), (_INT16, _UINT32), (_UINT16, _UINT8)], _EXACT)
+    | dict.fromkeys([(_UINT16, _UINT32), (_INT32, _UINT16), (_UINT32, _UINT8), (_UINT32, _INT16)], _EXACT)
+    | {(_UINT32, _UINT16): _EXACT},
 }
 
 
@@ -34,7 +39,9 @@ def convert(mode: str, dst: Array, src: Array) -> None:
     exact = src.astype(np.float64)
     if dst.dtype.kind in "iu":
         limits = np.iinfo(dst.dtype)
-        dst[...] = np.clip(np.nan_to_num(_round(mode, exact, np.rint(exact), None)), limits.min, limits.max)
+        whole = np.nan_to_num(_round(mode, exact, np.rint(exact), None))
+        dst[...] = np.maximum(whole, limits.min)
+        dst[whole >= limits.max] = limits.max  # which float64 cannot hold, for 64 bits
     elif dst.dtype == src.dtype:
         dst[...] = _round(mode, exact, np.rint(exact), None)
     else:
@@ -55,6 +62,8 @@ def _round(mode: str, exact: Array, nearest: Array, grid: np.dtype[np.generic] |
         return below
     if mode == "CAST_CEIL":
         return above
+    if mode == "CAST_ODD" and grid:
+        return np.where(below.view(f"u{grid.itemsize}") & 1, below, above)
     if mode == "CAST_TRUNC":
         return np.where(exact < 0, above, below)
     is_tie = exact - below.astype(np.float64) == above.astype(np.float64) - exact

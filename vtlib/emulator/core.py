@@ -1,31 +1,40 @@
 """One core: it takes instructions in program order, and runs each as soon as its pipe's flags allow."""
 
+from __future__ import annotations
+
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
+from vtlib.emulator.access import Access
 from vtlib.emulator.auto_sync import AutoSync, depends_on
 from vtlib.emulator.checks.flags import explain_deadlock
 from vtlib.emulator.checks.unwritten import Unwritten
-from vtlib.emulator.findings import Evidence, Region, Report
-from vtlib.emulator.memory import Access, Contents, Memory, Source
-from vtlib.emulator.source import FrontEnd
-from vtlib.emulator.trace import (
+from vtlib.emulator.findings import Evidence, Region
+from vtlib.emulator.instruction import (
     ALLOCATE,
     BARRIER,
+    FLAGGED,
     SET_FLAG,
+    SIGNAL,
     WAIT_FLAG,
     Clock,
-    CoreTrace,
-    Flag,
     Instruction,
     Operation,
     join,
 )
-from vtlib.hardware import Chip, Pipe
+from vtlib.emulator.memory import Array, Contents
+from vtlib.emulator.source import Source
+from vtlib.emulator.trace import CoreTrace
+from vtlib.hardware import Pipe
 from vtlib.hardware.pipes import PIPE_COUNT, S
+from vtlib.messages import Message
+from vtlib.messages.findings import Label
+from vtlib.messages.message import Name
 
-_START: Clock = [0] * PIPE_COUNT
+if TYPE_CHECKING:
+    from vtlib.emulator.launch import Launch
+
 _FOLLOW_SCALAR = Operation("issue")  # params: the scalar unit's clock when the next instruction was issued
 
 
@@ -38,33 +47,20 @@ class Core:
 
     source: Source  # of the call that is being served
 
-    def __init__(
-        self,
-        trace: CoreTrace,
-        chip: Chip,
-        launched_cores: int,
-        memories: dict[str, Memory],
-        contents: Contents | None,
-        report: Report,
-        tick: Callable[[CoreTrace], int],
-        names: dict[Hashable, str],
-        front: FrontEnd,
-    ) -> None:
-        self.front = front
-        self.trace, self.chip, self.launched_cores = trace, chip, launched_cores
-        self.memories, self.contents, self.report, self.names = memories, contents, report, names
-        self.unwritten = Unwritten(trace, report)
+    def __init__(self, trace: CoreTrace, launch: Launch) -> None:
+        self.trace, self.launch, self.chip, self.front = trace, launch, launch.settings.chip, launch.front
+        self.contents = Contents(launch.gm.live) if launch.settings.values else None
+        self.unwritten = Unwritten(trace, launch.report)
         self.token = object()  # stands for this core in its buffers, without a reference cycle
-        self.tpipe: Any = None
+        self.state: dict[type, Any] = {}  # the language's own, such as the mask and the TPipe
         self.tensors_made = 0
-        self._tick, self._next_tick = tick, tick(trace)
-        self._careful_from = self._next_tick  # the length of the program from which `issue` must take care
-        self._index, self._program, self._by_pipe = trace.index, trace.program, trace.by_pipe
-        self._scalar_clock = _START
+        self.on_cube: list[Callable[[Core], None]] = []  # called once it turns out to be a Cube core
+        self.on_finish: list[Callable[[Core], None]] = []
+        self._scalar_clock: Clock = [0] * (FLAGGED + 1)
         self._clocks = [self._scalar_clock] * PIPE_COUNT
         self._followed = [self._scalar_clock] * PIPE_COUNT
         self._stalled: list[deque[Instruction]] = [deque() for _ in range(PIPE_COUNT)]
-        self._raised: defaultdict[Flag, list[Clock]] = defaultdict(list)
+        self._raised: defaultdict[Hashable, list[Clock]] = defaultdict(list)
         self._auto_sync = AutoSync(trace)
 
     def issue(
@@ -74,110 +70,116 @@ class Core:
         params: Any,
         writes: tuple[Access, ...] = (),
         reads: tuple[Access, ...] = (),
+        after: tuple[Instruction, ...] = (),
     ) -> Instruction:
-        program = self._program
-        instruction = Instruction(op, pipe, self._index, self.source, params, writes, reads)
-        program.append(instruction)
-        if len(program) >= self._careful_from:
-            self._issue_carefully(instruction)
-        elif op.apply:
-            self._work(instruction)
-        elif not _RUNNERS[op](self, instruction):
-            self._stall(instruction)
-        return instruction
+        trace = self.trace
+        it = Instruction(op, pipe, trace.index, self.source, params, writes, reads, after)
+        if trace.is_mixed and self._is_for_other_kind(it):
+            return it
+        trace.program.append(it)
+        self.launch.count(trace)
+        if self._followed[pipe] is not self._scalar_clock:
+            self._follow_scalar(pipe)
+        if self._stalled[pipe] or not _RUNNERS.get(op, Core._work)(self, it):
+            self._stalled[pipe].append(it)
+            if pipe is S:
+                self._deadlock()
+        elif op is SET_FLAG and any(self._stalled):
+            self._resume()
+        return it
 
     def barrier_all(self) -> None:
         if any(self._stalled):
-            self._deadlock("the barrier on all pipes")
-        self._clocks[S] = [len(work) for work in self._by_pipe]
-        self._announce(self._clocks[S])
+            self._deadlock(Label.BARRIER_ALL())
+        counts = [len(work) for work in self.trace.by_pipe]
+        self._scalar_clock = self._clocks[S] = [*counts, counts[S]]
         self.issue(BARRIER, S, None)
 
     def sync_scalar(self, access: Access, writing: bool) -> None:
         """Make the scalar unit wait for what it depends on, as the compiler's automatic sync does."""
         if any(depends_on(access, writing, it) for queue in self._stalled for it in queue):
-            self._deadlock("set_value" if writing else "get_value")
+            self._deadlock(Name("set_value" if writing else "get_value"))
         self._clocks[S] = self._auto_sync.wait_for(access, writing, self._clocks[S])
 
+    def peek(self, access: Access) -> Array | None:
+        """What an operand holds now, or None in a run without values."""
+        if self.contents is None:
+            return None
+        return access.view(self.contents[access.memory], access.dtype.numpy)
+
     def finish(self) -> None:
+        while self.on_finish:
+            self.on_finish.pop()(self)
         if any(self._stalled):
             self._deadlock()
 
-    def tick(self) -> None:
-        self._next_tick = self._tick(self.trace)
-
     def complain(
-        self, kind: str, text: str, region: Region | None = None, *others: Source, cause: Hashable = None
+        self, said: Message, region: Region | None = None, *others: Source, cause: Hashable = None
     ) -> None:
-        """Report a mistake in the call being served. `{here}` in the text becomes its line.
+        """Report a mistake in the call being served, whose line becomes the message's `{here}`.
 
         Mistakes with one `cause` are said once. Without it, so are those of one line and one operand.
         """
-        here, upcoming = self.source, len(self._program)
-        evidence = Evidence(text.replace("{here}", str(here)), (), region, (here, *others), upcoming=upcoming)
-        self.report.add(kind, cause or (here, text.partition("{here}")[0]), self.trace, lambda: evidence)
+        here, upcoming = self.source, len(self.trace.program)
+        key = cause or (here.place, said.code, said.arguments.get("name"))
+        evidence = Evidence(
+            said.code(here=here, **said.arguments), (), region, (here, *others), upcoming=upcoming
+        )
+        self.launch.report.add(type(said.code), key, self.trace, lambda: evidence)
 
-    def fault(self, kind: str, text: str, region: Region | None = None, *others: Source) -> NoReturn:
+    def fault(self, said: Message, region: Region | None = None, *others: Source) -> NoReturn:
         """Report a mistake after which the chip would not go on."""
-        self.complain(kind, text, region, *others)
+        self.complain(said, region, *others)
         raise Halt
 
-    def _issue_carefully(self, instruction: Instruction) -> None:
-        """The rare cases: it is time to tick, some pipe is stalled, or the scalar unit has news for a pipe."""
-        pipe = instruction.pipe
-        if len(self._program) >= self._next_tick:
-            self.tick()
-        if self._followed[pipe] is not self._scalar_clock:
-            self._follow_scalar(instruction)
-        if self._stalled[pipe] or not self._run(instruction):
-            self._stall(instruction)
-        elif instruction.op is SET_FLAG:
-            self._resume()
-        is_calm = self._scalar_clock is _START and not any(self._stalled)
-        self._careful_from = self._next_tick if is_calm else 0
-
-    def _stall(self, instruction: Instruction) -> None:
-        self._stalled[instruction.pipe].append(instruction)
-        self._careful_from = 0
-        if instruction.pipe is S:
-            self._deadlock()
-
-    def _run(self, instruction: Instruction) -> bool:
-        """False for a wait whose flag is not up. So it is with each of the runners below."""
-        return _RUNNERS.get(instruction.op, Core._work)(self, instruction)
+    def _is_for_other_kind(self, it: Instruction) -> bool:
+        """A mixed kernel is compiled for each kind of core, and each drops the calls of the other."""
+        if it.op is SET_FLAG or it.op is WAIT_FLAG:
+            return it.params[:2] not in self.trace.flag_pairs
+        memories = [it.params.memory] if it.op is ALLOCATE else [a.memory for a in it.writes + it.reads]
+        return any(memory.on_chip and memory.on_cube != self.trace.is_cube for memory in memories)
 
     def _work(self, it: Instruction) -> bool:
+        """False for a wait whose flag is not up. So it is with each of the runners below."""
         pipe = it.pipe
-        work = self._by_pipe[pipe]
+        work = self.trace.by_pipe[pipe]
         work.append(it)
         it.number, it.clock = len(work), self._clocks[pipe]
         self.trace.executed.append(it)
         if self.contents is not None:
             it.execute(self.contents)
-        # The compiler's sync leaves out scalar stores to GM, so other pipes learn of those by a flag only.
-        if pipe is S and (it.reads or it.writes[0].memory.on_chip):
-            self._announce([it.number, *it.clock[1:]])
+        if pipe is S:
+            self._scalar_clock = [it.number, *it.clock[1:]]
         return True
 
+    def _all_ended(self, pipe: Pipe) -> Clock:
+        clock = self._clocks[pipe].copy()
+        clock[pipe] = len(self.trace.by_pipe[pipe])
+        if pipe is S:
+            clock[FLAGGED] = clock[S]
+        return clock
+
     def _set(self, it: Instruction) -> bool:
-        pipe = it.pipe
-        it.clock = clock = self._clocks[pipe].copy()
-        clock[pipe] = len(self._by_pipe[pipe])
-        self._raised[it.params].append(clock)
+        it.clock = self._all_ended(it.pipe)
+        self._raised[it.params[:3]].append(it.clock)
         return True
 
     def _wait(self, it: Instruction) -> bool:
-        raised, pipe = self._raised[it.params], it.pipe
+        raised, pipe = self._raised[it.params[:3]], it.pipe
         if not raised:
             return False
         it.clock = self._clocks[pipe] = join(self._clocks[pipe], raised.pop(0))
         if pipe is S:
-            self._announce(join(self._scalar_clock, it.clock))
+            self._scalar_clock = join(self._scalar_clock, it.clock)
+        return True
+
+    def _signal(self, it: Instruction) -> bool:
+        it.clock = self._all_ended(it.pipe)
+        self.launch.signals.post(it)
         return True
 
     def _barrier(self, it: Instruction) -> bool:
-        it.clock = self._clocks[it.pipe] = self._clocks[it.pipe].copy()
-        it.clock[it.pipe] = len(self._by_pipe[it.pipe])
+        it.clock = self._clocks[it.pipe] = self._all_ended(it.pipe)
         return True
 
     def _allocate(self, it: Instruction) -> bool:
@@ -189,16 +191,12 @@ class Core:
         self._clocks[it.pipe] = join(self._clocks[it.pipe], it.params)
         return True
 
-    def _announce(self, clock: Clock) -> None:
-        self._scalar_clock, self._careful_from = clock, 0
-
-    def _follow_scalar(self, next_up: Instruction) -> None:
+    def _follow_scalar(self, pipe: Pipe) -> None:
         """Whatever the scalar unit has seen end has ended before anything that it issues later."""
-        pipe = next_up.pipe
         self._followed[pipe] = clock = self._scalar_clock
         if self._stalled[pipe]:
             self._stalled[pipe].append(
-                Instruction(_FOLLOW_SCALAR, pipe, next_up.core, next_up.source, clock, (), ())
+                Instruction(_FOLLOW_SCALAR, pipe, self.trace.index, self.source, clock)
             )
         elif pipe is not S:
             self._clocks[pipe] = join(self._clocks[pipe], clock)
@@ -208,22 +206,20 @@ class Core:
         while moved:
             moved = False
             for queue in self._stalled:
-                while queue and self._run(queue[0]):
+                while queue and _RUNNERS.get(queue[0].op, Core._work)(self, queue[0]):
                     queue.popleft()
                     moved = True
 
-    def _deadlock(self, blocked_call: str = "") -> NoReturn:
+    def _deadlock(self, blocked_call: Message | Name | None = None) -> NoReturn:
         blocked = (blocked_call, self.source) if blocked_call else None
-        key = tuple(queue[0].source for queue in self._stalled if queue)
-        self.report.add(
-            "deadlock", key, self.trace, lambda: explain_deadlock(self.trace, self._stalled, blocked)
-        )
+        explain_deadlock(self.trace, self._stalled, blocked, self.launch.report)
         raise Halt
 
 
 _RUNNERS = {
     SET_FLAG: Core._set,
     WAIT_FLAG: Core._wait,
+    SIGNAL: Core._signal,
     BARRIER: Core._barrier,
     ALLOCATE: Core._allocate,
     _FOLLOW_SCALAR: Core._catch_up,

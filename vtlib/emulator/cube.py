@@ -1,75 +1,19 @@
 """The Cube core's operations. Fractal layouts are reshapes and transposes of strided views."""
 
-from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from vtlib.emulator.checks.unwritten import mark
-from vtlib.emulator.memory import Access, Array, Buffer, Bytes
-from vtlib.emulator.trace import Instruction, Operation
-from vtlib.hardware import BLOCK_BYTES, FRACTAL_BYTES, Chip, DType, cube
+from vtlib.emulator.instruction import Instruction, Operation, mark
+from vtlib.emulator.memory import Array
+from vtlib.emulator.moves import copy
+from vtlib.hardware import Chip, cube
 from vtlib.hardware.cube import FRACTAL_ROWS
+from vtlib.messages.findings import Label
 
 _HALVES = np.arange(2**16, dtype=np.uint16).view(np.float16).astype(np.float32)
 _UNWRITTEN = 0x01010101  # the marks of one accumulator
-
-
-class Fractals(Access):
-    """A matrix of whole fractals, seen as (down, 16, across, c0). Its two strides count fractals."""
-
-    __slots__ = ("across", "across_stride", "down", "down_stride")
-
-    def __init__(
-        self,
-        name: str,
-        buffer: Buffer,
-        dtype: DType,
-        start: int,
-        down: int,
-        across: int,
-        down_stride: int,
-        across_stride: int,
-    ) -> None:
-        self.name, self.buffer, self.memory, self.dtype, self.start = (
-            name,
-            buffer,
-            buffer.memory,
-            dtype,
-            start,
-        )
-        self.down, self.across, self.down_stride, self.across_stride = (
-            down,
-            across,
-            down_stride,
-            across_stride,
-        )
-        self.stop = start + ((down - 1) * down_stride + (across - 1) * across_stride + 1) * FRACTAL_BYTES
-        self.size_bytes = down * across * FRACTAL_BYTES
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return (self.down, FRACTAL_ROWS, self.across, self.dtype.block_length)
-
-    def ranges(self) -> Iterable[tuple[int, int]]:
-        starts, run = [self.start], FRACTAL_BYTES
-        for stride, count in sorted(((self.down_stride, self.down), (self.across_stride, self.across))):
-            step = stride * FRACTAL_BYTES
-            if step == run and len(starts) == 1:
-                run *= count
-            elif count > 1 and step:
-                starts = [start + offset for offset in range(0, count * step, step) for start in starts]
-        return [(start, start + run) for start in starts]
-
-    def view(self, data: Bytes, dtype: np.dtype[Any]) -> Array:
-        strides = (
-            self.down_stride * FRACTAL_BYTES,
-            BLOCK_BYTES,
-            self.across_stride * FRACTAL_BYTES,
-            dtype.itemsize,
-        )
-        return np.ndarray(self.shape, dtype, data, self.start, strides)
 
 
 class Product(NamedTuple):
@@ -96,6 +40,12 @@ def _load_fractals(transposed: bool, dst: Array, src: Array) -> None:
     dst[...] = src
 
 
+def _transpose_squares(params: None, dst: Array, src: Array) -> None:
+    """Both views are (squares, fractals down, 16, fractals across, c0)."""
+    side = src.shape[1] * FRACTAL_ROWS
+    dst[...] = src.reshape(-1, side, side).swapaxes(1, 2).reshape(dst.shape)
+
+
 def _matrix(fractals: Array, rows: int, columns: int) -> Array:
     return fractals.reshape(fractals.shape[0] * fractals.shape[1], -1)[:rows, :columns]
 
@@ -115,8 +65,11 @@ def _widened(fractals: Array) -> Array:
     return fractals.astype(np.float64 if fractals.dtype == np.int8 else np.float32, order="C")  # both exact
 
 
-def _mmad(size: Product, c: Array, a: Array, b: Array, *earlier_c: Array) -> None:
+def _mmad(size: Product, c: Array, a: Array, b: Array, *start: Array) -> None:
+    """`start` is C as it was, or else a row of bias."""
     product = _matrix(_widened(a), size.m, size.k) @ _matrix(_widened(b), size.n, size.k).T
+    if start and size.starts_from_zero:
+        product += start[0]
     product = _as_l0c(product.astype(c.dtype, copy=False), c, 0)
     if size.starts_from_zero:
         c[...] = product
@@ -124,13 +77,15 @@ def _mmad(size: Product, c: Array, a: Array, b: Array, *earlier_c: Array) -> Non
         c += product
 
 
-def _spread_mmad(size: Product, c: Array, a: Array, b: Array, *earlier_c: Array) -> None:
+def _spread_mmad(size: Product, c: Array, a: Array, b: Array, *start: Array) -> None:
     """An unwritten element spoils its row or its column of C. So does the padding, which mmad leaves alone."""
     if size.starts_from_zero:
         c[...] = 0
     spoilt = np.ones(c.shape[1], bool), np.ones(c.shape[0] * FRACTAL_ROWS, bool)
     for lines, marks, count in zip(spoilt, (a, b), (size.m, size.n), strict=True):
         lines[:count] = _matrix(marks, count, size.k).any(axis=1) if marks.max() else False
+    if start and size.starts_from_zero:
+        spoilt[1][: size.n] |= start[0] != 0
     blocks, lanes = np.divmod(np.flatnonzero(spoilt[1]), FRACTAL_ROWS)
     c[:, spoilt[0]] = c[blocks, :, lanes] = _UNWRITTEN
 
@@ -162,8 +117,19 @@ def _fixpipe_ns(it: Instruction, chip: Chip, cores: int) -> float:
     return float(cube.fixpipe_ns(chip, rows, columns * it.writes[0].dtype.size_bytes))
 
 
-ND_TO_NZ = Operation("load", _nd_to_nz, _nd_to_nz, _nd_to_nz_ns, cube.l1_latency_ns)
-LOAD_DATA = Operation("load_data", _load_fractals, _load_fractals, _load_data_ns, cube.l0_latency_ns)
+ND_TO_NZ = Operation("load", _nd_to_nz, _nd_to_nz, _nd_to_nz_ns, cube.l1_latency_ns, Label.INTO)
+LOAD_DATA = Operation(
+    "load_data", _load_fractals, _load_fractals, _load_data_ns, cube.l0_latency_ns, Label.INTO
+)
+LOAD_TRANSPOSED = replace(LOAD_DATA, apply=_transpose_squares, spread=_transpose_squares)
+LOAD_BIAS = replace(LOAD_DATA, name="copy", apply=copy, spread=lambda params, dst, src: mark(dst, src != 0))
+FILL = Operation(
+    "init_const_value",
+    lambda value, dst: dst.fill(value),
+    lambda value, dst: dst.fill(0),
+    _load_data_ns,
+    is_fill=True,
+)
 FIXPIPE = Operation(
     "fixpipe",
     _fixpipe,

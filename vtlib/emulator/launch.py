@@ -1,31 +1,44 @@
 """Runs a kernel's body once for each core, then checks and times the traces."""
 
 import gc
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from contextvars import ContextVar
-from dataclasses import dataclass, replace
+from contextvars import ContextVar, copy_context
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
+from greenlet import getcurrent, greenlet
 
 from vtlib.emulator.arrays import GlobalMemory
 from vtlib.emulator.checks.passes import check_core, check_gm
 from vtlib.emulator.checks.races import Mends
+from vtlib.emulator.checks.signals import check_signals, explain_hang
 from vtlib.emulator.checks.speed import Adviser
 from vtlib.emulator.core import Core, Halt
 from vtlib.emulator.findings import Report
-from vtlib.emulator.memory import Contents, Memory, on_chip_memories
-from vtlib.emulator.progress import Progress
+from vtlib.emulator.instruction import Instruction, Operation
+from vtlib.emulator.memory import on_chip_memories
+from vtlib.emulator.progress import progress_bar
 from vtlib.emulator.run import Run
+from vtlib.emulator.signals import Channel, Signals
 from vtlib.emulator.source import FrontEnd
 from vtlib.emulator.timing import time_traces
 from vtlib.emulator.trace import CoreTrace
 from vtlib.hardware import Chip
-from vtlib.hardware.pipes import FIX, MTE3, S
+from vtlib.hardware.pipes import S
+from vtlib.messages.refusals import Launching
 
 INSTRUCTION_LIMIT = 2_000_000
 _TICK_INSTRUCTIONS = 4096
-_BY_ADDRESS = ("race", "core-overlap", "out-of-bounds", "output-gap")
+_CUBE, _VECTOR = True, False
+BLOCKS = {  # the cores of one block, by kernel type
+    "": (None,),
+    **dict.fromkeys(["AIV_ONLY", "MIX_AIV_1_0", "MIX_AIV_HARD_SYNC"], (_VECTOR,)),
+    **dict.fromkeys(["AIC_ONLY", "MIX_AIC_1_0", "MIX_AIC_HARD_SYNC"], (_CUBE,)),
+    "MIX_AIC_1_1": (_CUBE, _VECTOR),
+    "MIX_AIC_1_2": (_CUBE, _VECTOR, _VECTOR),
+}
 
 running_core: ContextVar[Core | None] = ContextVar("running_core", default=None)
 
@@ -48,49 +61,102 @@ class Settings:
 
 
 class Launch:
+    """Each core is a greenlet. It runs to its end, or until it has to wait for others."""
+
     def __init__(self, name: str, front: FrontEnd, gm: GlobalMemory, settings: Settings) -> None:
-        self.name, self.front, self.gm, self.cores, self.chip = name, front, gm, settings.cores, settings.chip
-        self.values, self.limit = settings.values, settings.instruction_limit
-        self.report, self.mends, self.progress = Report(), Mends(), Progress(name)
-        self.traces: list[CoreTrace] = []
-        self.issued = 0  # by the cores that have finished
+        self.name, self.front, self.gm, self.settings = name, front, gm, settings
+        self.memories = on_chip_memories(settings.chip)
+        self.names: dict[Hashable, str] = {}  # finding a tensor's name is slow, so the cores share them
+        self.traces = list(_new_traces(settings))
+        self.report, self.signals = Report(self.traces, front.cpp), Signals(self.traces)
+        self._mends = Mends()
+        self._executed: list[Instruction] = []  # of all cores, in an order that their signals allow
+        self._waiting: dict[greenlet, tuple[Core, Operation, Sequence[Channel]]] = {}
+        self._has_hung = False
+        self._issued = self._next_tick = 0
 
     def run(self, body: Callable[[], object]) -> Run:
         if running_core.get():
-            raise RuntimeError(f"{self.name} was launched inside a kernel: call a helper as {self.name}(...)")
+            raise RuntimeError(Launching.INSIDE_KERNEL(name=self.name))
+        settings, traces, report = self.settings, self.traces, self.report
         try:
-            with np.errstate(all="ignore"), _collector_paused():
-                memories, names = on_chip_memories(self.chip), dict[Hashable, str]()
-                for index in range(self.cores):
-                    self._run_core(index, body, memories, names)
-                check_gm(self.traces, self.mends, self.report)
-                timing = time_traces(
-                    self.traces, self.chip, lambda share: self.progress.update("timing", share)
-                )
-                if not self.report.has_error:
-                    Adviser(self.traces, self.chip, timing, self.report).advise()
+            with np.errstate(all="ignore"), _collector_paused(), progress_bar(self.name) as self._progress:
+                self._run_cores(body)
+                check_signals(self.signals, report)
+                check_gm(traces, self._executed, self._mends, report)
+                timing = time_traces(traces, settings.chip, lambda: self._progress.update(0))
+                if not report.has_error:
+                    Adviser(traces, settings.chip, timing, report).advise()
         finally:
-            self.progress.close()
             self.gm.release()
-        findings = self.report.findings(self.cores)
-        if not self.values and any(it.reads for trace in self.traces for it in trace.by_pipe[S]):
-            doubt = (
-                " With values=False, get_value gives 0: if addresses come from the data, run it with values."
-            )
-            findings = tuple(
-                replace(it, message=it.message + doubt) if it.kind in _BY_ADDRESS else it for it in findings
-            )
-        return Run(self.name, self.chip, self.values, tuple(self.traces), findings, timing, self.gm)
+        guessed = not settings.values and any(it.reads for trace in traces for it in trace.by_pipe[S])
+        findings = report.findings(scalars_were_guessed=guessed)
+        return Run(self.name, settings.chip, settings.values, tuple(traces), findings, timing, self.gm)
 
-    def _run_core(
-        self, index: int, body: Callable[[], object], memories: dict[str, Memory], names: dict[Hashable, str]
-    ) -> None:
-        trace = CoreTrace(index)
-        self.traces.append(trace)
-        contents = Contents(self.gm.live) if self.values else None
-        core = Core(
-            trace, self.chip, self.cores, memories, contents, self.report, self._tick, names, self.front
-        )
+    def count(self, trace: CoreTrace, instructions: int = 1) -> None:
+        """Enforce the limit, and show progress."""
+        self._issued += instructions
+        if self._issued >= self._next_tick:
+            limit = self.settings.instruction_limit
+            if self._issued > limit:
+                raise InstructionLimitError(Launching.TOO_LONG(name=self.name, limit=limit, core=trace.label))
+            self._next_tick = min(self._issued + _TICK_INSTRUCTIONS, limit + 1)
+            if done := sum(map(len, (it.program for it in self.traces[: min(trace.index, 1)]))):
+                self._progress.total = max(done * len(self.traces), self._issued)  # judged by the first core
+            self._progress.update(self._issued - self._progress.n)
+
+    def wait(self, core: Core, op: Operation, channels: Sequence[Channel]) -> None:
+        """Hold a core until one of the channels is up."""
+        trace, signals = core.trace, self.signals
+        while not (channel := next((it for it in channels if signals.is_up(trace, it)), None)):
+            if self._has_hung:
+                raise Halt
+            self._waiting[getcurrent()] = core, op, channels
+            self._scheduler.switch()
+        if self._has_hung:  # the cores that it waited for would never have started
+            raise Halt
+        signals.learn(trace, core.issue(op, S, channel, after=signals.take(trace, channel)))
+
+    def _run_cores(self, body: Callable[[], object]) -> None:
+        self._scheduler, chip = getcurrent(), self.settings.chip
+        try:
+            for trace in self.traces:
+                blocks = {core.trace.block for core, _, _ in self._waiting.values()} - {trace.block}
+                if len(blocks) >= (chip.cube_cores if self.traces[0].is_cube else chip.vector_cores):
+                    self._hang(physical_cores=len(blocks))
+                task = greenlet(partial(self._run_core, trace, body))
+                task.gr_context = copy_context()
+                self._step(trace, task.switch)
+                while self._resume_one():
+                    pass
+            self._hang()
+        finally:
+            while self._waiting:  # an exception on one core ends them all
+                self._waiting.popitem()[0].throw()
+
+    def _step(self, trace: CoreTrace, go_on: Callable[[], object]) -> None:
+        before = len(trace.executed)
+        go_on()
+        self._executed += trace.executed[before:]
+
+    def _resume_one(self) -> bool:
+        for task, (core, _, channels) in self._waiting.items():
+            if any(self.signals.is_up(core.trace, it) for it in channels):
+                del self._waiting[task]
+                self._step(core.trace, task.switch)
+                return True
+        return False
+
+    def _hang(self, physical_cores: int = 0) -> None:
+        """Stop the cores that still wait: nothing is left to wake them."""
+        waiters = [(core.trace, op, core.source, channels) for core, op, channels in self._waiting.values()]
+        explain_hang(self.signals, waiters, physical_cores, self.report)
+        while self._waiting:
+            self._has_hung = True
+            self._waiting.popitem()[0].switch()
+
+    def _run_core(self, trace: CoreTrace, body: Callable[[], object]) -> None:
+        core = Core(trace, self)
         token = running_core.set(core)
         try:
             body()
@@ -99,29 +165,18 @@ class Launch:
             trace.halted = True
         finally:
             running_core.reset(token)
-        self.issued += len(trace.program)
         core.unwritten.follow()
-        check_core(self.traces, self.chip, self.mends, self.report)
+        check_core(self.traces, trace, self.settings.chip, self._mends, self.report)
 
-    def _tick(self, trace: CoreTrace) -> int:
-        """Enforce the limit and show progress. Returns the length of the program at which to call again."""
-        room = self.limit - self.issued - len(trace.declarations) // 1024 * 4096  # each weighs four
-        if len(trace.program) > room:
-            raise InstructionLimitError(
-                f"{self.name} passed {self.limit:,} instructions, on core {trace.index}. Look for a loop that "
-                "never ends or a tiny tile; if the run is really that long, pass a larger instruction_limit= to "
-                "vtlib.emulate."
-            )
-        self.progress.update("running", self._share_done(trace))
-        return min(len(trace.program) + _TICK_INSTRUCTIONS, room + 1)
 
-    def _share_done(self, trace: CoreTrace) -> float:
-        if trace.index:
-            return (trace.index + min(1.0, len(trace.program) * trace.index / (self.issued + 1))) / self.cores
-        # The first core has no other to go by, so see how far into its array it has stored.
-        for store in trace.by_pipe[MTE3][-1:] + trace.by_pipe[FIX][-1:]:
-            return min(store.writes[0].stop / (store.writes[0].memory.size_bytes + 1), 1 / self.cores)
-        return 0.0
+def _new_traces(settings: Settings) -> Iterator[CoreTrace]:
+    kinds = BLOCKS[settings.kernel_type]
+    orders_v = settings.auto_sync or settings.chip.arch == 3510
+    for block in range(settings.cores):
+        for place, is_cube in enumerate(kinds):
+            block_idx = block * (len(kinds) - 1) + place - 1 if place else block
+            index = block * len(kinds) + place
+            yield CoreTrace(index, block, block_idx, is_cube, len(kinds) > 1, settings.auto_sync, orders_v)
 
 
 @contextmanager

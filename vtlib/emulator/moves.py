@@ -1,14 +1,15 @@
 """The operations that move bytes without computing: copies, and the scalar unit's reads and writes."""
 
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from vtlib.emulator.checks.unwritten import mark
+from vtlib.emulator.instruction import Instruction, Operation, mark
 from vtlib.emulator.memory import GARBAGE, Array
-from vtlib.emulator.trace import Instruction, Operation, copy
 from vtlib.hardware import REPEAT_BYTES, Chip, ceil_div
+from vtlib.messages.findings import Label
 
 
 class Padding(NamedTuple):
@@ -17,6 +18,10 @@ class Padding(NamedTuple):
     left: int
     value: np.generic | None
     repeats_first: bool  # the filler is the row's first element
+
+
+def copy(params: object, dst: Array, src: Array) -> None:
+    dst[...] = src
 
 
 def _load_padded(padding: Padding, dst: Array, src: Array) -> None:
@@ -36,14 +41,16 @@ def _spread_padded(padding: Padding, dst: Array, src: Array) -> None:
 
 def _load_ns(it: Instruction, chip: Chip, cores: int) -> float:
     streaming_ns, least_ns = (
-        it.reads[0].traffic_bytes / chip.rates.load_gb_s.value,
+        it.reads[0].pattern.traffic_bytes / chip.rates.load_gb_s.value,
         chip.rates.copy_interval_ns.value,
     )
     return streaming_ns if streaming_ns > least_ns else least_ns
 
 
 def _store_ns(it: Instruction, chip: Chip, cores: int) -> float:
-    return max(it.writes[0].traffic_bytes / chip.rates.store_gb_s.value, chip.rates.copy_interval_ns.value)
+    return max(
+        it.writes[0].pattern.traffic_bytes / chip.rates.store_gb_s.value, chip.rates.copy_interval_ns.value
+    )
 
 
 def _ub_copy_ns(it: Instruction, chip: Chip, cores: int) -> float:
@@ -55,11 +62,11 @@ def _scalar_ns(it: Instruction, chip: Chip, cores: int) -> float:
     return chip.rates.scalar_cycles.value * chip.cycle_ns
 
 
-LOAD = Operation("load", copy, copy, _load_ns, lambda chip: chip.rates.latency_ns.value)
+LOAD = Operation("load", copy, copy, _load_ns, lambda chip: chip.rates.latency_ns.value, Label.INTO)
 LOAD_PADDED = replace(LOAD, apply=_load_padded, spread=_spread_padded)
 LOAD_WITH_ARBITRARY_FILLER = replace(LOAD_PADDED, leaves_gaps=True)
-STORE = Operation("store", copy, copy, _store_ns, lambda chip: chip.rates.latency_ns.value / 2)
-UB_COPY = Operation("copy", copy, copy, _ub_copy_ns, in_order=True)
+STORE = Operation("store", copy, copy, _store_ns, lambda chip: chip.rates.latency_ns.value / 2, Label.OF)
+UB_COPY = Operation("copy", copy, copy, _ub_copy_ns, label=Label.INTO, in_order=True)
 GET_VALUE = Operation(
     "get_value", lambda params, src: None, lambda params, src: None, _scalar_ns, in_order=True
 )
@@ -71,3 +78,20 @@ SET_VALUE = Operation(
     in_order=True,
     is_fill=True,
 )
+CLEAN_CACHE, DRAIN_CACHE = (
+    Operation(name, lambda params: None, None, _scalar_ns, in_order=True)
+    for name in ("data_cache_clean_and_invalid", "data_sync_barrier")
+)
+
+
+@cache
+def atomically(store: Operation, how: str) -> Operation:
+    """The store, combining what it brings with what GM holds."""
+    plain, combine = store.apply, {"add": np.add, "max": np.maximum, "min": np.minimum}[how]
+    assert plain
+
+    def apply(params: object, dst: Array, *sources: Array) -> None:
+        plain(params, brought := np.empty_like(dst), *sources)
+        combine(dst, brought, out=dst)
+
+    return replace(store, apply=apply, atomic=how)

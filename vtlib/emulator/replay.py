@@ -1,30 +1,57 @@
-"""Runs a trace again, in a random order among those that its flags allow."""
+"""Runs a launch again, in a random order among those that its flags allow."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from vtlib.emulator.trace import CoreTrace, Instruction
+from vtlib.emulator.instruction import FLAGGED, Clock, Instruction
+from vtlib.emulator.trace import CoreTrace
 
 _IN_FLIGHT = 3  # instructions that one pipe may have under way, and so end in any order
 
 
+def shuffled_launch(traces: Sequence[CoreTrace], rng: random.Random) -> Iterator[Instruction]:
+    """The cores take turns. Each goes on until it ends, or waits for another."""
+    ended = {trace.index: [0] * len(trace.by_pipe) for trace in traces}
+    cores = [_steps(trace, rng, ended) for trace in rng.sample(traces, len(traces))]
+    for steps in cores:
+        for it in steps:
+            if it is None:
+                cores.append(steps)
+                break
+            yield it
+
+
 def shuffled(trace: CoreTrace, rng: random.Random) -> Iterator[Instruction]:
-    """The core's working instructions. Each pipe gets a speed of its own, so that some run far ahead."""
+    """The working instructions of a core that waits for no other."""
+    return filter(None, _steps(trace, rng, {trace.index: [0] * len(trace.by_pipe)}))
+
+
+def _steps(trace: CoreTrace, rng: random.Random, all_ended: dict[int, Clock]) -> Iterator[Instruction | None]:
+    """None while it waits. Each pipe gets a speed of its own, so that some run far ahead."""
     speeds = [10 ** rng.uniform(0, 3) for _ in trace.by_pipe]
-    ended = [0] * len(speeds)  # for each pipe: all its instructions up to here have ended
+    ended = all_ended[trace.index]  # for each pipe: all its instructions up to here have ended
     ended_early: set[Instruction] = set()
+
+    def is_past(clock: Clock, core: int) -> bool:
+        return all(needed <= done for needed, done in zip(clock, all_ended[core], strict=False))
 
     def ready() -> Iterator[Instruction]:
         for work, first in zip(trace.by_pipe, ended, strict=True):
             for it in work[first : first + _IN_FLIGHT]:
                 if it not in ended_early:
-                    if any(needed > done for needed, done in zip(it.clock, ended, strict=True)):
+                    clock = (
+                        it.clock if trace.auto_sync or trace.learnt else [it.clock[FLAGGED], *it.clock[1:]]
+                    )
+                    if not is_past(clock, it.core) or not all(is_past(s.clock, s.core) for s in it.after):
                         break
                     yield it
-                    if it.op.in_order:
+                    if trace.is_in_order(it):
                         break
 
-    while choices := list(ready()):
+    while ended != [len(work) for work in trace.by_pipe]:
+        if not (choices := list(ready())):
+            yield None
+            continue
         (it,) = rng.choices(choices, [speeds[choice.pipe] for choice in choices])
         yield it
         ended_early.add(it)

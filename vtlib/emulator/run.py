@@ -1,6 +1,7 @@
 """The result of one launch."""
 
 import json
+import math
 import random
 from dataclasses import dataclass, field
 from os import PathLike
@@ -13,10 +14,11 @@ from vtlib.emulator.checks.speed import overlap
 from vtlib.emulator.chrome import trace_events
 from vtlib.emulator.findings import Finding
 from vtlib.emulator.memory import Contents
-from vtlib.emulator.replay import shuffled
+from vtlib.emulator.replay import shuffled_launch
 from vtlib.emulator.timing import Timing
 from vtlib.emulator.trace import CoreTrace
 from vtlib.hardware import Chip, Pipe, whole_number
+from vtlib.messages.refusals import Launching
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +40,8 @@ class Run:
 
     @property
     def cores(self) -> int:
-        return len(self.traces)
+        """The blocks that were launched. In a mixed launch, each is several cores."""
+        return self.traces[-1].block + 1
 
     @property
     def halted(self) -> bool:
@@ -51,8 +54,8 @@ class Run:
 
     @property
     def duration_us(self) -> float:
-        """From the launch to the end of the last core."""
-        return self.timing.duration_ns / 1000
+        """From the launch to the end of the last core; infinite if one never ends."""
+        return math.inf if self.halted else self.timing.duration_ns / 1000
 
     @property
     def busy_us(self) -> dict[str, float]:
@@ -95,14 +98,13 @@ class Run:
     def replay(self, seed: int = 0) -> Arrays:
         """New arrays, as another order that the flags allow would leave them. The kernel is not run again."""
         if not self.values:
-            raise ValueError("replay needs the data, and this run was made with values=False")
+            raise ValueError(Launching.NO_REPLAY())
         rng = random.Random(whole_number("seed", seed, least=0))
         gm = self.gm.copy_at_launch()
+        contents = [Contents(gm) for _ in self.traces]
         with np.errstate(all="ignore"):
-            for trace in rng.sample(self.traces, len(self.traces)):
-                contents = Contents(gm)
-                for instruction in shuffled(trace, rng):
-                    instruction.execute(contents)
+            for it in shuffled_launch(self.traces, rng):
+                it.execute(contents[it.core])
         return self.gm.arrays_in(gm)
 
     def save_trace(self, path: str | PathLike[str]) -> None:

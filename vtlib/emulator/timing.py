@@ -1,12 +1,15 @@
 """Puts the trace on a time axis: in-order pipes that obey their clocks, and share HBM and L2 between cores."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 from heapq import heappop, heappush
+from itertools import groupby
 from typing import TypeAlias
 
 from vtlib.emulator.bandwidth import Bandwidth
-from vtlib.emulator.trace import Clock, CoreTrace, Instruction
+from vtlib.emulator.instruction import Clock, Instruction
+from vtlib.emulator.trace import CoreTrace
+from vtlib.emulator.vector.cost import cost_key
 from vtlib.hardware import Chip
 from vtlib.hardware.pipes import FIX, MTE2, MTE3, PIPE_COUNT, V
 
@@ -39,19 +42,20 @@ class _Scheduler:
 
     def __init__(self, traces: Sequence[CoreTrace], chip: Chip) -> None:
         self.traces, self.chip = traces, chip
-        self.is_cube = any(it.memory.name != "UB" for trace in traces for it in trace.declarations[:1])
-        self.chip_cores = chip.cube_cores if self.is_cube else chip.vector_cores
-        self.cores = min(len(traces), self.chip_cores)
+        self.chip_cores = chip.cube_cores if any(it.is_cube for it in traces) else chip.vector_cores
+        self.blocks = [list(cores) for _, cores in groupby(traces, lambda trace: trace.block)]
+        self.cores = min(len(self.blocks), self.chip_cores)
+        self.pipes: dict[int, list[_PipeState]] = {}  # by core
+        self.lanes_left = [0] * len(self.blocks)
         self.bandwidth = Bandwidth(traces, chip)
         self.busy_ns = [[0.0] * PIPE_COUNT for _ in traces]
-        self.vector_costs: dict[tuple[object, ...], float] = {}
+        self.vector_costs: dict[object, float] = {}
         self.lanes: list[Iterator[None]] = []
         self.runnable: list[int] = []  # places in `lanes`
         self.events: list[tuple[float, int]] = []  # when a copy is ready, and its lane
 
-    def run(self, progress: Callable[[float], None]) -> Timing:
+    def run(self, progress: Callable[[], object]) -> Timing:
         lanes, runnable, events, bandwidth = self.lanes, self.runnable, self.events, self.bandwidth
-        copies = sum(len(trace.by_pipe[pipe]) for trace in self.traces for pipe in _GM_PIPES)
         for index in range(self.cores):
             self._start(index, self.chip.rates.launch_us.value * 1000)
         while runnable or events:
@@ -60,7 +64,7 @@ class _Scheduler:
             else:
                 next(lanes[heappop(events)[1]], None)
                 if not bandwidth.copies % _TICK_COPIES:
-                    progress(bandwidth.copies / copies)
+                    progress()
         return Timing(
             max(trace.end_ns for trace in self.traces),
             self.cores,
@@ -74,74 +78,79 @@ class _Scheduler:
         )
 
     def _start(self, first: int, start_ns: float) -> None:
-        """Start a launched core; if it has no work, the one that follows it on the same physical core."""
-        for index in range(first, len(self.traces), self.cores):
-            trace = self.traces[index]
-            trace.start_ns = trace.end_ns = start_ns
-            pipes: list[_PipeState] = [
-                (pipe, [start_ns], []) for pipe, work in enumerate(trace.by_pipe) if work
-            ]
-            for state in pipes:
-                self.runnable.append(len(self.lanes))
-                self.lanes.append(self._lane(len(self.lanes), trace, state, pipes))
-            if pipes:
+        """Start a block; if it has no work, the one that follows it on the same physical core."""
+        for block in range(first, len(self.blocks), self.cores):
+            for trace in self.blocks[block]:
+                trace.start_ns = trace.end_ns = start_ns
+                self.pipes[trace.index] = [
+                    (pipe, [start_ns], []) for pipe, work in enumerate(trace.by_pipe) if work
+                ]
+                for state in self.pipes[trace.index]:
+                    self.lanes_left[block] += 1
+                    self.runnable.append(len(self.lanes))
+                    self.lanes.append(self._lane(len(self.lanes), trace, state))
+            if self.lanes_left[block]:
                 return
 
-    def _lane(self, lane: int, trace: CoreTrace, own: _PipeState, pipes: list[_PipeState]) -> Iterator[None]:
+    def _reach(self, lane: int, core: int, clock: Clock) -> Generator[None, None, float]:
+        """Wait until a core has ended all that a clock counts, and give the time."""
+        reached_ns = self.traces[core].start_ns
+        for pipe, ends, waiting in self.pipes[core]:
+            while clock[pipe] >= len(ends):
+                waiting.append(lane)
+                yield
+            reached_ns = max(reached_ns, ends[clock[pipe]])
+        return reached_ns
+
+    def _lane(self, lane: int, trace: CoreTrace, own: _PipeState) -> Iterator[None]:
         pipe, ends, waiting = own
         chip, cores, book, events = self.chip, self.cores, self.bandwidth.book, self.events
         reaches_gm, is_load, is_vector = pipe in _GM_PIPES, pipe == MTE2, pipe == V
         free_ns, end_ns, busy_ns, op, latency_ns = -1.0, trace.start_ns, 0.0, None, 0.0
         clock: Clock = []
         for it in trace.by_pipe[pipe]:
-            news, clock = pipes if it.clock is not clock else (), it.clock  # one clock need be met only once
             ready_ns = free_ns
-            for other, other_ends, other_waiting in news:
-                count = clock[other]
-                while count >= len(other_ends):
-                    other_waiting.append(lane)
-                    yield
-                if other_ends[count] > ready_ns:
-                    ready_ns = other_ends[count]
+            if it.clock is not clock:  # one clock need be met only once
+                clock = it.clock
+                ready_ns = max(ready_ns, (yield from self._reach(lane, it.core, clock)))
             if it.op is not op:
                 op, latency_ns = it.op, it.op.latency_ns(chip)
             was_idle = ready_ns > free_ns
             free_ns = ready_ns + (self._vector_ns(it) if is_vector else op.busy_ns(it, chip, cores))
-            if reaches_gm:
+            for signal in it.after:
+                signal.start_ns = signal.end_ns = yield from self._reach(lane, signal.core, signal.clock)
+                free_ns = max(free_ns, signal.end_ns)
+            if reaches_gm and it.reads:
                 heappush(events, (ready_ns, lane))
                 yield
                 gm = it.reads[0] if is_load else it.writes[0]
-                through_ns = book(gm, is_load, was_idle and not self.is_cube, ready_ns)
+                through_ns = book(gm, is_load, was_idle and not trace.is_cube, ready_ns)
                 if through_ns > free_ns:
                     free_ns = through_ns
             # Latencies overlap. An instruction is drawn, and counted as busy, from the end of the one before.
             it.start_ns = start_ns = ready_ns if ready_ns > end_ns else end_ns
             it.end_ns = end_ns = free_ns + latency_ns if free_ns + latency_ns > start_ns else start_ns
-            busy_ns += end_ns - start_ns
+            if it.after:  # waiting is no work, but nothing is issued meanwhile
+                free_ns = end_ns
+            else:
+                busy_ns += end_ns - start_ns
             ends.append(end_ns)
             if waiting:
                 self.runnable += waiting
                 waiting.clear()
         self.busy_ns[trace.index][pipe] = busy_ns
         trace.end_ns = max(trace.end_ns, end_ns)
-        if all(len(other_ends) > len(trace.by_pipe[other]) for other, other_ends, _ in pipes):
-            self._start(trace.index + cores, trace.end_ns)
+        self.lanes_left[trace.block] -= 1
+        if not self.lanes_left[trace.block]:
+            self._start(trace.block + cores, max(it.end_ns for it in self.blocks[trace.block]))
 
     def _vector_ns(self, it: Instruction) -> float:
-        key = vector_key(it)
+        key = cost_key(it)
         cost = self.vector_costs.get(key)
         if cost is None:
             cost = self.vector_costs[key] = it.op.busy_ns(it, self.chip, self.cores)
         return cost
 
 
-def vector_key(it: Instruction) -> tuple[object, ...]:
-    """All that the cost of a vector instruction depends on."""
-    dst, reads = it.writes[-1], it.reads
-    if not reads:
-        return (it.op, dst.dtype, dst.start, dst.stop)
-    return (it.op, dst.dtype, dst.start, dst.size_bytes, reads[0].start, reads[0].stop, reads[-1].start)
-
-
-def time_traces(traces: Sequence[CoreTrace], chip: Chip, progress: Callable[[float], None]) -> Timing:
+def time_traces(traces: Sequence[CoreTrace], chip: Chip, progress: Callable[[], object]) -> Timing:
     return _Scheduler(traces, chip).run(progress)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import Literal, TypeAlias
 
 from vtlib.hardware.chips import Chip
@@ -29,7 +29,7 @@ def conflict(chip: Chip, dst: int, sources: Sequence[int]) -> Conflict:
     The write lags by one repeat, so these reads meet the write of the 256 B before `dst`.
     """
     if len(set(sources)) > 1:
-        if _meet(*sources):
+        if any(_meet(*pair) for pair in combinations(set(sources), 2)):
             return "read-read"
         if chip.arch == 3510:  # a repeat covers all 8 groups, so each sees two reads and a write
             return "read-write"
@@ -65,3 +65,9 @@ def repeat_cycles(chip: Chip, kind: Conflict) -> float:
 def _meet(first: int, second: int) -> bool:
     """A repeat covers 8 of a row's 16 columns, so two miss each other only if they are half a row apart."""
     return (first // BLOCK_BYTES - second // BLOCK_BYTES) % 16 != 8
+
+
+def strided_cycles(chip: Chip, dst: Sequence[int], sources: Sequence[int]) -> int:
+    """The cycles for one repeat whose blocks lie at any addresses: a bank group serves one at a time."""
+    sides = ({address // BLOCK_BYTES for address in addresses} for addresses in (dst, sources))
+    return max(max(Counter(block % 16 for block in blocks).values(), default=1) for blocks in sides)

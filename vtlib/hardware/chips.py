@@ -6,6 +6,8 @@ from typing import TypeAlias
 
 from vtlib.hardware.cube_rates import CUBE_RATES_2201, CUBE_RATES_3510, CubeRates
 from vtlib.hardware.rates import RATES_2201, RATES_3510, Rates
+from vtlib.messages import tr
+from vtlib.messages.refusals import Checking
 
 KIB = 1024
 MIB = 1024 * KIB
@@ -30,15 +32,18 @@ class Chip:
     rates: Rates = field(repr=False)
     cube_rates: CubeRates = field(repr=False)
     measured: bool = True  # False where `rates` are borrowed from a sibling
+    bias_bytes: int = KIB
 
     @property
     def cycle_ns(self) -> float:
         return 1000 / self.clock_mhz
 
     def __repr__(self) -> str:
-        return (
-            f"{self.name} (dav-{self.arch}): {self.vector_cores} vector cores with "
-            f"{self.ub_bytes // KIB} KiB of UB each, {self.cube_cores} Cube cores, {self.clock_mhz} MHz"
+        return tr(
+            "{chip.name} (dav-{chip.arch}): {chip.vector_cores} vector cores with {ub} KiB of UB each, "
+            "{chip.cube_cores} Cube cores, {chip.clock_mhz} MHz",
+            chip=self,
+            ub=self.ub_bytes // KIB,
         )
 
 
@@ -77,6 +82,7 @@ _950PR = Chip(  # the 9589, which the vendor's benchmarks use
     l2_bytes=128 * MIB,
     rates=RATES_3510,
     cube_rates=CUBE_RATES_3510,
+    bias_bytes=4 * KIB,
 )
 
 CHIPS = {preset.name: preset for preset in (_910B1, _910B3, _910B4, _950PR)}
@@ -90,5 +96,5 @@ def chip(name: ChipLike = DEFAULT_CHIP) -> Chip:
         return name
     found = _BY_SPELLING.get(re.sub(r"[\s_-]", "", str(name)).upper().removeprefix("ASCEND"))
     if found is None:
-        raise ValueError(f"chip must be one of {', '.join(CHIPS)}, dav-2201 or dav-3510, not {name!r}")
+        raise ValueError(Checking.CHIP(known=", ".join(CHIPS), name=name))
     return found

@@ -7,6 +7,7 @@ import ml_dtypes
 import numpy as np
 
 from vtlib.hardware.sizes import BLOCK_BYTES
+from vtlib.messages.refusals import Checking
 
 
 class DType(StrEnum):
@@ -19,10 +20,15 @@ class DType(StrEnum):
     UINT8 = "uint8"
     INT16 = "int16"
     INT32 = "int32"
+    UINT16 = "uint16"
+    UINT32 = "uint32"
+    INT64 = "int64"
+    UINT64 = "uint64"
 
     def __init__(self, name: str) -> None:
         self.numpy: np.dtype[Any] = np.dtype(ml_dtypes.bfloat16 if name == "bfloat16" else name)
         self.size_bytes: int = self.numpy.itemsize
+        self.bits: np.dtype[Any] = np.dtype(f"u{self.size_bytes}")  # the unsigned type of its size
         self.block_length: int = BLOCK_BYTES // self.size_bytes
 
     def sizeof(self) -> int:
@@ -31,6 +37,15 @@ class DType(StrEnum):
 
     def is_float(self) -> bool:
         return "float" in self
+
+    def is_int(self) -> bool:
+        return not self.is_float()
+
+    def is_unsigned(self) -> bool:
+        return self.startswith("u")
+
+    def is_signed(self) -> bool:
+        return self.startswith("i")
 
     def __repr__(self) -> str:
         return str(self)
@@ -60,5 +75,5 @@ def as_dtype(spelling: object) -> DType:
     elif isinstance(spelling, type):
         found = next((dtype for dtype in DType if dtype.numpy.type is spelling), None)
     if found is None:
-        raise ValueError(f"dtype must be one of {', '.join(DType)}, not {spelling!r}")
+        raise ValueError(Checking.DTYPE(known=", ".join(DType), name=spelling))
     return found

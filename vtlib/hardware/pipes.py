@@ -24,10 +24,22 @@ class Pipe(IntEnum):
 S, MTE2, V, MTE3, MTE1, M, FIX = Pipe
 PIPE_COUNT = len(Pipe)
 
-VECTOR_FLAG_PAIRS = frozenset(permutations((S, V, MTE2, MTE3), 2))
+# From asc-devkit's kernel_event.h: HardEventAiv and HardEventAic.
+VECTOR_FLAG_PAIRS = frozenset([*permutations((S, V, MTE2, MTE3), 2), (V, V)])
+_BOTH_WAYS = [
+    (M, MTE1),
+    (M, MTE2),
+    (M, FIX),
+    (MTE1, MTE2),
+    (MTE1, MTE3),
+    (MTE1, FIX),
+    (MTE2, MTE3),
+    (MTE2, FIX),
+]
 CUBE_FLAG_PAIRS = frozenset(
-    pair
-    for ends in ((M, MTE1), (M, MTE2), (M, FIX), (MTE1, MTE2), (MTE1, MTE3), (MTE1, FIX), (MTE2, MTE3))
-    for pair in permutations(ends, 2)
+    [pair for ends in (*_BOTH_WAYS, (S, MTE2), (S, MTE3)) for pair in permutations(ends, 2)]
+    + [(FIX, MTE3), (FIX, S), (M, S), (FIX, FIX)]
 )
 EVENT_IDS = 8  # for each ordered pair of pipes
+CROSS_CORE_IDS = 16
+CROSS_CORE_COUNT = 15  # the most that the counter of one of those holds

@@ -30,6 +30,7 @@ class Rates:
     vector_start_cycles: Constant
     read_write_cycles: Constant  # a repeat whose write meets a read in one bank
     scalar_cycles: Constant  # one get_value or set_value
+    cross_core_ns: Constant = Constant(500, "assumed", "a signal between cores, as about two trips to GM")
 
 
 _LAUNCH = Constant(2.0, "assumed", "no published run is short enough to pin it")

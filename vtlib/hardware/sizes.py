@@ -4,10 +4,14 @@ import math
 from numbers import Integral, Real
 from typing import Any, overload
 
+from vtlib.messages.refusals import Checking
+
 BLOCK_BYTES = 32  # a DataBlock: the unit of a copy, and the alignment of UB
 REPEAT_BYTES = 256  # what the vector unit takes in one step
 FRACTAL_BYTES = 512  # what the Cube takes of A or of B in one step
 GM_PIECE_BYTES = 128  # GM traffic is rounded up to such pieces, row by row
+CACHE_LINE_BYTES = 64  # of the cache through which the scalar unit reaches GM
+UB_SCRATCH_START = 184 * 1024  # on 2201, some calls use the 8 KiB from here
 MOST_BUFFERS = 64  # in one kernel
 UINT32_MAX = 2**32 - 1
 
@@ -29,22 +33,22 @@ def whole_number(
 ) -> int:
     """`value` as an int, or a ValueError that names the argument, the rule and the nearest legal value."""
     if isinstance(value, bool) or not isinstance(value, Real):
-        raise ValueError(f"{name} must be a whole number, not {value!r}")
+        raise ValueError(Checking.NOT_A_NUMBER(name=name, value=repr(value)))
     if not isinstance(value, Integral) and not math.isfinite(value):
-        raise ValueError(f"{name} must be a whole number, not {value}")
+        raise ValueError(Checking.NOT_A_NUMBER(name=name, value=value))
     number = int(value) if isinstance(value, Integral) else round(float(value))
     nearest = max((number + multiple // 2) // multiple * multiple, align_up(least, multiple))
     if most is not None:
         nearest = min(nearest, most // multiple * multiple)
     if not isinstance(value, Integral):
-        rule = "a whole number (an int)"
+        rule = Checking.AN_INT()
     elif number < least:
-        rule = f"at least {least}"
+        rule = Checking.AT_LEAST(n=least)
     elif most is not None and number > most:
-        rule = f"at most {most}"
+        rule = Checking.AT_MOST(n=most)
     elif number % multiple:
-        rule = f"a multiple of {multiple}"
+        rule = Checking.MULTIPLE(n=multiple)
     else:
         return number
-    reason = f" ({why})" if why else ""
-    raise ValueError(f"{name} must be {rule}, not {value}{reason}; the nearest legal value is {nearest}")
+    words = Checking.ILLEGAL_SINCE if why else Checking.ILLEGAL
+    raise ValueError(words(name=name, rule=rule, value=value, why=why, nearest=nearest))

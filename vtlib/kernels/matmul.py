@@ -122,7 +122,7 @@ def matmul(
                         height, columns, depth, unit_flag=0, cmatrix_source=False, cmatrix_init_val=start == 0
                     )
                     asc.mmad(c_tile, a2, b2, params)
-                    if asc.ceildiv(rows, 16) * asc.ceildiv(columns, 16) < 10:  # too short to order itself
+                    if (rows // 16) * (columns // 16) < 10:  # too short to order itself
                         asc.pipe_barrier(asc.PipeID.PIPE_M)
                     a2_queue.free_tensor(a2)
                     b2_queue.free_tensor(b2)

@@ -43,6 +43,23 @@ class Message:
     __repr__ = __str__
 
 
+class Name(str):
+    """A call or a field of the kernel language, as an argument. C++ writes `DataCopy` and `blockLen`."""
+
+    def worded(self, cpp: bool = False) -> str:
+        if not cpp or self[:1].isupper():
+            return str(self)
+        return _IN_CPP.get(self) or self.removeprefix("bitwise_").title().replace("_", "")
+
+
+class FieldName(Name):
+    def worded(self, cpp: bool = False) -> str:
+        return self[0] + super().worded(cpp)[1:]
+
+
+_IN_CPP = {"enque": "EnQue", "deque": "DeQue", "load": "load", "store": "store", "copy": "copy"}
+
+
 def worded(value: Any, cpp: bool = False) -> Any:
     if isinstance(value, list):
         sentences = [str(worded(it, cpp)) for it in value if it]

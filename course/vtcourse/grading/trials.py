@@ -133,7 +133,7 @@ def _quoted(sources: Iterable[Source]) -> Iterator[str]:
 
 
 def _nature(finding: Finding) -> object:
-    return finding.kind, codes(getattr(finding, "said", None)), [it.pipe for it in finding.instructions]
+    return finding.kind, codes(finding.said), [it.pipe for it in finding.instructions]
 
 
 def _computed_bytes(run: Run) -> int:

@@ -32,7 +32,8 @@ def add_tile(
     asc.wait_flag(asc.HardEvent.MTE2_V, slot)
     if scalar:  # the compiler adds the scalar unit's flags
         for j in range(count):
-            z_local.set_value(j, x_local.get_value(j) + y_local.get_value(j))
+            total = x_local.get_value(j).cast(asc.float32) + y_local.get_value(j).cast(asc.float32)
+            z_local.set_value(j, total.cast(z_local.dtype))
     else:
         asc.add(z_local, x_local, y_local, count)
     asc.set_flag(asc.HardEvent.V_MTE3, slot)

@@ -1,120 +1,110 @@
-"""Flags that do not exist, are set twice or are left set; and the story of a deadlock."""
+"""Flags and barriers that do not exist, flags set twice or left set; and the story of a deadlock."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import partial
 
 from vtlib.emulator.findings import Evidence, Report
-from vtlib.emulator.memory import Source
-from vtlib.emulator.trace import SET_FLAG, WAIT_FLAG, CoreTrace, Flag, Instruction
-from vtlib.hardware.pipes import CUBE_FLAG_PAIRS, EVENT_IDS, VECTOR_FLAG_PAIRS, S
+from vtlib.emulator.instruction import BARRIER, SET_FLAG, WAIT_FLAG, Flag, Instruction
+from vtlib.emulator.source import Source
+from vtlib.emulator.trace import CoreTrace
+from vtlib.hardware.pipes import EVENT_IDS, FIX, MTE1, VECTOR_FLAG_PAIRS, M, S
+from vtlib.messages import Message
+from vtlib.messages.findings import Deadlock, FlagMisuse
 
 
 def check_flags(trace: CoreTrace, report: Report) -> None:
-    def misuse(what: str, text: str, *calls: Instruction) -> None:
-        key = (what, calls[0].params.event, *(call.source for call in calls))
-        report.add("flag-misuse", key, trace, partial(Evidence, text, calls))
+    def misuse(said: Message, *calls: Instruction) -> None:
+        key = (said.code, calls[0].params.event, *(call.source.place for call in calls))
+        report.add(FlagMisuse, key, trace, partial(Evidence, said, calls))
 
-    uses: defaultdict[Flag, list[Instruction]] = defaultdict(list)
+    uses: defaultdict[Hashable, list[Instruction]] = defaultdict(list)
     for it in trace.program:
         if type(it.params) is Flag:
-            uses[it.params].append(it)
-    for flag, calls in uses.items():
-        if not isinstance(flag.id, int):  # a queue keeps its own flags in order
-            if calls[-1].op is SET_FLAG and not flag.id.may_stay_up and not trace.halted:
-                text = (
-                    f"the tensor that is enqueued at {calls[-1].source} is still in {flag.id} when the "
-                    f"kernel ends, so its {flag.event} flag stays up. Every enque needs a deque: is the last tile "
-                    "left out?"
-                )
-                misuse("left", text, calls[-1])
-            continue
-        if reason := _why_missing(trace, flag):
-            misuse("missing", f"{flag} ({calls[0].source}) does not exist: {reason}.", calls[0])
+            uses[it.params[:3]].append(it)
+        elif it.op is BARRIER and it.pipe in (MTE1, M, FIX) and trace.is_cube is False:
+            # The other way round is harmless: the vendor's headers drop a Cube core's barrier on V.
+            said = Deadlock.NO_SUCH_PIPE(pipe=it.pipe, source=it.source)
+            report.add(Deadlock, it.source.place, trace, partial(Evidence, said, (it,)))
+    for calls in uses.values():
+        if reason := _why_missing(trace, calls[0].params):
+            misuse(FlagMisuse.MISSING(flag=calls[0].params, source=calls[0].source, reason=reason), calls[0])
         if [it.op for it in calls] == [SET_FLAG, WAIT_FLAG] * (len(calls) // 2):
             continue
         up, last_set = 0, None
         for it in calls:
-            if it.op is WAIT_FLAG:
-                up, last_set = up - 1, None
-                continue
-            if last_set:
-                text = (
-                    f"{flag} is set at {last_set.source} and again at {it.source}, with no "
-                    "wait between. A flag is one bit, not a counter, so a set is lost and the chip may hang. Wait "
-                    "for it first, or give each buffer its own event id."
-                )
-                misuse("twice", text, last_set, it)
-            up, last_set = up + 1, it
+            if it.op is SET_FLAG and last_set:
+                misuse(_set_twice(last_set, it), last_set, it)
+            up, last_set = (up + 1, it) if it.op is SET_FLAG else (up - 1, None)
         if up > 0 and not trace.halted:
-            last_set = next(it for it in reversed(calls) if it.op is SET_FLAG)
-            text = (
-                f"{flag}, set at {last_set.source}, is still up when the kernel ends, and would let a "
-                "wait in the next kernel through too early. Wait for it before the end, or skip the last set."
-            )
-            misuse("left", text, last_set)
+            last = next(it for it in reversed(calls) if it.op is SET_FLAG)
+            flag = last.params
+            left = FlagMisuse.LEFT_IN_QUEUE if flag.owner else FlagMisuse.LEFT_UP
+            misuse(left(flag=flag, event=flag.event, owner=flag.owner, source=last.source), last)
 
 
-def _why_missing(trace: CoreTrace, flag: Flag) -> str:
-    if isinstance(flag.id, int) and not 0 <= flag.id < EVENT_IDS:
-        return f"ids run from 0 to {EVENT_IDS - 1}, and hand-written code should keep to 0-5"
-    pair = (flag.source, flag.target)
-    memories = {declaration.memory.name for declaration in trace.declarations}
-    if pair in VECTOR_FLAG_PAIRS and (not memories or "UB" in memories):
-        return ""
-    if pair in CUBE_FLAG_PAIRS and memories != {"UB"}:
-        return ""
-    if memories - {"UB"}:
-        return f"no flag joins {flag.source} to {flag.target} on a Cube core"
-    return "a vector core has flags between S, MTE2 (loads), V and MTE3 (stores), and no others"
+def _set_twice(first: Instruction, second: Instruction) -> Message:
+    for ours, theirs in ((first, second), (second, first)):
+        if ours.params.owner and not theirs.params.owner:
+            flag, owner = theirs.params, ours.params.owner
+            return FlagMisuse.TAKEN(flag=flag, source=theirs.source, owner=owner, taken_at=ours.source)
+    return FlagMisuse.TWICE(flag=first.params, first=first.source, second=second.source)
+
+
+def _why_missing(trace: CoreTrace, flag: Flag) -> Message | None:
+    if not flag.owner and not 0 <= flag.id < EVENT_IDS:
+        return FlagMisuse.NO_SUCH_ID(last=EVENT_IDS - 1)
+    if flag[:2] in trace.flag_pairs or flag.owner:
+        return None
+    if trace.is_cube or flag[:2] in VECTOR_FLAG_PAIRS:
+        return FlagMisuse.NOT_ON_CUBE(source=flag.source, target=flag.target)
+    return FlagMisuse.NOT_ON_VECTOR()
 
 
 def explain_deadlock(
-    trace: CoreTrace, stalled: Sequence[Sequence[Instruction]], blocked: tuple[str, Source] | None
-) -> Evidence:
+    trace: CoreTrace,
+    stalled: Sequence[Sequence[Instruction]],
+    blocked: tuple[object, Source] | None,
+    report: Report,
+) -> None:
     """`stalled` is each pipe's queue, headed by its wait; `blocked` is a call that waits for one of them."""
+    key = tuple(queue[0].source.place for queue in stalled if queue)
+    report.add(Deadlock, key, trace, partial(_story, trace, stalled, blocked))
+
+
+def _story(
+    trace: CoreTrace, stalled: Sequence[Sequence[Instruction]], blocked: tuple[object, Source] | None
+) -> Evidence:
     waits = [queue[0] for queue in stalled if queue]
-    held_sets = {it.params: it for queue in stalled for it in reversed(queue) if it.op is SET_FLAG}
-    waits.sort(key=lambda wait: (wait.params in held_sets, trace.program.index(wait)))
+    held_sets = {it.params.bit: it for queue in stalled for it in reversed(queue) if it.op is SET_FLAG}
+    waits.sort(key=lambda wait: (wait.params.bit in held_sets, trace.program.index(wait)))
     stories, sets = [], []
     for wait in waits:
         flag = wait.params
-        story = f"{wait.pipe} waits at {wait.source} for {flag}"
-        if held := held_sets.get(flag):
+        who = {"pipe": wait.pipe, "source": wait.source, "flag": flag, "setter": flag.source}
+        if held := held_sets.get(flag.bit):
             sets.append(held)
-            stories.append(f"{story}, whose set ({held.source}) is stuck behind {held.pipe}'s own wait.")
-        else:
-            count = sum(it.op is SET_FLAG and it.params == flag for it in trace.program)
-            tally = {0: "never sets", 1: "sets only once"}.get(count, f"sets only {count} times")
-            stories.append(
-                f"{story}, which {flag.source} {tally}{' before that' * (wait.pipe is S or bool(blocked))}."
-            )
-            if unmatched := _unmatched_set(trace, flag):
-                other = f"id {unmatched.params.id} ({unmatched.source})"
-                stories.append(f"{flag.source} does set {other}, which has no wait.")
+            stories.append(Deadlock.STUCK(**who, set_at=held.source))
+            continue
+        count = sum(it.op is SET_FLAG and it.params.bit == flag.bit for it in trace.program)
+        tally = {0: Deadlock.NEVER, 1: Deadlock.ONLY_ONCE}.get(count, Deadlock.ONLY_TIMES)(n=count)
+        stories.append(
+            (Deadlock.NOT_SET_YET if wait.pipe is S or blocked else Deadlock.NOT_SET)(**who, tally=tally)
+        )
+        if other := _unmatched_set(trace, flag):
+            stories.append(Deadlock.OTHER_ID(setter=flag.source, id=other.params.id, source=other.source))
     if blocked:
-        stories.append(
-            f"The scalar unit then waits too, at {blocked[0]} ({blocked[1]}), so nothing more is issued."
-        )
+        stories.append(Deadlock.SCALAR_TOO(call=blocked[0], source=blocked[1]))
     elif any(wait.pipe is S for wait in waits):
-        stories.append("While S waits, nothing more is issued.")
-    if len(sets) == len(waits):
-        first = waits[0]  # in a circle, the first wait to be issued comes before its set
-        stories.append(
-            f"That is a circle, and it starts where {first.params} is waited for before it is set. If this is a "
-            "buffer's first use, skip that wait, or set the flag before the loop and wait for it after. If not, "
-            "set it earlier."
-        )
-    else:
-        stories.append(
-            "Each wait needs one set with the same id. A buffer's first use needs none: skip that wait, or set "
-            "the flag once before the loop."
-        )
-    return Evidence(" ".join(stories), (*waits, *sets), sources=(blocked[1],) if blocked else ())
+        stories.append(Deadlock.SCALAR_WAITS())
+    # In a circle, the first wait to be issued comes before its set.
+    ending = Deadlock.CIRCLE if len(sets) == len(waits) else Deadlock.UNMATCHED
+    said = ending(story=stories, flag=waits[0].params)
+    return Evidence(said, (*waits, *sets), sources=(blocked[1],) if blocked else ())
 
 
 def _unmatched_set(trace: CoreTrace, flag: Flag) -> Instruction | None:
     """A set of the same event under an id that nothing waits for."""
-    waited = {it.params for it in trace.program if it.op is WAIT_FLAG}
-    sets = (it for it in trace.program if it.op is SET_FLAG and isinstance(it.params.id, int))
-    return next((it for it in sets if it.params.event == flag.event and it.params not in waited), None)
+    waited = {it.params.bit for it in trace.program if it.op is WAIT_FLAG}
+    sets = (it for it in trace.program if it.op is SET_FLAG and not it.params.owner)
+    return next((it for it in sets if it.params.event == flag.event and it.params.bit not in waited), None)

@@ -7,17 +7,19 @@ from functools import partial
 from itertools import groupby
 from operator import itemgetter
 
-from vtlib.emulator.checks.hazards import Hazard
+from vtlib.emulator.checks.hazards import Hazard, Kind
 from vtlib.emulator.findings import Evidence, Region, Report, mention
-from vtlib.emulator.memory import Memory
-from vtlib.emulator.trace import Clock, CoreTrace, Instruction, join
-from vtlib.hardware.pipes import CUBE_FLAG_PAIRS, MTE2, MTE3, VECTOR_FLAG_PAIRS, M, S, V
+from vtlib.emulator.instruction import FLAGGED, SET_FLAG, Clock, Instruction, join
+from vtlib.emulator.memory import Declaration
+from vtlib.emulator.trace import CoreTrace
+from vtlib.hardware.pipes import MTE2, MTE3, M, S, V
+from vtlib.messages import Message
+from vtlib.messages.findings import CoreOverlap, Race
 
-CACHE_LINE_BYTES = 64  # of the cache through which the scalar unit reaches GM
 _QUEUE_FOR = {
-    frozenset((MTE2, V)): "a VECIN queue",
-    frozenset((V, MTE3)): "a VECOUT queue",
-    frozenset((MTE2, MTE3)): "a TQueBind(VECIN, VECOUT)",
+    frozenset((MTE2, V)): Race.VECIN_QUEUE,
+    frozenset((V, MTE3)): Race.VECOUT_QUEUE,
+    frozenset((MTE2, MTE3)): Race.BOUND_QUEUE,
 }
 
 
@@ -30,7 +32,7 @@ class Mends:
 
     def add(self, earlier: Instruction, later: Instruction) -> None:
         clock = earlier.clock.copy()
-        clock[earlier.pipe] = earlier.number
+        clock[FLAGGED if earlier.pipe is S else earlier.pipe] = earlier.number
         known = self._known[later.core, later.pipe]
         index = bisect_right(known, later.number, key=itemgetter(0))
         known.insert(index, (later.number, join(clock, known[index - 1][1]) if index else clock))
@@ -39,108 +41,120 @@ class Mends:
         for pipe, count in enumerate(later.clock):
             known = self._known.get((later.core, pipe), [])
             index = bisect_right(known, later.number if pipe == later.pipe else count, key=itemgetter(0))
-            if index and known[index - 1][1][earlier.pipe] >= earlier.number:
+            if (
+                index
+                and known[index - 1][1][FLAGGED if earlier.pipe is S else earlier.pipe] >= earlier.number
+            ):
                 return True
         return False
 
 
 def check_races(traces: Sequence[CoreTrace], hazards: list[Hazard], mends: Mends, report: Report) -> None:
     unordered = [
-        hazard
-        for hazard in hazards
-        if (later := hazard[1]).clock[(earlier := hazard[0]).pipe] < earlier.number
-        and earlier.core == later.core
-        and not (earlier.pipe is later.pipe and earlier.op.in_order)
+        it for it in hazards if it[0].core == it[1].core and not traces[it[1].core].orders(it[0], it[1])
     ]
-    for later, group in groupby(unordered, lambda hazard: hazard[1]):
+    for later, group in groupby(unordered, itemgetter(1)):
         trace = traces[later.core]
         for hazard in sorted(group, key=lambda hazard: -hazard[0].number):
             earlier = hazard[0]
             if not mends.would_order(earlier, later):
                 mends.add(earlier, later)
-                key = (earlier.source, later.source, earlier.pipe, later.pipe)
-                report.add("race", key, trace, partial(_explain_race, trace, hazard))
+                key = (earlier.source.place, later.source.place, earlier.pipe, later.pipe)
+                report.add(Race, key, trace, partial(_explain_race, trace, hazard))
 
 
 def check_core_overlap(traces: Sequence[CoreTrace], gm_hazards: list[Hazard], report: Report) -> None:
-    shared = (hazard for hazard in gm_hazards if hazard[0].core != hazard[1].core)
-    for later, group in groupby(shared, lambda hazard: hazard[1]):
-        hazard, trace = next(group), traces[later.core]
-        key = frozenset((hazard[0].source, later.source))
-        report.add("core-overlap", key, trace, partial(_explain_overlap, traces, hazard))
-
-    first_store: dict[tuple[Memory, int], Instruction] = {}
-    for trace in traces:
-        for store in trace.by_pipe[S]:
-            if store.writes and not (access := store.writes[0]).memory.on_chip:
-                other = first_store.setdefault((access.memory, access.start // CACHE_LINE_BYTES), store)
-                if other.core != store.core and other.writes[0].start != access.start:
-                    key = frozenset((other.source, store.source))
-                    report.add("core-overlap", key, trace, partial(_explain_shared_line, trace, other, store))
+    shared = (
+        it for it in gm_hazards if it[0].core != it[1].core and not traces[it[1].core].orders(it[0], it[1])
+    )
+    for later, group in groupby(shared, itemgetter(1)):
+        hazard = next(group)
+        key = frozenset((hazard[0].source.place, later.source.place))
+        report.add(CoreOverlap, key, traces[later.core], partial(_explain_overlap, traces, hazard))
 
 
 def _explain_race(trace: CoreTrace, hazard: Hazard) -> Evidence:
     first, second, kind, access, start, stop = hazard
     region = Region.of(access, start, stop)
-    name = access.name
-    bytes_ = (
-        f"{region} ({name})"
-        if access.memory.on_chip and not second.label.endswith(f" {name}")
-        else str(region)
+    is_named = not access.memory.on_chip or (second.op.label.names_tensor and _subject(second) == access.name)
+    where = region if is_named else Race.NAMED(region=region, name=access.name)
+    said = Race[kind.name](
+        first=mention(trace, first), second=mention(trace, second), bytes=where, mend=_mend(trace, hazard)
     )
-    clash = {
-        "read after write": "{1} can read {2} before {0} has written them",
-        "write after read": "{1} can overwrite {2} while {0} still reads them",
-        "write after write": "{1} can write {2} before {0} has, and so be overwritten",
-    }[kind].format(mention(trace, first), mention(trace, second), bytes_)
-    if trace.program.index(first) > trace.program.index(second):
-        first, second = second, first  # the one issued first was held back by a wait
-    after, before = first.source, second.source
-    pair = (first.pipe, second.pipe)
+    return Evidence(said, (first, second), region)
+
+
+def _subject(it: Instruction) -> str:
+    return (it.reads if it.pipe is MTE3 else it.writes)[0].name
+
+
+def _mend(trace: CoreTrace, hazard: Hazard) -> list[Message]:
+    first, second = sorted(hazard[:2], key=trace.program.index)  # the first to run may have been issued last
+    access, home = hazard[3], hazard[3].buffer.declaration
+    lines = {"after": first.source, "before": second.source, "pipe": first.pipe}
+    event = f"{first.pipe}_{second.pipe}"
+    if (
+        access.memory.on_chip
+        and not home.owner
+        and not first.pipe is second.pipe is M
+        and _forgets_its_slot(trace, hazard)
+    ):
+        return [Race.FORGOT_SLOT(name=access.name)]
     if first.pipe is second.pipe:
-        why = (
-            "Small mmads overlap"
-            if first.pipe is M
-            else f"{first.pipe} starts a copy before the last has ended"
-        )
-        mend = f"{why}: put pipe_barrier(PIPE_{first.pipe}) after {after} and before {before}."
-    elif pair in VECTOR_FLAG_PAIRS or pair in CUBE_FLAG_PAIRS:
-        mend = f"Set {first.pipe}_{second.pipe} after {after} and wait for it before {before}."
+        return [
+            {M: Race.MMADS_OVERLAP, V: Race.VECTORS_OVERLAP}.get(first.pipe, Race.COPIES_OVERLAP)(**lines)
+        ]
+    if (first.pipe, second.pipe) not in trace.flag_pairs:
+        mend = [Race.NO_SUCH_FLAG(**lines, target=second.pipe)]
     else:
-        mend = f"No flag joins {first.pipe} to {second.pipe}: put pipe_barrier(PIPE_ALL) before {before}."
-    home = access.buffer.declaration
-    if home.pipes and first.pipe is not second.pipe:
-        mend += f" Better, let {home.owner} do that: "
-        if set(pair) == set(home.pipes):
-            mend += "enque the tensor once it is filled, deque it before its use, and free it after the last."
-        else:
-            mend += f"its position guards only {home.pipes[0]} and {home.pipes[1]}, and this use needs "
-            mend += f"{_QUEUE_FOR.get(frozenset(pair), 'another')}."
-    return Evidence(f"{clash}. {mend}", (hazard[0], hazard[1]), region)
+        mend = [Race.ADD_FLAG(**lines, event=event)]
+        if (
+            next(it for it in trace.program if it.source in (first.source, second.source)).source
+            != first.source
+        ):
+            mend.append(Race.PRIME_IT())  # the wait would come round before its set
+    if home.pipes and S not in (first.pipe, second.pipe):
+        mend.append(_use_the_queue(home, frozenset((first.pipe, second.pipe))))
+    return mend
+
+
+def _use_the_queue(home: Declaration, pipes: frozenset[object]) -> Message:
+    assert home.pipes
+    if pipes == set(home.pipes):
+        return Race.USE_QUEUE(owner=home.owner)
+    needed = _QUEUE_FOR.get(pipes, Race.ANOTHER_QUEUE)()  # type: ignore[arg-type]
+    return Race.WRONG_QUEUE(owner=home.owner, producer=home.pipes[0], consumer=home.pipes[1], needed=needed)
+
+
+def _forgets_its_slot(trace: CoreTrace, hazard: Hazard) -> bool:
+    """Whether the flags that would do are there, and take turns between ids while the bytes do not."""
+    first, second, _, access, _, _ = hazard
+    ids: defaultdict[object, set[int]] = defaultdict(set)
+    for it in trace.program:
+        if it.op is SET_FLAG and not it.params.owner:
+            pair = (first.pipe, second.pipe)
+            if it.params[:2] == pair or (first.pipe is second.pipe and first.pipe is it.params.target):
+                ids[it.source, it.params.event].add(it.params.id)
+    writer = second if any(it is access for it in second.writes) else first
+    starts = [it.writes[-1].start for it in trace.by_pipe[writer.pipe] if it.source == writer.source]
+    return any(len(it) > 1 for it in ids.values()) and len(starts) > 1 and len(set(starts)) == 1
 
 
 def _explain_overlap(traces: Sequence[CoreTrace], hazard: Hazard) -> Evidence:
     first, second, kind, access, start, stop = hazard
-    region = Region.of(access, start, stop)
-    verbs = kind.split(" after ")
-    return Evidence(
-        f"core {second.core} {verbs[0]}s {region} in {mention(traces[second.core], second)}, and core "
-        f"{first.core} {verbs[1]}s them in {mention(traces[first.core], first)}. Nothing orders two cores, even "
-        "where their values agree. Give each core its own offset from get_block_idx(), and stop it at the end "
-        "of its own share.",
-        (first, second),
-        region,
+    ours, theirs, region = traces[second.core], traces[first.core], Region.of(access, start, stop)
+    if first.op.atomic or second.op.atomic:
+        mend = CoreOverlap.ATOMIC_AND_PLAIN
+    elif ours.learnt or theirs.learnt or ours.is_mixed:
+        mend = CoreOverlap.SIGNAL_BETWEEN
+    else:
+        mend = CoreOverlap.OWN_SHARE if kind is Kind.WRITE_AFTER_WRITE else CoreOverlap.OWN_SHARE_OR_BARRIER
+    said = CoreOverlap[kind.name](
+        core=ours.label,
+        region=region,
+        second=mention(ours, second),
+        other=theirs.label,
+        first=mention(theirs, first),
+        mend=mend(),
     )
-
-
-def _explain_shared_line(trace: CoreTrace, first: Instruction, second: Instruction) -> Evidence:
-    access = second.writes[0]
-    start = access.start // CACHE_LINE_BYTES * CACHE_LINE_BYTES
-    region = Region.of(access, start, start + CACHE_LINE_BYTES)
-    return Evidence(
-        f"cores {first.core} and {second.core} both use set_value ({second.source}) within {region}. "
-        f"Each writes back that whole {CACHE_LINE_BYTES} B cache line, and one undoes the other. Keep the cores' "
-        f"elements {CACHE_LINE_BYTES} B apart, or store them from UB with data_copy_pad.",
-        (first, second),
-        region,
-    )
+    return Evidence(said, (first, second), region)

@@ -6,17 +6,13 @@ from functools import partial
 
 import numpy as np
 
+from vtlib.emulator.access import Access
 from vtlib.emulator.findings import Evidence, Region, Report, mention
-from vtlib.emulator.memory import Access, Array, Declaration, Memory
-from vtlib.emulator.trace import ALLOCATE, CoreTrace, Instruction
-
-# Each byte has a mark, 1 where it is unwritten. An element's marks are read as one unsigned integer.
-_MARK_TYPES = {size: np.dtype(f"u{size}") for size in (1, 2, 4)}
-
-
-def mark(marks: Array, unwritten: Array | bool) -> None:
-    """Set or clear all the marks of each element."""
-    marks[...] = np.multiply(unwritten, 0x01010101 >> 8 * (4 - marks.itemsize), dtype=marks.dtype)
+from vtlib.emulator.instruction import ALLOCATE, Instruction, mark
+from vtlib.emulator.memory import Array, Bytes, Declaration, Memory
+from vtlib.emulator.trace import CoreTrace
+from vtlib.hardware.pipes import FIX
+from vtlib.messages.findings import Uninitialized as Say
 
 
 @dataclass(frozen=True)
@@ -29,10 +25,16 @@ class Origin:
     was_scratch: bool
 
 
-class _Marks(dict[Memory, bytearray]):
-    def __missing__(self, memory: Memory) -> bytearray:
-        marks = self[memory] = bytearray(b"\1") * memory.size_bytes
+class _Marks(dict[Memory, Bytes]):
+    """A mark for each byte, 1 where it is unwritten."""
+
+    def __missing__(self, memory: Memory) -> Bytes:
+        marks = self[memory] = np.frombuffer(bytearray(b"\1") * memory.size_bytes, np.uint8)
         return marks
+
+    def first(self, access: Access) -> int:
+        """The first marked byte in its span, or -1."""
+        return int(self[access.memory].base.obj.find(1, access.start, access.stop))  # type: ignore[union-attr]
 
 
 class Unwritten:
@@ -52,8 +54,7 @@ class Unwritten:
         for it in executed[self._followed :]:
             if it.op is ALLOCATE:
                 buffer = it.params
-                stop = min(buffer.stop, buffer.memory.size_bytes)
-                self._marks[buffer.memory][buffer.start : stop] = b"\1" * (stop - buffer.start)
+                self._marks[buffer.memory][buffer.start : buffer.stop] = 1
                 self._origins.pop(buffer.declaration, None)
                 clean.clear()
                 continue
@@ -67,57 +68,59 @@ class Unwritten:
                     continue
                 for access in it.writes:
                     if access not in clean and access.memory.on_chip and self._is_marked(access):
-                        self._view(access)[...] = 0
+                        self._mark(access, False)
                         self._origins[access.buffer.declaration].pop((access.start, access.stop), None)
         self._followed = len(executed)
 
     def _is_marked(self, access: Access) -> bool:
-        if self._marks[access.memory].find(1, access.start, access.stop) >= 0:
+        if self._marks.first(access) >= 0:
             return True
         self._clean.add(access)
         return False
 
     def _spread(self, it: Instruction) -> None:
-        assert it.op.spread
         self._clean.clear()
-        writes, reads = (
-            [self._view(access) for access in it.writes],
-            [self._view(access) for access in it.reads],
-        )
-        tainted = (access for access, view in zip(it.reads, reads, strict=True) if view.any())
-        tainted = (access for access in tainted if access not in self._trace.strays)
+        tainted = (a for a in it.reads if a not in self._trace.strays and self._view(a).any())
         origin = self.scalars.get(it) or next((self._origin(it, access) for access in tainted), None)
         if not it.writes:
             if origin:
                 self.scalars[it] = origin
             return
-        it.op.spread(it.params, *writes, *reads)
-        if it in self.scalars:
-            mark(writes[-1], True)
         result = it.writes[-1]
+        if it.gm_access:  # GM has no marks: these stand in for them
+            views = [self._view(access) for access in it.writes + it.reads]
+            assert it.op.spread
+            it.op.spread(it.params, *views)
+        else:
+            it.execute(self._marks, marks=True)
+        if it in self.scalars and result.memory.on_chip:
+            self._mark(result, True)
         for scratch in it.writes[:-1]:
             self._origins[scratch.buffer.declaration][scratch.start, scratch.stop] = None
-        if origin is None or not writes[-1].any():
-            self._origins[result.buffer.declaration].pop((result.start, result.stop), None)
-        elif result.memory.on_chip:
-            self._origins[result.buffer.declaration][result.start, result.stop] = origin
-        else:
-            key = (it.source, origin.instruction.source)
-            explain = partial(self._explain, it, int(np.count_nonzero(writes[-1])), origin)
-            self._report.add("uninitialized", key, self._trace, explain)
+        if result.memory.on_chip:
+            known = self._origins[result.buffer.declaration]
+            known.pop((result.start, result.stop), None)
+            if origin and self._view(result).any():
+                known[result.start, result.stop] = origin
+        elif origin and (count := 1 if it in self.scalars else int(np.count_nonzero(views[0]))):
+            key = (it.source.place, origin.instruction.source.place)
+            self._report.add(Say, key, self._trace, partial(self._explain, it, count, origin))
 
     def _view(self, access: Access) -> Array:
-        dtype = _MARK_TYPES[access.dtype.size_bytes]
         if access.memory.on_chip:
-            return access.view(np.frombuffer(self._marks[access.memory], np.uint8), dtype)
-        return np.zeros(access.shape, dtype)
+            return access.view(self._marks[access.memory], access.dtype.bits)
+        return np.zeros(access.shape, access.dtype.bits)
+
+    def _mark(self, access: Access, unwritten: bool) -> None:
+        mark(view := self._view(access), unwritten)
+        access.write_back(self._marks[access.memory], view)
 
     def _origin(self, reader: Instruction, access: Access) -> Origin:
-        marks = self._marks[access.memory]
-        start, stop = marks.find(1, access.start, access.stop), marks.rfind(1, access.start, access.stop) + 1
         known = self._origins[access.buffer.declaration]
         if origin := known.get((access.start, access.stop)):
             return origin
+        marked = access.start + access.pattern.offsets[self._view(access) != 0]
+        start, stop = int(marked.min()), int(marked.max()) + access.dtype.size_bytes
         earlier = [origin for (low, high), origin in known.items() if low <= start < high][-1:]
         return (earlier and earlier[0]) or Origin(
             reader, access, Region.of(access, start, stop), bool(earlier)
@@ -125,30 +128,29 @@ class Unwritten:
 
     def _explain(self, store: Instruction, count: int, origin: Origin) -> Evidence:
         trace, result, buffer = self._trace, store.writes[-1], origin.access.buffer
-        total = result.size_bytes // result.dtype.size_bytes
-        text = (
-            f"{mention(trace, store)} sends garbage to {result.buffer.declaration.name}, in {count} of its {total} "
-            f"elements. It comes from {origin.access.name} ({origin.region}), which "
-        )
-        if origin.was_scratch:
-            text += (
-                "a reduction has used as its scratch, and so spoiled. Give it a tensor of its own for that."
-            )
-            return Evidence(text, tuple(dict.fromkeys((origin.instruction, store))), origin.region)
-        if origin.instruction is store:
-            text += "nothing has written."
-        else:
-            text += f"{mention(trace, origin.instruction)} read when nothing had written there."
-        if origin.instruction.op.name == "fixpipe":
-            text += " Give fixpipe the m and n of the mmad."
-        elif buffer.memory.name == "L0C":
-            text += " The first K step needs cmatrix_init_val=True."
-        elif buffer.memory.name != "UB":
-            text += " Give load_data and mmad the sizes that were loaded: a tail is shorter."
+        if origin.instruction.pipe is FIX:
+            mend = Say.FIXPIPE_SIZES
+        elif buffer.memory.on_cube:
+            mend = Say.FIRST_K_STEP if buffer.memory.name == "L0C" else Say.TAIL_SIZES
         elif origin.region.stop - origin.region.start < origin.access.size_bytes:
-            text += " Use the same count to write, compute and store, or fill the rest first with duplicate."
+            mend = Say.SAME_COUNT
         else:
-            text += f" Load or compute {origin.access.name} first, and check for swapped operands: dst comes first."
-        if buffer.declaration.owner:
-            text += " A buffer starts unwritten, and so does each tensor from alloc_tensor."
-        return Evidence(text, tuple(dict.fromkeys((origin.instruction, store))), origin.region)
+            mend = Say.LOAD_FIRST
+        why = (
+            Say.SCRATCH
+            if origin.was_scratch
+            else Say.NOTHING_WROTE
+            if origin.instruction is store
+            else Say.READ_EARLY
+        )
+        said = Say.GARBAGE(
+            store=mention(trace, store),
+            array=result.buffer.declaration.name,
+            count=count,
+            total=result.size_bytes // result.dtype.size_bytes,
+            why=why(name=origin.access.name, region=origin.region, reader=mention(trace, origin.instruction)),
+            mend=[]
+            if origin.was_scratch
+            else [mend(name=origin.access.name), buffer.declaration.owner and Say.STARTS_UNWRITTEN()],
+        )
+        return Evidence(said, tuple(dict.fromkeys((origin.instruction, store))), origin.region)

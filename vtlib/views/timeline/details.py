@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import Any
 
+from vtlib.emulator.access import Access
 from vtlib.emulator.findings import Region
-from vtlib.emulator.memory import Access
 from vtlib.emulator.source import Source
 from vtlib.emulator.trace import Instruction
 from vtlib.messages import tr

@@ -1,0 +1,89 @@
+"""`asc.Struct`: a tiling as one argument, with the layout of a C struct."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from vtlib.asc.scalars import as_element
+from vtlib.hardware import DTypeLike, as_dtype, whole_number
+from vtlib.messages.refusals import Launching
+
+
+@dataclass
+class Field:
+    """A number in a Struct."""
+
+    dtype: DTypeLike
+    default: Any = None
+    name: str | None = None  # its name in C++
+
+
+@dataclass
+class StructField:
+    """A Struct within a Struct."""
+
+    struct_cls: type[Struct]
+    default: Struct | None = None
+    name: str | None = None
+
+
+class Struct:
+    """Subclass it with a `Field` for each number, and make one with keywords."""
+
+    struct_fields: ClassVar[dict[str, Field | StructField]]
+
+    def __init_subclass__(cls, pack: int = 8) -> None:
+        cls.struct_fields = {
+            name: it for name, it in vars(cls).items() if isinstance(it, Field | StructField)
+        }
+
+    def __init__(self, **fields: Any) -> None:
+        for name, it in self.struct_fields.items():
+            if name not in fields and it.default is None and isinstance(it, Field):
+                raise TypeError(Launching.FIELD_MISSING(struct=type(self).__name__, name=name))
+            if name not in fields:
+                fields[name] = (
+                    it.struct_cls() if isinstance(it, StructField) and not it.default else it.default
+                )
+        for name, value in fields.items():
+            setattr(self, name, value)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        field = self.struct_fields.get(name)
+        if field is None:
+            known = ", ".join(self.struct_fields)
+            raise TypeError(Launching.NO_SUCH_FIELD(struct=type(self).__name__, name=name, fields=known))
+        if isinstance(field, Field) and (dtype := as_dtype(field.dtype)).is_float():
+            value = float(as_element(name, value, dtype))
+        elif isinstance(field, Field):
+            value = whole_number(name, value, least=np.iinfo(dtype.numpy).min, most=np.iinfo(dtype.numpy).max)
+        super().__setattr__(name, value)
+
+    def pack(self) -> bytes:
+        """Its bytes, as a C++ kernel reads them."""
+        record = np.zeros((), self._layout())
+        record[()] = self._values()
+        return record.tobytes()
+
+    @classmethod
+    def _layout(cls) -> np.dtype[np.void]:
+        parts = cls.struct_fields.items()
+        return np.dtype(
+            [
+                (name, as_dtype(it.dtype).numpy if isinstance(it, Field) else it.struct_cls._layout())
+                for name, it in parts
+            ],
+            align=True,
+        )
+
+    def _values(self) -> tuple[Any, ...]:
+        values = (getattr(self, name) for name in self.struct_fields)
+        return tuple(it._values() if isinstance(it, Struct) else it for it in values)
+
+    def __repr__(self) -> str:
+        return (
+            f"{type(self).__name__}({', '.join(f'{it}={getattr(self, it)!r}' for it in self.struct_fields)})"
+        )

@@ -1,0 +1,138 @@
+"""The record of one call. Values, findings, timing and pictures all come from these."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from vtlib.emulator.access import Access
+from vtlib.emulator.memory import Array, Bytes, Memory
+from vtlib.emulator.source import Source
+from vtlib.hardware import Chip, Pipe
+from vtlib.hardware.pipes import PIPE_COUNT
+from vtlib.messages import Message
+from vtlib.messages.findings import Label
+from vtlib.messages.message import Name
+
+# For each pipe, how many of its working instructions are known to have ended. Never changed once shared.
+Clock: TypeAlias = list[int]
+# The scalar unit runs before all that it issues, but its accesses count only once a flag has followed them.
+# A clock's last entry says how many of them do.
+FLAGGED = PIPE_COUNT
+
+
+def join(a: Clock, b: Clock) -> Clock:
+    """The later of two clocks on each pipe."""
+    return [x if x > y else y for x, y in zip(a, b)]  # noqa: B905
+
+
+class Flag(NamedTuple):
+    """An event and an id. Queues and hand-written code draw on the same ids."""
+
+    source: Pipe
+    target: Pipe
+    id: int
+    owner: str = ""  # the queue's buffer that uses it, such as "x_queue[0]"
+
+    @property
+    def event(self) -> str:
+        return f"{self.source}_{self.target}"
+
+    @property
+    def bit(self) -> tuple[Pipe, Pipe, int]:
+        return self[:3]
+
+    def __str__(self) -> str:
+        return str(
+            (Label.QUEUE_FLAG if self.owner else Label.FLAG)(event=self.event, id=self.id, owner=self.owner)
+        )
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Operation:
+    """One kind of instruction. `apply` and `spread` take its params, then views of its writes and reads."""
+
+    name: str
+    apply: Callable[..., object] | None = None  # computes values; None for what takes no time on its pipe
+    spread: Callable[..., object] | None = None  # the same, on marks that are nonzero where unwritten
+    busy_ns: Callable[[Instruction, Chip, int], float] = lambda instruction, chip, cores: 0.0
+    latency_ns: Callable[[Chip], float] = lambda chip: 0.0  # after the pipe has moved on
+    label: Label = Label.CALL
+    in_order: bool = False  # it ends before the next on its pipe starts, with no barrier
+    leaves_gaps: bool = False  # part of its result can be unwritten though its sources are not
+    is_fill: bool = False  # nobody need read its result
+    atomic: str = ""  # how it combines with what GM holds: "add", "max" or "min"
+    stepwise: bool = False  # a repeat may read or overwrite what the one before wrote
+
+
+def mark(marks: Array, unwritten: Array | bool) -> None:
+    """Each byte has a mark, 1 where it is unwritten. Set or clear all the marks of each element."""
+    marks[...] = np.multiply(unwritten, marks.dtype.type(int.from_bytes(b"\1" * marks.itemsize)))
+
+
+SET_FLAG = Operation("set_flag", label=Label.FLAG_CALL)  # params: the Flag
+WAIT_FLAG = Operation("wait_flag", label=Label.FLAG_CALL)  # params: the Flag
+BARRIER = Operation("pipe_barrier")  # params: its Pipe, or None for all
+ALLOCATE = Operation("alloc_tensor")  # params: the Buffer, whose bytes are unwritten from here on
+SIGNAL = Operation("cross_core_set_flag")  # params: the Channel
+
+
+class Instruction:
+    """One call in a kernel, on one core. Its result is `writes[-1]`; any other write is scratch."""
+
+    __slots__ = ("after", "clock", "core", "end_ns", "number", "op", "params", "pipe", "reads", "source", "start_ns", "writes")  # fmt: skip
+
+    clock: Clock  # what has ended before it starts; set when it runs
+    number: int  # counts the working instructions of its pipe, from 1; set when it runs
+    start_ns: float  # both set by the timing, for working instructions and signals
+    end_ns: float
+
+    def __init__(
+        self,
+        op: Operation,
+        pipe: Pipe,
+        core: int,
+        source: Source,
+        params: Any,
+        writes: tuple[Access, ...] = (),
+        reads: tuple[Access, ...] = (),
+        after: tuple[Instruction, ...] = (),
+    ) -> None:
+        self.op, self.pipe, self.core, self.source, self.params = op, pipe, core, source, params
+        self.writes, self.reads = writes, reads
+        self.after = after  # the signals of other cores that it waits for
+
+    @property
+    def line(self) -> int:
+        return self.source.line
+
+    @property
+    def gm_access(self) -> Access | None:
+        return next((access for access in self.reads + self.writes if not access.memory.on_chip), None)
+
+    @property
+    def said(self) -> Message:
+        dst, src = (operands[0].name if operands else "" for operands in (self.writes, self.reads))
+        return self.op.label(call=Name(self.op.name), dst=dst, src=src, params=self.params)
+
+    @property
+    def label(self) -> str:
+        """Such as "load into x_local" or "add"."""
+        return str(self.said)
+
+    def execute(self, contents: Mapping[Memory, Bytes], marks: bool = False) -> None:
+        """Compute its values; or, where `contents` are marks, which of its bytes are unwritten."""
+        function, operands = self.op.spread if marks else self.op.apply, self.writes + self.reads
+        assert function
+        steps = range(operands[0].shape[0]) if self.op.stepwise else ()
+        for step in [tuple(it.part(index) for it in operands) for index in steps] or [operands]:
+            views = [it.view(contents[it.memory], it.dtype.bits if marks else it.dtype.numpy) for it in step]
+            function(self.params, *views)
+            for index in range(len(self.writes)):
+                step[index].write_back(contents[step[index].memory], views[index])
+
+    def __repr__(self) -> str:
+        return f"{self.pipe}: {self.label} (line {self.line})"

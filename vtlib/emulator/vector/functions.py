@@ -1,0 +1,165 @@
+"""What the vector instructions compute. Each step rounds to the tensor's own dtype.
+
+A function takes the instruction's `Work`, then views of what it writes and reads. Each `spread_` does
+the same on the marks of unwritten bytes.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from vtlib.emulator.casts import convert
+from vtlib.emulator.instruction import mark
+from vtlib.emulator.memory import GARBAGE, Array
+from vtlib.emulator.vector.lanes import Lanes, Steps
+
+Function = Callable[..., object]
+
+_COMPARISONS = {"LT": np.less, "GT": np.greater, "EQ": np.equal, "LE": np.less_equal, "GE": np.greater_equal, "NE": np.not_equal}  # fmt: skip
+
+
+@dataclass(slots=True)
+class Work:
+    """A vector instruction's params."""
+
+    lanes: Lanes
+    scalar: Any = None
+    mode: Any = None  # a rounding, a comparison, an order of results, or a transposition
+    steps: tuple[Steps | None, ...] = ()  # of its result, then its sources; none for a plain count
+    chosen: Array | None = None  # where a select took its first source, once it has run
+
+
+def each(function: Callable[..., Array]) -> Function:
+    """Lane by lane, on the sources and then the scalar."""
+
+    def apply(work: Work, dst: Array, *sources: Array) -> None:
+        dst[...] = function(*sources) if work.scalar is None else function(*sources, work.scalar)
+
+    return apply
+
+
+def precisely(function: Callable[[Array], Array]) -> Function:
+    """Computed in float64 and rounded once, so that results do not depend on the host's maths library."""
+    return each(lambda src: function(src.astype(np.float64)))
+
+
+def narrowing(function: Callable[..., Array]) -> Function:
+    return lambda work, dst, *sources: convert("CAST_RINT", dst, function(*sources))
+
+
+def relu(values: Array) -> Array:
+    return np.asarray(np.maximum(values, values.dtype.type(0)))
+
+
+def product_added(a: Array, b: Any, addend: Array) -> Array:
+    return np.asarray(a.astype(addend.dtype) * np.asarray(b).astype(addend.dtype) + addend)
+
+
+def shift_right(work: Work, dst: Array, src: Array) -> None:
+    carry = (src >> (work.scalar - 1)) & 1 if work.mode and work.scalar and src.dtype.kind == "i" else 0
+    dst[...] = (src >> work.scalar) + carry
+
+
+def ramp(work: Work, dst: Array) -> None:
+    lanes = work.lanes
+    dst[...] = lanes.keep(np.arange(lanes.repeats * lanes.width).reshape(-1, lanes.width)) + float(
+        work.scalar
+    )
+
+
+def spread_each(work: Work, dst: Array, *sources: Array) -> None:
+    mark(dst, np.any([source != 0 for source in sources], axis=0))
+
+
+def compare(work: Work, bits: Array, src0: Array, *src1: Array) -> None:
+    holds = _COMPARISONS[work.mode](src0, src1[0] if src1 else work.scalar)
+    bits[...] = np.packbits(work.lanes.spread(holds, False), bitorder="little")[: bits.size]
+
+
+def spread_compare(work: Work, bits: Array, *sources: Array) -> None:
+    """Marks are for whole bytes, so one that holds any true answer counts as written."""
+    unwritten = work.lanes.spread(np.any([source != 0 for source in sources], axis=0), True)
+    mark(bits, unwritten.reshape(-1, 8).min(axis=1)[: bits.size])
+
+
+def select(work: Work, *views: Array) -> None:
+    dst, bits, src0, *src1 = _after_spoiling(work.mode, views, GARBAGE)
+    work.chosen = _for_lanes(work.lanes, np.unpackbits(bits, bitorder="little")) == 1
+    dst[...] = np.where(work.chosen, src0, src1[0] if src1 else work.scalar)
+
+
+def spread_select(work: Work, *views: Array) -> None:
+    """Garbage that is not chosen does no harm. Without values, it is taken not to be."""
+    dst, bits, src0, *src1 = _after_spoiling(work.mode, views, 1)
+    first, second = src0 != 0, src1[0] != 0 if src1 else False
+    unwritten = first & second if work.chosen is None else np.where(work.chosen, first, second)
+    mark(dst, unwritten | (_for_lanes(work.lanes, np.repeat(bits, 8)) != 0))
+
+
+def _for_lanes(lanes: Lanes, bits: Array) -> Array:
+    """A bit for each lane. Where there are only those of one repeat, every repeat uses them."""
+    return lanes.keep(np.resize(bits, (lanes.repeats, lanes.width)))
+
+
+def _after_spoiling(has_scratch: bool, views: tuple[Array, ...], byte: int) -> tuple[Array, ...]:
+    if has_scratch:
+        views[0].view(np.uint8)[...] = byte
+    return views[1:] if has_scratch else views
+
+
+def _fold(ufunc: np.ufunc, work: Work, src: Array, group: int) -> tuple[Array, Array]:
+    """Each `group` of lanes as a binary tree over neighbours; and where in it the result first stands."""
+    limits = (
+        (-np.inf, np.inf) if src.dtype.kind == "f" else (np.iinfo(src.dtype).min, np.iinfo(src.dtype).max)
+    )
+    neutral = {"add": 0, "maximum": limits[0], "minimum": limits[1]}[ufunc.__name__]
+    level = groups = work.lanes.spread(src, neutral).reshape(-1, group)
+    while level.shape[1] > 1:
+        paired = level.shape[1] // 2 * 2
+        level = np.hstack([ufunc(level[:, :paired:2], level[:, 1::2]), level[:, paired:]])
+    takes_part = work.lanes.spread(np.ones(src.shape, bool), False).reshape(-1, group)
+    used = takes_part.any(axis=1)
+    index = (takes_part & ((groups == level) | (groups != groups))).argmax(axis=1)
+    return level[used, 0], index[used]
+
+
+def _report(work: Work, dst: Array, values: Array, index: Array) -> None:
+    """An index is stored as the bits of an unsigned integer."""
+    bits = index.astype(f"u{dst.itemsize}").view(dst.dtype)
+    columns = {"VALUE_INDEX": (values, bits), "INDEX_VALUE": (bits, values), "ONLY_INDEX": (bits,)}
+    columns["WIDE_INDEX"] = (bits, np.zeros_like(bits))
+    dst[...] = np.stack(columns.get(work.mode, (values,)), axis=1).reshape(dst.shape)
+
+
+def reduce_groups(ufunc: np.ufunc, group: Callable[[Lanes], int]) -> tuple[Function, Function]:
+    """A result for each repeat, block or pair that has a lane in the mask; and its `spread`."""
+
+    def apply(work: Work, dst: Array, src: Array) -> None:
+        _report(work, dst, *_fold(ufunc, work, src, group(work.lanes)))
+
+    def spread(work: Work, dst: Array, src: Array) -> None:
+        unwritten = _fold(np.maximum, work, src, group(work.lanes))[0] != 0
+        mark(dst, np.repeat(unwritten, dst.size // unwritten.size).reshape(dst.shape))
+
+    return apply, spread
+
+
+def reduce_all(ufunc: np.ufunc) -> tuple[Function, Function]:
+    """One result, in the last view but one. A view before that is scratch."""
+
+    def apply(work: Work, *views: Array) -> None:
+        result = _fold(ufunc, work, views[-1], work.lanes.repeats * work.lanes.width)
+        _report(work, _after_spoiling(len(views) > 2, views, GARBAGE)[0], *result)
+
+    def spread(work: Work, *views: Array) -> None:
+        unwritten = bool(views[-1].any())
+        mark(_after_spoiling(len(views) > 2, views, 1)[0], unwritten)
+
+    return apply, spread
+
+
+def move(work: Work, *views: Array) -> None:
+    """For the calls whose operands' patterns do all the work. A view after the source only steers them."""
+    views[0][...] = views[1].copy()
