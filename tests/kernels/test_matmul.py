@@ -53,7 +53,8 @@ def small_tilings(draw, dtype):
         single_core_m=draw(st.integers(1, 160)),
         single_core_n=draw(st.integers(1, 160)),
         **{name: draw(st.integers(1, 4)) for name in ("step_ka", "step_kb")},
-        **{name: draw(st.integers(1, 3)) for name in ("l1_buffers", "l0_buffers", "l0c_buffers")},
+        **{name: draw(st.integers(1, 3)) for name in ("l1_buffers", "l0c_buffers")},
+        l0_buffers=draw(st.integers(1, 2)),
     )
     assume(not tiling.violations and np.prod(tiling.tiles) <= 120)
     return tiling
@@ -150,3 +151,10 @@ def test_a_wrong_output_type_or_a_search_is_refused():
         run_matmul(square, square, CubeTiling(32, 32, 32), out_dtype="int32")
     with pytest.raises(TypeError, match=r"\.tiling"):
         run_matmul(square, square, vtlib.greedy_cube(32, 32, 32))
+
+
+@pytest.mark.parametrize(("chip", "kinds"), [("910B1", ["queue-misuse"]), ("950PR", [])])
+def test_three_l0_buffers_need_more_event_ids_than_a_2201_tpipe_leaves(chip, kinds):
+    a = np.ones((64, 64), "half")
+    _, run = run_matmul(a, a, CubeTiling(64, 64, 64, 32, 32, 16, chip=chip, l0_buffers=3))
+    assert [it.kind for it in run.findings if it.severity != "advice"] == kinds

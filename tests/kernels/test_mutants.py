@@ -51,10 +51,10 @@ def mutations(run):
 def delete(monkeypatch, calls):
     issue = Core.issue
 
-    def unless_deleted(core, op, pipe, params, *accesses):
-        if op in (SET_FLAG, WAIT_FLAG) and (op, params.event, core.frame.f_lineno) in calls:
+    def unless_deleted(core, op, pipe, params, *accesses, **more):
+        if op in (SET_FLAG, WAIT_FLAG) and (op, params.event, core.source.line) in calls:
             return None
-        return issue(core, op, pipe, params, *accesses)
+        return issue(core, op, pipe, params, *accesses, **more)
 
     monkeypatch.setattr(Core, "issue", unless_deleted)
 

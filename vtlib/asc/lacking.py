@@ -17,7 +17,14 @@ _INSTEAD = {  # by a pattern in the name, without case or underscores
     "5hd|scatter|gatherb": Lacking.REARRANGE,
     "ibset|ibwait|nextblock|preblock": Lacking.HANDSHAKE,
 }
-_ELSEWHERE = {"log": "ln", "maximum": "max", "minimum": "min", "sum": "reduce_sum", "fill": "duplicate", "where": "select"}  # fmt: skip
+_ELSEWHERE = {
+    "log": "ln",
+    "maximum": "max",
+    "minimum": "min",
+    "sum": "reduce_sum",
+    "fill": "duplicate",
+    "where": "select",
+}
 
 
 class NotEmulatedError(NotImplementedError, AttributeError):

@@ -19,7 +19,18 @@ from vtlib.messages.findings import Unsupported
 from vtlib.messages.refusals import Calling, Lacking
 
 _ARITHMETIC = "add sub mul truediv floordiv mod pow and_ or_ xor lshift rshift"
-_PYASC_METHODS = ("cast", "ceildiv", "dtype", "logical_and", "logical_or", "unwrap", "bitwidth", "is_numeric", "is_void", "kind")  # fmt: skip
+_PYASC_METHODS = (
+    "cast",
+    "ceildiv",
+    "dtype",
+    "logical_and",
+    "logical_or",
+    "unwrap",
+    "bitwidth",
+    "is_numeric",
+    "is_void",
+    "kind",
+)
 
 
 def as_element(name: str, value: Any, dtype: DType, owner: str = "") -> np.generic:

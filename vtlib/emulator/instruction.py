@@ -83,7 +83,20 @@ SIGNAL = Operation("cross_core_set_flag")  # params: the Channel
 class Instruction:
     """One call in a kernel, on one core. Its result is `writes[-1]`; any other write is scratch."""
 
-    __slots__ = ("after", "clock", "core", "end_ns", "number", "op", "params", "pipe", "reads", "source", "start_ns", "writes")  # fmt: skip
+    __slots__ = (
+        "after",
+        "clock",
+        "core",
+        "end_ns",
+        "number",
+        "op",
+        "params",
+        "pipe",
+        "reads",
+        "source",
+        "start_ns",
+        "writes",
+    )
 
     clock: Clock  # what has ended before it starts; set when it runs
     number: int  # counts the working instructions of its pipe, from 1; set when it runs

@@ -59,15 +59,14 @@ class CoreTrace:
 
     def orders(self, earlier: Instruction, later: Instruction) -> bool:
         """Whether `earlier`, on any core, has ended before `later`, on this one, starts."""
-        if earlier.core != self.index:
-            known = self.known_of_others(later.clock)
-            return known is not None and bool(known[earlier.core, earlier.pipe] >= earlier.number)
-        if earlier.pipe is later.pipe:
-            if self.is_in_order(earlier) and earlier.number < later.number:
+        if earlier.core == self.index:
+            is_unflagged = earlier.pipe is S and later.pipe is not S and not self.is_auto_synced(earlier)
+            if later.clock[FLAGGED if is_unflagged else earlier.pipe] >= earlier.number:
                 return True
-        elif earlier.pipe is S and not self.is_auto_synced(earlier):
-            return later.clock[FLAGGED] >= earlier.number
-        return later.clock[earlier.pipe] >= earlier.number
+            if earlier.pipe is later.pipe and self.is_in_order(earlier):
+                return earlier.number < later.number
+        known = self.known_of_others(later.clock)  # signals can bring a core word of its own work, too
+        return known is not None and bool(known[earlier.core, earlier.pipe] >= earlier.number)
 
     def known_of_others(self, clock: Clock) -> Array | None:
         waits = bisect_right(self.learnt, clock[S], key=itemgetter(0))

@@ -95,13 +95,10 @@ class _Judge:
     def meet(self, stay: _Stay, other: Instruction, start: int, stop: int, ended: Instruction | None) -> None:
         """`other` touches bytes of the line by another path, and has done so once `ended` has."""
         same_bytes = [it for it in stay.uses if (gm := _element(it)).start < stop and start < gm.stop]
-        is_same_core = other.core == stay.uses[0].core
-        if not is_same_core and not all(
-            self._before(it, other) or self._before(other, it) for it in same_bytes
-        ):
-            if any(it.writes for it in same_bytes) or (other.writes and other.pipe is not MTE2):
-                return  # a plain overlap of two cores, which is said as such
         writes = bool(other.writes) and not other.writes[-1].memory.on_chip
+        unordered = (it for it in same_bytes if not (self._before(it, other) or self._before(other, it)))
+        if other.core != stay.uses[0].core and any(writes or it.writes for it in unordered):
+            return  # a plain overlap of two cores, which is said as such
         if self._before(stay.drained, other) or (writes and self._before(ended, stay.uses[0])):
             return
         if writes and stay.is_dirty:

@@ -93,12 +93,7 @@ def _mend(trace: CoreTrace, hazard: Hazard) -> list[Message]:
     access, home = hazard[3], hazard[3].buffer.declaration
     lines = {"after": first.source, "before": second.source, "pipe": first.pipe}
     event = f"{first.pipe}_{second.pipe}"
-    if (
-        access.memory.on_chip
-        and not home.owner
-        and not first.pipe is second.pipe is M
-        and _forgets_its_slot(trace, hazard)
-    ):
+    if _forgets_its_slot(trace, hazard):
         return [Race.FORGOT_SLOT(name=access.name)]
     if first.pipe is second.pipe:
         return [
@@ -129,6 +124,8 @@ def _use_the_queue(home: Declaration, pipes: frozenset[object]) -> Message:
 def _forgets_its_slot(trace: CoreTrace, hazard: Hazard) -> bool:
     """Whether the flags that would do are there, and take turns between ids while the bytes do not."""
     first, second, _, access, _, _ = hazard
+    if not access.memory.on_chip or access.buffer.declaration.owner or first.pipe is second.pipe in (M, V):
+        return False
     ids: defaultdict[object, set[int]] = defaultdict(set)
     for it in trace.program:
         if it.op is SET_FLAG and not it.params.owner:

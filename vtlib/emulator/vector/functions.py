@@ -17,7 +17,14 @@ from vtlib.emulator.vector.lanes import Lanes, Steps
 
 Function = Callable[..., object]
 
-_COMPARISONS = {"LT": np.less, "GT": np.greater, "EQ": np.equal, "LE": np.less_equal, "GE": np.greater_equal, "NE": np.not_equal}  # fmt: skip
+_COMPARISONS = {
+    "LT": np.less,
+    "GT": np.greater,
+    "EQ": np.equal,
+    "LE": np.less_equal,
+    "GE": np.greater_equal,
+    "NE": np.not_equal,
+}
 
 
 @dataclass(slots=True)
