@@ -22,6 +22,7 @@ from vtlib.tiling.cube import (
     repaired_cube,
 )
 from vtlib.tiling.pipeline import Pipeline, ideal_pipeline
+from vtlib.tiling.rows import RowPlan, tile_rows
 from vtlib.tiling.ub import UBLayout, layout_ub, max_tile
 from vtlib.tiling.vector import VectorPlan, tile_vector
 from vtlib.tracebacks import shorten_tracebacks
@@ -43,6 +44,7 @@ __all__ = [
     "Kernel",
     "KernelError",
     "Pipeline",
+    "RowPlan",
     "Run",
     "UBLayout",
     "VectorPlan",
@@ -64,6 +66,7 @@ __all__ = [
     "repaired_cube",
     "set_language",
     "solution",
+    "tile_rows",
     "tile_vector",
 ]
 

@@ -19,12 +19,12 @@ from vtlib.emulator.vector.lanes import Lanes, Steps, clash, lay_out
 from vtlib.emulator.vector.table import ROWS, Form, Row
 from vtlib.hardware import REPEAT_BYTES, DType
 from vtlib.hardware.pipes import V
+from vtlib.hardware.sizes import MOST_REPEATS
 from vtlib.messages import Message
 from vtlib.messages.findings import Label, OutOfBounds, Precision, Unsupported
 from vtlib.messages.message import Name
 from vtlib.messages.refusals import Calling, Lacking
 
-MOST_REPEATS = 255
 _SWITCHES = ("is_set_mask", "cal_index", "round_en")
 
 

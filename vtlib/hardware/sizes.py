@@ -8,6 +8,7 @@ from vtlib.messages.refusals import Checking
 
 BLOCK_BYTES = 32  # a DataBlock: the unit of a copy, and the alignment of UB
 REPEAT_BYTES = 256  # what the vector unit takes in one step
+MOST_REPEATS = 255  # of one vector call
 FRACTAL_BYTES = 512  # what the Cube takes of A or of B in one step
 GM_PIECE_BYTES = 128  # GM traffic is rounded up to such pieces, row by row
 CACHE_LINE_BYTES = 64  # of the cache through which the scalar unit reaches GM

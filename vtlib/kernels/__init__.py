@@ -1,4 +1,4 @@
-"""Reference kernels, written to be read. Each has a launcher that unpacks a tiling into plain ints."""
+"""Reference kernels, written to be read. Each has a launcher, which is the host's side."""
 
 from vtlib.doorway import lazily
 

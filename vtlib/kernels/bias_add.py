@@ -1,0 +1,78 @@
+"""z = x + bias, with one row of bias for all the rows of x."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vtlib import asc, hardware
+from vtlib.asc.kernel import emulate
+from vtlib.emulator.run import Run
+from vtlib.hardware import DEFAULT_CHIP, ChipLike, DType
+from vtlib.kernels.cube_moves import smaller
+from vtlib.kernels.inputs import require_dtype, require_like
+from vtlib.kernels.rows import RowTiling, as_tiling, first_row, load_rows, plan_for, store_rows
+
+
+@asc.jit
+def add_to_each_row(
+    z: asc.LocalTensor, x: asc.LocalTensor, bias: asc.LocalTensor, rows: int, columns: int, pitch: int
+) -> None:
+    """Short rows take a repeat each, and a repeat stride of 0 holds the bias still. Long ones take a call."""
+    lanes, stride = 256 // x.dtype.sizeof(), pitch * x.dtype.sizeof() // 32
+    if rows * lanes <= columns or stride > 255:
+        for row in range(rows):
+            asc.add(z[row * pitch :], x[row * pitch :], bias, columns)
+    else:
+        by_row = asc.BinaryRepeatParams(1, 1, 1, stride, stride, 0)
+        for start in range(0, columns, lanes):
+            asc.add(z[start:], x[start:], bias[start:], smaller(lanes, columns - start), rows, by_row)
+
+
+@asc.jit
+def bias_add(x: asc.GlobalAddress, bias: asc.GlobalAddress, z: asc.GlobalAddress, tiling: RowTiling) -> None:
+    x_gm, bias_gm, z_gm = asc.GlobalTensor(), asc.GlobalTensor(), asc.GlobalTensor()
+    x_gm.set_global_buffer(x)
+    bias_gm.set_global_buffer(bias)
+    z_gm.set_global_buffer(z)
+    width, pitch = tiling.width, tiling.pitch
+    row_bytes = pitch * x.dtype.sizeof()
+
+    pipe = asc.TPipe()
+    x_queue, bias_queue = asc.TQue(asc.TPosition.VECIN, 1), asc.TQue(asc.TPosition.VECIN, 1)
+    z_queue = asc.TQue(asc.TPosition.VECOUT, 1)
+    pipe.init_buffer(que=x_queue, num=2, len=tiling.tile_rows * row_bytes)
+    pipe.init_buffer(que=z_queue, num=2, len=tiling.tile_rows * row_bytes)
+    pipe.init_buffer(que=bias_queue, num=1, len=row_bytes)
+
+    stop = first_row(asc.get_block_idx() + 1, tiling)
+    for left in range(0, width, pitch):  # outermost, so that each piece of the bias is loaded once
+        columns = smaller(pitch, width - left)
+        bias_local = load_rows(bias_queue, bias_gm[left:], 1, columns, width, pitch, 0.0)
+        for top in range(first_row(asc.get_block_idx(), tiling), stop, tiling.tile_rows):
+            rows = smaller(tiling.tile_rows, stop - top)
+            x_local = load_rows(x_queue, x_gm[top * width + left :], rows, columns, width, pitch, 0.0)
+            z_local = z_queue.alloc_tensor(z.dtype)
+            add_to_each_row(z_local, x_local, bias_local, rows, columns, pitch)
+            x_queue.free_tensor(x_local)
+            z_queue.enque(z_local)
+            store_rows(z_gm[top * width + left :], z_queue, rows, columns, width, pitch)
+        bias_queue.free_tensor(bias_local)
+
+
+def run_bias_add(
+    x: NDArray[Any],
+    bias: NDArray[Any],
+    cores: int | None = None,
+    tile: int | None = None,
+    chip: ChipLike = DEFAULT_CHIP,
+    **options: Any,
+) -> tuple[NDArray[Any], Run]:
+    """By default the tile is the largest that UB holds, on all the cores. `options` go to `emulate`."""
+    dtype = require_dtype("x", x, DType.FLOAT16, DType.FLOAT32)
+    largest = hardware.chip(chip).ub_usable_bytes // (5 * dtype.size_bytes)
+    plan = plan_for(x, cores, tile, largest, dtype.block_length, chip)
+    require_like("bias", bias, (plan.width,), dtype)
+    z = np.empty(x.shape, x.dtype)
+    arguments = (x.ravel(), bias.ravel(), z, as_tiling(plan))
+    return z, emulate(bias_add, *arguments, cores=plan.cores, chip=chip, **options)
