@@ -154,7 +154,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
 
     def _repr_mimebundle_(self, **options: object) -> tuple[dict[str, Any], dict[str, Any]]:
         """The widget, with the picture and the text that stand in for it until the notebook is run."""
-        data, metadata = Picture(self.canvas.png(small=True), self.summary, self.summary)._repr_mimebundle_()
+        data, metadata = Picture(self.canvas.png(), self.summary, self.summary)._repr_mimebundle_()
         return super()._repr_mimebundle_(**options) | data, metadata
 
     def _ipython_display_(self) -> None:

@@ -83,14 +83,12 @@ class Bars:
         return [cause for cause in news if all(other.clock[cause.pipe] < cause.number for other in news)]
 
     def waits(self, it: Instruction) -> list[Instruction]:
-        """The flags and barriers that its pipe met since its last work."""
+        """The flags that its pipe met since its last work, and the last barrier."""
         program = self.trace.program
         before = program.index(self.trace.by_pipe[it.pipe][it.number - 2]) if it.number > 1 else 0
-        return [
-            call
-            for call in program[before : program.index(it, before)]
-            if (call.op is WAIT_FLAG and call.pipe is it.pipe) or (call.op is BARRIER and call.params is None)
-        ]
+        calls = program[before : program.index(it, before)]
+        barriers = [call for call in calls if call.op is BARRIER and call.params is None]
+        return [call for call in calls if call.op is WAIT_FLAG and call.pipe is it.pipe] + barriers[-1:]
 
     def idle_ns(self, it: Instruction) -> float:
         """For how long its pipe had stood idle."""

@@ -1,5 +1,6 @@
 """`show`, and the picture that it returns."""
 
+import io
 from base64 import b64encode
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from typing import Any
 
 import ipywidgets as widgets
 from IPython.display import publish_display_data
+from PIL import Image
 
 from vtlib.emulator.run import Run
 from vtlib.messages import tr
@@ -32,7 +34,9 @@ class Picture:
         return self.text
 
     def _repr_mimebundle_(self, **_: object) -> tuple[dict[str, Any], dict[str, Any]]:
-        data = {"image/png": b64encode(self.png).decode(), "text/plain": self.text}
+        file = io.BytesIO()  # a notebook stores many, and 256 colours take a third of the bytes
+        Image.open(io.BytesIO(self.png)).quantize(dither=Image.Dither.NONE).save(file, "png")
+        data = {"image/png": b64encode(file.getvalue()).decode(), "text/plain": self.text}
         return data, {"image/png": {"width": WIDTH_PX, "alt": self.alt}}
 
     def _ipython_display_(self) -> None:

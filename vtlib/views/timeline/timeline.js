@@ -203,7 +203,7 @@ class Timeline {
   drawPlot() {
     const { rows, cores, height, words } = this.shown;
     this.widthPx = this.left.clientWidth || 500;
-    this.rowPx = clamp(150 / height, Math.min(21, 280 / height), 32);
+    this.rowPx = clamp(150 / height, Math.min(21, 236 / height), 32);
     let headingPx = 0; // each run of several has its name above its rows
     this.headings = cores.map(({ run }, at) => (headingPx += run && run !== cores[at - 1]?.run ? 8 : 0));
     const bottom = TOP_PX + height * this.rowPx + headingPx;
