@@ -8,6 +8,7 @@ import pytest
 import vtlib
 from tests.views.test_run_figure import broken, sample, texts, with_flags
 from vtcourse.lesson_07.kernels import add_with_queues
+from vtlib import asc
 from vtlib.kernels import activations
 from vtlib.views import show
 from vtlib.views.timeline import widget
@@ -85,3 +86,38 @@ def test_old_timelines_let_go_of_their_runs(monkeypatch):
     monkeypatch.setattr(widget, "_MOST_KEPT_INSTRUCTIONS", 100)
     old, new = live(sample(8)), live(sample(8))
     assert (hasattr(old, "scene"), hasattr(new, "scene")) == (False, True)
+
+
+@asc.jit(kernel_type=asc.KernelType.MIX_AIC_1_2)
+def handover(x, signalled):
+    x_gm = asc.GlobalTensor()
+    x_gm.set_global_buffer(x)
+    if asc.ascend_is_aic():
+        asc.data_copy(asc.LocalTensor(x.dtype, asc.TPosition.A1, 0, 1024), x_gm, 1024)
+        if signalled:
+            asc.cross_core_set_flag(1, 2, asc.PipeID.PIPE_MTE2)
+    else:
+        asc.cross_core_wait_flag(1)
+        asc.data_copy(asc.LocalTensor(x.dtype, asc.TPosition.VECIN, 0, 1024), x_gm, 1024)
+
+
+def test_a_wait_for_another_core_has_a_bar_an_arrow_and_a_story():
+    run = vtlib.emulate(handover, np.zeros(1024, np.float16), True, cores=1)
+    assert {"Cube core 0  MTE1", "vector core 1  V"} <= set(texts(run, core=range(3)))
+    timeline = live(run, core=range(3))
+    rows, frame = timeline.shown["rows"], timeline.shown["frame"]
+    crossing = {(rows[it.from_row]["name"], rows[it.to_row]["name"]) for it in frame["arrows"]}
+    assert ("Cube core 0  MTE2", "vector core 0  S") in crossing
+    wait = next(it for it in frame["boxes"] if it["names"][0].startswith("cross_core_wait_flag"))
+    assert "(Cube core 0)" in timeline.answer("story", row=wait["row"], key=wait["key"])["story"][-1]
+
+
+def test_a_wait_for_a_core_that_never_signals_is_marked_on_the_cores_that_hang():
+    run = vtlib.emulate(handover, np.zeros(1024, np.float16), False, cores=1)
+    shown = live(run, core=range(3)).shown
+    stuck = {
+        shown["cores"][shown["rows"][it["row"]]["core"]]["label"]
+        for it in shown["marks"]
+        if it["number"] == 1
+    }
+    assert stuck == {"vector core 0", "vector core 1"}

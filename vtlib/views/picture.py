@@ -34,8 +34,10 @@ class Picture:
         return self.text
 
     def _repr_mimebundle_(self, **_: object) -> tuple[dict[str, Any], dict[str, Any]]:
-        file = io.BytesIO()  # a notebook stores many, and 256 colours take a third of the bytes
-        Image.open(io.BytesIO(self.png)).quantize(dither=Image.Dither.NONE).save(file, "png")
+        file = io.BytesIO()  # a notebook stores many, and 64 colours take a third of the bytes
+        Image.open(io.BytesIO(self.png)).quantize(64, dither=Image.Dither.NONE).save(
+            file, "png", optimize=True
+        )
         data = {"image/png": b64encode(file.getvalue()).decode(), "text/plain": self.text}
         return data, {"image/png": {"width": WIDTH_PX, "alt": self.alt}}
 

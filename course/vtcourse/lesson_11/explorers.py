@@ -2,7 +2,7 @@
 
 from vtcourse.explorer import Explorer, Presets, chip_choice, choice, slider, steps
 from vtcourse.figures.cube import side_slider
-from vtlib.messages import tr
+from vtlib.messages import N_, tr
 from vtlib.tiling.cube import greedy_cube, repaired_cube
 from vtlib.views.canvas import Canvas
 from vtlib.views.figures.cube_search import draw_search
@@ -20,7 +20,13 @@ def cube_search(m: int | str = 8192, n: int = 8192, k: int = 8192, search: str =
             found = greedy_cube(m, n, k, step_k, chip=chip)
         else:
             found = repaired_cube(m, n, k, step_k=step_k, chip=chip)
-        return draw_search(found, canvas, rounds, step_k)
+        words = draw_search(found, canvas, rounds)
+        if found.growing and found.growing.base_k != step_k:
+            note = N_(
+                "It took {taken} for a step_k of {step_k}: whole fractals, and no more than K and L0 have."
+            )
+            return "\n".join([words, tr(note, taken=found.growing.base_k, step_k=step_k)])
+        return words
 
     rounds = {str(number): number for number in range(20)} | {tr("last"): _LAST}
     controls = {

@@ -1,7 +1,7 @@
 """The popular greedy search for a Cube tile, flaws and all, and a repair of it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, DTypeLike, align_up, ceil_div, whole_number
 from vtlib.hardware.cube import FRACTAL_ROWS
@@ -36,6 +36,7 @@ class CubeSearch:
     stop: str  # why it ended
     tiling: CubeTiling
     cores: int  # that it was free to use
+    growing: CubeTiling | None = field(default=None, compare=False)  # before it spent what was left on K
 
     @property
     def step_m(self) -> int:
@@ -141,13 +142,14 @@ def repaired_cube(
     improve("base_k", unit, most=align_up(min(whole_number("step_k", step_k), k), unit))
     rounds = _grow(over_limit, covered=lambda step_m, step_n: False)
     tiling = replace(tiling, base_m=rounds[-1].step_m, base_n=rounds[-1].step_n, cores=tiling.used_cores)
+    growing = tiling
     improve("l0c_buffers", 1, most=2)
     slab = min(512 // problem.dtype.size_bytes, align_up(k, unit))  # rows of 512 B load at the full rate
     improve("base_k", unit, most=slab)
     for steps in range(2, ceil_div(slab, tiling.base_k) + 1):
         if not (deeper := replace(tiling, step_ka=steps, step_kb=steps)).violations:
             tiling = deeper
-    return CubeSearch(N_("repaired"), rounds, N_("nothing grew"), tiling, cores)
+    return CubeSearch(N_("repaired"), rounds, N_("nothing grew"), tiling, cores, growing)
 
 
 def _grow(refusal: Callable[[int, int], str], covered: Callable[[int, int], bool]) -> tuple[Round, ...]:

@@ -1,7 +1,6 @@
 """A search's path across the tiles that fit, with each limit as a curve and the best tiling marked."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -21,8 +20,8 @@ _PATH, _BEST = style.INK, style.ORANGE
 
 
 @draw.register
-def draw_search(search: CubeSearch, canvas: Canvas, rounds: int | None = None, step_k: int = 32) -> str:
-    """The path up to the end of `rounds` rounds, or all of it. `step_k` is what a repaired search was given."""
+def draw_search(search: CubeSearch, canvas: Canvas, rounds: int | None = None) -> str:
+    """The path up to the end of `rounds` rounds, or all of it."""
     tiling, steps = search.tiling, search.steps[:rounds]
     best = best_cube(
         tiling.m, tiling.n, tiling.k, tiling.dtype, tiling.chip, tiling.b_transposed, search.cores
@@ -40,9 +39,9 @@ def draw_search(search: CubeSearch, canvas: Canvas, rounds: int | None = None, s
         )
     )
     panel = canvas.panel(60, 390, x, y, right=540)
-    growing = _while_growing(search, step_k)
+    growing = search.growing or tiling
     canvas.text(16, 22, tr("Tiles that fit, at step_k = {step_k}", step_k=growing.base_k), size=13, bold=True)
-    _draw_limits(panel, growing, 1 if search.name == "greedy" else FRACTAL_ROWS)
+    _draw_limits(panel, growing, FRACTAL_ROWS if search.growing else 1)
 
     corners = [(FRACTAL_ROWS, FRACTAL_ROWS)]
     for step in steps:
@@ -72,13 +71,9 @@ def draw_search(search: CubeSearch, canvas: Canvas, rounds: int | None = None, s
             else tr("The search starts at 16 x 16.")
         )
     lines = [f"{search!r}."]
-    if search.name != "greedy":
+    if search.growing:
         words = N_("It grew at step_k = {step_k}, to {tile!r}. Then it spent the room that was left on K.")
         lines.append(tr(words, step_k=growing.base_k, tile=last))
-        if growing.base_k != step_k:
-            lines[-1] += " " + tr(
-                "A step_k of {step_k} is not whole fractals, or is more than K or L0 has.", step_k=step_k
-            )
     base = f"{best.base_m} x {best.base_n} x {best.base_k}"
     if found.violations:
         return "\n".join([*lines, tr("The best base is {base}, by the model.", base=base)])
@@ -90,15 +85,6 @@ def draw_search(search: CubeSearch, canvas: Canvas, rounds: int | None = None, s
         gain=found.duration_us / best.duration_us,
     )
     return "\n".join([*lines, gain])
-
-
-def _while_growing(search: CubeSearch, step_k: int) -> CubeTiling:
-    """The limits that the path met. A repaired search deepens K and adds buffers only afterwards."""
-    tiling = search.tiling
-    if search.name == "greedy":
-        return tiling
-    base_k = align_up(min(step_k, tiling.base_k), tiling.dtype.block_length)
-    return replace(tiling, base_k=base_k, step_ka=1, step_kb=1, l0c_buffers=1)
 
 
 def _draw_limits(panel: Panel, tiling: CubeTiling, unit: int) -> None:

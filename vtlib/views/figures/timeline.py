@@ -52,7 +52,8 @@ class Timeline:
         self.roomy = self.row_px >= 15
         time = Axis(*scene.window_us, tr(TIME_LABEL), grid=True)
         y = Axis(scene.height - 0.5, -0.5, ticks=self._row_names())
-        self.panel = canvas.panel(top, bottom, time, y, left=LEFT_PX, right=RIGHT_PX, title=title)
+        left = max(LEFT_PX, *(text_width_px(name, 11) + 12 for name in self._row_names().values()))
+        self.panel = canvas.panel(top, bottom, time, y, left=min(left, 200), right=RIGHT_PX, title=title)
         pipes = {it.of.name: style.PIPES[it.of] for it in scene.rows if isinstance(it.of, Pipe)}
         self.keys = tile_keys() if self.roomy else pipes
         if self.frame.summarised and self.roomy:
@@ -82,7 +83,7 @@ class Timeline:
 
     def _draw_boxes(self) -> None:
         time, bars = self.panel.x, []
-        pixel = (time.end - time.start) / (RIGHT_PX - LEFT_PX)
+        pixel = (time.end - time.start) / (RIGHT_PX - self.panel.left)
         for box in self.frame.boxes:
             start, end = max(box.start_us, time.start), min(box.end_us, time.end)
             top, height = self._place(box.row)

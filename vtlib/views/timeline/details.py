@@ -66,7 +66,10 @@ def story(scene: Scene, core: Core, it: Instruction) -> list[str]:
 
 
 def _operand(access: Access) -> str:
-    return f"{access.name}: {Region.of(access)} ({access.size_bytes:,} B)"
+    given = {"name": access.name, "region": Region.of(access), "size": access.size_bytes}
+    if access.size_bytes < access.stop - access.start:
+        return tr("{name}: {region}, with gaps ({size:,} B)", **given)
+    return "{name}: {region} ({size:,} B)".format(**given)
 
 
 def _cause(scene: Scene, core: Core, it: Instruction) -> str:

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from vtlib.emulator.bars import Bar, Bars, slices
 from vtlib.emulator.findings import Finding
 from vtlib.emulator.run import Run
-from vtlib.emulator.trace import WAIT_FLAG, CoreTrace, Instruction
+from vtlib.emulator.trace import SET_FLAG, WAIT_FLAG, CoreTrace, Instruction
 from vtlib.hardware import Pipe, whole_number
 from vtlib.hardware.pipes import FIX, MTE1, MTE2, MTE3, M, S, V
 from vtlib.messages import N_, tr
@@ -64,7 +64,12 @@ class Core:
 
     @property
     def label(self) -> str:
-        return tr("core {index}", index=self.trace.index)
+        return self.trace.label
+
+    def like_its_own(self, finding: Finding) -> list[Instruction]:
+        """The instructions of a finding that ran on this kind of core."""
+        kinds = ((it, self.run.traces[it.core].is_cube) for it in finding.instructions)
+        return [it for it, is_cube in kinds if is_cube == self.trace.is_cube]
 
 
 class Row(NamedTuple):
@@ -186,8 +191,9 @@ class Scene:
         return self._places.get((self.core(core.run_name, it.core), it.pipe))
 
     def awaited(self, core: Core, it: Instruction) -> list[Instruction]:
-        """On its own core, and on others."""
-        return [*core.bars.awaited(it), *getattr(it, "after", ())]
+        """On its own core; and of the other cores' signals, the last to come."""
+        signals = sorted((each for each in it.after if each.core != it.core), key=lambda each: each.end_ns)
+        return core.bars.awaited(it) + signals[-1:]
 
     def frame(self, from_us: float, to_us: float, screens: int = 1) -> Frame:
         """All from one time to another, which is `screens` wide."""
@@ -209,10 +215,8 @@ class Scene:
                 core = self.rows[box.row].core
                 for cause in self.awaited(core, box.work[0]):
                     if (row := self.row_of(core, cause)) is not None and row != box.row:
-                        start_ns, end_ns = core.bars.span_ns(cause)
-                        near = cause.core == core.trace.index
-                        ends = (end_ns / 1000, box.start_us) if near else (start_ns / 1000, box.end_us)
-                        frame.arrows.append(Arrow(ends[0], row, ends[1], box.row))
+                        until_us = box.start_us if cause.core == core.trace.index else box.end_us
+                        frame.arrows.append(Arrow(cause.end_ns / 1000, row, until_us, box.row))
         return frame
 
     def marks(self) -> Iterator[Mark]:
@@ -229,7 +233,7 @@ class Scene:
 
     def _marks_of(self, core: Core, number: int, finding: Finding) -> Iterator[Mark]:
         colour = style.FINDINGS[finding.severity]
-        for it in finding.instructions:
+        for it in core.like_its_own(finding):
             start_us, end_us = (ns / 1000 for ns in core.bars.span_ns(it))
             row = self._places[core, it.pipe]
             if finding.kind != "deadlock":
@@ -239,7 +243,7 @@ class Scene:
             elif core.trace.index in finding.cores and it.op is WAIT_FLAG:
                 words = tr("waits for {flag} (line {line})", flag=it.params, line=it.source.line)
                 yield Mark(row, start_us, start_us, "stall", number, colour, words)
-            elif core.trace.index in finding.cores and not hasattr(it, "end_ns") and it.op.name != "set_flag":
+            elif core.trace.index in finding.cores and not hasattr(it, "end_ns") and it.op is not SET_FLAG:
                 words = tr("waits at {call} (line {line})", call=it.label, line=it.source.line)
                 yield Mark(row, start_us, start_us, "stall", number, colour, words)
 
@@ -251,9 +255,9 @@ class Scene:
 
     def _pipes(self, core: Core) -> list[Pipe]:
         used = {pipe for pipe in Pipe if core.trace.by_pipe[pipe]}
-        usual = {MTE2, MTE1, M, FIX} if used & {MTE1, M, FIX} else {MTE2, V, MTE3}
+        usual = {MTE2, MTE1, M, FIX} if core.trace.is_cube else {MTE2, V, MTE3}
         blamed = {
-            it.pipe for name, each in self.findings if name == core.run_name for it in each.instructions
+            it.pipe for name, each in self.findings if name == core.run_name for it in core.like_its_own(each)
         }
         return [pipe for pipe in ROLES if pipe in used | usual | blamed]
 

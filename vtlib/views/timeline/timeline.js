@@ -1,7 +1,7 @@
 // The live timeline. Python decides what there is to draw, and sends every word; this draws it and listens.
 // Text reaches the page only as text nodes, so a name in a learner's kernel can never become markup.
 
-const LEFT_PX = 92, RIGHT_PX = 38, TOP_PX = 14, AXIS_PX = 30;
+const RIGHT_PX = 38, TOP_PX = 14, AXIS_PX = 30;
 const BAR = 0.6; // of a row's height; arrows cross the rest
 const LEAST_US = 0.002;
 const PATIENCE_MS = 3000;
@@ -81,6 +81,7 @@ class Timeline {
     const shown = (this.shown = this.model.get("shown"));
     [this.from, this.to] = shown.window;
     Object.assign(this, { frame: shown.frame, cursor: shown.cursor, finding: shown.finding });
+    this.leftPx = clamp(Math.max(...shown.rows.map((row) => textPx(row.name))) + 12, 84, 140);
     this.pointed = this.chosen = this.line = this.told = null;
     this.root.dataset.edition = shown.edition;
     this.silence.textContent = shown.words.asleep;
@@ -96,11 +97,11 @@ class Timeline {
   // ---- Places
 
   get plotPx() {
-    return Math.max(100, this.widthPx - LEFT_PX - RIGHT_PX);
+    return Math.max(100, this.widthPx - this.leftPx - RIGHT_PX);
   }
 
   x(us) {
-    return LEFT_PX + ((us - this.from) / (this.to - this.from)) * this.plotPx;
+    return this.leftPx + ((us - this.from) / (this.to - this.from)) * this.plotPx;
   }
 
   y(row) {
@@ -117,11 +118,11 @@ class Timeline {
   under(event) {
     const { left, top } = this.plot.getBoundingClientRect();
     const [x, y] = [event.clientX - left, event.clientY - top];
-    const us = this.from + clamp((x - LEFT_PX) / this.plotPx, 0, 1) * (this.to - this.from);
+    const us = this.from + clamp((x - this.leftPx) / this.plotPx, 0, 1) * (this.to - this.from);
     const away = this.shown.rows.map((_, row) => Math.abs(this.y(row) - y));
     const row = away.indexOf(Math.min(...away));
     const gap = (box) => Math.max(this.x(box.start) - x, x - this.x(box.end));
-    const inside = x >= LEFT_PX && away[row] <= this.halfPx(row) + 2;
+    const inside = x >= this.leftPx && away[row] <= this.halfPx(row) + 2;
     const near = inside ? this.boxesIn(row).filter((box) => gap(box) < 3) : [];
     return { us, row, box: near.sort((a, b) => gap(a) - gap(b))[0] ?? null };
   }
@@ -207,9 +208,9 @@ class Timeline {
     let headingPx = 0; // each run of several has its name above its rows
     this.headings = cores.map(({ run }, at) => (headingPx += run && run !== cores[at - 1]?.run ? 8 : 0));
     const bottom = TOP_PX + height * this.rowPx + headingPx;
-    const right = LEFT_PX + this.plotPx;
+    const right = this.leftPx + this.plotPx;
     const visible = this.frame.boxes.filter((box) => box.end >= this.from && box.start <= this.to);
-    const window = { x: LEFT_PX, width: this.plotPx, height: bottom, viewBox: `${LEFT_PX} 0 ${this.plotPx} ${bottom}` };
+    const window = { x: this.leftPx, width: this.plotPx, height: bottom, viewBox: `${this.leftPx} 0 ${this.plotPx} ${bottom}` };
     this.cursorLine = shape("line", { class: "vt-cursor", y1: TOP_PX, y2: bottom });
     this.outline = shape("rect", { class: "vt-outline" });
     this.plot.setAttribute("height", bottom + AXIS_PX);
@@ -233,7 +234,7 @@ class Timeline {
     const unit = 10 ** Math.floor(Math.log10(rough));
     const step = unit * [1, 2, 5, 10].find((times) => times * unit >= rough);
     const centred = (x, y, text) => shape("text", { class: "vt-quiet", x, y, "text-anchor": "middle" }, text);
-    const parts = [centred(LEFT_PX + this.plotPx / 2, bottom + 26, this.shown.words.time)];
+    const parts = [centred(this.leftPx + this.plotPx / 2, bottom + 26, this.shown.words.time)];
     for (let count = Math.ceil(this.from / step); count * step <= this.to; count++) {
       const x = this.x(count * step);
       parts.push(shape("line", { class: "vt-grid", x1: x, x2: x, y1: TOP_PX, y2: bottom + 3 }));
@@ -253,15 +254,15 @@ class Timeline {
     const heading = first && run && run !== cores[core - 1]?.run ? [shape("text", { class: "vt-run", x: 0, y: top }, run)] : [];
     if (this.rowPx < 11) {
       const every = Math.ceil((13 * cores.length) / (this.rowPx * this.shown.height));
-      return first && core % every === 0 ? [...heading, label(LEFT_PX - 6, cores[core].label)] : heading;
+      return first && core % every === 0 ? [...heading, label(this.leftPx - 6, cores[core].label)] : heading;
     }
-    const share = busy === null ? [] : [label(LEFT_PX + this.plotPx + RIGHT_PX - 4, `${Math.round(100 * busy)}%`)];
-    return [...heading, label(LEFT_PX - 6, name), ...share];
+    const share = busy === null ? [] : [label(this.leftPx + this.plotPx + RIGHT_PX - 4, `${Math.round(100 * busy)}%`)];
+    return [...heading, label(this.leftPx - 6, name), ...share];
   }
 
   /** A stretch of time in a row. It is cut to a little more than the window, since pixels can overflow. */
   rectangle(row, start, end, leastPx) {
-    const [x, right] = [start, end].map((us) => clamp(this.x(us), LEFT_PX - 4, LEFT_PX + this.plotPx + 4));
+    const [x, right] = [start, end].map((us) => clamp(this.x(us), this.leftPx - 4, this.leftPx + this.plotPx + 4));
     const half = this.halfPx(row);
     return { x, y: this.y(row) - half, width: Math.max(leastPx, right - x), height: 2 * half };
   }
@@ -311,7 +312,7 @@ class Timeline {
       else if (kind !== "badge" || number === this.finding)
         parts.push(shape("rect", { class: `vt-mark vt-${kind} ${state}`, ...place }));
       if (this.rowPx < 11) return parts;
-      const left = Math.max(place.x, LEFT_PX);
+      const left = Math.max(place.x, this.leftPx);
       if (words) parts.push(shape("text", { x: left + 16, y: this.y(row) + 4 }, words));
       if (!number) return parts;
       let x = left;

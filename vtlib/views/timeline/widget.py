@@ -149,6 +149,9 @@ class LiveTimeline(anywidget.AnyWidget):
         def label(cores: tuple[int, ...]) -> str:
             if len(cores) == 1:
                 return self.scene.core(run_name, cores[0]).label
+            if run.traces[0].is_mixed:  # each kind of core counts from 0
+                ends = (run.traces[index].label for index in (cores[0], cores[-1]))
+                return tr("{n} cores: {ends}", n=len(cores), ends=" … ".join(ends))
             if cores == tuple(range(cores[0], cores[-1] + 1)):
                 return tr("cores {first} to {last}", first=cores[0], last=cores[-1])
             return tr("cores {numbers}", numbers=", ".join(map(str, cores)))
