@@ -96,6 +96,7 @@ def test_every_view_has_every_core_and_a_finite_time(name, tmp_path):
     assert all(it["lines"] for it in shown["frame"]["boxes"])
     assert all(stories(timeline))
     assert any(it["shape"] in ("stall", "stop") for it in shown["marks"]) == math.isinf(run.duration_us)
+    assert any(it["ph"] == "i" for it in events) == run.halted
     for number in range(1, len(run.findings) + 1):
         timeline.answer("finding", number=number, from_us=0, to_us=1)
         json.dumps(timeline.shown, allow_nan=False)

@@ -12,7 +12,7 @@ from vtlib.hardware import Pipe
 def trace_events(traces: Sequence[CoreTrace], findings: Sequence[Finding]) -> Iterator[dict[str, Any]]:
     blamed = {it: repr(finding) for finding in reversed(findings) for it in finding.instructions}
     for trace in traces:
-        yield {"ph": "M", "name": "process_name", "pid": trace.index, "args": {"name": f"core {trace.index}"}}
+        yield {"ph": "M", "name": "process_name", "pid": trace.index, "args": {"name": trace.label}}
         bars = Bars(trace)
         for pipe, work in zip(Pipe, trace.by_pipe, strict=True):
             track = {"pid": trace.index, "tid": int(pipe)}
@@ -24,3 +24,7 @@ def trace_events(traces: Sequence[CoreTrace], findings: Sequence[Finding]) -> It
                     args["finding"] = blamed[it]
                 times = {"ts": it.start_ns / 1000, "dur": (it.end_ns - it.start_ns) / 1000}
                 yield {"ph": "X", "name": it.label, "cat": pipe.name, **track, **times, "args": args}
+        for finding in findings:
+            if trace.halted and finding.severity == "error" and trace.index in finding.cores:
+                place = {"pid": trace.index, "tid": int(Pipe.S), "ts": trace.end_ns / 1000}
+                yield {"ph": "i", "s": "p", "name": finding.kind, **place, "args": {"finding": repr(finding)}}

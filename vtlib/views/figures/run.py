@@ -84,10 +84,9 @@ def _title(scene: Scene) -> str:
     (name, run), *others = scene.runs.items()
     if others:
         return tr("{n} runs on one axis", n=len(scene.runs))
-    if run.cores > len(scene.cores):
-        return tr(
-            "{name}: {cores} of {launched}", name=name[:48], cores=_which(scene, name), launched=run.cores
-        )
+    kind = scene.cores[0].trace.is_cube if len(scene.cores) == 1 else None  # each kind counts from 0
+    if (launched := sum(kind in (None, it.is_cube) for it in run.traces)) > len(scene.cores):
+        return tr("{name}: {cores} of {launched}", name=name[:48], cores=_which(scene, name), launched=launched)
     return f"{name[:48]}: {_which(scene, name)}"
 
 

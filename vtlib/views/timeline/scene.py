@@ -158,11 +158,12 @@ class Scene:
 
     def choose(self, core: Cores) -> None:
         """Lay out the rows of these cores."""
-        wanted = [] if core is None else _checked_cores(core, max(run.cores for run in self.runs.values()))
+        launched = max(len(run.traces) for run in self.runs.values())  # a mixed launch has several a block
+        wanted = [] if core is None else _checked_cores(core, launched)
         self.cores = [
             self.core(name, index)
             for name, run in self.runs.items()
-            for index in [it for it in wanted if it < run.cores] or [self._likeliest_core(name)]
+            for index in [it for it in wanted if it < len(run.traces)] or [self._likeliest_core(name)]
         ]
         self.rows: list[Row] = []
         top = -0.5

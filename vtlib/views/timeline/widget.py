@@ -140,8 +140,8 @@ class LiveTimeline(anywidget.AnyWidget):
 
     def _core_choices(self) -> list[dict[str, Any]]:
         """The first is what is shown now."""
-        run_name, run = max(self.scene.runs.items(), key=lambda named: named[1].cores)
-        listed = range(min(run.cores, _MOST_LISTED_CORES))
+        run_name, run = max(self.scene.runs.items(), key=lambda named: len(named[1].traces))
+        listed = range(min(len(run.traces), _MOST_LISTED_CORES))
         now = tuple(dict.fromkeys(it.trace.index for it in self.scene.cores))
         fours = [tuple(listed[first : first + 4]) for first in listed[::4]]
         groups = dict.fromkeys([now, tuple(listed[:MOST_CORES]), *((it,) for it in listed), *fours])
