@@ -1,6 +1,7 @@
 """Works through a lesson in a real kernel, with each solution pasted over its starter."""
 
 import ast
+import re
 
 import nbformat
 from nbclient import NotebookClient
@@ -17,7 +18,12 @@ def solve(number, folder):
         if lesson == number:
             starter = catalog.starter(lesson, exercise.name)
             cell = next(cell for cell in notebook.cells if cell.source == starter.cell)
-            cell.source = f"{vtlib.solution(exercise.name)}\n{ast.unparse(starter.check)}"
+            if starter.cpp_cells:
+                answers = re.split(r"(?m)^(?=%%ascendc)", vtlib.solution(exercise.name))[1:]
+                for text, answer in zip(starter.cpp_cells, answers, strict=True):
+                    next(it for it in notebook.cells if it.source == text).source = answer
+            else:
+                cell.source = f"{vtlib.solution(exercise.name)}\n{ast.unparse(starter.check)}"
             pasted[exercise.name] = cell
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": str(folder)}}).execute()
     return {name: shown(cell) for name, cell in pasted.items()}

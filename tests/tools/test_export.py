@@ -111,7 +111,7 @@ def test_reference_kernels_translate(kernel, tmp_path):
     [
         each
         for _, each in catalog.exercises()
-        if isinstance(each, KernelExercise) and each.comments is KernelExercise.comments
+        if type(each) is KernelExercise and each.comments is KernelExercise.comments
     ],
     ids=lambda e: e.name,
 )

@@ -12,10 +12,12 @@ from vtlib.cpp.entry import Entry
 from vtlib.cpp.errors import CompileError
 from vtlib.cpp.host_tiling import TilingFunction
 from vtlib.cpp.kernel import CppKernel
-from vtlib.cpp.sources import File, Sources, cell_headers, checked_defines
+from vtlib.cpp.sources import File, Sources, checked_defines
 from vtlib.messages.cpp import Building
 
 Folder = str | PathLike[str]
+
+_cell_headers: dict[str, str] = {}
 
 
 def ascendc(
@@ -37,20 +39,18 @@ def ascendc(
     else:
         raise TypeError(Building.NOT_A_SOURCE(value=describe(source)))
     folders = [includes] if isinstance(includes, str | PathLike) else includes
-    sources = Sources(file, [Path(it).expanduser() for it in folders], kernels_only=True)
-    entry = Entry(sources, name, checked_defines(defines or {}))
-    return CppKernel(entry) if entry.function.is_kernel else TilingFunction(entry)
+    return _load(Sources(file, [Path(it).expanduser() for it in folders], _cell_headers), name, defines or {})
 
 
-def load_cell(line: str, cell: str) -> tuple[str, Any]:
-    """What a `%%ascendc` cell defines, and its name. A header is kept for later cells to include."""
+def load_cell(line: str, cell: str, headers: dict[str, str]) -> Any:
+    """What a `%%ascendc` cell defines. A header defines nothing, and joins `headers`."""
     name, text = line.strip(), f"\n{cell}"  # the magic is the cell's first line
     if re.fullmatch(r"[\w./-]+\.h(pp)?", name):
-        cell_headers[name] = text
-        return name, None
+        headers[name] = text
+        return None
     if not re.fullmatch(r"(\w+::)*[A-Za-z_]\w*\s*(<.*>)?", name):
         raise CompileError(Building.MAGIC_NAME())
-    return _plain(name), ascendc(text, name)
+    return _load(Sources(File.typed(text, f"{_plain(name)}.cpp"), [], headers), name, {})
 
 
 def register_magic() -> None:
@@ -63,12 +63,16 @@ def register_magic() -> None:
         shell.user_ns.pop(
             _plain(line), None
         )  # else a cell that fails would leave the older kernel to be checked
-        name, loaded = load_cell(line, cell)
-        if loaded is not None:
-            shell.user_ns[name] = loaded
+        if (loaded := load_cell(line, cell, _cell_headers)) is not None:
+            shell.user_ns[loaded.__name__] = loaded
         return loaded
 
     shell.register_magic_function(magic, "cell", "ascendc")
+
+
+def _load(sources: Sources, name: str, defines: Mapping[str, object]) -> CppKernel | TilingFunction:
+    entry = Entry(sources, name, checked_defines(defines))
+    return CppKernel(entry) if entry.function.is_kernel else TilingFunction(entry)
 
 
 def _plain(name: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 from vtlib.cpp.compiler import preprocess
 from vtlib.cpp.declarations import chip_macros
@@ -12,7 +13,8 @@ from vtlib.cpp.syntax import closing, code_only, items
 from vtlib.hardware import Chip
 from vtlib.messages.cpp import Building
 
-_MARKER = re.compile(r'^(# \d+ "([^"\n]*)".*)$', re.MULTILINE)
+_MARKER = re.compile(r'\n# \d+ "([^"\n]*)".*')
+_ASIDE = "\0"
 _QUALIFIER = re.compile(
     r"\b(__global__|__aicore__|__vector__|__cube__)|\[aicore\]|\b(__mix__|VT_KERNEL_TYPE|VT_TILING_STRUCT)\s*\([^()]*\)"
 )
@@ -48,12 +50,13 @@ class Function:
 
 
 class Unit:
-    """One source, preprocessed. `code` is the same text with all but the learner's own code blanked."""
+    """One source, preprocessed. `code` is the learner's own part of it, with its literals blanked."""
 
     def __init__(self, sources: Sources, defines: Mapping[str, object], chip: Chip) -> None:
         self.sources = sources
-        self.text = preprocess(sources, {**chip_macros(chip), **_core_macros(sources, chip), **defines})
-        self.code = "".join(self._learners_code())
+        whole = preprocess(sources, {**chip_macros(chip), **_core_macros(sources, chip), **defines})
+        self._text, self._foreign = _set_aside(whole, sources)
+        self.code = code_only(self._text).replace(_ASIDE, " ")
         self.functions = [*self._find(_KERNEL), *self._find(_TILING_FUNCTION)]
 
     def rewritten(
@@ -64,7 +67,7 @@ class Unit:
         edits += [edit for it in _LAUNCH.finditer(self.code) for edit in self._launch(it)]
         edits += [(it.opens + 1, it.opens + 1, self._prologue(it)) for it in self.functions if it.is_kernel]
         edits += self._tiling_struct(structs, tiling)
-        end, last_words = len(self.text), ""
+        end, last_words = len(self._text), ""
         if entry:
             edits += [(*it.span(), "vt_unused_main") for it in re.finditer(r"\bmain(?=\s*\()", self.code)]
             edits += [
@@ -78,16 +81,10 @@ class Unit:
             )
         pieces, done = [], 0
         for start, stop, new in sorted(it for it in edits if it[0] <= end):
-            pieces += [self.text[done:start], new, "\n" * self.code.count("\n", start, stop)]
+            pieces += [self._text[done:start], new, re.sub(f"[^\n{_ASIDE}]", "", self._text[start:stop])]
             done = stop
-        return "".join([*pieces, self.text[done:end], last_words])
-
-    def _learners_code(self) -> Iterator[str]:
-        first, *rest = _MARKER.split(self.text)
-        yield " " * len(first)
-        for marker, label, text in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
-            yield " " * len(marker)
-            yield code_only(text) if self.sources.file_of(label) else " " * len(text)
+        foreign = iter(self._foreign)
+        return re.sub(_ASIDE, lambda _: next(foreign), "".join([*pieces, self._text[done:end], last_words]))
 
     def _find(self, pattern: re.Pattern[str]) -> Iterator[Function]:
         code = self.code
@@ -150,7 +147,18 @@ class Unit:
 
     def _end_of_device_code(self) -> int:
         end = max(it.closes + 1 for it in self.functions if it.is_kernel)
-        return len(self.text) if "__aicore__" in self.code[end:] else end
+        return len(self._text) if "__aicore__" in self.code[end:] else end
+
+
+def _set_aside(text: str, sources: Sources) -> tuple[str, list[str]]:
+    """The text with one character in place of each line marker and each run of headers that are not the learner's."""
+    own, foreign, done = [], [], 0
+    for marker, following in pairwise([*_MARKER.finditer(text), None]):
+        if marker and sources.file_of(marker[1]):
+            foreign.append(text[done : marker.end()])
+            done = following.start() if following else len(text)
+            own += [_ASIDE, text[marker.end() : done]]
+    return "".join([*own, _ASIDE]), [*foreign, text[done:]]
 
 
 def _core_macros(sources: Sources, chip: Chip) -> dict[str, int]:

@@ -10,8 +10,6 @@ from pathlib import Path
 from vtlib.cpp.declarations import is_our_header
 from vtlib.messages.cpp import Building
 
-cell_headers: dict[str, str] = {}  # by name, as `%%ascendc name.h` wrote them
-
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)[">]', re.MULTILINE)
 _FRAMEWORKS = ("torch/", "torch_npu/", "ATen/", "c10/", "pybind11/", "ge/", "graph/")
 
@@ -49,10 +47,10 @@ class Sources:
     """The compiler gets UTF-8 copies. Each is labelled "N/name", where N counts `files` from `first`."""
 
     def __init__(
-        self, main: File, includes: Iterable[Path], kernels_only: bool = False, first: int = 0
+        self, main: File, includes: Iterable[Path], cells: Mapping[str, str] | None = None, first: int = 0
     ) -> None:
-        self.first = first
-        self.includes, self.kernels_only = [it.absolute() for it in includes], kernels_only
+        """`cells` are headers by name, as `%%ascendc` wrote them. Only a whole program has none."""
+        self.includes, self.cells, self.first = [it.absolute() for it in includes], cells, first
         for folder in self.includes:
             if not folder.is_dir():
                 raise ValueError(Building.NO_FOLDER(folder=folder))
@@ -78,20 +76,20 @@ class Sources:
 
     def current(self) -> "Sources":
         """These, or new ones if a header's cell was run again since."""
-        if all(cell_headers.get(name) == text for name, text in self._from_cells.items()):
+        if all((self.cells or {}).get(name) == text for name, text in self._from_cells.items()):
             return self
-        return Sources(self.files[0], self.includes, self.kernels_only)
+        return Sources(self.files[0], self.includes, self.cells)
 
     def _included(self, directive: re.Match[str], includer: File) -> str:
         name = directive[1].replace("\\", "/")
         if is_our_header(name):
             return directive[0]
-        if self.kernels_only and name.startswith(_FRAMEWORKS):
-            return ""
+        if self.cells is not None and name.startswith(_FRAMEWORKS):
+            return ""  # it serves host code, which is left out
         folders = [includer.folder, *self.includes] if directive[0].endswith('"') else self.includes
         path = next((it / name for it in folders if (it / name).is_file()), None)
-        if not Path(includer.name).is_absolute():  # a cell
-            self._from_cells[name] = cell_headers.get(name)
+        if self.cells is not None and not Path(includer.name).is_absolute():  # a cell includes it
+            self._from_cells[name] = self.cells.get(name)
         if (typed := self._from_cells.get(name)) is None and path is None:
             return directive[0]
         key = path.resolve() if path and typed is None else name

@@ -76,6 +76,7 @@ class Exercise(ABC):
     seconds: float = 2  # of CPU time, for one call of the answer
 
     comments: ClassVar[re.Pattern[str]] = re.compile(r"(?<=# ).+")  # in the source of a solution
+    comment_mark: ClassVar[str] = "# "
 
     @abstractmethod
     def grade(self, answer: Any, guard: Guard) -> Failure | None:

@@ -2,22 +2,25 @@
 
 import ast
 import inspect
+import json
 import textwrap
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import vtlib
-from vtlib.tools.sources import code_cells, definitions, run_source
+from vtlib.tools.sources import definitions, run_source
 
 
 @dataclass(frozen=True)
 class Starter:
     cell: str
     check: ast.Call
+    cpp_cells: tuple[str, ...] = ()  # the `%%ascendc` cells just above it, where a C++ answer is written
 
     @property
     def answer_names(self) -> list[str]:
@@ -29,6 +32,8 @@ class Starter:
     @property
     def has_gaps(self) -> bool:
         """One that has none is there to be mended."""
+        if self.cpp_cells:
+            return any("// ..." in it for it in self.cpp_cells)
         return any(isinstance(it, ast.Constant) and it.value is ... for it in ast.walk(ast.parse(self.cell)))
 
     def is_untouched(self, answer: object) -> bool:
@@ -49,13 +54,15 @@ class Starter:
 
 
 def find_starter(notebook: Path, name: str) -> Starter | None:
-    for cell in code_cells(notebook):
+    cells = ["".join(it["source"]) for it in json.loads(notebook.read_text(encoding="utf-8-sig"))["cells"]]
+    for index, cell in enumerate(cells):
         if name in cell:
-            with suppress(SyntaxError):  # a cell with a magic is no starter
+            with suppress(SyntaxError):  # prose, or a cell with a magic
                 match ast.parse(cell).body[-1:]:
                     case [ast.Expr(ast.Call(ast.Attribute(attr="check"), [ast.Constant(text), _]) as call)]:
                         if text == name:
-                            return Starter(cell, call)
+                            above = takewhile(lambda it: it.startswith("%%ascendc"), reversed(cells[:index]))
+                            return Starter(cell, call, tuple(above)[::-1])
     return None
 
 

@@ -2,17 +2,23 @@
 #pragma once
 
 namespace vt {
+
 constexpr size_t count_of(const char* names) { return *names ? (*names == ',') + count_of(names + 1) : 1; }
-}
+
+template <class... Fields>
+struct Filler {
+    template <class... Values>
+    static constexpr void fill(Fields&... fields, Values... values) { ((fields = Fields(values)), ...); }
+};
+template <class... Fields>
+Filler<Fields...> filler(Fields&...);
+
+}  // namespace vt
 
 // A constructor that takes these fields, in this order.
-#define VT_TAKES(Name, ...)                                                                               \
-    template <class... Values, vt::If<sizeof...(Values) == vt::count_of(#__VA_ARGS__)> = 0>               \
-    constexpr Name(Values... values) {                                                                    \
-        [](auto&... fields) {                                                                             \
-            return [&](Values... given) { ((fields = std::decay_t<decltype(fields)>(given)), ...); };     \
-        }(__VA_ARGS__)(values...);                                                                        \
-    }
+#define VT_TAKES(Name, ...)                                                                 \
+    template <class... Values, vt::If<sizeof...(Values) == vt::count_of(#__VA_ARGS__)> = 0> \
+    constexpr Name(Values... values) { decltype(vt::filler(__VA_ARGS__))::fill(__VA_ARGS__, values...); }
 #define VT_SENDS(Name, ...) \
     Name() = default;       \
     void vt_put() const { vt::put_struct(#Name, #__VA_ARGS__, __VA_ARGS__); }

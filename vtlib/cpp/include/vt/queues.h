@@ -15,16 +15,16 @@ class Queue {
     template <class T>
     using LocalTensor = AscendC::LocalTensor<T>;
     TPosition from, to;
-    int32_t depth;
+    int32_t slots;
     bool is_bound;
     Handle handle;
 
 public:
-    constexpr Queue(TPosition from, TPosition to, int32_t depth, bool is_bound)
-        : from(from), to(to), depth(depth), is_bound(is_bound) {}
+    constexpr Queue(TPosition from, TPosition to, int32_t slots, bool is_bound)
+        : from(from), to(to), slots(slots), is_bound(is_bound) {}
 
     Handle vt_self(const Here& here) {
-        if (!handle.id) handle = is_bound ? make({here, "TQueBind"}, from, to, depth) : make({here, "TQue"}, to, depth);
+        if (!handle.id) handle = is_bound ? make({here, "TQueBind"}, from, to, slots) : make({here, "TQue"}, to, slots);
         return handle;
     }
     template <class T>

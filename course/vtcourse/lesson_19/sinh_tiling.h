@@ -1,0 +1,7 @@
+#include <cstdint>
+
+struct SinhTiling {
+    uint32_t length;
+    uint32_t share;
+    uint32_t tile;
+};

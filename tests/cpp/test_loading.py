@@ -1,0 +1,152 @@
+"""Sources as people save them, and arguments as people pass them."""
+
+import struct
+
+import ml_dtypes
+import numpy as np
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+
+import vtlib
+from vtlib.cpp import CompileError, compiler
+from vtlib.cpp.loading import register_magic
+from vtlib.messages.spelling import in_cpp
+
+# In GBK, 乗 ends in the byte of a backslash, which would make the next line a part of the comment.
+STORE = """#include "value.h"  // 加法 <<<1>>>
+__global__ __aicore__ void store(__gm__ int32_t* z) {  // 乗
+    z[0] = VALUE + EXTRA;
+    AscendC::SetFlag<AscendC::HardEvent::V_MTE2>(EVENT_ID0);
+}
+"""
+
+
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("gbk", "\r\n")])
+def test_files_in_any_usual_encoding(tmp_path, encoding, newline):
+    (tmp_path / "头 文件").mkdir()
+    (tmp_path / "头 文件/value.h").write_text("// 乗\n#define VALUE 40", encoding=encoding, newline=newline)
+    (tmp_path / "算子 1.asc").write_text(STORE, encoding=encoding, newline=newline)
+    store = vtlib.ascendc(tmp_path / "算子 1.asc", "store", defines={"EXTRA": 2}, includes=[tmp_path / "头 文件"])
+    z = np.zeros(1, np.int32)
+    run = vtlib.emulate(store, z, cores=1)
+    assert z[0] == 42
+    assert "算子 1.asc:4" in run.findings[0].message
+
+
+def test_an_edited_header_is_built_again_and_an_unchanged_source_is_not(tmp_path, monkeypatch):
+    (tmp_path / "store.cpp").write_text(STORE, encoding="utf-8")
+    steps, run, z = [], compiler._run, np.zeros(1, np.int32)
+    monkeypatch.setattr(compiler, "_run", lambda arguments, *rest: (steps.append(arguments), run(arguments, *rest)))
+    for value in (1, 2, 1):
+        steps.clear()
+        (tmp_path / "value.h").write_text(f"#define VALUE {value}")
+        vtlib.emulate(vtlib.ascendc(tmp_path / "store.cpp", "store", {"EXTRA": 0}), z, cores=1)
+        assert z[0] == value
+    assert ["-E" in it for it in steps] == [True]
+
+
+def test_bad_sources_are_named(tmp_path):
+    (tmp_path / "wide.cpp").write_text(STORE, encoding="utf-16")
+    with pytest.raises(ValueError, match="save it as UTF-8"):
+        vtlib.ascendc(tmp_path / "wide.cpp", "store")
+    with pytest.raises(FileNotFoundError):
+        vtlib.ascendc("nowhere/add.cpp", "add")
+    with pytest.raises(CompileError, match=r"no kernel or tiling function called add\. It has: sub"):
+        vtlib.ascendc("__global__ void sub() {}", "add")
+    with pytest.raises(ValueError, match="cannot be defined"):
+        vtlib.ascendc("__global__ void sub() {}", "sub", {"N -O2": 1})
+
+
+def test_kernels_from_macros_templates_and_namespaces_with_host_code_that_cannot_be_built():
+    source = """
+        #include <torch/extension.h>
+        namespace ops { namespace {
+        template <typename T, int scale = 1> __global__ __vector__ void put(__gm__ T* z, float value) { *z = value * scale; }
+        #define DECLARE(T) __global__ __aicore__ void put_##T(__gm__ T* z) { *z = 7; }
+        DECLARE(half)
+        }
+        at::Tensor host(at::Tensor z) { put<half><<<1, nullptr, stream()>>>(z.data(), 1); }
+        }"""
+    z = np.zeros(1, ml_dtypes.bfloat16)
+    for name, expected in (("put", 1.5), ("ops::put<bfloat16_t, 4>", 6)):
+        vtlib.emulate(vtlib.ascendc(source, name), z, 1.5, cores=1)
+        assert z[0] == expected
+    vtlib.emulate(vtlib.ascendc(source, "put_half"), z := np.zeros(1, np.float16), cores=1)
+    assert z[0] == 7
+
+
+def test_arguments(kernel, capsys):
+    show = kernel(
+        'AscendC::printf("%d %lld %.2f %u %d %d\\n", z[0], (long long)big, small, t.b, flag, none == nullptr);',
+        "__gm__ int16_t* z, int64_t big, half small, const Two t, bool flag, GM_ADDR none",
+        "struct Two { uint32_t a, b; };",
+    )
+    good = {"z": np.int16([5]), "big": -(2**40), "small": 0.25, "t": struct.pack("II", 1, 2), "flag": True, "none": None}
+    vtlib.emulate(show, **good, cores=2)
+    assert capsys.readouterr().out == 2 * f"5 {-(2**40)} 0.25 2 1 1\n"
+    for change, says in [
+        ({"z": 3}, "z is a pointer"),
+        ({"big": 2**63}, "big must be"),
+        ({"big": 1.5}, "big must be"),
+        ({"small": good["z"]}, "small must be a number"),
+        ({"t": b"1234"}, "t is a struct of 8 B, and is given 4 B"),
+        ({"t": 1}, "t is a struct"),
+        ({"other": 1}, r"show|C\+\+ kernel k\(z, big"),
+    ]:
+        with pytest.raises((TypeError, ValueError), match=says):
+            vtlib.emulate(show, **good | change)
+
+
+@pytest.mark.parametrize(("name", "dtype"), [("half", np.float16), ("bfloat16_t", ml_dtypes.bfloat16)])
+def test_short_floats_round_as_numpy_does(kernel, name, dtype):
+    convert = kernel(
+        "for (int i = 0; i < n; i++) { narrow[i] = wide[i]; wide[i] = narrow[i]; }",
+        f"__gm__ float* wide, __gm__ {name}* narrow, int n",
+    )
+    every = np.arange(2**16, dtype=np.uint16).view(dtype).astype(np.float32)
+    with np.errstate(all="ignore"):
+        wide = np.concatenate([every, every[:-1] / 2 + every[1:] / 2, every * np.float32(1.0003), [65520, 1e-9]], dtype="f4")
+        expected, narrow = wide.astype(dtype).astype(np.float32), np.zeros(len(wide), dtype)
+        vtlib.emulate(convert, wide, narrow, len(wide), cores=1)
+        np.testing.assert_array_equal(narrow.astype(np.float32), expected)
+    np.testing.assert_array_equal(wide, expected)
+
+
+def test_each_core_has_its_own_globals_and_one_array_may_be_passed_twice(kernel):
+    count = kernel("z[block_idx] = x[4] + ++calls;", "__gm__ int* x, __gm__ int* z", "int calls = 0;")
+    z = np.int32([0, 0, 0, 0, 10])
+    count[4](z, z)
+    assert z.tolist() == [11, 11, 11, 11, 10]
+
+
+def test_cells(monkeypatch):
+    shell = InteractiveShell()
+    monkeypatch.setattr("vtlib.tracebacks.shell", lambda: shell)
+    register_magic()
+    z = np.zeros(1, np.int32)
+    shell.run_cell_magic("ascendc", "value.h", "#define VALUE 1\n#define EXTRA 0")
+    shell.run_cell_magic("ascendc", "store", STORE)
+    shell.run_cell_magic("ascendc", "value.h", "#define VALUE 2\n#define EXTRA 0")
+    assert vtlib.emulate(shell.user_ns["store"], z, cores=1).findings[0].lines == (5,)  # the magic is line 1
+    assert z[0] == 2
+    with pytest.raises(CompileError, match=r"store\.cpp:4"):
+        shell.run_cell_magic("ascendc", "store", STORE.replace("VALUE +", "VALUE 1"))
+    assert "store" not in shell.user_ns
+    with pytest.raises(CompileError, match="takes one name"):
+        shell.run_cell_magic("ascendc", "", STORE)
+
+
+@pytest.mark.parametrize(
+    ("python", "cpp"),
+    [
+        ("Call free_tensor after {last_use}.", "Call FreeTensor after {last_use}."),
+        ("在 deque 之前调用pipe.init_buffer。", "在 DeQue 之前调用pipe.InitBuffer。"),
+        ("Add pipe_barrier(PIPE_{pipe}).", "Add PipeBarrier<PIPE_{pipe}>()."),
+        ("set_flag({event})", "SetFlag<HardEvent::{event}>(EVENT_ID0)"),
+        ("asc.wait_flag(asc.HardEvent.MTE2_V, {id})", "WaitFlag<HardEvent::MTE2_V>({id})"),
+        ("asc.cast converts; a cast does, at TPosition.GM", "Cast converts; a cast does, at TPosition::GM"),
+        ("block_len, or instruction_limit= of vtlib.tile_vector", "blockLen, or instruction_limit= of vtlib.tile_vector"),
+    ],
+)
+def test_spelling(python, cpp):
+    assert in_cpp(python) == cpp

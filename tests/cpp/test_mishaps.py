@@ -1,0 +1,129 @@
+"""What only C++ can do wrong: wrap round, crash, never end, or not compile."""
+
+import os
+import signal
+import threading
+
+import numpy as np
+import pytest
+
+import vtlib
+from vtlib.asc import NotEmulatedError
+from vtlib.cpp import CompileError, CrashError, NoCompilerError, compiler, process
+
+FILL = """
+    GlobalTensor<half> zGm;
+    zGm.SetGlobalBuffer((__gm__ half*)z);
+    LocalTensor<half> local(TPosition::VECOUT, 0, 32768);
+    Duplicate(local, half(1), 32768);
+    PipeBarrier<PIPE_ALL>();
+"""
+MISHAPS = """
+    InitSocState();
+    if (which == 0) *(volatile int*)8 = 1;
+    if (which == 1) x[0] = 7 / x[1];
+    if (which == 2) { int few[2] = {}; few[which] = 1; }
+    if (which == 3) ascendc_assert(which < 3, "which is %d\\n", which);
+    if (which == 4) deeper(0);
+    if (which == 5) exit(0);
+    if (which == 6) for (volatile int i = 0; ; i = 1) {}
+    if (which == 7) for (uint32_t i = 3; i >= 0; i--) PipeBarrier<PIPE_V>();
+    if (which == 8) while (true) InitSocState();
+    if (which == 9) { LocalTensor<half> unset; Exp(unset, unset, 16); }
+    if (which == 10) { GlobalTensor<half> none; none.SetGlobalBuffer(nullptr); none.GetValue(0); }
+    if (which == 11) { LocalTensor<float> t(TPosition::VECIN, 0, 64); Sort32<float>(t, t, t, 1); }
+"""
+
+
+@pytest.fixture
+def mishap(kernel):
+    loaded = kernel(MISHAPS, "GM_ADDR x, int which", "int deeper(int n) { return deeper(n + 1) + 1; }")
+    return lambda which, **options: vtlib.emulate(loaded, np.zeros(32, np.uint8), which, cores=2, **options)
+
+
+def test_a_narrowed_offset_wraps_as_on_the_chip(kernel):
+    fill = kernel(FILL + "uint16_t at = GetBlockIdx() * 32768; DataCopy(zGm[at], local, 32768);", "GM_ADDR z")
+    z = np.zeros(3 * 32768, np.float16)
+    run = vtlib.emulate(fill, z, cores=3)
+    assert (run.findings[0].kind, run.findings[0].lines) == ("core-overlap", (7,))
+    assert z[:65536].all()
+    assert not z[65536:].any()
+
+
+def test_an_unsigned_underflow_is_out_of_bounds_of_the_array_that_it_started_from(kernel):
+    moved = "uint32_t back = n - 16; zGm.SetGlobalBuffer((__gm__ half*)z + back); DataCopy(zGm, local, 16);"
+    fill = kernel(FILL + moved, "GM_ADDR x, GM_ADDR z, GM_ADDR y, uint32_t n")
+    arrays = [np.zeros(64, np.float16) for _ in range(3)]
+    assert vtlib.emulate(fill, *arrays, 16, cores=1).ok
+    finding = vtlib.emulate(fill, *arrays, 0, cores=1).findings[0]
+    assert (finding.kind, finding.region.memory, finding.region.start) == ("out-of-bounds", "z", 2 * (2**32 - 16))
+
+
+@pytest.mark.parametrize(
+    ("which", "says"),
+    [
+        (0, "core 0 of k crashed after its call at k.cpp:2: Segmentation fault"),
+        (1, "divides by zero at k.cpp:4"),
+        (2, "past the end of a C.. array at k.cpp:5"),
+        (3, "fails an assertion at k.cpp:6. which is 3"),
+        (4, "crashed after its call at k.cpp:2"),
+        (5, "ended its process"),
+        (6, "Does a loop never end"),
+        (9, "k.cpp:12: unset is used before it has a buffer"),
+        (10, "k.cpp:13: none points to no array"),
+    ],
+)
+def test_a_crash_is_an_error_with_a_line_and_the_next_launch_works(mishap, which, says, monkeypatch):
+    monkeypatch.setattr(process, "IDLE_SECONDS", 0 if which == 6 else 5)
+    with pytest.raises(CrashError, match=says):
+        mishap(which)
+    assert mishap(-1).ok
+
+
+@pytest.mark.parametrize("which", [7, 8])
+def test_an_endless_loop_meets_the_instruction_limit(mishap, which):
+    with pytest.raises(vtlib.InstructionLimitError):
+        mishap(which, instruction_limit=100)
+
+
+def test_an_interrupt_leaves_no_process(mishap):
+    threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt):
+        mishap(6)
+
+
+def test_a_call_that_we_lack_is_refused_by_name_where_it_is_reached(mishap):
+    with pytest.raises(NotEmulatedError, match=r"k\.cpp:14: Sort32 is not emulated"):
+        mishap(11)
+
+
+@pytest.mark.parametrize(
+    ("line", "says"),
+    [
+        ("int n = missing + 1;", "missing"),
+        ("AscendC::DataCpy(a, a, 16);", "AscendC::DataCpy is misspelled, or is not emulated. Is it DataCopy?"),
+        ("Add(a, a, b, 16);", "conflicting types"),
+        ("AscendC::LoadData3DParamsV2<half> params;", "LoadData3DParamsV2 is not emulated"),
+        ("a.SetValue(0, b);", ""),  # the compiler finds this one inside our header
+        ('#include "nowhere.h"', "there is no header nowhere.h"),
+    ],
+)
+def test_a_compile_error_starts_with_the_learners_line(kernel, line, says):
+    with pytest.raises(CompileError) as caught:
+        kernel(f"LocalTensor<half> a; LocalTensor<float> b;\n{line}")
+    first, quoted = str(caught.value).splitlines()
+    assert first.startswith("k.cpp:3: ")
+    assert says in first
+    assert "vt::" not in first
+    assert quoted.strip() == line
+
+
+def test_with_no_compiler_the_error_says_what_to_run(kernel, monkeypatch):
+    monkeypatch.delenv("CXX", raising=False)
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setattr(compiler, "find_spec", lambda name: None)
+    with pytest.raises(NoCompilerError, match="-m pip install ziglang"):
+        kernel("")
+    monkeypatch.setenv("CXX", "no-such-compiler -O2")
+    with pytest.raises(NoCompilerError, match="CXX is 'no-such-compiler -O2'"):
+        kernel("")

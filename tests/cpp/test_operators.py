@@ -1,0 +1,130 @@
+"""An operator project in the older style: the struct is declared by macros, which the kernel never includes."""
+
+import struct
+
+import numpy as np
+import pytest
+
+import vtlib
+from vtlib.cpp import CompileError, CrashError
+
+HEADER = """
+#include "register/tilingdata_base.h"
+namespace optiling {
+constexpr int SIDES = 2;
+BEGIN_TILING_DATA_DEF(ScaleTiling)
+    TILING_DATA_FIELD_DEF(uint8_t, rank);
+    TILING_DATA_FIELD_DEF(float, factor);
+    TILING_DATA_FIELD_DEF_ARR(int64_t, SIDES, sides);
+END_TILING_DATA_DEF;
+REGISTER_TILING_DATA_CLASS(ScaleRows, ScaleTiling)
+}
+"""
+HOST = """
+#include "scale_rows_tiling.h"
+#include "register/op_def_registry.h"
+#include "tiling/platform/platform_ascendc.h"
+namespace optiling {
+static ge::graphStatus TilingFunc(gert::TilingContext* context) {
+    const gert::Shape& shape = context->GetInputShape(0)->GetStorageShape();
+    if (shape.GetDimNum() != 2) return ge::GRAPH_FAILED;
+    auto platform = platform_ascendc::PlatformAscendC(context->GetPlatformInfo());
+    int64_t sides[] = {shape.GetDim(0), shape.GetDim(1)};
+    ScaleTiling tiling;
+    tiling.set_rank(2), tiling.set_sides(sides), tiling.set_factor(*context->GetAttrs()->GetFloat(0));
+    tiling.SaveToBuffer(context->GetRawTilingData()->GetData(), context->GetRawTilingData()->GetCapacity());
+    context->GetRawTilingData()->SetDataSize(tiling.GetDataSize());
+    context->SetBlockDim(std::min<int64_t>(platform.GetCoreNumAiv(), sides[0]) * (sides[1] / sides[1]));
+    context->SetTilingKey(context->GetInputDesc(0)->GetDataType() == ge::DT_FLOAT ? 2 : 1);
+    context->GetWorkspaceSizes(1)[0] = platform.GetLibApiWorkSpaceSize() + 64;
+    return ge::GRAPH_SUCCESS;
+}
+}
+namespace ops {
+struct ScaleRows : OpDef {
+    explicit ScaleRows(const char* name) : OpDef(name) {
+        Input("x").ParamType(REQUIRED).DataType({ge::DT_FLOAT16, ge::DT_FLOAT}).Format({ge::FORMAT_ND, ge::FORMAT_ND});
+        Output("y").ParamType(REQUIRED);
+        Attr("factor").AttrType(OPTIONAL).Float(3);
+        AICore().SetTiling(optiling::TilingFunc).AddConfig("ascend910b");
+    }
+};
+OP_ADD(ScaleRows);
+}
+"""
+KERNEL = """
+#include "kernel_operator.h"
+extern "C" __global__ __aicore__ void scale_rows(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
+    GET_TILING_DATA(t, tiling);
+    AscendC::GetUserWorkspace(workspace)[63] = 1;
+    AscendC::GlobalTensor<DTYPE_X> xGm;
+    AscendC::GlobalTensor<DTYPE_Y> yGm;
+    xGm.SetGlobalBuffer((__gm__ DTYPE_X*)x), yGm.SetGlobalBuffer((__gm__ DTYPE_Y*)y);
+    AscendC::LocalTensor<DTYPE_X> row(AscendC::TPosition::VECIN, 0, t.sides[1]);
+    for (int64_t i = AscendC::GetBlockIdx(); i < t.sides[0]; i += AscendC::GetBlockNum()) {
+        AscendC::DataCopy(row, xGm[i * t.sides[1]], t.sides[1]);
+        pipe_barrier(PIPE_ALL);
+        if (TILING_KEY_IS(1)) AscendC::Muls(row, row, DTYPE_X(t.factor), t.sides[1]);
+#if ORIG_DTYPE_X == DT_FLOAT
+        if (TILING_KEY_IS(2)) AscendC::Muls(row, row, -t.factor, t.sides[1]);
+#endif
+        pipe_barrier(PIPE_ALL);
+        AscendC::DataCopy(yGm[i * t.sides[1]], row, t.sides[1]);
+        pipe_barrier(PIPE_ALL);
+    }
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    root = tmp_path_factory.mktemp("project")
+    files = {"op_host/scale_rows_tiling.h": HEADER, "op_host/scale_rows.cpp": HOST, "op_kernel/scale_rows.cpp": KERNEL}
+    for name, text in files.items():
+        (root / name).parent.mkdir(exist_ok=True)
+        (root / name).write_text(text)
+    kernel = vtlib.ascendc(root / "op_kernel/scale_rows.cpp", "scale_rows")
+    return kernel, vtlib.ascendc(root / "op_host/scale_rows.cpp", "TilingFunc")
+
+
+def test_a_tiling_function_runs_on_a_shape(project):
+    tiling = project[1]((100, 32), dtype="float", chip="910B4", factor=0.5)
+    assert (tiling.blocks, tiling.key, tiling.workspace_bytes) == (40, 2, 2**24 + 64)
+    assert tiling.fields == {"rank": 2, "factor": 0.5, "sides": [100, 32]}
+    assert project[1]((3, 32)).fields["factor"] == 3
+
+
+@pytest.mark.parametrize(("dtype", "factor"), [(np.float16, 2), (np.float32, -2)])
+def test_its_struct_key_and_blocks_drive_the_launch(project, dtype, factor):
+    x = np.random.default_rng(0).uniform(-8, 8, (5, 32)).astype(dtype)
+    run = vtlib.emulate(project[0].tiled_by(project[1]), x, y := np.zeros_like(x), factor=2)
+    assert (run.ok, run.cores) == (True, 5)
+    np.testing.assert_array_equal(y, factor * x)
+    np.testing.assert_array_equal(run.replay()["y"], y)
+
+
+def test_the_kernel_alone_takes_bytes_and_a_key(project):
+    x, y = np.ones((2, 4, 16), np.float16)
+    arguments = (project[0], x, y, np.zeros(64, np.uint8))
+    assert vtlib.emulate(*arguments, struct.pack("Bfqq", 2, 5, 4, 16), tiling_key=1).ok
+    assert (y == 5).all()
+    with pytest.raises(TypeError, match="pass tiling_key="):
+        vtlib.emulate(*arguments, bytes(24))
+    with pytest.raises(ValueError, match="the tiling struct has 24 B, and tiling holds 8 B"):
+        vtlib.emulate(*arguments, bytes(8), tiling_key=1)
+    with pytest.raises(CompileError, match="REGISTER_TILING_DEFAULT"):
+        vtlib.emulate(vtlib.ascendc(KERNEL, "scale_rows"), *arguments[1:], bytes(24), tiling_key=1)
+
+
+@pytest.mark.parametrize(
+    ("shape", "attributes", "says"),
+    [
+        (7, {}, "TilingFunc returned GRAPH_FAILED"),
+        ((0, 16), {}, "asks for 0 blocks"),
+        ((4, 0), {}, "divides by zero at scale_rows.cpp:15"),
+        ((4, 16), {"factr": 1}, "no attribute factr"),
+    ],
+)
+def test_a_tiling_function_that_fails(project, shape, attributes, says):
+    with pytest.raises(CrashError, match=says):
+        project[1](shape, **attributes)

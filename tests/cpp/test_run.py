@@ -1,0 +1,63 @@
+"""`vtlib run`."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from vtlib.tools.cli import main
+
+PROGRAM = str(Path(__file__).with_name("double.asc"))
+
+
+@pytest.fixture
+def run(capfd, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return lambda *words: (main(["run", *words]), *capfd.readouterr())
+
+
+def test_output_and_summaries_come_in_order(run):
+    status, out, err = run(PROGRAM, "--trace", "t.json", "--", "2")
+    assert (status, err) == (0, "")
+    lines = [it for it in out.splitlines() if it.startswith(("launching", "twice", "the last"))]
+    summary = "twice on 4 cores of a 910B1: ok"
+    assert lines == ["launching with <<<4>>>", summary, summary, "the last is 1020, on line 43, on 2201"]
+    assert all(json.loads(Path(it).read_text())["traceEvents"] for it in ("t.json", "t-2.json"))
+
+
+def test_a_finding_is_status_1(run):
+    status, out, _ = run("-DCARELESS", "--chip", "950PR", PROGRAM)
+    assert status == 1
+    for part in ("race", "double.asc:15", "double.asc:20", "xLocal", "SetFlag<HardEvent::MTE2_V>", "on 3510"):
+        assert part in out
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "says"),
+    [
+        (["--", "0"], 1, "ended with status 3"),
+        (["--", "-1"], 1, "crashed: Abort"),
+        (["--instruction-limit", "5"], 1, "passed 5 instructions"),
+        (["-D", "share=1"], 2, "double.asc:8: "),
+        (["-I", "nowhere"], 2, "not a folder"),
+        (["missing.cpp"], 2, "missing.cpp: No such file"),
+        (["--chip", "z80"], 2, "z80"),
+    ],
+)
+def test_failures(run, words, status, says):
+    outcome = run(PROGRAM, *words)
+    assert outcome[0] == status
+    assert says in outcome[2]
+
+
+def test_a_host_and_its_kernel_in_two_files(run):
+    Path("hello.cpp").write_text(
+        '#include "kernel_operator.h"\n'
+        'extern "C" __global__ __aicore__ void hello(int n) { AscendC::printf("%d of %d\\n", n, AscendC::GetBlockNum()); }'
+    )
+    Path("main.cpp").write_text(
+        '#include "acl/acl.h"\n#include "aclrtlaunch_hello.h"\nint main() { ACLRT_LAUNCH_KERNEL(hello)(2, nullptr, 7); }'
+    )
+    status, out, _ = run("main.cpp", "-DX", "hello.cpp")
+    assert (status, out.splitlines()[:2]) == (0, ["7 of 2", "7 of 2"])
+    assert "there is no main" in run("hello.cpp")[2]
