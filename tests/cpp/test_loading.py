@@ -26,7 +26,9 @@ def test_files_in_any_usual_encoding(tmp_path, encoding, newline):
     (tmp_path / "头 文件").mkdir()
     (tmp_path / "头 文件/value.h").write_text("// 乗\n#define VALUE 40", encoding=encoding, newline=newline)
     (tmp_path / "算子 1.asc").write_text(STORE, encoding=encoding, newline=newline)
-    store = vtlib.ascendc(tmp_path / "算子 1.asc", "store", defines={"EXTRA": 2}, includes=[tmp_path / "头 文件"])
+    store = vtlib.ascendc(
+        tmp_path / "算子 1.asc", "store", defines={"EXTRA": 2}, includes=[tmp_path / "头 文件"]
+    )
     z = np.zeros(1, np.int32)
     run = vtlib.emulate(store, z, cores=1)
     assert z[0] == 42
@@ -36,7 +38,9 @@ def test_files_in_any_usual_encoding(tmp_path, encoding, newline):
 def test_an_edited_header_is_built_again_and_an_unchanged_source_is_not(tmp_path, monkeypatch):
     (tmp_path / "store.cpp").write_text(STORE, encoding="utf-8")
     steps, run, z = [], compiler._run, np.zeros(1, np.int32)
-    monkeypatch.setattr(compiler, "_run", lambda arguments, *rest: (steps.append(arguments), run(arguments, *rest)))
+    monkeypatch.setattr(
+        compiler, "_run", lambda arguments, *rest: (steps.append(arguments), run(arguments, *rest))
+    )
     for value in (1, 2, 1):
         steps.clear()
         (tmp_path / "value.h").write_text(f"#define VALUE {value}")
@@ -61,7 +65,8 @@ def test_kernels_from_macros_templates_and_namespaces_with_host_code_that_cannot
     source = """
         #include <torch/extension.h>
         namespace ops { namespace {
-        template <typename T, int scale = 1> __global__ __vector__ void put(__gm__ T* z, float value) { *z = value * scale; }
+        template <typename T, int scale = 1>
+        __global__ __vector__ void put(__gm__ T* z, float value) { *z = value * scale; }
         #define DECLARE(T) __global__ __aicore__ void put_##T(__gm__ T* z) { *z = 7; }
         DECLARE(half)
         }
@@ -81,7 +86,14 @@ def test_arguments(kernel, capsys):
         "__gm__ int16_t* z, int64_t big, half small, const Two t, bool flag, GM_ADDR none",
         "struct Two { uint32_t a, b; };",
     )
-    good = {"z": np.int16([5]), "big": -(2**40), "small": 0.25, "t": struct.pack("II", 1, 2), "flag": True, "none": None}
+    good = {
+        "z": np.int16([5]),
+        "big": -(2**40),
+        "small": 0.25,
+        "t": struct.pack("II", 1, 2),
+        "flag": True,
+        "none": None,
+    }
     vtlib.emulate(show, **good, cores=2)
     assert capsys.readouterr().out == 2 * f"5 {-(2**40)} 0.25 2 1 1\n"
     for change, says in [
@@ -105,7 +117,9 @@ def test_short_floats_round_as_numpy_does(kernel, name, dtype):
     )
     every = np.arange(2**16, dtype=np.uint16).view(dtype).astype(np.float32)
     with np.errstate(all="ignore"):
-        wide = np.concatenate([every, every[:-1] / 2 + every[1:] / 2, every * np.float32(1.0003), [65520, 1e-9]], dtype="f4")
+        wide = np.concatenate(
+            [every, every[:-1] / 2 + every[1:] / 2, every * np.float32(1.0003), [65520, 1e-9]], dtype="f4"
+        )
         expected, narrow = wide.astype(dtype).astype(np.float32), np.zeros(len(wide), dtype)
         vtlib.emulate(convert, wide, narrow, len(wide), cores=1)
         np.testing.assert_array_equal(narrow.astype(np.float32), expected)
@@ -145,7 +159,10 @@ def test_cells(monkeypatch):
         ("set_flag({event})", "SetFlag<HardEvent::{event}>(EVENT_ID0)"),
         ("asc.wait_flag(asc.HardEvent.MTE2_V, {id})", "WaitFlag<HardEvent::MTE2_V>({id})"),
         ("asc.cast converts; a cast does, at TPosition.GM", "Cast converts; a cast does, at TPosition::GM"),
-        ("block_len, or instruction_limit= of vtlib.tile_vector", "blockLen, or instruction_limit= of vtlib.tile_vector"),
+        (
+            "block_len, or instruction_limit= of vtlib.tile_vector",
+            "blockLen, or instruction_limit= of vtlib.tile_vector",
+        ),
     ],
 )
 def test_spelling(python, cpp):

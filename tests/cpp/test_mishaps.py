@@ -56,7 +56,11 @@ def test_an_unsigned_underflow_is_out_of_bounds_of_the_array_that_it_started_fro
     arrays = [np.zeros(64, np.float16) for _ in range(3)]
     assert vtlib.emulate(fill, *arrays, 16, cores=1).ok
     finding = vtlib.emulate(fill, *arrays, 0, cores=1).findings[0]
-    assert (finding.kind, finding.region.memory, finding.region.start) == ("out-of-bounds", "z", 2 * (2**32 - 16))
+    assert (finding.kind, finding.region.memory, finding.region.start) == (
+        "out-of-bounds",
+        "z",
+        2 * (2**32 - 16),
+    )
 
 
 @pytest.mark.parametrize(
@@ -101,7 +105,10 @@ def test_a_call_that_we_lack_is_refused_by_name_where_it_is_reached(mishap):
     ("line", "says"),
     [
         ("int n = missing + 1;", "missing"),
-        ("AscendC::DataCpy(a, a, 16);", "AscendC::DataCpy is misspelled, or is not emulated. Is it DataCopy?"),
+        (
+            "AscendC::DataCpy(a, a, 16);",
+            "AscendC::DataCpy is misspelled, or is not emulated. Is it DataCopy?",
+        ),
         ("Add(a, a, b, 16);", "conflicting types"),
         ("AscendC::LoadData3DParamsV2<half> params;", "LoadData3DParamsV2 is not emulated"),
         ("a.SetValue(0, b);", ""),  # the compiler finds this one inside our header

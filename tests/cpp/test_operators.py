@@ -79,7 +79,11 @@ extern "C" __global__ __aicore__ void scale_rows(GM_ADDR x, GM_ADDR y, GM_ADDR w
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     root = tmp_path_factory.mktemp("project")
-    files = {"op_host/scale_rows_tiling.h": HEADER, "op_host/scale_rows.cpp": HOST, "op_kernel/scale_rows.cpp": KERNEL}
+    files = {
+        "op_host/scale_rows_tiling.h": HEADER,
+        "op_host/scale_rows.cpp": HOST,
+        "op_kernel/scale_rows.cpp": KERNEL,
+    }
     for name, text in files.items():
         (root / name).parent.mkdir(exist_ok=True)
         (root / name).write_text(text)

@@ -53,10 +53,12 @@ def test_failures(run, words, status, says):
 def test_a_host_and_its_kernel_in_two_files(run):
     Path("hello.cpp").write_text(
         '#include "kernel_operator.h"\n'
-        'extern "C" __global__ __aicore__ void hello(int n) { AscendC::printf("%d of %d\\n", n, AscendC::GetBlockNum()); }'
+        'extern "C" __global__ __aicore__ void hello(int n) {'
+        'AscendC::printf("%d of %d\\n", n, AscendC::GetBlockNum()); }'
     )
     Path("main.cpp").write_text(
-        '#include "acl/acl.h"\n#include "aclrtlaunch_hello.h"\nint main() { ACLRT_LAUNCH_KERNEL(hello)(2, nullptr, 7); }'
+        '#include "acl/acl.h"\n#include "aclrtlaunch_hello.h"\n'
+        "int main() { ACLRT_LAUNCH_KERNEL(hello)(2, nullptr, 7); }"
     )
     status, out, _ = run("main.cpp", "-DX", "hello.cpp")
     assert (status, out.splitlines()[:2]) == (0, ["7 of 2", "7 of 2"])

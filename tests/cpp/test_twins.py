@@ -1,5 +1,7 @@
 """A C++ kernel and its Python twin give the same trace, values, duration and findings."""
 
+# ruff: noqa: E501  (a step is a line)
+
 import linecache
 import re
 from functools import cache
@@ -66,9 +68,9 @@ TWINS = {
     "out-of-bounds": (LOCALS + "asc.data_copy(a_local, x_gm[-16:], 64) | DataCopy(aLocal, xGm[-16], 64);", "xGm"),
     "misaligned": (LOCALS + "asc.data_copy(a_local[3:], x_gm, 64) | DataCopy(aLocal[3], xGm, 64);", "aLocal"),
     "truncated-copy": (LOCALS + "asc.data_copy(a_local, x_gm, 20) | DataCopy(aLocal, xGm, 20);", "aLocal.*DataCopyPad"),
-    "core-overlap": (LOCALS + LOAD + WAIT + "asc.data_copy(z_gm, a_local, 64) | DataCopy(zGm, aLocal, 64);", "zGm"),
+    "core-overlap": (LOCALS + LOAD + WAIT + "asc.data_copy(z_gm, a_local, 64) | DataCopy(zGm, aLocal, 64);", "writes z .* aLocal.*GetBlockIdx"),
     "uninitialized": (
-        LOCALS + LOAD + WAIT + "a_local.set_value(0, b_local.get_value(1) * 2) | aLocal.SetValue(0, bLocal.GetValue(1) * 2);\n"
+        LOCALS + LOAD + WAIT + "a_local.set_value(0, b_local.get_value(1)) | aLocal.SetValue(0, bLocal.GetValue(1));\n"
         + WAIT + STORE,
         "bLocal",
     ),
@@ -77,12 +79,16 @@ TWINS = {
         + LOAD + WAIT + "asc.duplicate(twin, 1, 64) | Duplicate(twin, half(1), 64);\n" + WAIT + STORE,
         "twin",
     ),
-    "lost-write": ("z_gm.set_value(core, 1) | zGm.SetValue(core, 1);", "zGm"),
+    "lost-write": (LOCALS + LOAD + WAIT + "asc.duplicate(a_local, 1, 4096) | Duplicate(aLocal, half(1), 4096);\n" + WAIT + STORE, "aLocal"),
+    "precision": (
+        LOCALS + LOAD + WAIT + "asc.rsqrt(a_local, a_local, 4096) | Rsqrt(aLocal, aLocal, 4096);\n" + WAIT + STORE,
+        "Rsqrt",
+    ),
     "output-gap": (
         LOCALS + LOAD + WAIT + "asc.data_copy(z_gm[core * 4096 :], a_local, 2048) | DataCopy(zGm[core * 4096], aLocal, 2048);",
         "z",
     ),
-    "imbalance": (LOCALS + LOAD + WAIT + loop("1 + 400 * core", EXP) + WAIT + STORE, "core"),
+    "imbalance": (LOCALS + LOAD + WAIT + loop("1 + 400 * core", LOAD, WAIT) + WAIT + STORE, "core"),
     "no-overlap": (
         LOCALS + loop(
             64, TILE.format(4096), WAIT, EXP, EXP, WAIT,
@@ -113,7 +119,10 @@ def sides(steps):
 @cache
 def cpp_kernel():
     """All the twins are one kernel, so that they are compiled once."""
-    cases = ["\n".join([f"if (which == {n}) {{", *list(sides(it))[1], "}"]) for n, (it, _) in enumerate(TWINS.values())]
+    cases = [
+        "\n".join([f"if (which == {n}) {{", *list(sides(it))[1], "}"])
+        for n, (it, _) in enumerate(TWINS.values())
+    ]
     head = "using namespace AscendC;\n__global__ __aicore__ void twin(GM_ADDR x, GM_ADDR z, int which) {"
     return vtlib.ascendc("\n".join([head, *cases, "}"]), "twin")
 
@@ -155,7 +164,9 @@ def test_twins_agree(kind):
         return
     theirs, finding = (next(it for it in run.findings if it.kind == kind) for run in (python, cpp))
     assert re.search(says, finding.message), finding
-    assert not re.search(r"\b[a-z]+_[a-z]+|asc\.|\bline \d", finding.message), finding
+    assert not re.search(r"\b(?!layout_ub|conflict_free)[a-z]+_[a-z]+|asc\.|\bline \d", finding.message), (
+        finding
+    )
     same_step = dict(zip(*sides(steps), strict=True))
     lines = [[linecache.getline(*it.place).strip() for it in each.sources] for each in (theirs, finding)]
     assert [same_step[it] for it in lines[0]] == lines[1]

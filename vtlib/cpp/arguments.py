@@ -20,7 +20,9 @@ _SMALL_BYTES = 1 << 16  # with values=False, an array this small is still copied
 
 def as_bytes(value: Any) -> bytes | None:
     """Bytes, or a plan that packs itself."""
-    if isinstance(value, bytes | bytearray | memoryview | np.void):
+    if isinstance(value, np.void):
+        return value.tobytes()
+    if isinstance(value, bytes | bytearray | memoryview):
         return bytes(value)
     return bytes(value.pack()) if hasattr(value, "pack") else None
 

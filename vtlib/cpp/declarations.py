@@ -3,58 +3,66 @@
 from functools import cache
 from pathlib import Path
 
+from vtlib.emulator.vector import table
 from vtlib.hardware import Chip
-from vtlib.messages.spelling import in_python
 
 INCLUDE = Path(__file__).parent / "include"
 SYSTEM_WORKSPACE_BYTES = 16 << 20
 
-_ROWS = {
-    "UNARY": "Abs Relu Exp Ln Sqrt Rsqrt Reciprocal Not=bitwise_not",
-    "BINARY": "Add Sub Mul Div Max Min And=bitwise_and Or=bitwise_or AddRelu SubRelu FusedMulAdd FusedMulAddRelu MulAddRelu=fused_mul_add_relu",
-    "MIXED_BINARY": "MulAddDst AddReluCast SubReluCast MulCast",
-    "SCALAR": "Adds Muls Maxs Mins LeakyRelu ShiftLeft ShiftRight",
-    "MIXED_SCALAR": "Axpy",
-    "CAST": "Cast",
-    "COMPARE": "Compare",
-    "COMPARE_SCALAR": "CompareScalar Compares=compare_scalar",
-    "SELECT": "Select",
-    "FILL": "Duplicate CreateVecIndex",
-    "REDUCE": "ReduceSum ReduceMax ReduceMin",
-    "WHOLE_REDUCE": "WholeReduceSum WholeReduceMax WholeReduceMin",
-    "BLOCK_REDUCE": "BlockReduceSum BlockReduceMax BlockReduceMin PairReduceSum",
-    "GATHER": "Gather Scatter",
+# The macro of include/vt/vector.h that declares the calls of each form.
+_MACROS = {
+    table.UNARY: "UNARY",
+    table.BINARY: "BINARY",
+    table.WITH_SCALAR: "SCALAR",
+    table.SHIFT: "SHIFT",
+    table.CAST: "CAST",
+    table.FILL: "FILL",
+    table.COPY: "COPY",
+    table.COMPARE: "COMPARE",
+    table.COMPARE_SCALAR: "COMPARE_SCALAR",
+    table.SELECT: "SELECT",
+    table.SUM: "REDUCE",
+    table.EXTREME: "REDUCE",
+    table.WHOLE_SUM: "WHOLE_REDUCE",
+    table.WHOLE_EXTREME: "WHOLE_REDUCE",
+    table.BLOCKS: "BLOCK_REDUCE",
+    table.PAIRS: "BLOCK_REDUCE",
+    table.BRCB: "BRCB",
+    table.GATHER: "GATHER",
+    table.GATHER_MASK: "GATHER_MASK",
+    table.TRANSPOSE: "TRANSPOSE",
 }
 
 # Calls that compile, and are refused where a core reaches one.
 LACKING_CALLS = """
-    Acos Acosh AddDeqRelu AscendAntiQuant AscendDequant AscendQuant Asin Asinh Atan Atanh AtomicAdd AtomicCas AtomicExch
-    AtomicMax AtomicMin BatchNorm BilinearInterpolation BroadCast Broadcast CastDeq CastDequant ClampMax ClampMin
-    Concat Cos Cosh CumSum DataCachePreload DeepNorm Digamma DropOut Erf Erfc Extract FasterGelu FasterGeluV2 Floor Fmod
-    Frac GatherMask Gatherb GeGLU Gelu GetAccVal GetReduceMaxMinCount GetReduceRepeatMaxMinSpr GetReduceRepeatSumSpr
-    GetSysWorkSpacePtr GetSystemCycle IBSet IBWait InitDetermineComputeWorkspace InitGlobalMemory InitOutput LayerNorm Lgamma
-    LoadDataWithSparse Log Log10 Log2 LogSoftMax Mean MmadWithSparse MrgSort MrgSort4 NotifyNextBlock PopStackBuffer Power
-    ProposalConcat ProposalExtract ReGlu RmsNorm Round RpSort16 SelectWithBytesMask SetFixPipeConfig SetFixpipeNz2ndFlag
-    SetFixpipePreQuantFlag SetFmatrix SetLoadDataBoundary SetLoadDataPaddingValue SetLoadDataRepeat SetMMLayoutTransform
-    SetNextTaskStart Sigmoid Sign Silu SimpleSoftMax Sin Sinh SoftMax SoftmaxFlashV2 Sort Sort32 Sum SwiGLU Swish Tan Tanh
-    TopK TransDataTo5HD Trunc WaitPreBlock WaitPreTaskEnd Xor
+    Acos Acosh AddDeqRelu AscendAntiQuant AscendDequant AscendQuant Asin Asinh Atan Atanh AtomicAdd AtomicCas
+    AtomicExch AtomicMax AtomicMin BatchNorm BilinearInterpolation BroadCast Broadcast CastDeq CastDequant ClampMax
+    ClampMin Concat Cos Cosh CumSum DataCachePreload DeepNorm Digamma DropOut Erf Erfc Extract FasterGelu
+    FasterGeluV2 Floor Fmod Frac Gatherb GeGLU Gelu GetAccVal GetReduceMaxMinCount GetReduceRepeatMaxMinSpr
+    GetReduceRepeatSumSpr GetSysWorkSpacePtr GetSystemCycle IBSet IBWait InitDetermineComputeWorkspace
+    InitGlobalMemory InitOutput LayerNorm Lgamma LoadDataWithSparse Log Log10 Log2 LogSoftMax Mean MmadWithSparse
+    MrgSort MrgSort4 NotifyNextBlock PopStackBuffer Power ProposalConcat ProposalExtract ReGlu RmsNorm Round
+    RpSort16 Scatter SelectWithBytesMask SetFixPipeConfig SetFixpipeNz2ndFlag SetFixpipePreQuantFlag SetFmatrix
+    SetLoadDataBoundary SetLoadDataPaddingValue SetLoadDataRepeat SetMMLayoutTransform SetNextTaskStart Sigmoid Sign
+    Silu SimpleSoftMax Sin Sinh SoftMax SoftmaxFlashV2 Sort Sort32 Sum SwiGLU Swish Tan Tanh TopK TransDataTo5HD
+    Trunc WaitPreBlock WaitPreTaskEnd Xor
 """.split()  # noqa: SIM905
 
 # Types and namespaces that are refused as they are compiled.
 LACKING_TYPES = """
     DataCopyCO12DstParams DataCopyEnhancedParams GroupBarrier ListTensorDesc LoadData3DParamsV1 LoadData3DParamsV2
-    LoadData3DParamsV2Pro Matmul MatmulApiTiling MatmulConfig MatmulImpl MatmulType MicroAPI MrgSort4Info MrgSortSrcList
-    MultiCoreMatmulTiling Mutex REGIST_MATMUL_OBJ Reg Simt SliceInfo SoftMaxTiling TCubeTiling __simd_vf__ __simt_vf__
-    asc_vf_call matmul_tiling
+    LoadData3DParamsV2Pro Matmul MatmulApiTiling MatmulConfig MatmulImpl MatmulType MicroAPI MrgSort4Info
+    MrgSortSrcList MultiCoreMatmulTiling Mutex REGIST_MATMUL_OBJ Reg Simt SliceInfo SoftMaxTiling TCubeTiling
+    __simd_vf__ __simt_vf__ asc_vf_call matmul_tiling
 """.split()  # noqa: SIM905
 
 # The vendor's other headers, each of which is one of ours.
 _ALIASES = {
     "kernel_operator.h": """
         basic_api/kernel_basic_intf.h cpu_debug_launch.h kernel_basic_intf.h kernel_common.h kernel_log.h
-        kernel_operator_intf.h kernel_operator_list_tensor_intf.h kernel_tensor.h kernel_tiling/kernel_tiling.h kernel_tpipe.h
-        kernel_type.h kernel_utils.h lib/matmul_intf.h tikicpulib.h utils/debug/asc_assert.h utils/debug/asc_dump.h
-        utils/debug/asc_printf.h
+        kernel_operator_intf.h kernel_operator_list_tensor_intf.h kernel_tensor.h kernel_tiling/kernel_tiling.h
+        kernel_tpipe.h kernel_type.h kernel_utils.h lib/matmul_intf.h tikicpulib.h utils/debug/asc_assert.h
+        utils/debug/asc_dump.h utils/debug/asc_printf.h
     """,
     "acl/acl.h": "acl/acl_base.h acl/acl_rt.h",
     "vt/platform.h": "tiling/platform/platform_ascendc.h",
@@ -69,11 +77,11 @@ _ALIASES = {
 @cache
 def written_headers() -> dict[str, str]:
     rows = [
-        f'VT_{form}({name.partition("=")[0]}, "{name.partition("=")[2] or in_python(name)}")\n'
-        for form, names in _ROWS.items()
-        for name in names.split()
+        f'VT_{"MIXED_" * bool(row.converts)}{_MACROS[row.form]}({name}, "{row.name}")\n'
+        for row in table.ROWS.values()
+        for name in row.cpp
     ]
-    lacking = [f'VT_LACKS({name}, "{in_python(name)}")\n' for name in LACKING_CALLS]
+    lacking = [f"VT_LACKS({name})\n" for name in LACKING_CALLS]
     aliases = {name: f'#include "{ours}"\n' for ours, names in _ALIASES.items() for name in names.split()}
     return {"vt/rows.h": "".join(rows), "vt/lacking_calls.h": "".join(lacking), **aliases}
 

@@ -40,6 +40,9 @@ class Entry:
         unit = self._unit(chip(), {})
         self.function, self.code = self._function_in(unit), re.sub(r"\s+", " ", unit.code)
 
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_units": {}}
+
     @property
     def sources(self) -> Sources:
         if (current := self._sources.current()) is not self._sources:

@@ -89,9 +89,9 @@ class CppKernel(Kernel):
 
     def _key(self, key: Any) -> int:
         tested = re.findall(r"TILING_KEY_IS\s*\(\s*(\w+)", self.entry.sources.text)
-        if key is None and tested and all(it.isdigit() and int(it) for it in tested):
-            if "TILING_KEY_VAR" not in self.entry.defines:
-                raise TypeError(Arguments.NO_KEY(name=self.__name__))
+        needs_one = tested and all(it.isdigit() and int(it) for it in tested)
+        if key is None and needs_one and "TILING_KEY_VAR" not in self.entry.defines:
+            raise TypeError(Arguments.NO_KEY(name=self.__name__))
         return whole_number("tiling_key", key or 0, least=0, most=2**64 - 1)
 
     def _program(

@@ -13,7 +13,7 @@ from vtlib.cpp.errors import CrashError
 from vtlib.cpp.process import Channel, SharedBytes, running
 from vtlib.cpp.relay import Relay, Site, crash, site_of
 from vtlib.cpp.rewrite import Unit
-from vtlib.cpp.sources import File, Sources, checked_defines
+from vtlib.cpp.sources import LAUNCHER_HEADER, File, Sources, checked_defines
 from vtlib.emulator.arrays import GlobalMemory
 from vtlib.emulator.launch import Settings
 from vtlib.emulator.memory import Array
@@ -36,7 +36,10 @@ class Program:
             self._units.append(Sources(File.read(path), includes, first=first))
         self._name = Path(self._units[0].name).stem
         macros = checked_defines(defines)
-        self._path = build([(it, Unit(it, macros, settings.chip).rewritten()) for it in self._units])
+        launched = {name for it in self._units for name in LAUNCHER_HEADER.findall(it.text)}
+        self._path = build(
+            [(it, Unit(it, macros, settings.chip).rewritten(launched=launched)) for it in self._units]
+        )
         self._allocations: dict[int, Array] = {}  # by their addresses in the program
 
     def run(self, arguments: Sequence[str], report: Callable[[Run], None]) -> None:
@@ -79,7 +82,7 @@ class Program:
         return shared.bytes
 
     def _relay(self, name: str, channel: Channel, parameters: list[str], pointers: list[int]) -> Relay:
-        """An array is called by the first parameter that points into it. A kernel may reach the others by a pointer in GM."""
+        """An array is called by the first parameter that points into it. A pointer in GM may reach the others."""
         names: dict[int, str] = {}
         for parameter, pointer in zip(parameters, pointers, strict=True):
             for start, array in self._allocations.items():

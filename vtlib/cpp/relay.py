@@ -11,6 +11,7 @@ from functools import cache
 from typing import Any, NoReturn
 
 from vtlib import asc
+from vtlib.asc.calls import enter
 from vtlib.asc.kernel import MOST_BLOCKS
 from vtlib.asc.lacking import NotEmulatedError
 from vtlib.asc.scalars import Scalar
@@ -31,6 +32,20 @@ FileOf = Callable[[str], str | None]  # the learner's file, for the compiler's l
 
 _ASKS = -1  # in place of a handle for the result
 _REACH_BYTES = 1 << 36  # half the distance between two arrays
+_POSITIONS = (
+    "GM",
+    "A1",
+    "A2",
+    "B1",
+    "B2",
+    "C1",
+    "C2",
+    "CO1",
+    "CO2",
+    "VECIN",
+    "VECOUT",
+    "VECCALC",
+)  # as in C++
 _serving: ContextVar["_CoreRelay"] = ContextVar("serving")
 
 
@@ -118,8 +133,10 @@ class _CoreRelay:
 
     def run(self) -> None:
         _serving.set(self)
-        facts = [asc.get_block_idx(), asc.get_block_num(), 0, 1, 1, 0]
-        self._who = Running.CORE(index=facts[0], name=self._relay.name)
+        core = enter("")
+        facts = [asc.get_block_idx(), asc.get_block_num(), asc.get_sub_block_idx(), asc.get_sub_block_num()]
+        facts += [asc.get_task_ratio(), bool(core.trace.is_cube)]
+        self._who = Running.CORE(index=core.trace.index, name=self._relay.name)
         ours, theirs = socket.socketpair()
         with ours:
             with theirs:
@@ -153,9 +170,7 @@ class _CoreRelay:
                 raise InstructionLimitError(*self._crash(site, "CHATTER", limit=relay.most_calls).args)
             if site.python == "!end":
                 return
-            result = (
-                self._own_call(site, message[2:]) if site.python[0] == "!" else self._call(site, message[2:])
-            )
+            result = (self._own_call if site.python[0] == "!" else self._call)(site, message[2:])
             if message[1] == _ASKS:
                 channel.send(self._answer(result))
             elif message[1]:
@@ -227,6 +242,8 @@ class _CoreRelay:
     def _answer(self, result: Any) -> bytes:
         if isinstance(result, Scalar) and result.origin:
             self._unwritten = result
+        if isinstance(result, asc.TPosition):
+            result = _POSITIONS.index(result.name)
         whole = int(result) if isinstance(result, int) else 0
         return struct.pack("Qd", whole % 2**64, 0 if result is None else result)
 

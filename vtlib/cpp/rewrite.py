@@ -1,7 +1,7 @@
 """Turns preprocessed Ascend C into plain C++, with every line where it was."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -21,6 +21,10 @@ _QUALIFIER = re.compile(
 _KERNEL = re.compile(r"\b__global__\b(?:[^;{}()]|\([^;{}]*?\))*?(?<![\w])(?!__)(\w+)\s*\(")
 _TILING_FUNCTION = re.compile(r"\b(\w+)\s*\((?=\s*(?:gert\s*::\s*)?TilingContext\s*\*\s*\w*\s*\))")
 _LAUNCH = re.compile(r"(?<!operator)<<\s*<([^;]*?)>>\s*>(?=\s*\()")
+_LAUNCHER = (
+    ' extern "C" void vt_launch_{0}(const vt::Argument* all, size_t count, const vt::Here& here)'
+    " {{ vt::call_kernel(&{0}, all, count, here); }}"
+)
 _CUBE_CALL = re.compile(r"\b(Mmad|Fixpipe)\b")
 _MIXES = {
     ("1", "2"): "MIX_AIC_1_2",
@@ -60,12 +64,25 @@ class Unit:
         self.functions = [*self._find(_KERNEL), *self._find(_TILING_FUNCTION)]
 
     def rewritten(
-        self, entry: Function | None = None, call: str = "", structs: str = "", tiling: str = ""
+        self,
+        entry: Function | None = None,
+        call: str = "",
+        structs: str = "",
+        tiling: str = "",
+        launched: Container[str] = (),
     ) -> str:
-        """With an `entry`, the program's `main` is `call`. Host code that follows the last kernel is left out."""
+        """With an `entry`, the program's `main` is `call`. Host code that follows the last kernel is left out.
+
+        `launched` are the kernels that a host reaches through `aclrtlaunch_NAME`.
+        """
         edits = [(it.start(), it.end(), "") for it in _QUALIFIER.finditer(self.code)]
         edits += [edit for it in _LAUNCH.finditer(self.code) for edit in self._launch(it)]
         edits += [(it.opens + 1, it.opens + 1, self._prologue(it)) for it in self.functions if it.is_kernel]
+        edits += [
+            (it.closes + 1, it.closes + 1, _LAUNCHER.format(it.name))
+            for it in self.functions
+            if it.name in launched
+        ]
         edits += self._tiling_struct(structs, tiling)
         end, last_words = len(self._text), ""
         if entry:
@@ -114,7 +131,8 @@ class Unit:
     def _prologue(self, kernel: Function) -> str:
         names = [it for it in kernel.parameters if not it.startswith("unnamed_")]
         arguments = ", ".join([self._kernel_type(kernel), f'"{" ".join(names)}"', *names])
-        return f' vt::Launch vt_launch({{vt::Here(), "!launch", "{kernel.name}"}}, {arguments}); if (!vt::on_core) return; '
+        call = f'{{vt::Here(), "!launch", "{kernel.name}"}}'
+        return f" vt::Launch vt_launch({call}, {arguments}); if (!vt::on_core) return; "
 
     def _kernel_type(self, kernel: Function) -> str:
         """An expression for its name in `asc.KernelType`, since it may depend on the tiling key."""

@@ -6,11 +6,13 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from vtlib.cpp.declarations import is_our_header
 from vtlib.messages.cpp import Building
 
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)[">]', re.MULTILINE)
+LAUNCHER_HEADER = re.compile(r"aclrtlaunch_(\w+)\.h")  # the vendor's build writes one for each kernel
 _FRAMEWORKS = ("torch/", "torch_npu/", "ATen/", "c10/", "pybind11/", "ge/", "graph/")
 
 
@@ -35,6 +37,10 @@ class File:
     def typed(cls, text: str, name: str) -> "File":
         digest = hashlib.sha256(text.encode()).hexdigest()[:12]
         return cls._registered(f"ascendc-{digest}/{name}", text.removeprefix("\ufeff"), Path.cwd())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process's `linecache` needs the text too."""
+        return self._registered, (self.name, self.text, self.folder)
 
     @classmethod
     def _registered(cls, name: str, text: str, folder: Path) -> "File":
@@ -91,7 +97,8 @@ class Sources:
         if self.cells is not None and not Path(includer.name).is_absolute():  # a cell includes it
             self._from_cells[name] = self.cells.get(name)
         if (typed := self._from_cells.get(name)) is None and path is None:
-            return directive[0]
+            launcher = LAUNCHER_HEADER.fullmatch(name)
+            return f"VT_LAUNCHER({launcher[1]})" if launcher else directive[0]
         key = path.resolve() if path and typed is None else name
         if key not in self._places:
             self._places[key] = len(self.files)

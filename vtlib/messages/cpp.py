@@ -64,11 +64,11 @@ class Running(Words):
     ENDLESS = "{who} was stopped {where}: it ran for {seconds} s without one call. Does a loop never end?"
     CHATTER = "{who} was stopped {where}: it passed {limit:,} calls. Does a loop never end?"
     ASSERTION = "{who} fails an assertion {where}. {detail}"
-    TRAP = "{who} calls Trap {where}."
     EXITED = "{who} ended its process {where}. A kernel ends with return."
     NESTED_LAUNCH = (
         "{who} calls a kernel {where}. Only the host can: make that function a plain __aicore__ one."
     )
+    ARGUMENT_COUNT = "{who} launches a kernel with too many or too few arguments {where}."
     ATTRIBUTE = "the operator has no attribute {detail}."
     NO_BLOCKS = "{name} is launched with {blocks} blocks, and the chip takes 1 to {most}. Write {name}<<<blocks, nullptr, stream>>>(...)."
     NO_BUFFER = (

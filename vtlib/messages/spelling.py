@@ -27,6 +27,7 @@ _UNCHANGED = {
     "tile_vector",
     "tile_rows",
     "layout_ub",
+    "conflict_free",
     "max_tile",
     "tiling_key",
 }

@@ -86,8 +86,13 @@ EXERCISES = [
         name="cpp-arithmetic",
         solution=(11_264, 128),
         wrong=[
-            Wrong((76_800, 128), misconception="A uint16_t keeps only the remainder after dividing by 65536."),
-            Wrong((65_535, 128), misconception="A C++ integer does not stop at its largest value. It wraps round."),
+            Wrong(
+                (76_800, 128), misconception="A uint16_t keeps only the remainder after dividing by 65536."
+            ),
+            Wrong(
+                (65_535, 128),
+                misconception="A C++ integer does not stop at its largest value. It wraps round.",
+            ),
             Wrong((11_264, -28), misconception="left is unsigned, so it cannot be negative. It wraps round."),
             Wrong((11_264, 0), misconception="An unsigned number does not stop at zero. It wraps round."),
         ],
@@ -104,10 +109,16 @@ EXERCISES = [
         name="cpp-narrowed",
         solution=cell(__file__, "halve.cpp"),
         launch=launch_halve,
-        cases=[{"tiles": tiles, "cores": cores} for tiles, cores in ((1, 1), (2, 8), (3, 8), (17, 1), (9, 4))],
+        cases=[
+            {"tiles": tiles, "cores": cores} for tiles, cores in ((1, 1), (2, 8), (3, 8), (17, 1), (9, 4))
+        ],
         wrong=[
             Wrong(
-                Edit("inline uint64_t TileStart", "inline uint16_t TileStart", also=Edit("uint64_t core", "int core")),
+                Edit(
+                    "inline uint64_t TileStart",
+                    "inline uint16_t TileStart",
+                    also=Edit("uint64_t core", "int core"),
+                ),
                 says="Wrong values",
                 misconception="The number is cut down as TileStart returns it. A wider variable cannot bring it back.",
             ),
@@ -128,7 +139,16 @@ EXERCISES = [
         launch=launch_negate,
         cases=[
             {"length": length, "cores": cores}
-            for length, cores in ((16, 1), (16, 2), (32, 4), (112, 4), (144, 8), (4096, 8), (4112, 8), (16_016, 48))
+            for length, cores in (
+                (16, 1),
+                (16, 2),
+                (32, 4),
+                (112, 4),
+                (144, 8),
+                (4096, 8),
+                (4112, 8),
+                (16_016, 48),
+            )
         ],
         wrong=[
             Wrong(

@@ -33,7 +33,10 @@ def two_languages() -> Explorer:
             raise ValueError(tr("a tile is whole blocks, of 16 halves each"))
         x, z = np.empty((2, tiles * tile), np.float16)
         kernels = {"Python": twice, "C++": _in_cpp("twice")}
-        runs = {name: emulate(it, x, z, tiles, tile, careful, cores=1, values=False) for name, it in kernels.items()}
+        runs = {
+            name: emulate(it, x, z, tiles, tile, careful, cores=1, values=False)
+            for name, it in kernels.items()
+        }
         draw_runs(runs, canvas, 0, memory=False, advice=False, below_px=_CODE_PX)
         python, cpp = (it.traces[0].program for it in runs.values())
         index = min(step, len(cpp)) - 1
@@ -82,7 +85,11 @@ def narrow_offsets() -> Explorer:
         panel.bars(cores * share, cores - 0.35, share, 0.7, "none", edge=style.MUTED)
         panel.bars(starts[~astray], cores[~astray] - 0.35, share, 0.7, style.BLUE)
         panel.bars(starts[astray], cores[astray] - 0.35, share, 0.7, style.RED, hatch=True)
-        keys = {tr("its share"): f"{style.MUTED} box", tr("its store"): style.BLUE, tr("astray"): f"{style.RED} hatch"}
+        keys = {
+            tr("its share"): f"{style.MUTED} box",
+            tr("its store"): style.BLUE,
+            tr("astray"): f"{style.RED} hatch",
+        }
         canvas.legend(26, keys)
         if run.ok:
             return tr("Every offset fits: the largest is {offset}.", offset=starts.max())
@@ -122,7 +129,9 @@ def _draw_code(canvas: Canvas, left_px: int, title: str, source: Source) -> None
     top_px = canvas.height_px - _CODE_PX + 12
     canvas.text(left_px, top_px, title, bold=True)
     lines = [linecache.getline(source.file, source.line + it) or "\n" for it in range(-2, 3)]
-    canvas.sheet.bars(left_px, top_px + 2.5 * _LINE_PX + 2, WIDTH_PX // 2 - 24, _LINE_PX, style.tint(style.SKY))
+    canvas.sheet.bars(
+        left_px, top_px + 2.5 * _LINE_PX + 2, WIDTH_PX // 2 - 24, _LINE_PX, style.tint(style.SKY)
+    )
     for row, line in enumerate(textwrap.dedent("".join(lines)).splitlines(), 1):
         if line:
             colour = style.INK if row == 3 else style.MUTED

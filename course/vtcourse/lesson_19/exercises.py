@@ -12,7 +12,7 @@ from vtlib.asc.kernel import emulate
 
 _TIMED_SHAPE, _SLACK = (1024, 2048), 1.5
 _SHAPES = [(1,), (17,), (48, 16), (769,), (999, 7), (8, 2048), (3, 5, 30011)]
-_CASES = [
+_CASES: list[dict[str, object]] = [
     *({"shape": shape, "dtype": dtype} for shape in _SHAPES for dtype in ("float16", "float32")),
     {"shape": _TIMED_SHAPE, "dtype": "float16"},
 ]
@@ -44,7 +44,9 @@ EXERCISES = [
         name="operator-launch",
         solution=(44, 113, 2),
         wrong=[
-            Wrong((48, 131, 2), misconception="A share is rounded up to whole blocks, so fewer cores have work."),
+            Wrong(
+                (48, 131, 2), misconception="A share is rounded up to whole blocks, so fewer cores have work."
+            ),
             Wrong((48, 113, 2), misconception="Only the cores that have work are launched."),
             Wrong((44, 160, 2), misconception="The last core takes only what is left."),
             Wrong((44, 113, 1), misconception="Key 1 is for a length that is whole blocks."),

@@ -81,17 +81,25 @@ def _draw_way(canvas: Canvas, x: np.ndarray, tiling: Tiling) -> None:
 def _draw_stores(canvas: Canvas, run: Run, size_bytes: int, tiling: Tiling) -> int:
     """A column for each core, of the tiles that it stored. Returns the last core's elements."""
     across = Axis(-0.6, run.chip.vector_cores - 0.4, tr("core"))
-    panel = canvas.panel(160, 352, across, Axis(0, tiling.fields["share"] * 1.05), title=tr("Elements stored"))
+    panel = canvas.panel(
+        160, 352, across, Axis(0, tiling.fields["share"] * 1.05), title=tr("Elements stored")
+    )
     bars = []
     for core, trace in enumerate(run.traces):
         done = 0
         for store in trace.by_pipe[MTE3]:
             count = store.writes[0].size_bytes // size_bytes
             whole = style.MAIN_TILE if count == tiling.fields["tile"] else style.TAIL_TILE
-            bars.append((core - 0.4, done, count, style.EXTRA_BLOCK if count * size_bytes % BLOCK_BYTES else whole))
+            bars.append(
+                (core - 0.4, done, count, style.EXTRA_BLOCK if count * size_bytes % BLOCK_BYTES else whole)
+            )
             done += count
     lefts, bottoms, counts, colours = zip(*bars, strict=True)
     panel.bars(lefts, bottoms, 0.8, counts, list(colours), edge=style.PAPER)
-    keys = {tr("whole tile"): style.MAIN_TILE, tr("short tile"): style.TAIL_TILE, tr("ragged tile"): style.EXTRA_BLOCK}
+    keys = {
+        tr("whole tile"): style.MAIN_TILE,
+        tr("short tile"): style.TAIL_TILE,
+        tr("ragged tile"): style.EXTRA_BLOCK,
+    }
     canvas.legend(143, keys)
     return done

@@ -21,7 +21,7 @@ namespace AscendC {
 
 using ::vt_printf;
 
-[[noreturn]] inline void Trap(VT_HERE) { vt::fail(here, "TRAP"); }
+[[noreturn]] inline void Trap(VT_HERE) { vt::ask({here, "trap"}), abort(); }
 
 template <class T>
 void DumpTensor(const vt::Tensor<T>& tensor, uint32_t desc, uint32_t size, const ShapeInfo& = {}, VT_HERE) {

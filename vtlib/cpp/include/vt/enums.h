@@ -41,6 +41,7 @@ VT_ENUM(enum class, MemDsbT, "MemDsbT", ALL, DDR, UB, SEQ)
 VT_ENUM(enum class, CO2Layout, "CO2Layout", NZ, ROW_MAJOR, COLUMN_MAJOR)
 VT_ENUM(enum class, TransposeType, "TransposeType",
         TRANSPOSE_TYPE_NONE, TRANSPOSE_ND2ND_B16, TRANSPOSE_NCHW2NHWC, TRANSPOSE_NHWC2NCHW)
+enum class GatherMaskMode { VERSION_V1, VERSION_V2 };
 enum class ReduceType { SUM, MAX, MIN };
 enum class DataFormat { ND, NZ, NCHW, NC1HWC0, NHWC };
 enum class HF32Mode { DISABLE, ENABLE };

@@ -21,20 +21,18 @@ struct First {
     First(VT_HERE) : here(here) {}
 };
 
-inline AnyResult refuse(const Here& here, const char* python, const char* cpp) {
-    return ask({here, "!lacks", cpp}, Text{python}), AnyResult{};
-}
+inline AnyResult refuse(const Here& here, const char* cpp) { return ask({here, "!lacks", cpp}), AnyResult{}; }
 
 }  // namespace vt
 
-#define VT_REFUSE(Name, python, ...)                                                                            \
+#define VT_REFUSE(Name, ...)                                                                                    \
     template <__VA_ARGS__>                                                                                      \
     vt::AnyResult Name(vt::First first = vt::Here(), vt::Anything = {}, vt::Anything = {}, vt::Anything = {},   \
                        vt::Anything = {}, vt::Anything = {}, vt::Anything = {}, vt::Anything = {}, ...) {       \
-        return vt::refuse(first.here, python, #Name);                                                           \
+        return vt::refuse(first.here, #Name);                                                                   \
     }
-#define VT_LACKS(Name, python) \
-    VT_REFUSE(Name, python, class...) VT_REFUSE(Name, python, auto, auto...) VT_REFUSE(Name, python, class, auto, auto...)
+#define VT_LACKS(Name) \
+    VT_REFUSE(Name, class...) VT_REFUSE(Name, auto, auto...) VT_REFUSE(Name, class, auto, auto...)
 
 namespace AscendC {
 

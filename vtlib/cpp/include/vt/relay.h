@@ -207,18 +207,64 @@ auto take_argument() {
     }
 }
 
-// Calls one kernel with the arguments that vtlib.emulate was given. Braces take them in order.
+// Braces take arguments in order, and a call's brackets do not.
+struct InOrder {
+    template <class... Parameters>
+    InOrder(void (*kernel)(Parameters...), std::decay_t<Parameters>... arguments) { kernel(arguments...); }
+};
+
+// Calls one kernel with the arguments that vtlib.emulate was given.
 template <class... Parameters>
 void call_kernel(void (*kernel)(Parameters...)) {
-    struct InOrder {
-        InOrder(void (*kernel)(Parameters...), std::decay_t<Parameters>... arguments) { kernel(arguments...); }
-    };
     receive(&tiling_key, sizeof tiling_key);
     blocks = 1;
     InOrder{kernel, take_argument<std::decay_t<Parameters>>()...};
 }
 
+struct Blocks {
+    int64_t count;
+    Here here;
+    Blocks(int64_t count, VT_HERE) : count(count), here(here) {}
+};
+
+// What a host passes to `aclrtlaunch_kernel`, which never sees the kernel's types. A struct comes by its address.
+struct Argument {
+    const void* pointer = nullptr;
+    int64_t whole = 0;
+    double real = 0;
+
+    template <class T>
+    Argument(const T& value) {
+        if constexpr (std::is_convertible_v<T, const void*>) pointer = value;
+        else if constexpr (std::is_enum_v<T> || std::is_convertible_v<T, double>) whole = int64_t(value), real = double(value);
+        else pointer = &value;
+    }
+    template <class T>
+    T as() const {
+        if constexpr (std::is_pointer_v<T>) return T(pointer);
+        else if constexpr (std::is_enum_v<T> || std::is_integral_v<T>) return T(whole);
+        else if constexpr (std::is_convertible_v<T, double>) return T(real);
+        else return *static_cast<const T*>(pointer);
+    }
+};
+
+template <class... Parameters>
+void call_kernel(void (*kernel)(Parameters...), const Argument* next, size_t count, const Here& here) {
+    if (count != sizeof...(Parameters)) fail(here, "ARGUMENT_COUNT");
+    InOrder{kernel, next++->as<std::decay_t<Parameters>>()...};
+}
+
 }  // namespace vt
+
+// What "aclrtlaunch_kernel.h" declares. vtlib/cpp/rewrite.py defines vt_launch_kernel beside the kernel.
+#define VT_LAUNCHER(kernel)                                                                     \
+    extern "C" void vt_launch_##kernel(const vt::Argument*, size_t, const vt::Here&);           \
+    template <class... Values>                                                                  \
+    uint32_t aclrtlaunch_##kernel(vt::Blocks blocks, void*, const Values&... values) {          \
+        const vt::Argument arguments[] = {values..., 0};                                        \
+        vt::configure(blocks.count), vt_launch_##kernel(arguments, sizeof...(values), blocks.here); \
+        return 0;                                                                               \
+    }
 
 // These macros leave their names in the preprocessor's output, where vtlib/cpp/rewrite.py reads them.
 #define __global__ __global__

@@ -15,7 +15,6 @@ struct View {
     Handle vt_handle;
     int64_t vt_offset = 0;
     int64_t vt_size = -1;  // in bytes, once SetSize was called
-    int32_t vt_tag = 0;
     AscendC::ShapeInfo vt_shape;
 };
 
@@ -121,8 +120,9 @@ struct LocalTensor : vt::Tensor<T> {
     uint32_t GetLength(VT_HERE) const { return GetSize(here) * sizeof(T); }
     void SetSize(uint32_t size) { this->vt_size = int64_t(size) * sizeof(T); }
     void SetBufferLen(uint32_t bytes) { this->vt_size = bytes; }
-    void SetUserTag(TTagType tag) { this->vt_tag = tag; }
-    TTagType GetUserTag() const { return this->vt_tag; }
+    void SetUserTag(TTagType tag, VT_HERE) { vt::send({here, ".set_user_tag"}, *this, tag); }
+    TTagType GetUserTag(VT_HERE) const { return vt::ask({here, ".get_user_tag"}, *this); }
+    int32_t GetPosition(VT_HERE) const { return vt::ask({here, ".get_position"}, *this); }
     uint64_t GetPhyAddr(uint32_t offset = 0, VT_HERE) const { return vt::ask({here, ".get_phy_addr"}, (*this)[offset]); }
 
     // `dst = a + b` works on the whole of dst.

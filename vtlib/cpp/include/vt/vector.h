@@ -32,7 +32,7 @@ inline Keyword<bool> sets_mask(bool isSetMask) { return {"is_set_mask", false, !
 #define VT_FORMS(Name, python, types, parameters, arguments, Repeats)                                       \
     template <VT_LIST types, bool isSetMask = true>                                                         \
     void Name(VT_LIST parameters, int32_t count, VT_HERE) {                                                 \
-        vt::send({here, python}, VT_LIST arguments, count);                                                 \
+        vt::send({here, python}, VT_LIST arguments, count, vt::sets_mask(isSetMask));                       \
     }                                                                                                       \
     template <VT_LIST types, bool isSetMask = true>                                                         \
     void Name(VT_LIST parameters, vt::Mask mask, int32_t repeatTime, const Repeats& params, VT_HERE) {      \
@@ -50,6 +50,13 @@ inline Keyword<bool> sets_mask(bool isSetMask) { return {"is_set_mask", false, !
 #define VT_SCALAR(Name, python)                                                                                  \
     VT_FORMS(Name, python, (class T), (VT_LOCAL(T) dst, VT_LOCAL(T) src, vt::Scalar<T> scalar), (dst, src, scalar), \
              UnaryRepeatParams)
+#define VT_SHIFT(Name, python)                                                                              \
+    VT_SCALAR(Name, python)                                                                                 \
+    template <class T, bool isSetMask = true>                                                               \
+    void Name(VT_LOCAL(T) dst, VT_LOCAL(T) src, vt::Scalar<T> scalar, vt::Mask mask, int32_t repeatTime,    \
+              const UnaryRepeatParams& params, bool roundEn, VT_HERE) {                                     \
+        vt::send({here, python}, dst, src, scalar, mask, repeatTime, params, roundEn, isSetMask);           \
+    }
 #define VT_MIXED_SCALAR(Name, python)                                                                    \
     VT_FORMS(Name, python, (class T, class U), (VT_LOCAL(T) dst, VT_LOCAL(U) src, vt::Scalar<U> scalar), \
              (dst, src, scalar), UnaryRepeatParams)
@@ -89,7 +96,7 @@ inline Keyword<bool> sets_mask(bool isSetMask) { return {"is_set_mask", false, !
 #define VT_FILL(Name, python)                                                                                      \
     template <class T, bool isSetMask = true>                                                                      \
     void Name(VT_LOCAL(T) dst, vt::Scalar<T> scalar, int32_t count, VT_HERE) {                                     \
-        vt::send({here, python}, dst, scalar, count);                                                              \
+        vt::send({here, python}, dst, scalar, count, vt::sets_mask(isSetMask));                                    \
     }                                                                                                              \
     template <class T, bool isSetMask = true>                                                                      \
     void Name(VT_LOCAL(T) dst, vt::Scalar<T> scalar, vt::Mask mask, int32_t repeatTime, uint16_t dstBlkStride,     \
@@ -135,6 +142,33 @@ inline Keyword<bool> sets_mask(bool isSetMask) { return {"is_set_mask", false, !
         vt::send({here, python}, dst, src, offsets, base, mask, repeatTime, repStride);                              \
     }
 
+#define VT_GATHER_MASK_BY(Name, python, types, Pattern)                                          \
+    template <VT_LIST types, GatherMaskMode mode = GatherMaskMode::VERSION_V2>                   \
+    void Name(VT_LOCAL(T) dst, VT_LOCAL(T) src, Pattern pattern, bool reduceMode, uint32_t mask, \
+              const GatherMaskParams& params, uint64_t& kept, VT_HERE) {                         \
+        vt::send({here, python}, dst, src, pattern, reduceMode, mask, params);                   \
+        kept = vt::ask({here, "get_gather_mask_remain_count"});                                  \
+    }
+#define VT_GATHER_MASK(Name, python) \
+    VT_GATHER_MASK_BY(Name, python, (class T), uint8_t) VT_GATHER_MASK_BY(Name, python, (class T, class U), VT_LOCAL(U))
+
+#define VT_COPY(Name, python) \
+    VT_FORMS(Name, python, (class T), (VT_LOCAL(T) dst, VT_LOCAL(T) src), (dst, src), CopyRepeatParams)
+
+#define VT_BRCB(Name, python)                                                                                  \
+    template <class T>                                                                                         \
+    void Name(VT_LOCAL(T) dst, VT_LOCAL(T) src, int32_t repeatTime, const BrcbRepeatParams& params, VT_HERE) { \
+        vt::send({here, python}, dst, src, repeatTime, params);                                                \
+    }
+
+#define VT_TRANSPOSE(Name, python)                                                                                   \
+    template <class T>                                                                                               \
+    void Name(VT_LOCAL(T) dst, VT_LOCAL(T) src, VT_HERE) { vt::send({here, python}, dst, src); }                     \
+    template <class T>                                                                                               \
+    void Name(VT_LOCAL(T) dst, VT_LOCAL(T) src, VT_LOCAL(uint8_t) work, const TransposeParamsExt& params, VT_HERE) { \
+        vt::send({here, python}, dst, src, work, params);                                                            \
+    }
+
 namespace AscendC {
 
 #include "vt/rows.h"
@@ -170,27 +204,11 @@ void RepeatReduceSum(VT_LOCAL(T) dst, VT_LOCAL(T) src, int32_t repeatTime, int32
              vt::sets_mask(isSetMask));
 }
 
-template <class T, bool isSetMask = true>
-void Copy(VT_LOCAL(T) dst, VT_LOCAL(T) src, vt::Mask mask, int32_t repeatTime, const CopyRepeatParams& params, VT_HERE) {
-    vt::send({here, "copy"}, dst, src, mask, repeatTime, params, vt::sets_mask(isSetMask));
-}
-
-template <class T>
-void Brcb(VT_LOCAL(T) dst, VT_LOCAL(T) src, int32_t repeatTime, const BrcbRepeatParams& params, VT_HERE) {
-    vt::send({here, "brcb"}, dst, src, repeatTime, params);
-}
-
-template <class T>
-void Transpose(VT_LOCAL(T) dst, VT_LOCAL(T) src, VT_HERE) { vt::send({here, "transpose"}, dst, src); }
-template <class T>
-void Transpose(VT_LOCAL(T) dst, VT_LOCAL(T) src, VT_LOCAL(uint8_t) work, const TransposeParamsExt& params, VT_HERE) {
-    vt::send({here, "transpose"}, dst, src, work, params);
-}
-
 template <class T>
 void GetCmpMask(VT_LOCAL(T) dst, VT_HERE) { vt::send({here, "get_cmp_mask"}, dst); }
 template <class T>
 void SetCmpMask(VT_LOCAL(T) src, VT_HERE) { vt::send({here, "set_cmp_mask"}, src); }
+inline int64_t GetGatherMaskRemainCount(VT_HERE) { return vt::ask({here, "get_gather_mask_remain_count"}); }
 inline void SetDeqScale(half scale, VT_HERE) { vt::send({here, "set_deq_scale"}, scale); }
 
 constexpr uint64_t MASK_PLACEHOLDER = 0, MASK_PLACEHOLDER_LIST[2] = {};
