@@ -109,7 +109,7 @@ EXERCISES = [
                 Edit("downBuf, tiling.tile * sizeof(float)", "downBuf, tiling.tile * sizeof(T)"),
                 says="out-of-bounds",
             ),
-            Wrong(Edit("tile = 4096", "tile = 8192"), says="capacity"),
+            Wrong(Edit("tile = 4096", "tile = 16384"), says="capacity"),
         ],
         hints=[
             "Start from copies of Square's three cells. With DataCopyPad for every shape, you need no key.",
