@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests.browser.lab import Notebook, chromium, serve
-from tests.notebooks.lessons import copy_lessons, lesson
+from tests.notebooks.lessons import copy_lessons, in_chinese, lesson
 
 
 def photograph(notebook, stem):
@@ -25,18 +25,20 @@ def main():
     parser.add_argument("lessons", nargs="+", metavar="NN")
     parser.add_argument("--dark", action="store_true", help="in the dark theme")
     parser.add_argument("--unrun", action="store_true", help="as it opens, before any cell is run")
+    parser.add_argument("--lang", choices=["en", "zh"], default="en")
     parser.add_argument("--out", type=Path, required=True)
     options = parser.parse_args()
     paths = [lesson(number) for number in options.lessons]
+    paths = list(map(in_chinese, paths)) if options.lang == "zh" else paths
     options.out.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory() as folder:
-        copy_lessons(folder)
+        copy_lessons(folder, like=paths[0])
         with serve(folder) as server, chromium() as browser:
             for path in paths:
                 notebook = Notebook(browser, server, path.name, dark=options.dark)
                 if not options.unrun:
                     notebook.run_all()
-                look = "-dark" * options.dark + "-unrun" * options.unrun
+                look = "-zh" * (options.lang == "zh") + "-dark" * options.dark + "-unrun" * options.unrun
                 photograph(notebook, options.out / f"{path.name[:2]}{look}")
                 notebook.close()
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 LESSONS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+CHINESE_LESSONS = sorted((ROOT / "notebooks" / "zh").glob("*.ipynb"))
 
 
 def lesson(number: str) -> Path:
@@ -14,7 +15,11 @@ def lesson(number: str) -> Path:
     return found[0]
 
 
-def copy_lessons(folder: str | Path) -> None:
+def in_chinese(original: Path) -> Path:
+    return original.parent / "zh" / original.name
+
+
+def copy_lessons(folder: str | Path, like: Path = LESSONS[0]) -> None:
     """Lessons write beside themselves (progress, traces), so they are never run inside the repository."""
-    for path in LESSONS:
+    for path in (*LESSONS, *like.parent.glob("*.ipynb")):  # in the language of `like`
         shutil.copy(path, folder)

@@ -17,5 +17,5 @@ def pytest_runtest_setup(item):
         notebook.stash[MOVED] = True
         scratch = TemporaryDirectory(ignore_cleanup_errors=True)
         item.config.add_cleanup(scratch.cleanup)
-        copy_lessons(scratch.name)
+        copy_lessons(scratch.name, like=item.path)
         notebook.kernel.kc.execute(f"__import__('os').chdir({scratch.name!r})", silent=True)

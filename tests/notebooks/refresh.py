@@ -1,13 +1,14 @@
-"""Runs lessons and stores their outputs: `python -m tests.notebooks.refresh [NN ...]`."""
+"""Runs lessons and stores their outputs: `python -m tests.notebooks.refresh [NN ...] [--lang en|zh]`."""
 
-import sys
+import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import nbformat
 from nbclient import NotebookClient
 
-from tests.notebooks.lessons import LESSONS, copy_lessons, lesson
+from tests.notebooks.lessons import LESSONS, ROOT, copy_lessons, in_chinese, lesson
+from tests.translations.catalogues import of_page
 from vtcourse.jupyter import drop_widgets
 
 METADATA = {
@@ -19,7 +20,7 @@ METADATA = {
 def refresh(path: Path) -> None:
     notebook = nbformat.read(path, as_version=4)
     with TemporaryDirectory() as scratch:
-        copy_lessons(scratch)
+        copy_lessons(scratch, like=path)
         NotebookClient(
             notebook,
             kernel_name="python3",
@@ -35,9 +36,21 @@ def refresh(path: Path) -> None:
         cell.metadata = {key: value for key, value in cell.metadata.items() if key in ("tags", "jupyter")}
     drop_widgets(notebook)
     nbformat.write(notebook, path)
+    print(f"{path.relative_to(ROOT)}: {path.stat().st_size // 1000} kB")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("lessons", nargs="*", metavar="NN")
+    parser.add_argument("--lang", choices=["en", "zh"], help="only this edition")
+    options = parser.parse_args()
+    for path in [lesson(number) for number in options.lessons] or LESSONS:
+        if options.lang != "zh":
+            refresh(path)
+        if options.lang != "en" and in_chinese(path).exists():
+            of_page(path).build()
+            refresh(in_chinese(path))
 
 
 if __name__ == "__main__":
-    for path in [lesson(number) for number in sys.argv[1:]] or LESSONS:
-        refresh(path)
-        print(f"{path.name}: {path.stat().st_size // 1000} kB")
+    main()

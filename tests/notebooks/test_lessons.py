@@ -9,11 +9,13 @@ import nbformat
 import pytest
 from IPython.core.inputtransformer2 import TransformerManager
 
-from tests.notebooks.lessons import LESSONS
+from tests.notebooks.lessons import CHINESE_LESSONS, LESSONS
 from vtcourse.jupyter import WIDGET_VIEW
 
 REFRESH = "run python -m tests.notebooks.refresh"
-pytestmark = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+pytestmark = pytest.mark.parametrize(
+    "path", LESSONS + CHINESE_LESSONS, ids=lambda path: "zh-" * (path in CHINESE_LESSONS) + path.stem
+)
 
 
 def cells(path, kind):
@@ -108,7 +110,8 @@ def globals_of(source):
 def test_has_the_shape_of_a_lesson(path):
     text = prose(path)
     assert text.startswith(f"# {path.name[:2]} · ")
-    for part in ("You will be able to", "minutes", "## Remember", "## Stretch"):
+    english = ("You will be able to", "minutes", "## Remember", "## Stretch")
+    for part in english if path in LESSONS else ("学完你将能够", "分钟", "## 要点", "## 拓展"):
         assert part in text
-    for following in LESSONS[LESSONS.index(path) + 1 :][:1]:
-        assert f"({following.name})" in text
+    for following in [it for it in LESSONS if it.name > path.name][:1]:
+        assert f"{following.name})" in text

@@ -61,5 +61,6 @@ def _catalogue(code: str) -> dict[str, str]:
     texts: dict[str, str] = {}
     for path in (path for home in _homes for path in sorted((home / code).glob("*.po"))):
         with path.open("rb") as file:
-            texts |= {str(it.id): str(it.string) for it in read_po(file) if it.id and it.string}
+            entries = (it for it in read_po(file) if it.id and it.string and not it.fuzzy)
+            texts |= {str(it.id): str(it.string) for it in entries}
     return texts
