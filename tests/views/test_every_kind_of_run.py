@@ -104,7 +104,17 @@ def test_every_view_has_every_core_and_a_finite_time(name, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "words"),
-    [("strided", "with gaps (768 B)"), ("atomic", "atomic"), ("cpp", "Muls(zLocal, xLocal, 2.0f, 2048);")],
+    [
+        ("strided", "with gaps (768 B)"),
+        ("atomic", "atomic"),
+        ("cpp", "Muls(zLocal, xLocal, 2.0f, 2048);\nV · Muls"),
+    ],
 )
 def test_a_story_says_what_is_special(name, words):
     assert any(words in story for story in stories(live(RUNS[name]())))
+
+
+def test_a_mixed_launch_shows_a_whole_block_and_who_waits_in_it():
+    shown = live(RUNS["mixed-hung"]()).shown
+    assert [it["label"] for it in shown["cores"]] == ["Cube core 0", "vector core 0", "vector core 1"]
+    assert [it["words"].partition(" (")[0] for it in shown["marks"]] == ["waits for other cores"] * 2

@@ -67,7 +67,7 @@ class Launch:
         self.name, self.front, self.gm, self.settings = name, front, gm, settings
         self.memories = on_chip_memories(settings.chip)
         self.names: dict[Hashable, str] = {}  # finding a tensor's name is slow, so the cores share them
-        self.traces = list(_new_traces(settings))
+        self.traces = list(_new_traces(settings, front.cpp))
         self.report, self.signals = Report(self.traces, front.cpp), Signals(self.traces)
         self._mends = Mends()
         self._executed: list[Instruction] = []  # of all cores, in an order that their signals allow
@@ -169,14 +169,16 @@ class Launch:
         check_core(self.traces, trace, self.settings.chip, self._mends, self.report)
 
 
-def _new_traces(settings: Settings) -> Iterator[CoreTrace]:
+def _new_traces(settings: Settings, cpp: bool) -> Iterator[CoreTrace]:
     kinds = BLOCKS[settings.kernel_type]
     orders_v = settings.auto_sync or settings.chip.arch == 3510
     for block in range(settings.cores):
         for place, is_cube in enumerate(kinds):
             block_idx = block * (len(kinds) - 1) + place - 1 if place else block
             index = block * len(kinds) + place
-            yield CoreTrace(index, block, block_idx, is_cube, len(kinds) > 1, settings.auto_sync, orders_v)
+            yield CoreTrace(
+                index, block, block_idx, is_cube, len(kinds) > 1, settings.auto_sync, orders_v, cpp
+            )
 
 
 @contextmanager

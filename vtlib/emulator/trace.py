@@ -25,6 +25,7 @@ class CoreTrace:
     is_mixed: bool = False
     auto_sync: bool = True  # the compiler adds flags round scalar accesses, on a vector core
     orders_v: bool = True  # the compiler or the chip keeps vector calls from overlapping
+    cpp: bool = False  # its calls are spelled as in C++
     program: list[Instruction] = field(default_factory=list)  # everything, as it was issued
     executed: list[Instruction] = field(default_factory=list)  # work and allocations, in an order that it ran
     by_pipe: list[list[Instruction]] = field(default_factory=lambda: [[] for _ in range(PIPE_COUNT)])  # work

@@ -9,6 +9,7 @@ from vtlib import asc, hardware
 from vtlib.asc.kernel import Kernel, emulate
 from vtlib.emulator.run import Run
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, as_dtype, ceil_div, whole_number
+from vtlib.messages import tr
 from vtlib.tiling.ub import max_tile
 
 SIGMOID, SINH, LOG_SIGMOID = 0, 1, 2
@@ -180,12 +181,12 @@ def run_activation(
     By default the tile is the largest that UB holds, on as many cores as there are tiles for.
     """
     if not isinstance(x, np.ndarray):
-        raise TypeError(f"x must be a NumPy array, not a {type(x).__name__}")
+        raise TypeError(tr("{name} must be a NumPy array, not a {kind}", name="x", kind=type(x).__name__))
     dtype, chip = as_dtype(x.dtype), hardware.chip(chip)
     if not dtype.is_float():
-        raise ValueError(f"x must be float16, float32 or bfloat16, not {dtype}")
+        raise ValueError(tr("x must be float16, float32 or bfloat16, not {dtype}", dtype=dtype))
     largest = max_tile(chip.ub_usable_bytes, 4 + SCRATCH_TENSORS * 4 // dtype.size_bytes, dtype=dtype)
-    why = "whole 32-byte blocks, with every buffer in UB"
+    why = tr("whole 32-byte blocks, with every buffer in UB")
     tile = whole_number(
         "tile", largest if tile is None else tile, most=largest, multiple=dtype.block_length, why=why
     )

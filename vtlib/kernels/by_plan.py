@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from vtlib.asc.kernel import Kernel, emulate
 from vtlib.emulator.run import Run
 from vtlib.hardware import ChipLike, DType
+from vtlib.messages import N_, tr
 from vtlib.tiling.vector import VectorPlan
 
 
@@ -21,7 +22,7 @@ def launch_by_plan(
     values: bool,
 ) -> tuple[NDArray[Any], Run]:
     """The kernel moves whole blocks, so arrays of a ragged length are padded for it."""
-    require_inputs(x, y, plan.length, plan.dtype, "the plan's")
+    require_inputs(x, y, plan.length, plan.dtype, tr("the plan's"))
     if padding := plan.aligned_length - plan.length:
         x, y = np.pad(x, (0, padding)), np.pad(y, (0, padding))
     z = np.zeros(plan.aligned_length, x.dtype)
@@ -33,8 +34,9 @@ def launch_by_plan(
 def require_inputs(x: object, y: object, length: int, dtype: DType, whose: str) -> None:
     for name, array in (("x", x), ("y", y)):
         if not isinstance(array, np.ndarray):
-            raise TypeError(f"{name} must be a NumPy array, not a {type(array).__name__}")
-        if array.shape != (length,) or array.dtype != dtype.numpy:
-            raise ValueError(
-                f"{name} must be {whose} {length} {dtype}, not {array.dtype} of shape {array.shape}"
+            raise TypeError(
+                tr("{name} must be a NumPy array, not a {kind}", name=name, kind=type(array).__name__)
             )
+        if array.shape != (length,) or array.dtype != dtype.numpy:
+            words = N_("{name} must be {whose} {length} {dtype}, not {array.dtype} of shape {array.shape}")
+            raise ValueError(tr(words, name=name, whose=whose, length=length, dtype=dtype, array=array))

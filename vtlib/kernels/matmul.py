@@ -10,6 +10,7 @@ from vtlib.asc.kernel import emulate
 from vtlib.emulator.run import Run
 from vtlib.hardware import DType, DTypeLike, as_dtype
 from vtlib.kernels.cube_moves import smaller, to_gm, to_l0a, to_l0b, to_l1
+from vtlib.messages import N_, tr
 from vtlib.tiling.cube import CubeTiling
 from vtlib.tiling.cube.problem import INT32_MAX
 
@@ -146,7 +147,10 @@ def run_matmul(
     """
     if not isinstance(tiling, CubeTiling):
         raise TypeError(
-            f"tiling must be a CubeTiling (a search has one as .tiling), not {type(tiling).__name__}"
+            tr(
+                "tiling must be a CubeTiling (a search has one as .tiling), not {kind}",
+                kind=type(tiling).__name__,
+            )
         )
     out_dtype = tiling.out_dtype if out_dtype is None else as_dtype(out_dtype)
     _refuse_what_cannot_run(tiling, out_dtype)
@@ -154,13 +158,12 @@ def run_matmul(
     for name, array, shape in ("a", a, (m, k)), ("b", b, (n, k) if tiling.b_transposed else (k, n)):
         if not isinstance(array, np.ndarray) or (array.shape, array.dtype) != (shape, tiling.dtype.numpy):
             given = (
-                f"{array.dtype} of shape {array.shape}"
+                tr("{array.dtype} of shape {array.shape}", array=array)
                 if isinstance(array, np.ndarray)
                 else type(array).__name__
             )
-            raise ValueError(
-                f"{name} must be a {tiling.dtype} array of shape {shape} for this tiling, not {given}"
-            )
+            words = N_("{name} must be a {dtype} array of shape {shape} for this tiling, not {given}")
+            raise ValueError(tr(words, name=name, dtype=tiling.dtype, shape=shape, given=given))
     c = np.zeros((m, n), out_dtype.numpy)
     run = emulate(
         matmul,
@@ -178,26 +181,30 @@ def run_matmul(
 
 def _refuse_what_cannot_run(tiling: CubeTiling, out_dtype: DType) -> None:
     if tiling.violations:
-        raise ValueError(f"this tiling is illegal. {'. '.join(map(repr, tiling.violations))}")
+        raise ValueError(tr("this tiling is illegal. {why}", why=". ".join(map(repr, tiling.violations))))
     dtype = tiling.dtype
     if dtype.size_bytes != 2 and not tiling.b_transposed:
-        raise ValueError(
-            f"the kernel cannot run {dtype} with b_transposed=False, since load_data transposes only 16-bit "
+        words = N_(
+            "the kernel cannot run {dtype} with b_transposed=False, since load_data transposes only 16-bit "
             "types. Store B as n x k, and tile it with b_transposed=True"
         )
+        raise ValueError(tr(words, dtype=dtype))
     if out_dtype not in (tiling.out_dtype, DType.FLOAT32 if dtype.is_float() else DType.INT32):
-        raise ValueError(f"the kernel cannot store a product of {dtype} as {out_dtype}")
+        raise ValueError(
+            tr("the kernel cannot store a product of {dtype} as {out}", dtype=dtype, out=out_dtype)
+        )
     for name, size, most, why in (
         *(
-            (f"{memory} buffers", count, 8, "a queue has 8 event ids")
+            (tr("{memory} buffers", memory=memory), count, 8, tr("a queue has 8 event ids"))
             for memory, count in tiling.buffers.items()
         ),
-        ("k", tiling.k, 65535, "a copy's row pitch has 16 bits"),
-        ("n", 0 if tiling.b_transposed else tiling.n, 65535, "a copy's row pitch has 16 bits"),
-        ("base_k", min(tiling.base_k, tiling.k), 4095, "that is mmad's range"),
-        ("m x k", tiling.m * tiling.k, INT32_MAX, "offsets are int32"),
-        ("n x k", tiling.n * tiling.k, INT32_MAX, "offsets are int32"),
-        ("m x n", tiling.m * tiling.n, INT32_MAX, "offsets are int32"),
+        ("k", tiling.k, 65535, tr("a copy's row pitch has 16 bits")),
+        ("n", 0 if tiling.b_transposed else tiling.n, 65535, tr("a copy's row pitch has 16 bits")),
+        ("base_k", min(tiling.base_k, tiling.k), 4095, tr("that is mmad's range")),
+        ("m x k", tiling.m * tiling.k, INT32_MAX, tr("offsets are int32")),
+        ("n x k", tiling.n * tiling.k, INT32_MAX, tr("offsets are int32")),
+        ("m x n", tiling.m * tiling.n, INT32_MAX, tr("offsets are int32")),
     ):
         if size > most:
-            raise ValueError(f"the kernel cannot run {name} = {size}: the most is {most}, as {why}")
+            words = N_("the kernel cannot run {name} = {size}: the most is {most}, as {why}")
+            raise ValueError(tr(words, name=name, size=size, most=most, why=why))

@@ -12,6 +12,7 @@ from vtlib.asc.kernel import emulate
 from vtlib.emulator.launch import INSTRUCTION_LIMIT
 from vtlib.emulator.run import Run
 from vtlib.kernels.by_plan import require_inputs
+from vtlib.messages import tr
 
 __all__ = ["AddSettings", "run_add", "time_add"]
 
@@ -24,7 +25,7 @@ def time_add(settings: AddSettings, instruction_limit: int = INSTRUCTION_LIMIT) 
 
 def run_add(x: NDArray[Any], y: NDArray[Any], settings: AddSettings) -> tuple[NDArray[Any], Run]:
     """x + y, and the run that made it."""
-    require_inputs(x, y, settings.length, asc.half, "the settings'")
+    require_inputs(x, y, settings.length, asc.half, tr("the settings'"))
     z = np.zeros_like(x)
     return z, _launch(x, y, z, settings, True, INSTRUCTION_LIMIT)
 

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from vtlib import doorway
+from vtlib.messages import tr
 from vtlib.tools.cli import doctor, export, plan, run, sample, verify
 from vtlib.tools.cli.arguments import Parser
 
@@ -31,7 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: Sequence[str] | None) -> int:
-    parser = Parser(prog="vtlib", description="Learn Ascend C tiling on any laptop, with no NPU.")
+    parser = Parser(prog="vtlib", description=tr("Learn Ascend C tiling on any laptop, with no NPU."))
     parser.add_argument("--version", action="version", version=f"vtlib {doctor.installed('vtlib')}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     for module in filter(None, (doorway.course("commands"), doctor, sample, plan, run, verify, export)):
@@ -43,7 +44,7 @@ def _run(arguments: Sequence[str] | None) -> int:
     if options.command == "run" and not any(it.startswith("-") for it in extra):
         options.files, extra = options.files + extra, []  # as with a compiler, files may follow flags
     if extra and options.command != "lab":
-        parser.error(f"unrecognized arguments: {' '.join(extra)}")
+        parser.error(tr("unrecognized arguments: {words}", words=" ".join(extra)))
     if options.command is None:
         parser.print_help()
         return 0

@@ -38,9 +38,9 @@ def add_commands(commands: Commands) -> None:
         "--cpp", action="store_true", help=tr("print only the C++ struct and its initialiser")
     )
     parser.add_argument("--bin", metavar="FILE", help=tr("also write the struct's bytes to FILE"))
-    vector = parser.add_argument_group("vector plans")
+    vector = parser.add_argument_group(tr("vector plans"))
     vector.add_argument("--tile", help=tr("the main tile, in elements (default: 3200)"))
-    cube = parser.add_argument_group("Cube plans")
+    cube = parser.add_argument_group(tr("Cube plans"))
     cube.add_argument("--search", choices=["best", "repaired", "greedy"], help=tr("default: best"))
     cube.add_argument("--b-transposed", action="store_true", help=tr("B is stored as N x K"))
 

@@ -144,7 +144,7 @@ class Timeline:
         elif mark.shape == "stop":
             last = max(it.y for it in self.scene.rows if it.core is row.core)
             panel.line([start, start], [row.y - 0.5, last + 0.5], style.RED, dashed=True)
-            if len(self.scene.cores) == 1:
+            if self.roomy:
                 panel.text(start, last, mark.words, dx=8, align="left", colour=style.RED)
         if self.roomy and mark.number:
             badge(panel, start, row.y - BAR / 2 - 4 / self.row_px, mark.number, mark.colour)

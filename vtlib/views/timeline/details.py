@@ -48,7 +48,7 @@ def story(scene: Scene, core: Core, it: Instruction) -> list[str]:
     bar, facts = core.bars.of(it), core.bars.facts(it)
     times = {"start": bar.start_ns / 1000, "end": bar.end_ns / 1000, "ns": bar.end_ns - bar.start_ns}
     when = tr("tile {tile}, {start:.3f} to {end:.3f} µs ({ns:,.0f} ns, modelled)", tile=bar.tile, **times)
-    lines = [facts["source"] or it.label, f"{it.pipe} · {it.label} · {when}"]
+    lines = [facts["source"] or core.spelled(it), f"{it.pipe} · {core.spelled(it)} · {when}"]
     if it.reads:
         lines.append(tr("Reads {tensors}", tensors="; ".join(dict.fromkeys(map(_operand, it.reads)))))
     if it.writes:
@@ -56,7 +56,9 @@ def story(scene: Scene, core: Core, it: Instruction) -> list[str]:
     causes = ", ".join(_cause(scene, core, cause) for cause in scene.awaited(core, it)[:3])
     if not causes:
         return [*lines, tr("It waited for no other pipe.")]
-    calls = [f"{call.label} ({call.source})" for call in core.bars.waits(it)[-3:]]
+    calls = [
+        f"{core.spelled(call)} ({call.source.worded(core.trace.cpp)})" for call in core.bars.waits(it)[-3:]
+    ]
     given = {"ns": core.bars.idle_ns(it), "causes": causes, "calls": ", ".join(calls)}
     if given["ns"] == 0:
         return [*lines, tr("It had to follow {causes}, which was done in time.", **given)]
@@ -74,8 +76,8 @@ def _operand(access: Access) -> str:
 
 def _cause(scene: Scene, core: Core, it: Instruction) -> str:
     if it.core != core.trace.index:
-        return f"{it.label} ({scene.core(core.run_name, it.core).label})"
-    return tr("{call} (tile {tile})", call=it.label, tile=core.bars.of(it).tile)
+        return f"{core.spelled(it)} ({scene.core(core.run_name, it.core).label})"
+    return tr("{call} (tile {tile})", call=core.spelled(it), tile=core.bars.of(it).tile)
 
 
 def memory_maps(core: Core, at_us: float, region: Region | None) -> Iterator[dict[str, Any]]:

@@ -66,6 +66,9 @@ class Core:
     def label(self) -> str:
         return self.trace.label
 
+    def spelled(self, it: Instruction) -> str:
+        return it.said.worded(self.trace.cpp)
+
     def like_its_own(self, finding: Finding) -> list[Instruction]:
         """The instructions of a finding that ran on this kind of core."""
         kinds = ((it, self.run.traces[it.core].is_cube) for it in finding.instructions)
@@ -163,7 +166,7 @@ class Scene:
         self.cores = [
             self.core(name, index)
             for name, run in self.runs.items()
-            for index in [it for it in wanted if it < len(run.traces)] or [self._likeliest_core(name)]
+            for index in [it for it in wanted if it < len(run.traces)] or self._likeliest_block(name)
         ]
         self.rows: list[Row] = []
         top = -0.5
@@ -229,8 +232,10 @@ class Scene:
             yield from marks
             if trace.halted and not any(mark.shape == "stall" for mark in marks):
                 causes = (n for n, it in own.items() if not it.instructions and trace.index in it.cores)
-                end_us, words = trace.end_ns / 1000, tr("the core stops here")
-                yield Mark(first_row, end_us, end_us, "stop", next(causes, 0), style.RED, words)
+                number, end_us, words = next(causes, 0), trace.end_ns / 1000, tr("the core stops here")
+                if number and own[number].kind == "deadlock" and own[number].sources:
+                    words = tr("waits for other cores (line {line})", line=own[number].sources[0].line)
+                yield Mark(first_row, end_us, end_us, "stop", number, style.RED, words)
 
     def _marks_of(self, core: Core, number: int, finding: Finding) -> Iterator[Mark]:
         colour = style.FINDINGS[finding.severity]
@@ -245,8 +250,14 @@ class Scene:
                 words = tr("waits for {flag} (line {line})", flag=it.params, line=it.source.line)
                 yield Mark(row, start_us, start_us, "stall", number, colour, words)
             elif core.trace.index in finding.cores and not hasattr(it, "end_ns") and it.op is not SET_FLAG:
-                words = tr("waits at {call} (line {line})", call=it.label, line=it.source.line)
+                words = tr("waits at {call} (line {line})", call=core.spelled(it), line=it.source.line)
                 yield Mark(row, start_us, start_us, "stall", number, colour, words)
+
+    def _likeliest_block(self, run_name: str) -> list[int]:
+        """One core; or in a mixed launch, a Cube core with its vector cores."""
+        traces = self.runs[run_name].traces
+        block = traces[self._likeliest_core(run_name)].block
+        return [it.index for it in traces if it.block == block]
 
     def _likeliest_core(self, run_name: str) -> int:
         for name, finding in self.findings:

@@ -23,7 +23,8 @@ function filled(node, { style = {}, ...attributes }, children) {
 
 const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
 const percent = (share) => `${100 * share}%`;
-const textPx = (text) => [...text].reduce((sum, letter) => sum + (letter > "\u2e80" ? 11 : 6.1), 0);
+const ruler = document.createElement("canvas").getContext("2d"); // `show` gives it the page's font
+const textPx = (text) => ruler.measureText(text).width;
 const sameBar = (a, b) => Boolean(a?.key && b?.key) && a.row === b.row && String(a.key) === String(b.key);
 
 /** Questions to Python. One of each kind is under way at a time, and only the latest waits its turn. */
@@ -81,6 +82,7 @@ class Timeline {
     const shown = (this.shown = this.model.get("shown"));
     [this.from, this.to] = shown.window;
     Object.assign(this, { frame: shown.frame, cursor: shown.cursor, finding: shown.finding });
+    ruler.font = `11px ${getComputedStyle(document.body).getPropertyValue("--jp-ui-font-family") || "sans-serif"}`;
     this.leftPx = clamp(Math.max(...shown.rows.map((row) => textPx(row.name))) + 12, 84, 140);
     this.pointed = this.chosen = this.line = this.told = null;
     this.root.dataset.edition = shown.edition;
@@ -218,7 +220,7 @@ class Timeline {
       ...this.axis(bottom),
       shape("text", { class: "vt-quiet", x: right + RIGHT_PX - 4, y: 10, "text-anchor": "end" }, words.busy),
       ...rows.flatMap((_, row) => this.rowLabels(row)),
-      shape("svg", window, ...visible.flatMap((box) => this.bar(box)), this.arrows(), ...this.marks(bottom), this.outline, this.cursorLine),
+      shape("svg", window, ...visible.flatMap((box) => this.bar(box)), this.arrows(), ...this.marks(), this.outline, this.cursorLine),
     );
     Object.assign(this.root.dataset, { from: this.from, to: this.to });
     this.drawCursor();
@@ -300,7 +302,7 @@ class Timeline {
     return shape("path", { class: "vt-arrows", d: roomy ? strokes.join("") : "" });
   }
 
-  marks(bottom) {
+  marks() {
     const badges = [];
     return this.shown.marks.flatMap(({ row, start_us, end_us, shape: kind, number, colour, words }) => {
       const end = kind === "stall" ? Infinity : end_us;
@@ -308,8 +310,11 @@ class Timeline {
       const place = this.rectangle(row, start_us, end, 3);
       const state = !this.finding ? "" : number === this.finding ? "vt-chosen" : "vt-dim";
       const parts = [];
-      if (kind === "stop") parts.push(shape("line", { class: "vt-stop", x1: place.x, x2: place.x, y1: TOP_PX, y2: bottom }));
-      else if (kind !== "badge" || number === this.finding)
+      if (kind === "stop") {
+        const last = this.shown.rows.findLastIndex((it) => it.core === this.shown.rows[row].core);
+        const ends = { y1: place.y, y2: this.y(last) + this.halfPx(last) };
+        parts.push(shape("line", { class: "vt-stop", x1: place.x, x2: place.x, ...ends }));
+      } else if (kind !== "badge" || number === this.finding)
         parts.push(shape("rect", { class: `vt-mark vt-${kind} ${state}`, ...place }));
       if (this.rowPx < 11) return parts;
       const left = Math.max(place.x, this.leftPx);
