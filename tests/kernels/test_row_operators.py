@@ -105,9 +105,9 @@ def test_the_kernels_struct_is_the_plans():
         (lambda x: run_softmax(x.astype("int32")), "not int32"),
         (lambda x: run_softmax(x[:0]), r"not shape \(0, 8\)"),
         (lambda x: run_softmax(x, tile=10**6), "every buffer in UB"),
-        (lambda x: run_rms_norm(x, x), r"gamma must be float16 of shape \(8,\)"),
+        (lambda x: run_rms_norm(x, x), r"gamma must be a float16 array of shape \(8,\)"),
         (lambda x: run_bias_add(x, x[0].astype("float32")), "not float32"),
-        (lambda x: run_matmul_leaky_relu(x, x, x[0]), r"b must be float16 of shape \(8, 8\)"),
+        (lambda x: run_matmul_leaky_relu(x, x, x[0]), r"b must be a float16 array of shape \(8, 8\)"),
         (lambda x: run_matmul_leaky_relu(x[0], x, x[0]), "matrices"),
     ],
 )

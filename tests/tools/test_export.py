@@ -101,6 +101,8 @@ def test_reference_kernels_translate(kernel, tmp_path):
     ]
     choices = dict.fromkeys(switches, (0, 1)) | {"arch": (2201, 3510), "buffers": (1, 2)}
     usual = {name: choices.get(name, [64])[0] for name in constants}
+    floats = {"sum": ("x", "z", "workspace"), "matmul_leaky_relu": ("bias", "c")}
+    usual |= {it: "float32" for start in floats if kernel.__name__.startswith(start) for it in floats[start]}
     for change in [{}, *({name: choices[name][1]} for name in constants if name in choices)]:
         assert_translates(kernel, usual | change, tmp_path)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -19,6 +19,10 @@ class Field:
     dtype: DTypeLike
     default: Any = None
     name: str | None = None  # its name in C++
+
+    if TYPE_CHECKING:  # on an instance it is the number, which in a tiling is whole
+
+        def __get__(self, instance: object, owner: type) -> int: ...
 
 
 @dataclass

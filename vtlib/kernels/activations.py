@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from vtlib import asc, hardware
 from vtlib.asc.kernel import Kernel, emulate
 from vtlib.emulator.run import Run
-from vtlib.hardware import DEFAULT_CHIP, ChipLike, as_dtype, ceil_div, whole_number
+from vtlib.hardware import DEFAULT_CHIP, ChipLike, ceil_div, whole_number
+from vtlib.kernels.inputs import require_dtype
 from vtlib.messages import tr
 from vtlib.tiling.ub import max_tile
 
@@ -180,11 +181,7 @@ def run_activation(
 
     By default the tile is the largest that UB holds, on as many cores as there are tiles for.
     """
-    if not isinstance(x, np.ndarray):
-        raise TypeError(tr("{name} must be a NumPy array, not a {kind}", name="x", kind=type(x).__name__))
-    dtype, chip = as_dtype(x.dtype), hardware.chip(chip)
-    if not dtype.is_float():
-        raise ValueError(tr("x must be float16, float32 or bfloat16, not {dtype}", dtype=dtype))
+    dtype, chip = require_dtype("x", x, asc.half, asc.float32, asc.bfloat16), hardware.chip(chip)
     largest = max_tile(chip.ub_usable_bytes, 4 + SCRATCH_TENSORS * 4 // dtype.size_bytes, dtype=dtype)
     why = tr("whole 32-byte blocks, with every buffer in UB")
     tile = whole_number(

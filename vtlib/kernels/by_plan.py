@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from vtlib.asc.kernel import Kernel, emulate
 from vtlib.emulator.run import Run
 from vtlib.hardware import ChipLike, DType
+from vtlib.kernels.inputs import require_array
 from vtlib.messages import N_, tr
 from vtlib.tiling.vector import VectorPlan
 
@@ -33,10 +34,7 @@ def launch_by_plan(
 
 def require_inputs(x: object, y: object, length: int, dtype: DType, whose: str) -> None:
     for name, array in (("x", x), ("y", y)):
-        if not isinstance(array, np.ndarray):
-            raise TypeError(
-                tr("{name} must be a NumPy array, not a {kind}", name=name, kind=type(array).__name__)
-            )
-        if array.shape != (length,) or array.dtype != dtype.numpy:
-            words = N_("{name} must be {whose} {length} {dtype}, not {array.dtype} of shape {array.shape}")
-            raise ValueError(tr(words, name=name, whose=whose, length=length, dtype=dtype, array=array))
+        given = require_array(name, array)
+        if given.shape != (length,) or given.dtype != dtype.numpy:
+            words = N_("{name} must be {whose} {length} {dtype}, not {given.dtype} of shape {given.shape}")
+            raise ValueError(tr(words, name=name, whose=whose, length=length, dtype=dtype, given=given))

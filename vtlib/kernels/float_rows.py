@@ -23,7 +23,6 @@ def pitch_of(columns: int) -> int:
 @asc.jit
 def load_floats(
     tile: asc.LocalTensor,
-    scratch: asc.LocalTensor,
     queue: asc.TQue,
     src: asc.GlobalTensor,
     rows: int,
@@ -42,8 +41,11 @@ def load_floats(
 
     filled = asc.ceildiv(columns, block) * block
     if filled < pitch:  # the load pads no further than a block's end
-        asc.duplicate(scratch, filler, 8)
-        asc.copy(tile[filled:], scratch, pitch - filled, rows, asc.CopyRepeatParams(1, 0, pitch // 8, 0))
+        if pitch // 8 > 255:  # too far for a repeat stride
+            for row in range(rows):
+                asc.duplicate(tile[row * pitch + filled :], filler, pitch - filled)
+        else:
+            asc.duplicate(tile[filled:], filler, pitch - filled, rows, 1, pitch // 8)
 
 
 @asc.jit
@@ -100,8 +102,8 @@ def spread(scratch: asc.LocalTensor, numbers: asc.LocalTensor, rows: int, pitch:
     left, blocks = pitch // 8, scratch[SCRATCH // 2 :]
     asc.brcb(blocks, numbers, asc.ceildiv(rows, 8), asc.BrcbRepeatParams(1, 8))
     for start in range(0, left, LANES):
-        along = asc.CopyRepeatParams(1, 0, pitch // LANES, 1)
-        asc.copy(scratch[start:], blocks, smaller(LANES, left - start), rows, along)
+        along = asc.UnaryRepeatParams(1, 0, pitch // LANES, 1)
+        asc.muls(scratch[start:], blocks, 1.0, smaller(LANES, left - start), rows, along)
 
 
 def largest_tile(element_bytes: int, chip: ChipLike) -> int:

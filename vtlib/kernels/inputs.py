@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vtlib.hardware import DType, as_dtype
-from vtlib.messages import tr
+from vtlib.messages import N_, tr
 
 
 def require_array(name: str, array: object) -> NDArray[Any]:
@@ -19,21 +19,16 @@ def require_array(name: str, array: object) -> NDArray[Any]:
 
 def require_dtype(name: str, array: object, *offered: DType) -> DType:
     if (dtype := as_dtype(require_array(name, array).dtype)) not in offered:
-        raise ValueError(
-            tr("{name} must be {offered}, not {dtype}", name=name, offered=" / ".join(offered), dtype=dtype)
-        )
+        *others, last = offered
+        wanted = tr("{others} or {last}", others=", ".join(others), last=last) if others else last
+        raise ValueError(tr("{name} must be {wanted}, not {dtype}", name=name, wanted=wanted, dtype=dtype))
     return dtype
 
 
 def require_like(name: str, array: object, shape: tuple[int, ...], dtype: DType) -> None:
     given = require_array(name, array)
     if (given.shape, given.dtype) != (shape, dtype.numpy):
-        raise ValueError(
-            tr(
-                "{name} must be {dtype} of shape {shape}, not {given.dtype} of shape {given.shape}",
-                name=name,
-                dtype=dtype,
-                shape=shape,
-                given=given,
-            )
+        words = N_(
+            "{name} must be a {dtype} array of shape {shape}, not {given.dtype} of shape {given.shape}"
         )
+        raise ValueError(tr(words, name=name, dtype=dtype, shape=shape, given=given))

@@ -10,6 +10,7 @@ from vtlib.asc.kernel import emulate
 from vtlib.emulator.run import Run
 from vtlib.hardware import DType, DTypeLike, as_dtype
 from vtlib.kernels.cube_moves import smaller, to_gm, to_l0a, to_l0b, to_l1
+from vtlib.kernels.inputs import require_like
 from vtlib.messages import N_, tr
 from vtlib.tiling.cube import CubeTiling
 from vtlib.tiling.cube.problem import INT32_MAX
@@ -146,24 +147,13 @@ def run_matmul(
     C has the tiling's `out_dtype`, or float32 on request: the accumulator as it is, with no rounding.
     """
     if not isinstance(tiling, CubeTiling):
-        raise TypeError(
-            tr(
-                "tiling must be a CubeTiling (a search has one as .tiling), not {kind}",
-                kind=type(tiling).__name__,
-            )
-        )
+        words = N_("tiling must be a CubeTiling (a search has one as .tiling), not {kind}")
+        raise TypeError(tr(words, kind=type(tiling).__name__))
     out_dtype = tiling.out_dtype if out_dtype is None else as_dtype(out_dtype)
     _refuse_what_cannot_run(tiling, out_dtype)
     m, n, k = tiling.m, tiling.n, tiling.k
-    for name, array, shape in ("a", a, (m, k)), ("b", b, (n, k) if tiling.b_transposed else (k, n)):
-        if not isinstance(array, np.ndarray) or (array.shape, array.dtype) != (shape, tiling.dtype.numpy):
-            given = (
-                tr("{array.dtype} of shape {array.shape}", array=array)
-                if isinstance(array, np.ndarray)
-                else type(array).__name__
-            )
-            words = N_("{name} must be a {dtype} array of shape {shape} for this tiling, not {given}")
-            raise ValueError(tr(words, name=name, dtype=tiling.dtype, shape=shape, given=given))
+    require_like("a", a, (m, k), tiling.dtype)
+    require_like("b", b, (n, k) if tiling.b_transposed else (k, n), tiling.dtype)
     c = np.zeros((m, n), out_dtype.numpy)
     run = emulate(
         matmul,
@@ -193,17 +183,18 @@ def _refuse_what_cannot_run(tiling: CubeTiling, out_dtype: DType) -> None:
         raise ValueError(
             tr("the kernel cannot store a product of {dtype} as {out}", dtype=dtype, out=out_dtype)
         )
+    pitch, offsets = tr("a copy's row pitch has 16 bits"), tr("offsets are int32")
     for name, size, most, why in (
         *(
             (tr("{memory} buffers", memory=memory), count, 8, tr("a queue has 8 event ids"))
             for memory, count in tiling.buffers.items()
         ),
-        ("k", tiling.k, 65535, tr("a copy's row pitch has 16 bits")),
-        ("n", 0 if tiling.b_transposed else tiling.n, 65535, tr("a copy's row pitch has 16 bits")),
+        ("k", tiling.k, 65535, pitch),
+        ("n", 0 if tiling.b_transposed else tiling.n, 65535, pitch),
         ("base_k", min(tiling.base_k, tiling.k), 4095, tr("that is mmad's range")),
-        ("m x k", tiling.m * tiling.k, INT32_MAX, tr("offsets are int32")),
-        ("n x k", tiling.n * tiling.k, INT32_MAX, tr("offsets are int32")),
-        ("m x n", tiling.m * tiling.n, INT32_MAX, tr("offsets are int32")),
+        ("m x k", tiling.m * tiling.k, INT32_MAX, offsets),
+        ("n x k", tiling.n * tiling.k, INT32_MAX, offsets),
+        ("m x n", tiling.m * tiling.n, INT32_MAX, offsets),
     ):
         if size > most:
             words = N_("the kernel cannot run {name} = {size}: the most is {most}, as {why}")

@@ -59,7 +59,7 @@ def rms_norm(
     scratch, tile = sums[NUMBERS:], sums[NUMBERS + SCRATCH :]
     squares, weights = tile[length:], tile[2 * length :]
     if width <= piece:
-        load_floats(weights, scratch, x_queue, gamma_gm, 1, width, width, 0.0)
+        load_floats(weights, x_queue, gamma_gm, 1, width, width, 0.0)
 
     stop = first_row(asc.get_block_idx() + 1, tiling)
     for top in range(first_row(asc.get_block_idx(), tiling), stop, tiling.tile_rows):
@@ -67,7 +67,7 @@ def rms_norm(
         asc.duplicate(sums, 0.0, NUMBERS)
         for left in range(0, width, piece):
             columns = smaller(piece, width - left)
-            load_floats(tile, scratch, x_queue, x_gm[top * width + left :], rows, columns, width, 0.0)
+            load_floats(tile, x_queue, x_gm[top * width + left :], rows, columns, width, 0.0)
             asc.mul(squares, tile, tile, rows * pitch_of(columns))
             fold_sum(sums, squares, scratch, rows, pitch_of(columns))
 
@@ -79,8 +79,8 @@ def rms_norm(
             columns = smaller(piece, width - left)
             pitch = pitch_of(columns)
             if width > piece:
-                load_floats(tile, scratch, x_queue, x_gm[top * width + left :], rows, columns, width, 0.0)
-                load_floats(weights, scratch, x_queue, gamma_gm[left:], 1, columns, width, 0.0)
+                load_floats(tile, x_queue, x_gm[top * width + left :], rows, columns, width, 0.0)
+                load_floats(weights, x_queue, gamma_gm[left:], 1, columns, width, 0.0)
             spread(scratch, sums, rows, pitch)
             asc.div(
                 tile, tile, scratch, LANES, rows * pitch // LANES, asc.BinaryRepeatParams(1, 1, 0, 8, 8, 1)

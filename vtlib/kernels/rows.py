@@ -16,11 +16,11 @@ from vtlib.tiling.rows import RowPlan, tile_rows
 class RowTiling(asc.Struct):
     """A `RowPlan`, as a kernel reads it."""
 
-    width: Any = asc.Field(asc.int32)
-    pitch: Any = asc.Field(asc.int32)
-    tile_rows: Any = asc.Field(asc.int32)
-    former_num: Any = asc.Field(asc.int32)
-    tail_rows: Any = asc.Field(asc.int32)
+    width = asc.Field(asc.int32)
+    pitch = asc.Field(asc.int32)
+    tile_rows = asc.Field(asc.int32)
+    former_num = asc.Field(asc.int32)
+    tail_rows = asc.Field(asc.int32)
 
 
 @asc.jit

@@ -65,13 +65,13 @@ def softmax(x: asc.GlobalAddress, z: asc.GlobalAddress, tiling: RowTiling, buffe
 
         for left in range(0, width, piece):
             columns = smaller(piece, width - left)
-            load_floats(tile, scratch, x_queue, x_gm[top * width + left :], rows, columns, width, NOTHING)
+            load_floats(tile, x_queue, x_gm[top * width + left :], rows, columns, width, NOTHING)
             fold_max(peaks, tile, scratch, rows, pitch_of(columns))
 
         for left in range(0, width, piece):
             columns = smaller(piece, width - left)
             if width > piece:
-                load_floats(tile, scratch, x_queue, x_gm[top * width + left :], rows, columns, width, NOTHING)
+                load_floats(tile, x_queue, x_gm[top * width + left :], rows, columns, width, NOTHING)
             exp_below_peak(tile, peaks, scratch, rows, pitch_of(columns))
             fold_sum(sums, tile, scratch, rows, pitch_of(columns))
 
@@ -79,7 +79,7 @@ def softmax(x: asc.GlobalAddress, z: asc.GlobalAddress, tiling: RowTiling, buffe
             columns = smaller(piece, width - left)
             pitch = pitch_of(columns)
             if width > piece:
-                load_floats(tile, scratch, x_queue, x_gm[top * width + left :], rows, columns, width, NOTHING)
+                load_floats(tile, x_queue, x_gm[top * width + left :], rows, columns, width, NOTHING)
                 exp_below_peak(tile, peaks, scratch, rows, pitch)
             spread(scratch, sums, rows, pitch)
             asc.div(
@@ -92,11 +92,14 @@ def run_softmax(
     x: NDArray[Any],
     cores: int | None = None,
     tile: int | None = None,
-    buffers: int = 2,
+    buffers: int = 1,
     chip: ChipLike = DEFAULT_CHIP,
     **options: Any,
 ) -> tuple[NDArray[Any], Run]:
-    """By default the tile is the largest that UB holds, on all the cores. `options` go to `emulate`."""
+    """By default the tile is the largest that UB holds, on all the cores. `options` go to `emulate`.
+
+    One buffer is enough for overlap: the work is in a tensor of its own, so each queue's is soon free again.
+    """
     size, buffers = require_dtype("x", x, *FLOATS).size_bytes, whole_number("buffers", buffers, most=8)
     plan = plan_for(x, cores, tile, largest_tile(2 * buffers * size + 4, chip), LANES, chip)
     z = np.empty(x.shape, x.dtype)

@@ -102,6 +102,8 @@ def refuse_wrong_helpers(visitor: Any) -> None:
             if call[name] != first:
                 code = "TWO_CONSTANTS" if name in constants else "TWO_TYPES"
                 raise Refusal(code, {"helper": helper.__name__, "name": name})
+        # pyasc shares this table with a helper only if it is not empty, and would lose a helper's helpers.
+        self.state.visited_return_types.setdefault("", [])
         return translate_call(self, helper, arguments, keywords)
 
     visitor.call_jit_function = checked
