@@ -53,7 +53,8 @@ LACKING_TYPES = """
     DataCopyCO12DstParams DataCopyEnhancedParams GroupBarrier ListTensorDesc LoadData3DParamsV1 LoadData3DParamsV2
     LoadData3DParamsV2Pro Matmul MatmulApiTiling MatmulConfig MatmulImpl MatmulType MicroAPI MrgSort4Info
     MrgSortSrcList MultiCoreMatmulTiling Mutex REGIST_MATMUL_OBJ Reg Simt SliceInfo SoftMaxTiling TCubeTiling
-    __simd_vf__ __simt_vf__ asc_vf_call matmul_tiling
+    __simd_vf__ __simt_vf__ asc_vf_call matmul
+    matmul_tiling
 """.split()  # noqa: SIM905
 
 # The vendor's other headers, each of which is one of ours.
@@ -62,12 +63,14 @@ _ALIASES = {
         basic_api/kernel_basic_intf.h cpu_debug_launch.h kernel_basic_intf.h kernel_common.h kernel_log.h
         kernel_operator_intf.h kernel_operator_list_tensor_intf.h kernel_tensor.h kernel_tiling/kernel_tiling.h
         kernel_tpipe.h kernel_type.h kernel_utils.h lib/matmul_intf.h tikicpulib.h utils/debug/asc_assert.h
-        utils/debug/asc_dump.h utils/debug/asc_printf.h
+        utils/debug/asc_dump.h utils/debug/asc_printf.h impl/dav_c220/kernel_operator_reg_others_impl.h
+        lib/matrix/matmul/tiling.h
     """,
     "acl/acl.h": "acl/acl_base.h acl/acl_rt.h",
-    "vt/platform.h": "tiling/platform/platform_ascendc.h",
+    "vt/platform.h": "platform/platform_ascendc.h platform/platform_info.h platform/platform_infos_def.h tiling/platform/platform_ascendc.h",
     "vt/template_argument.h": "ascendc/host_api/tiling/template_argument.h",
     "register/op_def_registry.h": """
+        exe_graph/runtime/infer_shape_context.h exe_graph/runtime/storage_shape.h graph/types.h
         exe_graph/runtime/tiling_context.h graph/utils/type_utils.h register/device_op_impl_registry.h
         register/op_impl_registry.h register/tilingdata_base.h tiling/tiling_api.h
     """,

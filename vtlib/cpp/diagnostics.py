@@ -45,6 +45,8 @@ def explain(output: str, units: Sequence[Sources]) -> str:
     if not errors:
         return _explain_link(output)
     shown = [_at(place, texts) for place, texts in list(errors.items())[:_SHOWN]]
+    if _lacking_type(next(iter(errors.values()))[0]):  # the rest follow from it
+        return shown[0]
     if len(errors) > _SHOWN:
         shown.append(str(Building.MORE_ERRORS(count=len(errors) - _SHOWN)))
     return "\n".join(shown)
@@ -59,24 +61,29 @@ def _at(place: tuple[str, int], texts: list[str]) -> str:
     return f"{Path(place[0]).name}:{place[1]}: {text.strip()}\n    {code}"
 
 
+def _lacking_type(text: str) -> str:
+    return next((it for it in re.findall(r"\w+", text) if it in LACKING_TYPES), "")
+
+
 def _refusal(text: str) -> str:
     if header := re.match(r"(.+): No such file|'(.+)' file not found", text):
         return str(Building.NO_HEADER(name=header[1] or header[2]))
-    if name := next((it for it in re.findall(r"\w+", text) if it in LACKING_TYPES), None):
+    if name := _lacking_type(text):
         return str(Building.LACKS(name=name))
     if missing := re.search(
-        r"'(\w+)'.* (member of|in namespace) 'AscendC'|'AscendC::(\w+)' has not been", text
+        r"'(\w+)'.* (member of|in namespace) 'AscendC'|'AscendC::(\w+)' has not been"
+        r"|(?:^|undeclared identifier )'([A-Z][a-z]\w+)'(?: was not declared|$|;)", text
     ):
-        name = missing[1] or missing[3]
+        name = missing[1] or missing[3] or missing[4]
         headers = [
             *written_headers().values(),
             *(it.read_text(encoding="utf-8") for it in INCLUDE.glob("vt/*.h")),
         ]
-        close = difflib.get_close_matches(
-            name, set(re.findall(r"\b[A-Z]\w+", "".join(headers))) - {name}, 1, 0.8
-        )
-        guess = [Building.GUESS(name=it) for it in close]
-        return str(Building.LACKS_OR_MISSPELLED(name=name, guess=guess)).replace("  ", " ")
+        known = set(re.findall(r"\b(?!V[Tt])[A-Z]\w+", re.sub(r"//.*", "", "".join(headers))))
+        close = difflib.get_close_matches(name, known if missing[4] else known - {name}, 1, 0.8)
+        guess = [Building.GUESS(name=f"AscendC::{it}" if it == name else it) for it in close]
+        words = Building.UNDECLARED if missing[4] else Building.LACKS_OR_MISSPELLED
+        return str(words(name=name, guess=guess)).replace("  ", " ")
     return ""
 
 

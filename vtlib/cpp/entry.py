@@ -24,6 +24,7 @@ CPP_TYPES = {
     "uint32": ("uint32_t", "DT_UINT32", 8),
     "int64": ("int64_t", "DT_INT64", 9),
     "uint64": ("uint64_t", "DT_UINT64", 10),
+    "bool": ("bool", "DT_BOOL", 12),
     "bfloat16": ("bfloat16_t", "DT_BF16", 27),
 }
 
@@ -50,7 +51,10 @@ class Entry:
         return self._sources
 
     def program(self, chip: Chip, call: str, macros: Mapping[str, object], tiling_header: str = "") -> Path:
-        """A program whose `main` is `call`. A tiling header gives it the structs that it does not define itself."""
+        """A program whose `main` is `call`, with the function for NAME.
+
+        A tiling header gives it the structs that it does not define itself.
+        """
         sources, key = self.sources, (chip, call, tuple(macros.items()), tiling_header)
         if key not in self._programs or not self._programs[key].exists():
             unit = self._unit(chip, macros)
@@ -63,7 +67,7 @@ class Entry:
                 if not re.search(rf"(struct|class)\s+{name}\b", unit.code)
             ]
             text = unit.rewritten(
-                self._function_in(unit), call, " ".join(new), registered_struct(tiling_header)
+                self._function_in(unit), call.replace("NAME", unit.symbol(self.name), 1), " ".join(new), registered_struct(tiling_header)
             )
             self._programs[key] = build([(sources, text)])
         return self._programs[key]

@@ -20,6 +20,8 @@ from vtlib.hardware import DEFAULT_CHIP, Chip, ChipLike, DTypeLike, as_dtype, wh
 from vtlib.messages import tr
 from vtlib.messages.cpp import Arguments, Running
 
+_SEEN_BYTES = 4096  # a tensor this small may hold axes or paddings, which a tiling function reads
+
 
 @dataclass(frozen=True)
 class Tiling:
@@ -87,24 +89,28 @@ class TilingFunction:
         return Tiling(blocks, key, data, workspace_bytes, struct, fields, choices)
 
     def _program(self, chip: Chip) -> Path:
-        return self.entry.program(chip, f"vt::call_tiling({self.__name__}, words)", {})
+        return self.entry.program(chip, "vt::call_tiling(NAME, words)", {})
 
     def __repr__(self) -> str:
         return tr("tiling function {name}", name=self.__name__)
 
 
 def _tensor_word(tensor: Any, dtype: DTypeLike) -> str:
+    values = ""
     if isinstance(tensor, np.ndarray):
+        values = "".join(f":{it:x}" for it in tensor.tobytes()) if tensor.nbytes <= _SEEN_BYTES else ""
         tensor, dtype = tensor.shape, tensor.dtype
     if not isinstance(tensor, Integral | tuple | list):
         raise TypeError(Arguments.NOT_A_SHAPE(value=describe(tensor)))
     sides = [
         whole_number("shape", it, least=0) for it in ([tensor] if isinstance(tensor, Integral) else tensor)
     ]
-    return " ".join(map(str, [CPP_TYPES[as_dtype(dtype)][2], *sides]))
+    is_bool = dtype in ("bool", bool, np.bool_)
+    return " ".join(map(str, [CPP_TYPES["bool" if is_bool else as_dtype(dtype)][2], *sides])) + values
 
 
 def _attribute_word(name: str, value: object) -> str:
-    if not isinstance(value, Real | np.number | np.bool_ | str):
+    parts = value if isinstance(value, list | tuple) else [value]
+    if not all(isinstance(it, Real | np.number | np.bool_ | str) for it in parts):
         raise TypeError(Arguments.ATTRIBUTE(name=name, value=describe(value)))
-    return f"{name}={int(value) if isinstance(value, bool | np.bool_) else value}"
+    return f"{name}={' '.join(str(int(it) if isinstance(it, bool | np.bool_) else it) for it in parts)}"

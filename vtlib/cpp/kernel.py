@@ -106,7 +106,7 @@ class CppKernel(Kernel):
         if any(it.startswith("ORIG_") for it in self._macros):
             macros |= {name: number for _, name, number in CPP_TYPES.values()}
         arguments = self.entry.template_arguments or self._template_arguments(given, choices)
-        return self.entry.program(chip, f"vt::call_kernel(&{self.__name__}{arguments})", macros, header)
+        return self.entry.program(chip, f"vt::call_kernel(&NAME{arguments})", macros, header)
 
     def _template_arguments(self, given: Mapping[str, Any], choices: tuple[int, ...]) -> str:
         """From the tiling function's choices, or else from the arguments whose types they name."""
@@ -181,6 +181,8 @@ def _bound(kernel: Kernel, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dic
 
 
 def _as_array(value: Any) -> Any:
+    if isinstance(value, np.ndarray) and value.dtype == bool:
+        return value.view(np.uint8)
     data = as_bytes(value)
     return value if data is None else np.frombuffer(data, np.uint8)
 

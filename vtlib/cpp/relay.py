@@ -5,6 +5,7 @@ import operator
 import socket
 import struct
 import sys
+from collections import Counter
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from functools import cache
@@ -46,6 +47,8 @@ _POSITIONS = (
     "VECOUT",
     "VECCALC",
 )  # as in C++
+# A core runs until it waits for a flag. So one that only cleans a cached line and reads it would never end.
+_MOST_POLLS, _POLLING_CALLS = 5000, {".get_value", "!wait", "pipe_barrier", "data_sync_barrier"}
 _serving: ContextVar["_CoreRelay"] = ContextVar("serving")
 
 
@@ -158,7 +161,7 @@ class _CoreRelay:
         return variable_in("".join(texts[position : position + 1]))
 
     def _serve(self, channel: Channel) -> None:
-        relay, sites = self._relay, list[Site]()
+        relay, sites, cleaned = self._relay, list[Site](), Counter[str]()
         for message in channel:
             site = (
                 sites[message[0]]
@@ -168,6 +171,12 @@ class _CoreRelay:
             relay.calls_left -= 1
             if relay.calls_left < 0:
                 raise InstructionLimitError(*self._crash(site, "CHATTER", limit=relay.most_calls).args)
+            if site.python == "data_cache_clean_and_invalid":
+                cleaned[line := repr(message[2:])] += 1
+                if cleaned[line] > _MOST_POLLS:
+                    raise NotEmulatedError(Running.POLLING(here=site.source.worded(cpp=True)))
+            elif cleaned and site.python not in _POLLING_CALLS:
+                cleaned.clear()
             if site.python == "!end":
                 return
             result = (self._own_call if site.python[0] == "!" else self._call)(site, message[2:])
@@ -260,7 +269,8 @@ class _CoreRelay:
 
     def _refuse(self, site: Site, error: Exception) -> NoReturn:
         if isinstance(error, NotEmulatedError | ValueError):
-            why = error.args[0].worded(cpp=True) if isinstance(error.args[0], Message) else in_cpp(str(error))
+            why = error.args[0].worded(cpp=True) if isinstance(error.args[0], Message) else str(error)
+            why = in_cpp(why).replace("language.md", "cpp.md")  # its arguments are names of Python's too
             raise type(error)(_located(site, why)) from None
         raise NotEmulatedError(Running.FORM(here=site.source.worded(cpp=True), name=site.cpp)) from error
 

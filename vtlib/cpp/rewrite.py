@@ -23,7 +23,7 @@ _TILING_FUNCTION = re.compile(r"\b(\w+)\s*\((?=\s*(?:gert\s*::\s*)?TilingContext
 _LAUNCH = re.compile(r"(?<!operator)<<\s*<([^;]*?)>>\s*>(?=\s*\()")
 _LAUNCHER = (
     ' extern "C" void vt_launch_{0}(const vt::Argument* all, size_t count, const vt::Here& here)'
-    " {{ vt::call_kernel(&{0}, all, count, here); }}"
+    " {{ vt::call_kernel(&{1}, all, count, here); }}"
 )
 _CUBE_CALL = re.compile(r"\b(Mmad|Fixpipe)\b")
 _MIXES = {
@@ -62,6 +62,12 @@ class Unit:
         self._text, self._foreign = _set_aside(whole, sources)
         self.code = code_only(self._text).replace(_ASIDE, " ")
         self.functions = [*self._find(_KERNEL), *self._find(_TILING_FUNCTION)]
+        library = set(re.findall(r"\bextern [\w *]+\b(\w+) ?\(", "".join(self._foreign)))
+        self._taken = library & {it[1] for it in _KERNEL.finditer(self.code)}
+
+    def symbol(self, name: str) -> str:
+        """A kernel may be called `sinh` or `div`, since the chip has no C library. Here it makes way."""
+        return f"vt_{name}" if name in self._taken else name
 
     def rewritten(
         self,
@@ -79,10 +85,11 @@ class Unit:
         edits += [edit for it in _LAUNCH.finditer(self.code) for edit in self._launch(it)]
         edits += [(it.opens + 1, it.opens + 1, self._prologue(it)) for it in self.functions if it.is_kernel]
         edits += [
-            (it.closes + 1, it.closes + 1, _LAUNCHER.format(it.name))
+            (it.closes + 1, it.closes + 1, _LAUNCHER.format(it.name, self.symbol(it.name)))
             for it in self.functions
             if it.name in launched
         ]
+        edits += [(it.start(1), it.start(1), "vt_") for it in _KERNEL.finditer(self.code) if it[1] in self._taken]
         edits += self._tiling_struct(structs, tiling)
         end, last_words = len(self._text), ""
         if entry:
@@ -126,7 +133,9 @@ class Unit:
         while start and re.match(r"[\w:]", self.code[start - 1]):
             start -= 1
         configuration = " ".join(launch[1].split())
-        return [(start, start, f"vt::configure({configuration}) ? void() : "), (*launch.span(), "")]
+        name = re.split(r"[^\w:]", self.code[start : launch.start()])[0]
+        call = f"vt::configure({configuration}) ? void() : {self.symbol(name)}"
+        return [(start, start + len(name), call), (*launch.span(), "")]
 
     def _prologue(self, kernel: Function) -> str:
         names = [it for it in kernel.parameters if not it.startswith("unnamed_")]
@@ -142,7 +151,7 @@ class Unit:
         elif kind := re.search(r"__(vector|cube)__", kernel.head):
             usual = "AIV_ONLY" if kind[1] == "vector" else "AIC_ONLY"
         elif "core.is_cube" in self.code:
-            usual = "MIX_AIC_1_2" if _CUBE_CALL.search(self.code) else "AIV_ONLY"
+            usual = "MIX_AIC_1_2" if _CUBE_CALL.search(self.code) else "MIX_AIV_1_0"
         by_key = ""
         for name, key in re.findall(
             r"VT_KERNEL_TYPE\(\W*KERNEL_TYPE_(\w+),?([^)]*)", self.code[kernel.opens : kernel.closes]

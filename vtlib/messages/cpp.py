@@ -18,6 +18,7 @@ class Building(Words):
     LACKS_OR_MISSPELLED = (
         "AscendC::{name} is misspelled, or is not emulated. {guess} course/reference/cpp.md lists what is."
     )
+    UNDECLARED = "{name} is not declared. {guess} If it is the vendor's, it needs AscendC:: before it, or is not emulated."
     GUESS = "Is it {name}?"
     INSIDE = "in {call}: {error}"
     MORE_ERRORS = "Further errors: {count}. They may follow from these."
@@ -51,7 +52,7 @@ class Arguments(Words):
     NO_KEY = "{name} chooses its code with TILING_KEY_IS: pass tiling_key=, or give it a tiling function"
     NOT_A_SHAPE = "a tiling function takes arrays or shapes, such as (8, 2048), not {value}"
     NOT_A_TILING_FUNCTION = "tiled_by takes a tiling function, as vtlib.ascendc loads it, not {value}"
-    ATTRIBUTE = "an attribute is a number, a bool or a string, and {name} is {value}"
+    ATTRIBUTE = "an attribute is a number, a bool, a string or a list of numbers, and {name} is {value}"
     CALLED = "{name} is a C++ kernel. Launch it with {name}[cores](...), or with vtlib.emulate"
 
 
@@ -84,6 +85,11 @@ class Running(Words):
     TILING_FAILED = "{name} returned {status}, not GRAPH_SUCCESS"
     TILING_BLOCKS = (
         "{name} asks for {blocks} blocks, and the chip takes 1 to {most}. Call context->SetBlockDim."
+    )
+    TILING_DATA = "{who} reads a tensor's values {where}. It can if the tensor is given as an array of at most 4 KiB."
+    POLLING = (
+        "{here}: this core polls GM until another writes there, which is not emulated. "
+        "Use SyncAll, or CrossCoreSetFlag and CrossCoreWaitFlag."
     )
     TILING_EXITED = "{name} ended its process. A tiling function ends with return."
     ON_HOST = "{here}: the host calls {name}, which only a kernel can"

@@ -10,6 +10,8 @@ _IRREGULAR = {
     "mmad": "Mmad",
     "fixpipe": "Fixpipe",
     "brcb": "Brcb",
+    "duplicate": "Duplicate",
+    "int4": "int4b_t",
     "get_tpipe_ptr": "GetTPipePtr",
     "fetch_event_id": "FetchEventID",
     "alloc_event_id": "AllocEventID",

@@ -1,20 +1,33 @@
 // The host side of an operator project: enough of it to run a tiling function on shapes.
 #pragma once
+// Host code counts on the vendor's header to bring these.
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <initializer_list>
+#include <iostream>
+#include <limits>
+#include <map>
+#include <memory>
+#include <set>
+#include <sstream>
 #include <string>
 #include <vector>
 
 #include "vt/platform.h"
 
+namespace AscendC {}
+
 namespace ge {
 
 using graphStatus = uint32_t;
 constexpr graphStatus GRAPH_SUCCESS = 0, GRAPH_FAILED = 0xFFFFFFFF, GRAPH_PARAM_INVALID = 50331649;
+constexpr graphStatus SUCCESS = GRAPH_SUCCESS, FAILED = GRAPH_FAILED;
 enum DataType { DT_FLOAT, DT_FLOAT16, DT_INT8, DT_INT32, DT_UINT8, DT_INT16 = 6, DT_UINT16, DT_UINT32, DT_INT64,
-                DT_UINT64, DT_DOUBLE, DT_BOOL, DT_BF16 = 27, DT_UNDEFINED };
-enum Format { FORMAT_NCHW, FORMAT_NHWC, FORMAT_ND, FORMAT_NC1HWC0, FORMAT_FRACTAL_NZ = 29 };
+                DT_UINT64, DT_DOUBLE, DT_BOOL, DT_STRING, DT_COMPLEX64 = 16, DT_COMPLEX128, DT_BF16 = 27, DT_UNDEFINED,
+                DT_INT4, DT_COMPLEX32 = 33, DT_MAX };
+enum Format { FORMAT_NCHW, FORMAT_NHWC, FORMAT_ND, FORMAT_NC1HWC0, FORMAT_FRACTAL_Z, FORMAT_NDHWC = 27,
+              FORMAT_FRACTAL_NZ = 29, FORMAT_NCDHW };
 
 inline int GetSizeByDataType(DataType type) {
     const int sizes[] = {4, 2, 1, 4, 1, -1, 2, 2, 4, 8, 8, 8, 1};
@@ -23,6 +36,7 @@ inline int GetSizeByDataType(DataType type) {
 
 struct TypeUtils {
     static bool GetDataTypeLength(DataType type, uint32_t& size) { return int(size = GetSizeByDataType(type)) > 0; }
+    static std::string DataTypeToSerialString(DataType type) { return std::to_string(type); }
 };
 
 }  // namespace ge
@@ -50,12 +64,14 @@ struct Shape {
     }
 };
 
-// One class answers for a tensor, its shapes and its description. A tiling function never sees the data.
+// One class answers for a tensor, its shapes and its description. Only a small tensor comes with its values.
 struct Tensor {
     Shape shape;
     ge::DataType type;
+    std::vector<uint8_t> bytes;
     const Shape& GetOriginShape() const { return shape; }
     const Shape& GetStorageShape() const { return shape; }
+    const Tensor& GetFormat() const { return *this; }
     const Tensor& GetShape() const { return *this; }
     int64_t GetShapeSize() const { return shape.GetShapeSize(); }
     size_t GetSize() const { return GetShapeSize() * ge::GetSizeByDataType(type); }
@@ -63,10 +79,28 @@ struct Tensor {
     ge::Format GetStorageFormat() const { return ge::FORMAT_ND; }
     ge::Format GetOriginFormat() const { return ge::FORMAT_ND; }
     template <class T>
-    const T* GetData() const { return nullptr; }
+    const T* GetData(VT_HERE) const {
+        if (bytes.size() != GetSize()) vt::fail(here, "TILING_DATA");
+        return reinterpret_cast<const T*>(bytes.data());
+    }
 };
 using StorageShape = Tensor;
 using CompileTimeTensorDesc = Tensor;
+
+struct ContinuousVector {
+    std::vector<int64_t> wholes;
+    std::vector<float> reals;
+    size_t GetSize() const { return wholes.size(); }
+    const void* GetData() const { return wholes.data(); }
+};
+
+template <class T>
+struct TypedContinuousVector : ContinuousVector {
+    const T* GetData() const {
+        if constexpr (std::is_same_v<T, float>) return reals.data();
+        else return wholes.data();
+    }
+};
 
 struct RuntimeAttrs {
     struct Value {
@@ -74,23 +108,31 @@ struct RuntimeAttrs {
         int64_t whole;
         float real;
         bool truth;
+        ContinuousVector list;
     };
     std::vector<Value> values;
 
     static Value parsed(const std::string& name, const std::string& text) {
-        return {name, text, atoll(text.c_str()), float(atof(text.c_str())), atof(text.c_str()) != 0};
+        Value value{name, text, atoll(text.c_str()), float(atof(text.c_str())), atof(text.c_str()) != 0};
+        std::istringstream words(text);
+        for (std::string word; words >> word;)
+            value.list.wholes.push_back(atoll(word.c_str())), value.list.reals.push_back(atof(word.c_str()));
+        return value;
     }
     size_t GetAttrNum() const { return values.size(); }
     const int64_t* GetInt(size_t i) const { return GetAttrPointer<int64_t>(i); }
     const float* GetFloat(size_t i) const { return GetAttrPointer<float>(i); }
     const bool* GetBool(size_t i) const { return GetAttrPointer<bool>(i); }
     const char* GetStr(size_t i) const { return GetAttrPointer<char>(i); }
+    auto GetListInt(size_t i) const { return GetAttrPointer<TypedContinuousVector<int64_t>>(i); }
+    auto GetListFloat(size_t i) const { return GetAttrPointer<TypedContinuousVector<float>>(i); }
     template <class T>
     const T* GetAttrPointer(size_t i) const {
         if (i >= values.size()) return nullptr;
         if constexpr (std::is_same_v<T, float>) return &values[i].real;
         else if constexpr (std::is_same_v<T, bool>) return &values[i].truth;
         else if constexpr (std::is_same_v<T, char>) return values[i].text.c_str();
+        else if constexpr (std::is_base_of_v<ContinuousVector, T>) return static_cast<const T*>(&values[i].list);
         else return reinterpret_cast<const T*>(&values[i].whole);
     }
 };
@@ -116,6 +158,8 @@ struct TilingContext {
     const Tensor* GetInputShape(size_t i) const { return GetInputTensor(i); }
     const Tensor* GetInputDesc(size_t i) const { return GetInputTensor(i); }
     const Tensor* GetRequiredInputShape(size_t i) const { return GetInputTensor(i); }
+    const Tensor* GetRequiredInputTensor(size_t i) const { return GetInputTensor(i); }
+    const Tensor* GetRequiredInputDesc(size_t i) const { return GetInputTensor(i); }
     const Tensor* GetOptionalInputTensor(size_t i) const { return GetInputTensor(i); }
     const Tensor* GetOptionalInputShape(size_t i) const { return GetInputTensor(i); }
     const Tensor* GetOptionalInputDesc(size_t i) const { return GetInputTensor(i); }
@@ -141,6 +185,7 @@ struct TilingContext {
     ge::graphStatus SetBlockDim(uint32_t count) { return blocks = count, ge::GRAPH_SUCCESS; }
     ge::graphStatus SetSimdNumBlocks(uint32_t count) { return SetBlockDim(count); }
     ge::graphStatus SetTilingKey(uint64_t value) { return key = value, ge::GRAPH_SUCCESS; }
+    ge::graphStatus SetNeedAtomic(bool) { return ge::GRAPH_SUCCESS; }
     ge::graphStatus SetScheduleMode(uint32_t) { return ge::GRAPH_SUCCESS; }
     uint32_t GetBlockDim() const { return blocks; }
     uint32_t GetSimdNumBlocks() const { return blocks; }
@@ -153,6 +198,9 @@ struct InferShapeContext {
     RuntimeAttrs attrs;
     const Shape* GetInputShape(size_t) const { return &shape; }
     const Shape* GetOptionalInputShape(size_t) const { return &shape; }
+    const Tensor* GetInputTensor(size_t) const { return nullptr; }
+    const Tensor* GetInputDesc(size_t) const { return nullptr; }
+    const char* GetNodeName() const { return "operator"; }
     Shape* GetOutputShape(size_t) { return &shape; }
     const RuntimeAttrs* GetAttrs() const { return &attrs; }
 };
@@ -160,6 +208,8 @@ struct InferShapeContext {
 struct InferDataTypeContext {
     ge::DataType type;
     ge::DataType GetInputDataType(size_t) const { return type; }
+    const RuntimeAttrs* GetAttrs() const { return nullptr; }
+    const char* GetNodeName() const { return "operator"; }
     ge::graphStatus SetOutputDataType(size_t, ge::DataType value) { return type = value, ge::GRAPH_SUCCESS; }
 };
 
@@ -177,7 +227,7 @@ void save_tiling(const T& data, const char* name, void* buffer, size_t room) {
     memcpy(buffer, static_cast<const void*>(&data), std::min(room, sizeof data));
 }
 
-// Each word is a tensor, as "dtype side side ...", or an attribute, as "name=value".
+// Each word is a tensor, as "dtype side side ...:byte:byte...", or an attribute, as "name=value".
 inline void call_tiling(ge::graphStatus (*function)(gert::TilingContext*), char** words) {
     static gert::TilingContext context;
     std::vector<gert::Tensor> tensors;
@@ -191,7 +241,8 @@ inline void call_tiling(ge::graphStatus (*function)(gert::TilingContext*), char*
             else attrs.push_back(given);
         } else {
             tensors.push_back({{}, ge::DataType(strtol(word, &word, 10))});
-            while (*word) tensors.back().shape.AppendDim(strtoll(word, &word, 10));
+            while (*word == ' ') tensors.back().shape.AppendDim(strtoll(word, &word, 10));
+            while (*word == ':') tensors.back().bytes.push_back(strtol(word + 1, &word, 16));
         }
     }
     size_t outputs = std::max<size_t>(output_count, 1);
@@ -237,6 +288,13 @@ struct OpAttrDef {
     }
     OpAttrDef& Int(int64_t value = 0) { return String(std::to_string(value).c_str()); }
     OpAttrDef& Bool(bool value = false) { return Int(value); }
+    OpAttrDef& ListFloat(const std::vector<double>& values = {}) {
+        std::ostringstream text;
+        text.precision(17);
+        for (double value : values) text << value << ' ';
+        return String(text.str().c_str());
+    }
+    OpAttrDef& ListInt(const std::vector<int64_t>& values = {}) { return ListFloat({values.begin(), values.end()}); }
     VT_IGNORES(OpAttrDef, AttrType)
 };
 

@@ -12,9 +12,9 @@ using ::vt_printf;
 #define PRINTF(...) vt_printf(__VA_ARGS__)
 #define ascendc_assert(...) assert(__VA_ARGS__)
 // These two check nothing on the chip either.
-#define ASCENDC_ASSERT(...) ((void)0)
+#define ASCENDC_ASSERT(...)
 #ifndef ASSERT
-#define ASSERT(...) ((void)0)
+#define ASSERT(...)
 #endif
 
 namespace AscendC {

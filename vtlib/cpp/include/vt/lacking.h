@@ -12,6 +12,13 @@ struct AnyResult {
     template <class T>
     operator T() const { abort(); }
 };
+#define VT_OPERATOR(op)                                                  \
+    template <class T>                                                   \
+    int64_t operator op(AnyResult, const T&) { abort(); }                \
+    template <class T, If<!std::is_same_v<T, AnyResult>> = 0>            \
+    int64_t operator op(const T&, AnyResult) { abort(); }
+VT_OPERATOR(+) VT_OPERATOR(-) VT_OPERATOR(*) VT_OPERATOR(/) VT_OPERATOR(==) VT_OPERATOR(!=)
+#undef VT_OPERATOR
 
 // The first argument of such a call, which learns the line as it is converted.
 struct First {

@@ -225,4 +225,17 @@ void SetVectorMask(uint64_t high, uint64_t low, VT_HERE) {
     vt::send({here, "set_vector_mask"}, high, low, vt::keyword("dtype", vt::dtype<T>), vt::keyword("mode", mode));
 }
 
+// Undocumented, and common in the vendor's own operators.
+struct AscendCUtils {
+    template <class T>
+    static void SetMask(int32_t length, VT_HERE) { SetVectorMask<T>(length, here); }
+    template <class T>
+    static void SetMask(uint64_t high, uint64_t low, VT_HERE) { SetVectorMask<T>(high, low, here); }
+    static void ResetMask(VT_HERE) { AscendC::ResetMask(here); }
+};
+
 }  // namespace AscendC
+
+inline void set_mask_count(VT_HERE) { AscendC::SetMaskCount(here); }
+inline void set_mask_norm(VT_HERE) { AscendC::SetMaskNorm(here); }
+inline void set_vector_mask(uint64_t high, uint64_t low, VT_HERE) { AscendC::SetVectorMask<half>(high, low, here); }
