@@ -67,7 +67,10 @@ _ALIASES = {
         lib/matrix/matmul/tiling.h
     """,
     "acl/acl.h": "acl/acl_base.h acl/acl_rt.h",
-    "vt/platform.h": "platform/platform_ascendc.h platform/platform_info.h platform/platform_infos_def.h tiling/platform/platform_ascendc.h",
+    "vt/platform.h": """
+        platform/platform_ascendc.h platform/platform_info.h platform/platform_infos_def.h
+        tiling/platform/platform_ascendc.h
+    """,
     "vt/template_argument.h": "ascendc/host_api/tiling/template_argument.h",
     "register/op_def_registry.h": """
         exe_graph/runtime/infer_shape_context.h exe_graph/runtime/storage_shape.h graph/types.h

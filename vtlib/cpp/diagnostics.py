@@ -72,7 +72,8 @@ def _refusal(text: str) -> str:
         return str(Building.LACKS(name=name))
     if missing := re.search(
         r"'(\w+)'.* (member of|in namespace) 'AscendC'|'AscendC::(\w+)' has not been"
-        r"|(?:^|undeclared identifier )'([A-Z][a-z]\w+)'(?: was not declared|$|;)", text
+        r"|(?:^|undeclared identifier )'([A-Z][a-z]\w+)'(?: was not declared|$|;)",
+        text,
     ):
         name = missing[1] or missing[3] or missing[4]
         headers = [

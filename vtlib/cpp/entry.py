@@ -67,7 +67,10 @@ class Entry:
                 if not re.search(rf"(struct|class)\s+{name}\b", unit.code)
             ]
             text = unit.rewritten(
-                self._function_in(unit), call.replace("NAME", unit.symbol(self.name), 1), " ".join(new), registered_struct(tiling_header)
+                self._function_in(unit),
+                call.replace("NAME", unit.symbol(self.name), 1),
+                " ".join(new),
+                registered_struct(tiling_header),
             )
             self._programs[key] = build([(sources, text)])
         return self._programs[key]

@@ -89,7 +89,9 @@ class Unit:
             for it in self.functions
             if it.name in launched
         ]
-        edits += [(it.start(1), it.start(1), "vt_") for it in _KERNEL.finditer(self.code) if it[1] in self._taken]
+        edits += [
+            (it.start(1), it.start(1), "vt_") for it in _KERNEL.finditer(self.code) if it[1] in self._taken
+        ]
         edits += self._tiling_struct(structs, tiling)
         end, last_words = len(self._text), ""
         if entry:

@@ -6,7 +6,9 @@ from vtlib.messages.message import Words
 class Building(Words):
     NO_COMPILER = "C++ needs a compiler, and this machine has none. To get one, run: {command}"
     BAD_CXX = "CXX is {value!r}, which is not a program on this machine. Correct it, or unset it."
-    NEEDS_POSIX = "C++ runs on Linux and macOS. On Windows, install vtlib inside WSL, which this command adds: wsl --install"
+    NEEDS_POSIX = (
+        "C++ runs on Linux and macOS. On Windows, install vtlib inside WSL. To get WSL, run: wsl --install"
+    )
     COMPILING = "Compiling C++"
     FIRST_BUILD = "Compiling C++ (zig's first build also makes its C++ library, which takes some minutes)"
     NOT_TEXT = "{file} is not UTF-8 or GBK text. If it is C++, save it as UTF-8."
@@ -18,7 +20,10 @@ class Building(Words):
     LACKS_OR_MISSPELLED = (
         "AscendC::{name} is misspelled, or is not emulated. {guess} course/reference/cpp.md lists what is."
     )
-    UNDECLARED = "{name} is not declared. {guess} If it is the vendor's, it needs AscendC:: before it, or is not emulated."
+    UNDECLARED = (
+        "{name} is not declared. {guess} "
+        "If it is the vendor's, it needs AscendC:: before it, or is not emulated."
+    )
     GUESS = "Is it {name}?"
     INSIDE = "in {call}: {error}"
     MORE_ERRORS = "Further errors: {count}. They may follow from these."
@@ -71,7 +76,10 @@ class Running(Words):
     )
     ARGUMENT_COUNT = "{who} launches a kernel with too many or too few arguments {where}."
     ATTRIBUTE = "the operator has no attribute {detail}."
-    NO_BLOCKS = "{name} is launched with {blocks} blocks, and the chip takes 1 to {most}. Write {name}<<<blocks, nullptr, stream>>>(...)."
+    NO_BLOCKS = (
+        "{name} is launched with {blocks} blocks, and the chip takes 1 to {most}. "
+        "Write {name}<<<blocks, nullptr, stream>>>(...)."
+    )
     NO_BUFFER = (
         "{here}: {name} is used before it has a buffer. Call SetGlobalBuffer, AllocTensor or Get first."
     )
@@ -86,7 +94,9 @@ class Running(Words):
     TILING_BLOCKS = (
         "{name} asks for {blocks} blocks, and the chip takes 1 to {most}. Call context->SetBlockDim."
     )
-    TILING_DATA = "{who} reads a tensor's values {where}. It can if the tensor is given as an array of at most 4 KiB."
+    TILING_DATA = (
+        "{who} reads a tensor's values {where}. It can if the tensor is given as an array of at most 4 KiB."
+    )
     POLLING = (
         "{here}: this core polls GM until another writes there, which is not emulated. "
         "Use SyncAll, or CrossCoreSetFlag and CrossCoreWaitFlag."

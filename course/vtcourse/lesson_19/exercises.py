@@ -13,9 +13,9 @@ from vtlib.asc.kernel import emulate
 _TIMED_SHAPE, _SLACK = (1024, 2048), 1.5
 _SHAPES = [(1,), (17,), (48, 16), (769,), (999, 7), (8, 2048), (3, 5, 30011)]
 _CASES: list[dict[str, object]] = [
-    *({"shape": shape, "dtype": dtype} for shape in _SHAPES for dtype in ("float16", "float32")),
-    {"shape": _TIMED_SHAPE, "dtype": "float16"},
+    {"shape": shape, "dtype": dtype} for shape in _SHAPES for dtype in ("float16", "float32")
 ]
+_CASES.append({"shape": _TIMED_SHAPE, "dtype": "float16"})
 
 
 @cache
