@@ -45,11 +45,12 @@ EXERCISES = [
         solution=(44, 113, 2),
         wrong=[
             Wrong(
-                (48, 131, 2), misconception="A share is rounded up to whole blocks, so fewer cores have work."
+                (48, 131, 2),
+                misconception="A share is rounded up to whole DataBlocks, so fewer cores have work.",
             ),
             Wrong((48, 113, 2), misconception="Only the cores that have work are launched."),
             Wrong((44, 160, 2), misconception="The last core takes only what is left."),
-            Wrong((44, 113, 1), misconception="Key 1 is for a length that is whole blocks."),
+            Wrong((44, 113, 1), misconception="Key 1 is for a length that is whole DataBlocks."),
         ],
         hints=[
             "999 x 7 is 6993 elements. Divide by 48 and round up, and then round up to a multiple of 16.",
@@ -70,7 +71,7 @@ EXERCISES = [
             Wrong(
                 Edit("length % block == 0 ? 1 : 2", "1"),
                 says="truncated-copy",
-                misconception="Key 1 copies whole blocks only. A ragged length needs key 2.",
+                misconception="Key 1 copies whole DataBlocks only. A ragged length needs key 2.",
             ),
             Wrong(
                 Edit("SetBlockDim((length + share - 1) / share)", "SetBlockDim(length / share)"),
@@ -80,14 +81,14 @@ EXERCISES = [
             Wrong(Edit("platform.GetCoreNumAiv()", "1"), says="Over the time budget"),
         ],
         hints=[
-            "A block is 32 / size elements. In C++, a / b rounded up is (a + b - 1) / b.",
-            "share is length / cores rounded up, and then rounded up to whole blocks. "
+            "A DataBlock is 32 / size elements. In C++, a / b rounded up is (a + b - 1) / b.",
+            "share is length / cores rounded up, and then rounded up to whole DataBlocks. "
             "The cores to launch are length / share, rounded up.",
             "The kernel has four buffers of a tile each. 16 KiB for each is plenty.",
         ],
         explanation="""
-            Shares are whole blocks, so only the last core can have a ragged tile, and it has one just when the length
-            is ragged: that is the key. The tile is set in bytes, so it fits UB in any dtype.
+            Shares are whole DataBlocks, so only the last core can have a ragged tile, and it has one just when the
+            length is ragged: that is the key. The tile is set in bytes, so it fits UB in any dtype.
         """,
     ),
     CppExercise(

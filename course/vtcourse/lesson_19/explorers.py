@@ -32,7 +32,7 @@ def operator_project() -> Explorer:
         _draw_way(canvas, x, tiling)
         last = _draw_stores(canvas, run, x.itemsize, tiling)
         return tr(
-            "{length} elements: blocks {blocks}, key {key}. A share is {share}, and the last core takes {last}.",
+            "{length} elements: cores {blocks}, key {key}. A share is {share}, and the last core takes {last}.",
             length=x.size,
             blocks=tiling.blocks,
             key=tiling.key,
@@ -47,7 +47,7 @@ def operator_project() -> Explorer:
         "chip": chip_choice(),
     }
     presets: Presets = {
-        tr("Whole blocks"): {},
+        tr("Whole DataBlocks"): {},
         tr("Ragged"): {"rows": 37, "columns": 100},
         tr("Tiny"): {"rows": 3, "columns": 7},
         tr("Many tiles"): {"rows": 999, "columns": 1001, "dtype": "float32"},
