@@ -81,11 +81,14 @@ class Workspace:
 
     def fresh(self) -> NDArray[Any]:
         zeros = np.zeros(self.shape, as_dtype(self.dtype).numpy)
-        return zeros if self.zeroed else _wrong(zeros)
+        return zeros if self.zeroed else _wrong(zeros, mark=1)
 
 
-def _wrong(array: NDArray[Any]) -> NDArray[Any]:
-    return ~array if array.dtype.kind in "iu" else np.full_like(array, np.nan)
+def _wrong(array: NDArray[Any], mark: int = 2) -> NDArray[Any]:
+    """Floats become a NaN with `mark` in its bits, which is told from a NaN that the kernel has stored."""
+    if array.dtype.kind in "iu":
+        return ~array
+    return (~np.full(array.shape, mark, f"u{array.itemsize}")).view(array.dtype)
 
 
 class Launch:
@@ -93,7 +96,8 @@ class Launch:
 
     Errors and warnings always fail a launch. So may the kinds of advice in `forbid`, an overlap of the pipes
     (0 to 1) below `min_overlap`, a modelled time above `budget_us`, an array that passes through fewer than
-    `min_buffers` buffers, and with `flags_only` a barrier on all the pipes.
+    `min_buffers` buffers, more than `most_vector_calls` on the first core, with `flags_only` a barrier on all the
+    pipes, and with `vectors_only` a scalar read.
     """
 
     def __init__(
@@ -106,11 +110,14 @@ class Launch:
         budget_us: float | None = None,
         min_buffers: int = 1,
         flags_only: bool = False,
+        most_vector_calls: int | None = None,
+        vectors_only: bool = False,
     ) -> None:
         self.arguments = arguments
         self.cores, self.chip = cores, chip
         self.forbid, self.min_overlap, self.budget_us = forbid, min_overlap, budget_us
         self.min_buffers, self.flags_only = min_buffers, flags_only
+        self.most_vector_calls, self.vectors_only = most_vector_calls, vectors_only
 
     @property
     def largest_bytes(self) -> int:

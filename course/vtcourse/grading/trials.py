@@ -11,6 +11,7 @@ import numpy as np
 from vtcourse.grading.launches import Launch
 from vtcourse.grading.words import Kernels, Line, codes
 from vtlib.emulator.findings import Finding
+from vtlib.emulator.moves import GET_VALUE
 from vtlib.emulator.run import Run
 from vtlib.emulator.source import Source
 from vtlib.emulator.trace import BARRIER
@@ -107,14 +108,18 @@ class Trial:
 
     def _design_faults(self) -> list[Line]:
         """A kernel can be right and quick enough, and still not be the one that was asked for."""
-        least = self.launch.min_buffers
+        least, most = self.launch.min_buffers, self.launch.most_vector_calls
         places: dict[str, set[int]] = {}  # on the chip, for each array
         for each in self.run.traces[0].program:
             if self.launch.flags_only and each.op is BARRIER and each.params is None:
                 return [Kernels.BARRIER(line=each.line)]
+            if self.launch.vectors_only and each.op is GET_VALUE:
+                return [Kernels.SCALAR_READ(line=each.line)]
             if least > 1 and (gm := each.gm_access):
                 starts = (access.start for access in each.reads + each.writes if access.memory.on_chip)
                 places.setdefault(gm.name, set()).update(starts)
+        if most is not None and (calls := len(self.run.traces[0].by_pipe[Pipe.V])) > most:
+            return [Kernels.MANY_CALLS(calls=calls, most=most)]
         return [
             Kernels.FEW_BUFFERS(name=name, used=len(starts), least=least)
             for name, starts in places.items()

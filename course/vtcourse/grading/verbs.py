@@ -115,7 +115,9 @@ def solution(name: str) -> Reading:
     lesson, exercise = catalog.find(name)
     starter = catalog.starter(lesson, name)
     source = exercise.translated_source(starter.answer_names if starter else [])
-    return Reading(f"{source}\n{textwrap.indent(_prose(exercise.explanation), exercise.comment_mark, lambda _: True)}")
+    return Reading(
+        f"{source}\n{textwrap.indent(_prose(exercise.explanation), exercise.comment_mark, lambda _: True)}"
+    )
 
 
 def _prose(text: str, columns: int = 98) -> str:

@@ -99,6 +99,8 @@ class Kernels(Words):
     )
     TIME = "The model gives {time_us:.2f} us, and the budget is {budget_us:g} us."
     BARRIER = "The barrier at line {line} is safe, but it stops every pipe. Use flags alone."
+    SCALAR_READ = "The values are right, but line {line} reads one with get_value. Keep them all in UB."
+    MANY_CALLS = "The values are right, but take {calls} vector calls, and this exercise allows {most}."
     FEW_BUFFERS = "Too few buffers: the tiles of {name} use {used}, and this exercise asks for {least}."
     ON_THE_HOST = "The output was computed on the host: the kernel's own instructions do not produce it."
     IN_PYTHON = (

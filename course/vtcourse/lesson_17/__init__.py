@@ -1,0 +1,1 @@
+"""17 · Cores together."""
