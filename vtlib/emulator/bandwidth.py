@@ -1,52 +1,143 @@
 """HBM and L2: two queues, first come first served, that the copies of all cores share."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
-from vtlib.emulator.access import Access
-from vtlib.emulator.memory import Memory
+import numpy as np
+
+from vtlib.emulator.access import Access, Overrun, Pattern
+from vtlib.emulator.instruction import Instruction
+from vtlib.emulator.l2 import L2
+from vtlib.emulator.memory import Array, Declaration
 from vtlib.emulator.trace import CoreTrace
-from vtlib.hardware import Chip
-from vtlib.hardware.pipes import MTE2
+from vtlib.hardware import Chip, ceil_div
+from vtlib.hardware.pipes import FIX, MTE2, MTE3
+from vtlib.hardware.sizes import GM_LINE_BYTES
+
+
+class Lines(NamedTuple):
+    """How a copy's rows lie in GM. Each array is taken to start on a line."""
+
+    count: int  # the 512 B lines that each row touches, summed
+    split: float  # those beyond what the rows need, where a short row's counts for less
+    pieces: int | Array  # what L2 must hold, as `L2.touch` takes it
+    piece_count: int
+
+
+@lru_cache(maxsize=4096)
+def lines_of(pattern: Pattern, offset: int, fill_bytes: int) -> Lines:
+    starts, stops = np.array(pattern.runs).T + offset
+    touched, sizes = (stops - 1) // GM_LINE_BYTES - starts // GM_LINE_BYTES + 1, stops - starts
+    split = (touched - ceil_div(sizes, GM_LINE_BYTES)) * np.minimum(sizes / GM_LINE_BYTES, 1)
+    firsts, ends = starts // fill_bytes, ceil_div(stops, fill_bytes)
+    pieces: int | Array = int(ends[-1] - firsts[0])
+    if (firsts[1:] > ends[:-1]).any():
+        grid = np.add.outer(firsts, np.arange((ends - firsts).max()))
+        pieces = np.unique(grid[grid < ends[:, None]]) - firsts[0]
+    count = pieces if isinstance(pieces, int) else len(pieces)
+    return Lines(int(touched.sum()), float(split.sum()), pieces, count)
 
 
 class Bandwidth:
-    def __init__(self, traces: Sequence[CoreTrace], chip: Chip) -> None:
-        rates = chip.rates
-        self._hbm_rate, self._l2_rate = rates.hbm_gb_s.value, rates.l2_gb_s.value
-        self._burst_bytes, self._l2_bytes = rates.burst_bytes.value, chip.l2_bytes
-        # Stores mostly stay in L2 when loads do not crowd them out.
-        self._store_share = 1 - _bypassing_share(traces) * (1 - rates.bypass_store_share.value)
-        self._hbm_free_ns = self._l2_free_ns = 0.0
-        self._touched: dict[tuple[Memory, int, int], int] = {}  # the footprint when each was last copied
-        self.hbm_ns = self.l2_ns = 0.0  # the time for which each is busy
-        self.footprint_bytes = 0  # stored, or loaded from HBM
-        self.copies = self.copied_bytes = 0
+    """`load` and `store` queue one copy's bytes, and return when they are through."""
 
-    def book(self, gm: Access, is_load: bool, starts_burst: bool, ready_ns: float) -> float:
-        """Queue one copy's bytes, and return when they are through."""
-        size = gm.pattern.traffic_bytes
+    def __init__(self, traces: Sequence[CoreTrace], chip: Chip, cores: int, warm: bool) -> None:
+        self._chip, self._cores, rates = chip, cores, chip.rates
+        self._hbm_rate, self._l2_rate = rates.hbm_gb_s.value, rates.l2_gb_s.value
+        self._burst_bytes, self._split_bytes = rates.burst_bytes.value, rates.split_bytes.value
+        cached_bytes, all_bytes = _data_bytes(traces)
+        spilled = rates.spilled(cached_bytes / chip.l2_bytes)
+        self._cold_share = spilled if warm else 1.0  # of what is loaded for the first time
+        at_least = min(rates.bypass_store_share.value, rates.spilled(all_bytes / chip.l2_bytes))
+        self._store_share = max(spilled, at_least)
+        # Cores read together where their nth loads have one address.
+        self._readers = Counter(
+            (trace.block // cores, it.number, it.reads[0].memory, it.reads[0].start)
+            for trace in traces
+            for it in trace.by_pipe[MTE2]
+            if it.reads
+        )
+        self._fetches: dict[Hashable, tuple[float, float]] = {}  # what the first of them missed; its arrival
+        self._hbm_free_ns = self._l2_free_ns = 0.0
+        self.cache = L2(chip)
+        self.hbm_ns = self.l2_ns = 0.0  # the time for which each is busy
+        self.copies = self.copied_bytes = self.bypassed_bytes = 0
+        self.split_bytes = 0.0
+
+    def load(self, it: Instruction, trace: CoreTrace, starts_burst: bool, ready_ns: float) -> float:
+        gm = it.reads[0]
+        lines, size, split_bytes = self._count(gm)
+        bypasses = gm.buffer.bypass_l2 or type(gm) is Overrun
+        if bypasses:
+            self.bypassed_bytes += size
+            missed, hbm_bytes = 1.0, size + split_bytes
+        else:
+            absent = self.cache.touch(gm, lines.pieces)
+            missed = self._cold_share * absent / lines.piece_count
+            hbm_bytes = absent and self._cold_share * (absent * self.cache.fill_bytes + split_bytes)
+        arrival_ns = ready_ns
+        if hbm_bytes:
+            arrival_ns = self._from_hbm(hbm_bytes + starts_burst * missed * self._burst_bytes, ready_ns)
+        through_ns = self._from_l2((size + split_bytes) * (1 - missed), ready_ns) if missed < 1 else ready_ns
+
+        key = (trace.block // self._cores, it.number, gm.memory, gm.start)
+        own = self._chip.cube_rates if trace.is_cube else self._chip.rates
+        queueing_ns = 0.0
+        if (readers := self._readers[key]) > 1:
+            queueing_ns = readers * size / own.shared_gb_s.value
+            if not bypasses:  # the others wait for the lines that the first has asked for
+                missed, arrival_ns = max(self._fetches.setdefault(key, (missed, arrival_ns)), (missed, arrival_ns))
+                queueing_ns *= self._chip.rates.shared_fill_share.value
+        held_ns = missed * max(lines.count * own.miss_ns.value, queueing_ns)
+        return max(arrival_ns, through_ns, ready_ns + held_ns)
+
+    def store(self, it: Instruction, trace: CoreTrace, starts_burst: bool, ready_ns: float) -> float:
+        """It stays in L2, unless the launch's data are too many for that."""
+        gm = it.writes[0]
+        lines, size, split_bytes = self._count(gm)
+        spilled = 1.0
+        if not (gm.buffer.bypass_l2 or type(gm) is Overrun):
+            self.cache.touch(gm, lines.pieces)
+            spilled = self._store_share
+        through_ns = self._from_l2((size + split_bytes) * (1 - spilled), ready_ns) if spilled < 1 else ready_ns
+        if not spilled:
+            return through_ns
+        hbm_bytes = spilled * (size + split_bytes + starts_burst * self._burst_bytes)
+        return max(through_ns, self._from_hbm(hbm_bytes, ready_ns))
+
+    def _count(self, gm: Access) -> tuple[Lines, int, float]:
+        lines = lines_of(gm.pattern, gm.start % GM_LINE_BYTES, self.cache.fill_bytes)
+        size, split_bytes = gm.pattern.traffic_bytes, lines.split * self._split_bytes
         self.copies += 1
         self.copied_bytes += size
-        bypasses = gm.buffer.bypass_l2
-        if not bypasses:
-            # L2 holds bytes that were copied before, until an L2-full of others has come.
-            key = (gm.memory, gm.start, gm.stop)
-            then = self._touched.get(key)
-            self._touched[key] = self.footprint_bytes
-            if then is not None and is_load and self.footprint_bytes - then < self._l2_bytes:
-                self.l2_ns += size / self._l2_rate
-                self._l2_free_ns = max(self._l2_free_ns, ready_ns) + size / self._l2_rate
-                return self._l2_free_ns
-        self.footprint_bytes += size
-        service_ns = (size + self._burst_bytes if starts_burst else size) / self._hbm_rate
-        if not is_load and not bypasses:
-            service_ns *= self._store_share
+        self.split_bytes += split_bytes
+        return lines, size, split_bytes
+
+    def _from_hbm(self, size_bytes: float, ready_ns: float) -> float:
+        service_ns = size_bytes / self._hbm_rate
         self.hbm_ns += service_ns
         self._hbm_free_ns = (self._hbm_free_ns if self._hbm_free_ns > ready_ns else ready_ns) + service_ns
         return self._hbm_free_ns
 
+    def _from_l2(self, size_bytes: float, ready_ns: float) -> float:
+        service_ns = size_bytes / self._l2_rate
+        self.l2_ns += service_ns
+        self._l2_free_ns = (self._l2_free_ns if self._l2_free_ns > ready_ns else ready_ns) + service_ns
+        return self._l2_free_ns
 
-def _bypassing_share(traces: Sequence[CoreTrace]) -> float:
-    loads = [it.reads[0] for trace in traces for it in trace.by_pipe[MTE2] if it.reads]
-    bypassing_bytes = sum([access.size_bytes for access in loads if access.buffer.bypass_l2])
-    return bypassing_bytes / sum(access.size_bytes for access in loads) if bypassing_bytes else 0.0
+
+def _data_bytes(traces: Sequence[CoreTrace]) -> tuple[int, int]:
+    """The launch's data that pass through L2, and all its data. No array counts for more than its size."""
+    copied: defaultdict[Declaration, list[int]] = defaultdict(lambda: [0, 0])
+    for trace in traces:
+        for pipe in (MTE2, MTE3, FIX):
+            for it in trace.by_pipe[pipe]:
+                if it.reads:
+                    gm = it.reads[0] if pipe is MTE2 else it.writes[0]
+                    copied[gm.buffer.declaration][gm.buffer.bypass_l2] += gm.size_bytes
+    return (
+        sum(min(array.size_bytes, cached) for array, (cached, _) in copied.items()),
+        sum(min(array.size_bytes, sum(both)) for array, both in copied.items()),
+    )

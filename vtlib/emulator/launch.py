@@ -80,11 +80,13 @@ class Launch:
             raise RuntimeError(Launching.INSIDE_KERNEL(name=self.name))
         settings, traces, report = self.settings, self.traces, self.report
         try:
-            with np.errstate(all="ignore"), _collector_paused(), progress_bar(self.name) as self._progress:
+            with np.errstate(all="ignore"), collector_paused(), progress_bar(self.name) as self._progress:
                 self._run_cores(body)
                 check_signals(self.signals, report)
                 check_gm(traces, self._executed, self._mends, report)
-                timing = time_traces(traces, settings.chip, lambda: self._progress.update(0))
+                timing = time_traces(
+                    traces, settings.chip, lambda: self._progress.update(0), warm=settings.l2 == "warm"
+                )
                 if not report.has_error:
                     Adviser(traces, settings.chip, timing, report).advise()
         finally:
@@ -182,7 +184,7 @@ def _new_traces(settings: Settings, cpp: bool) -> Iterator[CoreTrace]:
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """A trace only grows, and Python's cycle collector would scan it again and again."""
     was_enabled = gc.isenabled()
     gc.disable()

@@ -9,9 +9,9 @@ from typing import TypeAlias
 from vtlib.emulator.bandwidth import Bandwidth
 from vtlib.emulator.instruction import Clock, Instruction
 from vtlib.emulator.trace import CoreTrace
-from vtlib.emulator.vector.cost import cost_key
+from vtlib.emulator.vector.chains import Chains
 from vtlib.hardware import Chip
-from vtlib.hardware.pipes import FIX, MTE2, MTE3, PIPE_COUNT, V
+from vtlib.hardware.pipes import FIX, MTE2, MTE3, PIPE_COUNT, S, V
 
 _GM_PIPES = (MTE2, MTE3, FIX)
 _TICK_COPIES = 4096
@@ -32,6 +32,8 @@ class Timing:
     footprint_bytes: int  # stored, or loaded from HBM
     copies: int
     copied_bytes: int
+    split_bytes: float = 0.0  # lost by rows that touch more 512 B lines than they need
+    warm: bool = False  # L2 held the data at the launch, as far as it fits
 
 
 class _Scheduler:
@@ -40,16 +42,17 @@ class _Scheduler:
     Only copies to and from GM meet those of other cores, so only they pass through the queue of events.
     """
 
-    def __init__(self, traces: Sequence[CoreTrace], chip: Chip) -> None:
-        self.traces, self.chip = traces, chip
-        self.chip_cores = chip.cube_cores if any(it.is_cube for it in traces) else chip.vector_cores
+    def __init__(self, traces: Sequence[CoreTrace], chip: Chip, warm: bool) -> None:
+        self.traces, self.chip, self.warm = traces, chip, warm
+        self.on_cube = any(it.is_cube for it in traces)
+        self.chip_cores = chip.cube_cores if self.on_cube else chip.vector_cores
         self.blocks = [list(cores) for _, cores in groupby(traces, lambda trace: trace.block)]
         self.cores = min(len(self.blocks), self.chip_cores)
         self.pipes: dict[int, list[_PipeState]] = {}  # by core
         self.lanes_left = [0] * len(self.blocks)
-        self.bandwidth = Bandwidth(traces, chip)
+        self.bandwidth = Bandwidth(traces, chip, self.cores, warm)
         self.busy_ns = [[0.0] * PIPE_COUNT for _ in traces]
-        self.vector_costs: dict[object, float] = {}
+        self.chains = Chains(chip)
         self.lanes: list[Iterator[None]] = []
         self.runnable: list[int] = []  # places in `lanes`
         self.events: list[tuple[float, int]] = []  # when a copy is ready, and its lane
@@ -57,7 +60,7 @@ class _Scheduler:
     def run(self, progress: Callable[[], object]) -> Timing:
         lanes, runnable, events, bandwidth = self.lanes, self.runnable, self.events, self.bandwidth
         for index in range(self.cores):
-            self._start(index, self.chip.rates.launch_us.value * 1000)
+            self._start(index, self.chip.launch_ns(self.cores, self.on_cube))
         while runnable or events:
             if runnable:
                 next(lanes[runnable.pop()], None)
@@ -72,14 +75,17 @@ class _Scheduler:
             tuple(map(tuple, self.busy_ns)),
             bandwidth.hbm_ns,
             bandwidth.l2_ns,
-            bandwidth.footprint_bytes,
+            bandwidth.cache.footprint_bytes + bandwidth.bypassed_bytes,
             bandwidth.copies,
             bandwidth.copied_bytes,
+            bandwidth.split_bytes,
+            self.warm,
         )
 
     def _start(self, first: int, start_ns: float) -> None:
         """Start a block; if it has no work, the one that follows it on the same physical core."""
         for block in range(first, len(self.blocks), self.cores):
+            start_ns += self.chip.rates.wave_us.value * 1000 * (block >= self.cores)
             for trace in self.blocks[block]:
                 trace.start_ns = trace.end_ns = start_ns
                 self.pipes[trace.index] = [
@@ -104,10 +110,13 @@ class _Scheduler:
 
     def _lane(self, lane: int, trace: CoreTrace, own: _PipeState) -> Iterator[None]:
         pipe, ends, waiting = own
-        chip, cores, book, events = self.chip, self.cores, self.bandwidth.book, self.events
-        reaches_gm, is_load, is_vector = pipe in _GM_PIPES, pipe == MTE2, pipe == V
+        chip, cores, events, chains = self.chip, self.cores, self.events, self.chains
+        book = self.bandwidth.load if pipe == MTE2 else self.bandwidth.store
+        reaches_gm, is_vector = pipe in _GM_PIPES, pipe == V
         free_ns, end_ns, busy_ns, op, latency_ns = -1.0, trace.start_ns, 0.0, None, 0.0
         clock: Clock = []
+        before: Instruction | None = None
+        began_ns = 0.0
         for it in trace.by_pipe[pipe]:
             ready_ns = free_ns
             if it.clock is not clock:  # one clock need be met only once
@@ -116,15 +125,20 @@ class _Scheduler:
             if it.op is not op:
                 op, latency_ns = it.op, it.op.latency_ns(chip)
             was_idle = ready_ns > free_ns
-            free_ns = ready_ns + (self._vector_ns(it) if is_vector else op.busy_ns(it, chip, cores))
+            if is_vector:
+                began_ns, free_ns = chains.span(it, ready_ns, before, began_ns)
+            else:
+                if pipe == S and was_idle and clock[V] > (before.clock[V] if before else 0):
+                    ready_ns += chains.wait_ns  # a result's way to the scalar unit
+                free_ns = ready_ns + op.busy_ns(it, chip, cores)
+            before = it
             for signal in it.after:
                 signal.start_ns = signal.end_ns = yield from self._reach(lane, signal.core, signal.clock)
                 free_ns = max(free_ns, signal.end_ns)
             if reaches_gm and it.reads:
                 heappush(events, (ready_ns, lane))
                 yield
-                gm = it.reads[0] if is_load else it.writes[0]
-                through_ns = book(gm, is_load, was_idle and not trace.is_cube, ready_ns)
+                through_ns = book(it, trace, was_idle and not trace.is_cube, ready_ns)
                 if through_ns > free_ns:
                     free_ns = through_ns
             # Latencies overlap. An instruction is drawn, and counted as busy, from the end of the one before.
@@ -144,13 +158,6 @@ class _Scheduler:
         if not self.lanes_left[trace.block]:
             self._start(trace.block + cores, max(it.end_ns for it in self.blocks[trace.block]))
 
-    def _vector_ns(self, it: Instruction) -> float:
-        key = cost_key(it)
-        cost = self.vector_costs.get(key)
-        if cost is None:
-            cost = self.vector_costs[key] = it.op.busy_ns(it, self.chip, self.cores)
-        return cost
 
-
-def time_traces(traces: Sequence[CoreTrace], chip: Chip, progress: Callable[[], object]) -> Timing:
-    return _Scheduler(traces, chip).run(progress)
+def time_traces(traces: Sequence[CoreTrace], chip: Chip, progress: Callable[[], object], warm: bool = False) -> Timing:
+    return _Scheduler(traces, chip, warm).run(progress)

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from vtlib.hardware.cube_rates import CUBE_RATES_2201, CUBE_RATES_3510, CubeRates
 from vtlib.hardware.rates import RATES_2201, RATES_3510, Rates
@@ -37,6 +37,12 @@ class Chip:
     @property
     def cycle_ns(self) -> float:
         return 1000 / self.clock_mhz
+
+    def launch_ns(self, cores: Any, on_cube: bool = False) -> Any:
+        """From the launch to the first instruction, on so many physical cores. They may be an array."""
+        share = (cores - 1) / max((self.cube_cores if on_cube else self.vector_cores) - 1, 1)
+        us = self.rates.launch_us.value + self.rates.launch_all_us.value * share
+        return 1000 * (us + on_cube * self.cube_rates.set_up_us.value)
 
     def __repr__(self) -> str:
         return tr(

@@ -1,6 +1,6 @@
 """The Cube's constants, each with where it comes from. HBM, L2, stores and the launch are in `rates.py`.
 
-`python -m tests.calibration.refit_cube` fits the fitted ones again, from `data/matmul.csv`.
+`python -m tests.calibration.refit` fits the fitted ones again, from the published runs in `data/`.
 """
 
 from dataclasses import dataclass
@@ -22,6 +22,9 @@ class CubeRates:
     mmad_start_cycles: Constant  # lost by each mmad, even back to back
     mmad_latency_cycles: Constant
     float_cycles: Constant  # for one pair of float fractals; the other types take one cycle
+    set_up_us: Constant  # what a Cube kernel takes to start, beyond the launch
+    miss_ns: Constant  # these two are as in `Rates`, for a Cube core
+    shared_gb_s: Constant
 
 
 _PEAK_RATES = "asc-devkit, the table of the Cube instructions' peak rates"
@@ -37,6 +40,9 @@ CUBE_RATES_2201 = CubeRates(
     mmad_start_cycles=Constant(35.8, "fitted", "matmul.csv, Cube times with two L1 buffers"),
     mmad_latency_cycles=Constant(26.2, "fitted", "matmul.csv, Cube times on one core"),
     float_cycles=Constant(2, "sourced", _PEAK_RATES),
+    set_up_us=Constant(3, "fitted", "short matmuls"),
+    miss_ns=Constant(4.4, "fitted", "short rows"),
+    shared_gb_s=Constant(556, "fitted", "shared reads"),
 )
 
 CUBE_RATES_3510 = CubeRates(
@@ -50,4 +56,7 @@ CUBE_RATES_3510 = CubeRates(
     mmad_start_cycles=Constant(2.03, "fitted", "matmul.csv, Cube times with two L1 buffers"),
     mmad_latency_cycles=Constant(90.2, "fitted", "matmul.csv, Cube times on one core"),
     float_cycles=Constant(8, "sourced", _PEAK_RATES),
+    set_up_us=Constant(3, "fitted", "short matmuls"),
+    miss_ns=Constant(3, "fitted", "short rows"),
+    shared_gb_s=Constant(731, "fitted", "shared reads"),
 )

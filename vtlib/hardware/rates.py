@@ -18,50 +18,81 @@ class Constant:
 class Rates:
     """What copies and vector work cost on one architecture. One GB/s is one byte a nanosecond."""
 
-    launch_us: Constant
+    launch_us: Constant  # on one core
+    launch_all_us: Constant  # the more that it takes to start every core
+    wave_us: Constant  # between two blocks on one core
     hbm_gb_s: Constant  # one cap, shared by the loads and stores of all cores
-    l2_gb_s: Constant  # the same, for bytes that were touched before
+    l2_gb_s: Constant  # the same, for what L2 serves
     burst_bytes: Constant  # HBM time lost, in bytes, when an idle pipe starts to copy
-    bypass_store_share: Constant  # of stored bytes, the part that reaches HBM when loads leave L2 alone
+    spill_share: Constant  # of the data, the part that L2 loses for each L2-full beyond the first
+    bypass_store_share: Constant  # of stored bytes, the part that spills even when loads leave L2 alone
+    fill_bytes: Constant  # what L2 fetches at once
+    split_bytes: Constant  # what a row loses by touching one 512 B line more than it needs
+    miss_ns: Constant  # the least that a core takes for each line from HBM, however little of it it wants
+    shared_gb_s: Constant  # one address in HBM, to all the cores that read it together
+    shared_fill_share: Constant  # of that queueing, the part that is left when the read goes through L2
     load_gb_s: Constant  # one core, GM to UB
     store_gb_s: Constant  # one core, UB to GM
     latency_ns: Constant  # a load's round trip; a store goes one way and takes half
     copy_interval_ns: Constant  # the least time between two copies on one pipe
     vector_start_cycles: Constant
+    vector_chain_cycles: Constant  # the least time from the start of a call to that of one that depends on it
+    reduce_cycles: Constant  # the more that a reduction takes to start
     read_write_cycles: Constant  # a repeat whose write meets a read in one bank
     scalar_cycles: Constant  # one get_value or set_value
     cross_core_ns: Constant = Constant(500, "assumed", "a signal between cores, as about two trips to GM")
 
+    def spilled(self, l2_fulls: float) -> float:
+        """Of data that would fill L2 so many times, the part that does not stay there."""
+        return min(1.0, max(0.0, l2_fulls - 1) * self.spill_share.value)
 
-_LAUNCH = Constant(2.0, "assumed", "no published run is short enough to pin it")
-_L2 = Constant(5000, "sourced", "asc-devkit, matmul_high_performance")
 
 RATES_2201 = Rates(
-    launch_us=_LAUNCH,
-    hbm_gb_s=Constant(1580, "fitted", "add.csv, all cores"),
-    l2_gb_s=_L2,
-    burst_bytes=Constant(2375, "fitted", "add.csv, all cores"),
-    bypass_store_share=Constant(0.15, "fitted", "add.csv, the bypass rows"),
-    load_gb_s=Constant(82.7, "sourced", "mskpp, resource910b.cpp: 77 GiB/s in large copies"),
+    launch_us=Constant(2.0, "fitted", "small warm kernels"),
+    launch_all_us=Constant(0.7, "assumed", "as on 3510"),
+    wave_us=Constant(0.92, "assumed", "as on 3510"),
+    hbm_gb_s=Constant(1510, "fitted", "large Adds and copies"),
+    l2_gb_s=Constant(5500, "fitted", "reads that L2 serves"),
+    burst_bytes=Constant(2375, "fitted", "large Adds"),
+    spill_share=Constant(0.87, "fitted", "large Adds"),
+    bypass_store_share=Constant(0.03, "fitted", "large Adds with the hint"),
+    fill_bytes=Constant(512, "assumed", "a whole line"),
+    split_bytes=Constant(560, "fitted", "misaligned rows"),
+    miss_ns=Constant(6.2, "fitted", "short rows"),
+    shared_gb_s=Constant(556, "fitted", "shared reads"),
+    shared_fill_share=Constant(0.9, "fitted", "short matmuls"),
+    load_gb_s=Constant(88, "fitted", "small warm kernels"),
     store_gb_s=Constant(118.9, "sourced", "mskpp, resource910b.cpp: 110.7 GiB/s in large copies"),
-    latency_ns=Constant(176, "fitted", "add.csv, one core"),
+    latency_ns=Constant(176, "fitted", "Adds on one core"),
     copy_interval_ns=Constant(11, "sourced", "asc-devkit, data_copy: back-to-back copies of 128 B"),
-    vector_start_cycles=Constant(23.6, "fitted", "add.csv, vector times; banks.csv"),
-    read_write_cycles=Constant(1.8, "fitted", "banks.csv"),
-    scalar_cycles=Constant(11.34, "fitted", "add.csv, the scalar row"),
+    vector_start_cycles=Constant(23.6, "fitted", "vector times of Adds"),
+    vector_chain_cycles=Constant(53, "fitted", "row-wise kernels"),
+    reduce_cycles=Constant(21, "fitted", "reductions"),
+    read_write_cycles=Constant(1.8, "fitted", "bank placements"),
+    scalar_cycles=Constant(11.34, "fitted", "the scalar Add"),
 )
 
 RATES_3510 = Rates(
-    launch_us=_LAUNCH,
-    hbm_gb_s=Constant(1673, "fitted", "add.csv, all cores"),
-    l2_gb_s=_L2,
+    launch_us=Constant(1.38, "fitted", "empty kernels"),
+    launch_all_us=Constant(0.7, "fitted", "empty kernels"),
+    wave_us=Constant(0.92, "fitted", "empty kernels"),
+    hbm_gb_s=Constant(1620, "fitted", "large Adds and copies"),
+    l2_gb_s=Constant(5000, "sourced", "asc-devkit, matmul_high_performance"),
     burst_bytes=Constant(2375, "assumed", "as on 2201"),
-    bypass_store_share=Constant(0.224, "fitted", "add.csv, the bypass row"),
-    load_gb_s=Constant(82.7, "assumed", "as on 2201"),
+    spill_share=Constant(0.87, "assumed", "as on 2201"),
+    bypass_store_share=Constant(0.17, "fitted", "large Adds with the hint"),
+    fill_bytes=Constant(128, "sourced", "asc-devkit: L2 is read in 128 B"),
+    split_bytes=Constant(40, "fitted", "misaligned rows"),
+    miss_ns=Constant(3, "assumed", "as on a Cube core"),
+    shared_gb_s=Constant(1580, "fitted", "shared reads"),
+    shared_fill_share=Constant(0.4, "fitted", "short matmuls"),
+    load_gb_s=Constant(85, "fitted", "reads that L2 serves"),
     store_gb_s=Constant(118.9, "assumed", "as on 2201"),
-    latency_ns=Constant(288, "fitted", "add.csv, one core"),
-    copy_interval_ns=Constant(11, "assumed", "as on 2201"),
-    vector_start_cycles=Constant(32, "fitted", "add.csv, vector times"),
+    latency_ns=Constant(295, "fitted", "Adds on one core"),
+    copy_interval_ns=Constant(23.9, "fitted", "copies of 128 B"),
+    vector_start_cycles=Constant(32, "fitted", "vector times of Adds"),
+    vector_chain_cycles=Constant(55, "assumed", "as on 2201"),
+    reduce_cycles=Constant(0, "assumed", "as any other call"),
     read_write_cycles=Constant(2, "assumed", "as a read-read conflict"),
-    scalar_cycles=Constant(10, "fitted", "add.csv, the scalar row"),
+    scalar_cycles=Constant(10, "fitted", "the scalar Add"),
 )

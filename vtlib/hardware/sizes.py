@@ -10,6 +10,7 @@ BLOCK_BYTES = 32  # a DataBlock: the unit of a copy, and the alignment of UB
 REPEAT_BYTES = 256  # what the vector unit takes in one step
 MOST_REPEATS = 255  # of one vector call
 FRACTAL_BYTES = 512  # what the Cube takes of A or of B in one step
+GM_LINE_BYTES = 512  # the most that one request to GM brings
 GM_PIECE_BYTES = 128  # GM traffic is rounded up to such pieces, row by row
 CACHE_LINE_BYTES = 64  # of the cache through which the scalar unit reaches GM
 UB_SCRATCH_START = 184 * 1024  # on 2201, some calls use the 8 KiB from here

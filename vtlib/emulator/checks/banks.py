@@ -40,7 +40,7 @@ def bank_advice(trace: CoreTrace, chip: Chip, least_ns: float) -> tuple[Message,
 
 
 def _loss_ns(it: Instruction, chip: Chip, starts: Sequence[int] = ()) -> float:
-    computing = ROWS[it.op.name].cycles[it.params.lanes.width < 128]
+    computing = ROWS[it.op.name].pace.cycles(it, chip)
     sources = len({access.start for access in it.reads})
     # Two strided sources meet now and then wherever they lie.
     best = 2 if is_strided(it) else banks.repeat_cycles(chip, banks.unavoidable(chip, sources))

@@ -2,13 +2,26 @@
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from typing import NamedTuple
 
 from vtlib.emulator.instruction import Instruction
 from vtlib.emulator.vector.functions import Work
 from vtlib.emulator.vector.lanes import Steps
-from vtlib.hardware import BLOCK_BYTES, Chip, banks
+from vtlib.hardware import BLOCK_BYTES, Chip, banks, ceil_div
 
 _PERIOD = 16  # repeats, after which any stride has come round to the same bank groups
+
+
+class Pace(NamedTuple):
+    """The cycles for a repeat of 16-bit and of wider types, from the vendor's tables of peak rates."""
+
+    on_2201: tuple[float, float] = (1, 1)
+    on_3510: tuple[float, float] = (1, 1)
+    is_tree: bool = False  # it reduces a whole repeat, which takes longer to start
+    in_passes: bool = False  # it is a routine of several such instructions
+
+    def cycles(self, it: Instruction, chip: Chip) -> float:
+        return (self.on_3510 if chip.arch == 3510 else self.on_2201)[it.params.lanes.width < 128]
 
 
 def cost_key(it: Instruction) -> Hashable:
@@ -17,10 +30,22 @@ def cost_key(it: Instruction) -> Hashable:
     return (it.op, shape, it.writes[-1].dtype, it.writes[-1].start, *[access.start for access in it.reads])
 
 
-def vector_ns(rate: tuple[float, float], it: Instruction, chip: Chip, cores: int) -> float:
-    computing = rate[it.params.lanes.width < 128]
-    cycles = sum(repeats * max(computing, least) for least, repeats in bank_cycles(it, chip).items())
-    return (chip.rates.vector_start_cycles.value + cycles) * chip.cycle_ns
+def vector_ns(pace: Pace, it: Instruction, chip: Chip, cores: int) -> float:
+    rates, computing, lanes = chip.rates, pace.cycles(it, chip), it.params.lanes
+    start = rates.vector_start_cycles.value + pace.is_tree * rates.reduce_cycles.value
+    cycles = start + sum(repeats * max(computing, least) for least, repeats in bank_cycles(it, chip).items())
+    if pace.in_passes and chip.arch == 2201:
+        results = lanes.repeats
+        while results > 1:  # each pass waits for the results of the one before, and reduces them
+            results = ceil_div(results, lanes.width)
+            cycles += rates.vector_chain_cycles.value + start + results * computing
+    return cycles * chip.cycle_ns
+
+
+def fused_ns(pace: Pace, it: Instruction, chip: Chip) -> float:
+    """Inside another call's loop: it has no start-up, reads registers, and issues two plain repeats a cycle."""
+    cycles = pace.cycles(it, chip)
+    return float(it.params.lanes.repeats * (cycles if cycles > 1 or pace.is_tree else 0.5) * chip.cycle_ns)
 
 
 def bank_cycles(it: Instruction, chip: Chip, starts: Sequence[int] = ()) -> Counter[float]:

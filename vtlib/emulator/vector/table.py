@@ -11,7 +11,7 @@ import numpy as np
 from vtlib.emulator.casts import convert
 from vtlib.emulator.instruction import Operation
 from vtlib.emulator.vector import functions as f
-from vtlib.emulator.vector.cost import vector_ns
+from vtlib.emulator.vector.cost import Pace, vector_ns
 from vtlib.emulator.vector.functions import Function, each, narrowing, precisely, product_added, relu
 from vtlib.hardware import DType
 
@@ -20,6 +20,8 @@ FLOATS, WORDS, BYTES, LONGS = (_HALF, _FLOAT), (_INT16, _UINT16), (_INT8, _UINT8
 COMMON, INTEGERS = (*FLOATS, _INT16, _INT32), (*WORDS, _INT32, _UINT32)
 MOVABLE, UNSIGNED = (*FLOATS, _BF16, *INTEGERS), (_UINT16, _UINT32)
 _SCALAR_3510 = (_BF16, *BYTES, *LONGS)
+_FULL, _SLOW, _ESTIMATE = Pace(), Pace((4, 2), (8, 4)), Pace((1, 1), (8, 4))  # 3510 divides for an estimate
+_TREE, _PASSES = Pace((7, 7), is_tree=True), Pace((7, 7), is_tree=True, in_passes=True)
 
 
 class Form(NamedTuple):
@@ -63,7 +65,7 @@ class Row:
     function: Function | tuple[Function, Function]  # with its `spread`, unless that goes lane by lane
     dtypes: tuple[DType, ...]  # of its sources, on 2201
     more_on_3510: tuple[DType, ...] = ()
-    cycles: tuple[float, float] = (1, 1)  # for a repeat of 16-bit and of wider types, from the vendor's table
+    pace: Pace = _FULL
     converts: tuple[tuple[DType, DType], ...] = ()  # from, to: where dst may have another dtype
     reads_dst: bool = False
     accumulates: bool = False  # dst may be src1 too, with a repeat stride of 0
@@ -79,7 +81,7 @@ class Row:
             self.name,
             apply,
             spread,
-            partial(vector_ns, self.cycles),
+            partial(vector_ns, self.pace),
             in_order=True,
             leaves_gaps=self.form in (SUM, EXTREME, SELECT),
             is_fill=self.form is FILL,
@@ -90,7 +92,7 @@ class Row:
         return self.dtypes + self.more_on_3510 if arch == 3510 else self.dtypes
 
 
-_SLOW, _TREE, _MOVE = (4, 2), (7, 7), (f.move, f.move)
+_MOVE = (f.move, f.move)
 _WIDENS, _NARROWS = ((_HALF, _FLOAT),), ((_FLOAT, _HALF), (_HALF, _INT8), (_INT16, _INT8))
 _REDUCES = {"sum": np.add, "max": np.maximum, "min": np.minimum}
 
@@ -109,7 +111,7 @@ _ROWS = (
     Row("add_relu_cast", BINARY, "relu(src0 + src1), narrowed", narrowing(lambda a, b: relu(a + b)), (*FLOATS, _INT16), converts=_NARROWS),
     Row("sub_relu_cast", BINARY, "relu(src0 - src1), narrowed", narrowing(lambda a, b: relu(a - b)), (*FLOATS, _INT16), converts=_NARROWS),
     Row("mul_cast", BINARY, "src0 * src1, narrowed", narrowing(np.multiply), (_HALF,), converts=((_HALF, _INT8), (_HALF, _UINT8))),
-    Row("mul_add_dst", BINARY, "src0 * src1 + dst", each(product_added), FLOATS, LONGS, (2, 2), _WIDENS, reads_dst=True),
+    Row("mul_add_dst", BINARY, "src0 * src1 + dst", each(product_added), FLOATS, LONGS, Pace((2, 2)), _WIDENS, reads_dst=True),
     Row("fused_mul_add", BINARY, "src0 * dst + src1", each(lambda a, b, dst: a * dst + b), FLOATS, (_BF16, *LONGS), reads_dst=True),
     Row("fused_mul_add_relu", BINARY, "relu(src0 * dst + src1)", each(lambda a, b, dst: relu(a * dst + b)), FLOATS, LONGS, reads_dst=True, cpp=("MulAddRelu", "FusedMulAddRelu")),
     Row("adds", WITH_SCALAR, "src + scalar", each(np.add), COMMON, _SCALAR_3510),
@@ -123,11 +125,11 @@ _ROWS = (
     Row("abs", UNARY, "abs(src)", each(np.abs), FLOATS, (_INT8, _INT16, _INT32, _INT64)),
     Row("relu", UNARY, "max(src, 0)", each(relu), (*FLOATS, _INT32), (_INT64,)),
     Row("bitwise_not", UNARY, "not src, by bit", each(np.invert), WORDS, (_INT32, _UINT32, *BYTES, *LONGS), cpp=("Not",)),
-    Row("exp", UNARY, "e ** src", precisely(np.exp), FLOATS, cycles=_SLOW),
-    Row("ln", UNARY, "ln(src)", precisely(np.log), FLOATS, cycles=_SLOW),
-    Row("sqrt", UNARY, "sqrt(src)", precisely(np.sqrt), FLOATS, cycles=_SLOW),
-    Row("rsqrt", UNARY, "1 / sqrt(src)", precisely(lambda x: 1 / np.sqrt(x)), FLOATS, is_approximate=True),
-    Row("reciprocal", UNARY, "1 / src", precisely(np.reciprocal), FLOATS, is_approximate=True),
+    Row("exp", UNARY, "e ** src", precisely(np.exp), FLOATS, pace=_SLOW),
+    Row("ln", UNARY, "ln(src)", precisely(np.log), FLOATS, pace=_SLOW),
+    Row("sqrt", UNARY, "sqrt(src)", precisely(np.sqrt), FLOATS, pace=_SLOW),
+    Row("rsqrt", UNARY, "1 / sqrt(src)", precisely(lambda x: 1 / np.sqrt(x)), FLOATS, pace=_ESTIMATE, is_approximate=True),
+    Row("reciprocal", UNARY, "1 / src", precisely(np.reciprocal), FLOATS, pace=_ESTIMATE, is_approximate=True),
     Row("cast", CAST, "src in dst's dtype", lambda work, dst, src: convert(work.mode, dst, src), ALL),
     Row("duplicate", FILL, "scalar", each(np.asarray), MOVABLE, (*BYTES, *LONGS)),
     Row("create_vec_index", FILL, "scalar, scalar + 1, ...", f.ramp, COMMON, (_INT8, _INT64)),
@@ -135,16 +137,16 @@ _ROWS = (
     Row("compare", COMPARE, "a bit for each lane of src0 against src1", (f.compare, f.spread_compare), (*FLOATS, _INT32), (_BF16, *WORDS, _UINT32, *BYTES, *LONGS)),
     Row("compare_scalar", COMPARE_SCALAR, "the same against a number", (f.compare, f.spread_compare), (*FLOATS, _INT32), (_BF16, *WORDS, _UINT32, *BYTES, *LONGS), cpp=("Compares", "CompareScalar")),
     Row("select", SELECT, "src0 where sel_mask has a 1, else src1", (f.select, f.spread_select), FLOATS, (_BF16, *INTEGERS, *BYTES, *LONGS)),
-    *(Row(f"reduce_{name}", SUM if name == "sum" else EXTREME, f"the {name} of src", f.reduce_all(ufunc), FLOATS, (*(INTEGERS[2:] if name == "sum" else INTEGERS), *LONGS), _TREE)
+    *(Row(f"reduce_{name}", SUM if name == "sum" else EXTREME, f"the {name} of src", f.reduce_all(ufunc), FLOATS, (*(INTEGERS[2:] if name == "sum" else INTEGERS), *LONGS), _PASSES)
       for name, ufunc in _REDUCES.items()),
     *(Row(f"whole_reduce_{name}", WHOLE_SUM if name == "sum" else WHOLE_EXTREME, f"the {name} of each repeat", f.reduce_groups(ufunc, lambda it: it.width), FLOATS, INTEGERS, _TREE)
       for name, ufunc in _REDUCES.items()),
-    *(Row(f"block_reduce_{name}", BLOCKS, f"the {name} of each block", f.reduce_groups(ufunc, lambda it: it.width // 8), FLOATS, cycles=(7, 1))
+    *(Row(f"block_reduce_{name}", BLOCKS, f"the {name} of each block", f.reduce_groups(ufunc, lambda it: it.width // 8), FLOATS, pace=Pace((7, 1)))
       for name, ufunc in _REDUCES.items()),
     Row("pair_reduce_sum", PAIRS, "the sum of each pair", f.reduce_groups(np.add, lambda it: 2), FLOATS),
     Row("brcb", BRCB, "a whole block for each element of src0", _MOVE, MOVABLE, (*BYTES, *LONGS)),
-    Row("gather", GATHER, "src at the byte offsets in src_offset", _MOVE, MOVABLE, (*BYTES, *LONGS), (128 / 5, 64 / 5)),
-    Row("gather_mask", GATHER_MASK, "the lanes of src0 that a pattern keeps, packed", _MOVE, MOVABLE, BYTES, (2, 2)),
+    Row("gather", GATHER, "src at the byte offsets in src_offset", _MOVE, MOVABLE, (*BYTES, *LONGS), Pace((128 / 5, 64 / 5), (2, 2))),
+    Row("gather_mask", GATHER_MASK, "the lanes of src0 that a pattern keeps, packed", _MOVE, MOVABLE, BYTES, Pace((2, 2), (2, 2))),
     Row("transpose", TRANSPOSE, "a 16 x 16 matrix transposed, or NCHW to and from NHWC", _MOVE, (*FLOATS, *INTEGERS, *BYTES), (_BF16,)),
 )
 # fmt: on

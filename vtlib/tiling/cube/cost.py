@@ -74,9 +74,18 @@ def _load_ns(
 def memory_ns(problem: Problem, work: Work) -> tuple[float, Numbers]:
     """How long HBM and L2 are busy. A byte comes from HBM once, and from L2 after that."""
     rates, k_bytes = problem.chip.rates, problem.k * problem.dtype.size_bytes
-    once = problem.m + problem.n
-    hbm_bytes = once * k_bytes + problem.m * problem.n * problem.out_dtype.size_bytes
-    return hbm_bytes / rates.hbm_gb_s.value, (work.read_length - once) * k_bytes / rates.l2_gb_s.value
+    once, spilled = problem.m + problem.n, _spilled(problem)
+    c_bytes = problem.m * problem.n * problem.out_dtype.size_bytes
+    hbm_bytes = once * k_bytes + spilled * c_bytes
+    l2_bytes = (work.read_length - once) * k_bytes + (1 - spilled) * c_bytes
+    return hbm_bytes / rates.hbm_gb_s.value, l2_bytes / rates.l2_gb_s.value
+
+
+def _spilled(problem: Problem) -> float:
+    """The part of C that goes on to HBM."""
+    m, n = problem.m, problem.n
+    size_bytes = (m + n) * problem.k * problem.dtype.size_bytes + m * n * problem.out_dtype.size_bytes
+    return problem.chip.rates.spilled(size_bytes / problem.chip.l2_bytes)
 
 
 class _Stream(NamedTuple):
@@ -180,7 +189,8 @@ def finish_ns(problem: Problem, work: Work, busy: Busy, first_tile: Numbers, pac
     chip, rates = problem.chip, problem.chip.rates
     rows = np.minimum(work.cores * work.rows[0], work.opening_across * work.opening_rows)
     stored_bytes = rows * cube.in_pieces(work.columns[0].astype(int) * problem.out_dtype.size_bytes)
-    store = np.maximum(busy.fixpipe[0], stored_bytes / rates.hbm_gb_s.value)  # all cores store at once
+    spilled = _spilled(problem)  # all cores store at once
+    store = longest(busy.fixpipe[0], stored_bytes * max(spilled / rates.hbm_gb_s.value, (1 - spilled) / rates.l2_gb_s.value))
     core = first_tile + store + (work.counts * pace).sum(0) - pace[0]
-    fixed = 1000 * rates.launch_us.value + cube.l1_latency_ns(chip) + cube.fixpipe_latency_ns(chip)
+    fixed = chip.launch_ns(work.cores, on_cube=True) + cube.l1_latency_ns(chip) + cube.fixpipe_latency_ns(chip)
     return fixed + longest(core, *memory_ns(problem, work))

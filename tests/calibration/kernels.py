@@ -1,0 +1,228 @@
+"""Kernels of our own that do what the published ones did, as far as time goes. They compute no values."""
+
+from tests.snippets import gm, sync, ub
+from vtlib import asc
+from vtlib.kernels.cube_moves import to_gm, to_l0a, to_l0b, to_l1
+
+P = asc.TPosition
+
+
+@asc.jit
+def empty():
+    pass
+
+
+def queue(pipe, position, buffers, size_bytes):
+    made = asc.TQue(position, 1)
+    pipe.init_buffer(made, buffers, size_bytes)
+    return made
+
+
+def scratch(pipe, length):
+    made = asc.TBuf(P.VECCALC)
+    pipe.init_buffer(made, 4 * length)
+    return made.get(asc.float32)
+
+
+def fetch(through, src, count):
+    local = through.alloc_tensor(src.dtype)
+    asc.data_copy(local, src, count)
+    through.enque(local)
+    return through.deque(src.dtype)
+
+
+def send(through, dst, local, count):
+    through.enque(local)
+    local = through.deque(dst.dtype)
+    asc.data_copy(dst, local, count)
+    through.free_tensor(local)
+
+
+def own_tiles(tiles):
+    each = asc.ceildiv(tiles, asc.get_block_num())
+    return range(each * asc.get_block_idx(), min(each * (asc.get_block_idx() + 1), tiles))
+
+
+def divide_rows(z, x, divisors, tile, row=256):
+    for index in range(tile // row):
+        start = index * row
+        asc.duplicate(z[start:], divisors.get_value(index), row)
+        asc.div(z[start:], x[start:], z[start:], row)
+
+
+def gelu(z, x, cube, linear, tile):
+    """x / (1 + exp(a (x^3 + b x))). With no `linear`, the terms are scaled in place."""
+    for call, *operands in (
+        (asc.mul, cube, x, x),
+        (asc.mul, cube, cube, x),
+        (asc.muls, cube, cube, 0.044715) if linear is None else (asc.muls, linear, x, 1 / 0.044715),
+        (asc.add, cube, cube, x if linear is None else linear),
+        (asc.muls, cube, cube, -1.6),
+        (asc.exp, cube, cube),
+        (asc.adds, cube, cube, 1.0),
+        (asc.div, z, x, cube),
+    ):
+        call(*operands, tile)
+        asc.pipe_barrier(asc.PipeID.PIPE_V)
+
+
+@asc.jit
+def stream(x, y, z, tiles, tile, work: asc.ConstExpr[str]):
+    pipe, size = asc.TPipe(), x.dtype.sizeof()
+    x_gm, y_gm, z_gm = gm(x), gm(y), gm(z)
+    y_tile = {"mul": tile, "add": tile, "rowdiv": tile // 256}.get(work)
+    x_queue = queue(pipe, P.VECIN, 2, tile * size)
+    y_queue = y_tile and queue(pipe, P.VECIN, 2, y_tile * size)
+    z_queue = queue(pipe, P.VECOUT, 2, tile * size)
+    spare = work == "gelu_scratch" and (scratch(pipe, tile), scratch(pipe, tile))
+    for index in own_tiles(tiles):
+        x_local = fetch(x_queue, x_gm[index * tile :], tile)
+        y_local = y_tile and fetch(y_queue, y_gm[index * y_tile :], y_tile)
+        z_local = z_queue.alloc_tensor(z.dtype)
+        if y_tile:
+            {"mul": asc.mul, "add": asc.add, "rowdiv": divide_rows}[work](z_local, x_local, y_local, tile)
+            y_queue.free_tensor(y_local)
+        else:
+            gelu(z_local, x_local, *(spare or (z_local, None)), tile)
+        x_queue.free_tensor(x_local)
+        send(z_queue, z_gm[index * tile :], z_local, tile)
+
+
+@asc.jit
+def rmsnorm(x, weights, z, rows, width, reload):
+    """Every step runs over the whole row, even the root of its one mean."""
+    pipe, x_gm, z_gm, modes = asc.TPipe(), gm(x), gm(z), asc.RoundMode
+    x_queue, weight_queue = (queue(pipe, P.VECIN, 1, 2 * width) for _ in range(2))
+    z_queue = queue(pipe, P.VECOUT, 1, width)
+    wide, gains, work, total = (scratch(pipe, length) for length in (width, width, width, 8))
+    for turn, row in enumerate(own_tiles(rows)):
+        if reload or not turn:
+            given = fetch(weight_queue, gm(weights), width)
+        narrow, z_local = fetch(x_queue, x_gm[row * width :], width), z_queue.alloc_tensor(asc.int8)
+        if reload or not turn:
+            asc.cast(gains, given, modes.CAST_NONE, width)
+        asc.cast(wide, narrow, modes.CAST_NONE, width)
+        asc.mul(work, wide, wide, width)
+        asc.reduce_sum(total, work, work, width)
+        asc.duplicate(work, 1.0, width)  # the source spreads the sum, without the scalar unit
+        asc.muls(work, work, 1 / width, width)
+        asc.adds(work, work, 1e-6, width)
+        asc.sqrt(work, work, width)
+        asc.div(wide, wide, work, width)
+        asc.mul(work, wide, gains, width)
+        asc.muls(work, work, 2.0, width)
+        asc.adds(work, work, 1.0, width)
+        asc.cast(narrow, work, modes.CAST_NONE, width)
+        asc.cast(z_local, narrow, modes.CAST_RINT, width)
+        x_queue.free_tensor(narrow)
+        if reload or not turn:
+            weight_queue.free_tensor(given)
+        send(z_queue, z_gm[row * width :], z_local, width)
+
+
+@asc.jit
+def read(x, band, width, rows, columns, bands, pattern: asc.ConstExpr[str], into_l1):
+    """Loads windows of a matrix, which has a band of rows for each core."""
+    x_gm, core = gm(x), asc.get_block_idx()
+    local = asc.LocalTensor(asc.half, P.A1 if into_l1 else P.VECIN, 0, rows * columns)
+    passes = [(core, 0, width)] * (4 if pattern == "whole4" else 1)
+    if pattern == "quarter4":
+        passes = [(core, turn // 4 * width // 4, (turn // 4 + 1) * width // 4) for turn in range(16)]
+    elif pattern in ("same", "rotated"):
+        x_gm.set_l2_cache_hint(asc.CacheMode.CACHE_MODE_DISABLE)
+        ahead = core if pattern == "rotated" else 0
+        passes = [((turn + ahead) % asc.get_block_num(), 0, width) for turn in range(bands)]
+    for which, first, stop in passes:
+        for top in range(which * band, (which + 1) * band, rows):
+            for left in range(first, stop, columns):
+                window, size = x_gm[top * width + left :], min(columns, stop - left)
+                if into_l1:
+                    to_l1(local, window, rows, size, width)
+                else:
+                    params = asc.DataCopyExtParams(rows, 2 * size, 2 * (width - size), 0)
+                    asc.data_copy_pad(local, window, params, asc.DataCopyPadExtParams(asc.half))
+
+
+@asc.jit
+def staggered_matmul(a, b, c, n, k):
+    """Shares of 128 x 512 in tiles of 128 x 256 x 64. Each core starts at a slab of K of its own."""
+    pipe, core, slab = asc.TPipe(), asc.get_block_idx(), 256
+    a1, b1 = queue(pipe, P.A1, 2, 128 * slab * 2), queue(pipe, P.B1, 2, 256 * slab * 2)
+    a2, b2 = queue(pipe, P.A2, 2, 128 * 64 * 2), queue(pipe, P.B2, 2, 256 * 64 * 2)
+    out = queue(pipe, P.CO1, 1, 128 * 256 * 4)
+
+    def filled(through, move, *arguments):
+        local = through.alloc_tensor(asc.half)
+        move(local, *arguments)
+        through.enque(local)
+        return through.deque(asc.half)
+
+    top, first = core // (n // 512) * 128, core % (n // 512) * 512
+    for left in (first, first + 256):
+        total = out.alloc_tensor(asc.float32)
+        for turn in range(k // slab):
+            start = (turn + core) * slab % k
+            a_slab = filled(a1, to_l1, gm(a)[top * k + start :], 128, slab, k)
+            b_slab = filled(b1, to_l1, gm(b)[start * n + left :], slab, 256, n)
+            for step in range(0, slab, 64):
+                left_side = filled(a2, to_l0a, a_slab, 128, step, 64, 2201)
+                right_side = filled(b2, to_l0b, b_slab, 256, step, 64, slab, 0, 2201)
+                params = asc.MmadParams(128, 256, 64, cmatrix_init_val=turn + step == 0)
+                asc.mmad(total, left_side, right_side, params)
+                a2.free_tensor(left_side)
+                b2.free_tensor(right_side)
+            a1.free_tensor(a_slab)
+            b1.free_tensor(b_slab)
+        out.enque(total)
+        total = out.deque(asc.float32)
+        to_gm(gm(c)[top * n + left :], total, 128, 256, n)
+        out.free_tensor(total)
+
+
+def sum_by_repeats(dst, src, count):
+    while count > 1:
+        for start in range(0, count, 255 * 64):
+            repeats = min(asc.ceildiv(count - start, 64), 255)
+            asc.whole_reduce_sum(dst[start // 64 :], src[start:], min(count, 64), repeats, 1, 1, 8)
+        src, count = dst, asc.ceildiv(count, 64)
+
+
+def sum_by_halving(dst, src, count):
+    while count > 64:
+        half = asc.ceildiv(count, 16) * 8
+        asc.add(src, src, src[half:], count - half)
+        count = half
+    sum_by_repeats(dst, src, count)
+
+
+@asc.jit
+def vector_alone(x, count, times, work: asc.ConstExpr[str]):
+    """One piece of vector work on data that is in UB."""
+    size = asc.ceildiv(count * x.dtype.sizeof(), 512) * 512
+    src, length = ub(0, size // x.dtype.sizeof(), x.dtype), min(count, 4096)
+    dst, other = ub(size, length, x.dtype), ub(size + 16384, length, x.dtype)
+    asc.data_copy(src, gm(x), size // x.dtype.sizeof())
+    asc.data_copy(other, gm(x), length)
+    sync(asc.HardEvent.MTE2_V)
+    lanes = 256 // x.dtype.sizeof()
+    for _ in range(times):
+        {
+            "adds": lambda: asc.adds(dst, src, 1.0, count),
+            "mul": lambda: asc.mul(dst, src, other, count),
+            "exp": lambda: asc.exp(dst, src, count),
+            "sqrt": lambda: asc.sqrt(dst, src, count),
+            "reduce_sum": lambda: asc.whole_reduce_sum(dst, src, lanes, count // lanes, 1, 1, 8),
+            "reduce_max": lambda: asc.whole_reduce_max(dst, src, lanes, count // lanes, 1, 1, 8),
+            "sum_by_repeats": lambda: sum_by_repeats(dst, src, count),
+            "sum_by_halving": lambda: sum_by_halving(dst, src, count),
+        }[work]()
+
+
+@asc.jit
+def repeated_add(z, dst, src0, src1, count, executions):
+    result, first, second = (ub(address, count) for address in (dst, src0, src1))
+    for source in (first, second):
+        asc.data_copy(source, gm(z), count)
+    asc.pipe_barrier(asc.PipeID.PIPE_ALL)
+    for _ in range(executions):
+        asc.add(result, first, second, count)
