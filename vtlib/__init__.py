@@ -10,6 +10,7 @@ from vtlib.doorway import lazily
 from vtlib.emulator.findings import Finding
 from vtlib.emulator.launch import InstructionLimitError
 from vtlib.emulator.run import KernelError, Run
+from vtlib.emulator.sweep import Sweep, sweep
 from vtlib.hardware import Chip, DType, chip
 from vtlib.messages import set_language
 from vtlib.tiling.cube import (
@@ -46,6 +47,7 @@ __all__ = [
     "Pipeline",
     "RowPlan",
     "Run",
+    "Sweep",
     "UBLayout",
     "VectorPlan",
     "Verdict",
@@ -66,6 +68,7 @@ __all__ = [
     "repaired_cube",
     "set_language",
     "solution",
+    "sweep",
     "tile_rows",
     "tile_vector",
 ]

@@ -19,7 +19,7 @@ from vtlib.hardware.measured import published_runs
 from vtlib.kernels.matmul import run_matmul
 
 ORDER_ONLY = ("sum30000_repeat", "sum30000_halving")  # their timer holds some 2.7 us of something else
-COST_TABLE = "A vendor's cost table"  # not known to come from a chip
+COST_TABLE = "A vendor's cost table, perhaps not from a chip"
 REGIMES = {
     "small streaming, warm L2": "Small kernels, warm L2",
     "empty kernel": "Empty kernels, in waves",

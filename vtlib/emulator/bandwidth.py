@@ -20,7 +20,7 @@ from vtlib.hardware.sizes import GM_LINE_BYTES
 class Lines(NamedTuple):
     """How a copy's rows lie in GM. Each array is taken to start on a line."""
 
-    count: int  # the 512 B lines that each row touches, summed
+    touched: int  # the 512 B lines that each row touches, summed
     split: float  # those beyond what the rows need, where a short row's counts for less
     pieces: int | Array  # what L2 must hold, as `L2.touch` takes it
     piece_count: int
@@ -90,7 +90,7 @@ class Bandwidth:
             if not bypasses:  # the others wait for the lines that the first has asked for
                 missed, arrival_ns = max(self._fetches.setdefault(key, (missed, arrival_ns)), (missed, arrival_ns))
                 queueing_ns *= self._chip.rates.shared_fill_share.value
-        held_ns = missed * max(lines.count * own.miss_ns.value, queueing_ns)
+        held_ns = missed * max(lines.touched * own.miss_ns.value, queueing_ns)
         return max(arrival_ns, through_ns, ready_ns + held_ns)
 
     def store(self, it: Instruction, trace: CoreTrace, starts_burst: bool, ready_ns: float) -> float:

@@ -12,13 +12,17 @@ import numpy as np
 from vtlib.emulator.arrays import Arrays, GlobalMemory
 from vtlib.emulator.checks.speed import overlap
 from vtlib.emulator.chrome import trace_events
+from vtlib.emulator.evidence import unsupported
 from vtlib.emulator.findings import Finding
 from vtlib.emulator.memory import Contents
+from vtlib.emulator.profile import Profile, kinds_of_core, profile_of
 from vtlib.emulator.replay import shuffled_launch
 from vtlib.emulator.timing import Timing
 from vtlib.emulator.trace import CoreTrace
 from vtlib.hardware import Chip, Pipe, whole_number
+from vtlib.messages import tr, trn
 from vtlib.messages.refusals import Launching
+from vtlib.messages.runs import Caveat
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,10 +64,8 @@ class Run:
     @property
     def busy_us(self) -> dict[str, float]:
         """Each pipe's busy time, averaged over the cores in use. A copy is busy while it queues for HBM."""
-        totals = map(sum, zip(*self.timing.busy_ns, strict=True))
-        return {
-            pipe.name: ns / 1000 / self.timing.physical_cores for pipe, ns in zip(Pipe, totals, strict=True)
-        }
+        kinds = kinds_of_core(self.traces, self.timing).values()  # of two kinds, the busier counts
+        return {pipe.name: max(busy_us[pipe] for _, busy_us in kinds) for pipe in Pipe}
 
     @property
     def overlap(self) -> float:
@@ -85,15 +87,13 @@ class Run:
     @property
     def caveat(self) -> str:
         """Why the duration only ranks designs; empty where published measurements support it."""
-        timing = self.timing
-        reasons = {
-            "under 10 us": self.duration_us < 10,
-            f"no {self.chip.name} was measured": not self.chip.measured,
-            "between one core and all": 1 < timing.physical_cores < timing.chip_cores,
-            "the data fits in L2": timing.footprint_bytes < self.chip.l2_bytes,
-            "copies under 8 KiB": timing.copied_bytes < 0.95 * 8192 * timing.copies,
-        }
-        return next((f"ranks designs only: {reason}" for reason, holds in reasons.items() if holds), "")
+        reason = unsupported(self)
+        return str(Caveat.RANKS(reason=reason)) if reason else ""
+
+    @property
+    def profile(self) -> Profile:
+        """The modelled times, under the names that msprof gives the measured ones."""
+        return profile_of(self.traces, self.timing, self.chip, self.duration_us)
 
     def replay(self, seed: int = 0) -> Arrays:
         """New arrays, as another order that the flags allow would leave them. The kernel is not run again."""
@@ -116,14 +116,16 @@ class Run:
             file.write("\n]}\n")
 
     def __repr__(self) -> str:
-        counts = {word: sum(it.severity == word for it in self.findings) for word in ("error", "warning")}
-        verdict = ", ".join(f"{n} {word}{'s' * (n > 1)}" for word, n in counts.items() if n) or "ok"
-        head = f"{self.name} on {self.cores} core{'s' * (self.cores > 1)} of a {self.chip.name}: {verdict}"
+        errors, warnings = (sum(it.severity == word for it in self.findings) for word in ("error", "warning"))
+        counts = [trn("{n} error", "{n} errors", errors)] * bool(errors)
+        counts += [trn("{n} warning", "{n} warnings", warnings)] * bool(warnings)
+        cores, verdict = trn("{n} core", "{n} cores", self.cores), ", ".join(counts) or tr("ok")
+        head = tr("{it.name} on {cores} of a {it.chip.name}: {verdict}", it=self, cores=cores, verdict=verdict)
         if self.halted:
-            time = "it did not finish"
+            time = tr("it did not finish")
         else:
-            support = self.caveat or "like the measured runs"
-            time = f"{self.duration_us:.2f} us modelled ({support}); bottleneck: {self.bottleneck}"
+            support = self.caveat or tr("like the measured runs")
+            time = tr("{it.duration_us:.2f} us modelled ({support}); bottleneck: {it.bottleneck}", it=self, support=support)
         return "\n\n".join([f"{head}\n{time}", *map(repr, self.findings)])
 
 

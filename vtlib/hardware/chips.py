@@ -31,7 +31,7 @@ class Chip:
     l2_bytes: int
     rates: Rates = field(repr=False)
     cube_rates: CubeRates = field(repr=False)
-    measured: bool = True  # False where `rates` are borrowed from a sibling
+    measured: bool = True  # False where no published run is of such a part
     bias_bytes: int = KIB
 
     @property
@@ -71,8 +71,8 @@ _910B1 = Chip(
     rates=RATES_2201,
     cube_rates=CUBE_RATES_2201,
 )
-_910B3 = replace(_910B1, name="910B3", cube_cores=20, vector_cores=40, clock_mhz=1800, measured=False)
-_910B4 = replace(_910B3, name="910B4", clock_mhz=1500, l2_bytes=96 * MIB)
+_910B3 = replace(_910B1, name="910B3", cube_cores=20, vector_cores=40, clock_mhz=1800)
+_910B4 = replace(_910B3, name="910B4", clock_mhz=1500, l2_bytes=96 * MIB, measured=False)
 _950PR = Chip(  # the 9589, which the vendor's benchmarks use
     "950PR",
     arch=3510,

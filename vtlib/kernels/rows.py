@@ -6,7 +6,6 @@ from numpy.typing import NDArray
 
 from vtlib import asc, hardware
 from vtlib.hardware import ChipLike, as_dtype, whole_number
-from vtlib.kernels.cube_moves import smaller
 from vtlib.kernels.inputs import require_array
 from vtlib.messages import tr
 from vtlib.tiling.cube.problem import INT32_MAX
@@ -26,7 +25,7 @@ class RowTiling(asc.Struct):
 @asc.jit
 def first_row(core: int, tiling: RowTiling) -> int:
     """A core's rows end where the next core's begin."""
-    return core * tiling.tail_rows + smaller(core, tiling.former_num)
+    return core * tiling.tail_rows + (core if core < tiling.former_num else tiling.former_num)
 
 
 @asc.jit

@@ -1,7 +1,7 @@
 """The words for each code, and their translations."""
 
 from vtlib.messages.catalogues import N_, language, set_language, tr, translated, trn
-from vtlib.messages.columns import fill, ljust, rjust, width
+from vtlib.messages.columns import fill, ljust, rjust, table, width
 from vtlib.messages.message import Message, Words
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "ljust",
     "rjust",
     "set_language",
+    "table",
     "tr",
     "translated",
     "trn",

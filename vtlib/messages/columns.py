@@ -1,10 +1,11 @@
 """Wrapping and aligning text by its width on a screen, where a Chinese character takes two columns."""
 
 import re
+from collections.abc import Sequence
 
 from wcwidth import ljust, rjust, width
 
-__all__ = ["fill", "ljust", "rjust", "width"]
+__all__ = ["fill", "ljust", "rjust", "table", "width"]
 
 _WIDE, _CLOSING = "\u4e00-\u9fff（", "，。；：、！？）”"
 # A line may break before each piece. Chinese breaks anywhere but before a closing mark.
@@ -23,3 +24,11 @@ def fill(text: str, columns: int = 100) -> str:
             else:
                 lines[-1] += piece
     return "\n".join(lines)
+
+
+def table(rows: Sequence[Sequence[str]], sides: str) -> str:
+    """`sides` has a `<` for each column that keeps to the left, and a `>` for each other."""
+    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+    pads = [ljust if side == "<" else rjust for side in sides]
+    padded = ("  ".join(pad(it, n) for pad, it, n in zip(pads, row, widths, strict=True)) for row in rows)
+    return "\n".join(line.rstrip() for line in padded)

@@ -2,7 +2,7 @@
 
 from vtlib.doorway import lazily
 from vtlib.tracebacks import shorten_tracebacks
-from vtlib.views.figures import cube, plan, rows, run, ub  # noqa: F401  (importing them registers their figures)
+from vtlib.views.figures import cube, plan, rows, run, sweep, ub  # noqa: F401  (importing them registers their figures)
 from vtlib.views.picture import Picture, show
 
 __all__ = ["Picture", "explore", "show"]

@@ -10,7 +10,8 @@ ATOMICS, BARRIER, NO_BARRIER, SKIPPED_BARRIER = range(4)
 @asc.jit
 def sum_of_share(ub: asc.LocalMemAllocator, x: asc.GlobalAddress, length: int, share: int) -> asc.LocalTensor:
     """A block that holds the sum of this core's share, and then zeros. A core with no share has only zeros."""
-    part, x_local, scratch = floats(ub, 8), floats(ub, share), floats(ub, 512)
+    part = ub.alloc(asc.TPosition.VECCALC, asc.float32, 8)
+    x_local, scratch = floats(ub, share), floats(ub, 512)
     first = asc.get_block_idx() * share
     count = share if share < length - first else length - first
     asc.duplicate(part, 0.0, 8)

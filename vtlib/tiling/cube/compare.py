@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, DTypeLike
 from vtlib.hardware.measured import published_runs
-from vtlib.messages import N_, ljust, rjust, tr, width
+from vtlib.messages import N_, table, tr
 from vtlib.tiling.cube.best import best_cube
 from vtlib.tiling.cube.greedy import greedy_cube, repaired_cube
 from vtlib.tiling.cube.tiling import CubeTiling
@@ -36,10 +36,7 @@ class CubeComparison:
                 cells.append(tr("illegal") if tiling.violations else f"{tiling.duration_us:.1f}")
             gain = "-" if greedy.violations else f"{greedy.duration_us / best.duration_us:.1f}x"
             lines.append([*cells, gain])
-        widths = [max(map(width, column)) for column in zip(*lines, strict=True)]
-        return "\n".join(
-            "  ".join([ljust(line[0], widths[0]), *map(rjust, line[1:], widths[1:])]) for line in lines
-        )
+        return table(lines, "<" + ">" * 8)
 
 
 def on_all_cores(tiling: CubeTiling) -> CubeTiling:

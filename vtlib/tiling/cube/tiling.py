@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, DTypeLike, align_up, ceil_div, whole_number
-from vtlib.hardware.cube import FRACTAL_ROWS, l1_latency_ns
+from vtlib.hardware.cube import FRACTAL_ROWS, cube_gap, l1_latency_ns
 from vtlib.messages import N_, tr, trn
 from vtlib.tiling.cube import cost
 from vtlib.tiling.cube.problem import INT32_MAX, Problem
@@ -218,15 +218,8 @@ class CubeTiling(Problem, Struct):
     @property
     def caveat(self) -> str:
         """Why `duration_us` only ranks tilings here; empty where published runs support it."""
-        if not self.chip.measured:
-            return tr("no published run on this chip")
-        if self.duration_us < 10:
-            return tr("shorter than any published run")
-        if 1 < self.used_cores < self.chip.cube_cores:
-            return tr("published runs use one core or all")
-        if self.dtype.size_bytes != 2:
-            return tr("published runs are 16-bit")
-        return "" if self.m == self.n == self.k == 8192 else tr("published runs are 8192 cubed")
+        block_bytes = min(self.base_m, self.base_n) * self.base_k * self.dtype.size_bytes
+        return str(cube_gap(self.chip, self.duration_us, self.used_cores, self.dtype, block_bytes) or "")
 
     @property
     def struct(self) -> str:

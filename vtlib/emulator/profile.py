@@ -1,0 +1,60 @@
+"""A run's times under the column names of the vendor's profiler, msprof."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from vtlib.emulator.timing import Timing
+from vtlib.emulator.trace import CoreTrace
+from vtlib.hardware import Chip, Pipe
+from vtlib.hardware.pipes import FIX, MTE1, MTE2, MTE3, M, S, V
+from vtlib.messages import table, tr
+
+_COLUMNS = {  # by whether the core is a Cube: its own time, its prefix, and its pipes
+    True: ("aicore_time", "aic", {"mac": M, "scalar": S, "mte1": MTE1, "mte2": MTE2, "fixpipe": FIX}),
+    False: ("aiv_time", "aiv", {"vec": V, "scalar": S, "mte2": MTE2, "mte3": MTE3}),
+}
+
+
+class Profile(dict[str, float]):
+    """Times are in microseconds. All but the task's duration are averages over the cores of one kind."""
+
+    def beside(self, measured: Mapping[str, object]) -> str:
+        """As a table, next to one row of an `op_summary`, such as `csv.DictReader` gives."""
+        theirs = {re.sub(r"\(.s\)", "", str(name)).strip(): str(it).strip() for name, it in measured.items()}
+        theirs.setdefault("Block Num", theirs.get("Block Dim", ""))  # its name in older toolkits
+        if not any(map(theirs.get, self)):
+            raise ValueError(tr("the row has none of msprof's columns, such as {name}", name="Task Duration(us)"))
+        rows = [(*row, theirs.get(name, "")) for name, row in zip(self, self._rows(), strict=True)]
+        return table([("", tr("modelled"), tr("measured")), *rows], "<>>")
+
+    def _rows(self) -> list[tuple[str, str]]:
+        return [
+            (name + "(us)" * name.endswith(("time", "Duration")), f"{it:.{3 * isinstance(it, float)}f}")
+            for name, it in self.items()
+        ]
+
+    def __repr__(self) -> str:
+        return table([("", tr("modelled")), *self._rows()], "<>")
+
+
+def kinds_of_core(traces: Sequence[CoreTrace], timing: Timing) -> dict[bool, tuple[float, dict[Pipe, float]]]:
+    """For Cube cores (True) and vector cores: a physical core's mean working time, and its pipes', in us."""
+    kinds = {}
+    for is_cube in sorted({bool(it.is_cube) for it in traces}, reverse=True):
+        own = [it for it in traces if bool(it.is_cube) == is_cube]
+        share = 1 / 1000 / timing.physical_cores / max(1, sum(it.block == 0 for it in own))
+        busy_us = {pipe: share * sum(timing.busy_ns[it.index][pipe] for it in own) for pipe in Pipe}
+        kinds[is_cube] = share * sum(it.end_ns - it.start_ns for it in own), busy_us
+    return kinds
+
+
+def profile_of(traces: Sequence[CoreTrace], timing: Timing, chip: Chip, duration_us: float) -> Profile:
+    profile = Profile({"Task Duration": duration_us, "Block Num": traces[-1].block + 1})
+    for is_cube, (working_us, busy_us) in kinds_of_core(traces, timing).items():
+        own_time, prefix, pipes = _COLUMNS[is_cube]
+        working_ns = sum(it.end_ns - it.start_ns for it in traces if bool(it.is_cube) == is_cube)
+        profile[own_time], profile[f"{prefix}_total_cycles"] = working_us, round(working_ns / chip.cycle_ns)
+        for name, pipe in pipes.items():
+            profile[f"{prefix}_{name}_time"] = busy_us[pipe]
+            profile[f"{prefix}_{name}_ratio"] = busy_us[pipe] / working_us if working_us else 0.0
+    return profile

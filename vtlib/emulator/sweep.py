@@ -1,0 +1,128 @@
+"""Runs one launch over a grid of settings."""
+
+import inspect
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from vtlib.emulator.progress import progress_bar
+from vtlib.emulator.run import Run
+from vtlib.messages import fill, table, tr
+
+_EXAMPLE = "vtlib.sweep(lambda tile: vtlib.emulate(kernel, x, z, tile), tile=[1024, 4096])"
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What is kept of one run. A trace is large, and would be slow to bring back from another process."""
+
+    setting: dict[str, Any]
+    duration_us: float = math.inf
+    bottleneck: str = ""
+    findings: tuple[str, ...] = ()  # their kinds
+    caveat: str = ""
+    fault: str = ""  # the kind of the first error, or the name of the exception
+    why: str = ""  # its message
+
+    @property
+    def ok(self) -> bool:
+        return not self.fault
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """A trial for each setting of the grid, with the last name changing fastest."""
+
+    grid: Mapping[str, tuple[Any, ...]]
+    trials: tuple[Trial, ...]
+
+    @property
+    def fastest(self) -> Trial | None:
+        return min((it for it in self if it.ok), key=lambda it: it.duration_us, default=None)
+
+    @property
+    def best(self) -> dict[str, Any] | None:
+        """The fastest setting with no error; None if each has one."""
+        return dict(self.fastest.setting) if self.fastest else None
+
+    @property
+    def summary(self) -> str:
+        if not (it := self.fastest):
+            return tr("No setting ran without an error.")
+        support = it.caveat or tr("like the measured runs")
+        words = {"setting": spelled(it.setting), "us": it.duration_us, "support": support}
+        return tr("Best: {setting}, at {us:.2f} us modelled ({support}).", **words)
+
+    def __iter__(self) -> Iterator[Trial]:
+        return iter(self.trials)
+
+    def __len__(self) -> int:
+        return len(self.trials)
+
+    def __repr__(self) -> str:
+        rows, faults = [(*self.grid, "us", tr("bottleneck"), tr("findings"))], {}
+        for it in self:
+            outcome = (f"{it.duration_us:.2f}", it.bottleneck) if it.ok else (tr("error"), "")
+            rows.append((*map(label, it.setting.values()), *outcome, ", ".join(it.findings) or it.fault))
+            if it.fault not in faults and not it.ok:
+                faults[it.fault] = fill(f"{it.fault} ({spelled(it.setting)}): {it.why}")
+        return "\n".join([table(rows, ">" * (len(self.grid) + 1) + "<<"), *faults.values(), self.summary])
+
+
+def label(value: object) -> str:
+    """A kernel or a dtype goes by its name."""
+    return str(getattr(value, "__name__", None) or getattr(value, "name", value))
+
+
+def spelled(setting: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name}={label(value)}" for name, value in setting.items())
+
+
+def sweep(launch: Callable[..., Run], /, *, executor: Executor | None = None, **settings: Any) -> Sweep:
+    """Call `launch(**setting)` for every combination of the values given, on `executor` if there is one.
+
+    `launch` returns a `Run`. A setting for which it raises is kept as a failed trial.
+    """
+    grid = {name: _choices(name, values) for name, values in settings.items()}
+    if not grid or not callable(launch) or hasattr(launch, "launch"):  # a kernel is not its launch
+        raise TypeError(tr("sweep takes a function that returns a run, and values to try: {example}", example=_EXAMPLE))
+    try:
+        inspect.signature(launch).bind(**grid)
+    except TypeError as error:
+        words = {"name": label(launch), "names": ", ".join(grid), "error": error}
+        raise TypeError(tr("{name} cannot be called with {names}: {error}", **words)) from None
+    each = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+    trials = []
+    with progress_bar("sweep", len(each)) as progress:
+        for trial in (executor.map if executor else map)(partial(_attempt, launch), each):
+            trials.append(trial)
+            progress.update()
+    return Sweep(grid, tuple(trials))
+
+
+def _choices(name: str, values: Any) -> tuple[Any, ...]:
+    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
+        return (values,)
+    choices = tuple(it.item() if isinstance(it, np.generic) else it for it in values)
+    if not choices:
+        raise ValueError(tr("{name} has no values to try", name=name))
+    return choices
+
+
+def _attempt(launch: Callable[..., Run], setting: dict[str, Any]) -> Trial:
+    try:
+        run = launch(**setting)
+    except Exception as error:
+        return Trial(setting, fault=type(error).__name__, why=str(error))
+    if not isinstance(run, Run):
+        words = {"name": label(launch), "kind": type(run).__name__}
+        raise TypeError(tr("{name} must return the run that vtlib.emulate gives, not a {kind}", **words))
+    kinds = tuple(dict.fromkeys(it.kind for it in run.findings))
+    fault, why = next(((it.kind, it.message) for it in run.findings if it.severity == "error"), ("", ""))
+    return Trial(setting, run.duration_us, run.bottleneck, kinds, run.caveat, fault, why)
