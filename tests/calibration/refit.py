@@ -30,7 +30,7 @@ UNINFORMED = {
     "split_bytes": 0,
     "miss_ns": 0,
     "shared_gb_s": math.inf,
-    "shared_fill_share": 1,
+    "queued_readers": 1,
     "load_gb_s": 82.7,
     "copy_interval_ns": 11,
     "vector_chain_cycles": 0,
@@ -64,10 +64,14 @@ def evidence(chip):
     return [it for it in cases().values() if it.chip.arch == chip.arch and it.name not in ORDER_ONLY]
 
 
+def _weight(case):
+    return FIRM if case.regime in ("Large Adds", "Bank placements") else 1
+
+
 def residuals(case, chip):
     """The logarithm of model over measurement: of its time, and of its vector pipe's if that is known."""
-    run, weight = case.timed(chip), FIRM if case.regime in ("Large Adds", "Bank placements") else 1
-    return weight * np.log1p([case.error(run), case.vector_error(run) if case.vector_us else 0])
+    run = case.timed(chip)
+    return _weight(case) * np.log1p([case.error(run), case.vector_error(run) if case.vector_us else 0])
 
 
 def _bears_on(table, name, case):
@@ -97,8 +101,9 @@ def improved(chip, without=None, damping=0.03):
     """One step of least squares. A constant on which only the regime left out bears loses its value."""
     values, kept = fitted(chip), [case.regime != without for case in evidence(chip)]
     now, slopes = linearised(chip)
-    whole, now, slopes = slopes.reshape(-1, len(values)), now[kept].ravel(), slopes[kept].reshape(-1, len(values))
-    is_lost = np.linalg.norm(slopes, axis=0) < np.linalg.norm(whole, axis=0) / 3
+    bearing = (slopes**2).sum(1) / np.array([_weight(case) for case in evidence(chip)])[:, None] ** 2
+    is_lost = bearing[kept].sum(0) < bearing.sum(0) / 9
+    now, slopes = now[kept].ravel(), slopes[kept].reshape(-1, len(values))
     lost = {key: UNINFORMED[key[1]] for key, it in zip(values, is_lost, strict=True) if it and key[1] in UNINFORMED}
     step = np.linalg.solve(slopes.T @ slopes + damping**2 * np.eye(len(values)), -slopes.T @ now)
     factors = np.exp(step.clip(-0.5, 0.5))

@@ -91,6 +91,7 @@ def test_an_endless_loop_meets_the_instruction_limit(mishap, which):
 
 
 def test_an_interrupt_leaves_no_process(mishap):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background starts with it ignored
     threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         mishap(6)

@@ -21,7 +21,7 @@ def test_float_is_32_bits_and_bfloat16_is_known():
     assert as_dtype(ml_dtypes.bfloat16) is as_dtype("bf16") is asc.bfloat16
 
 
-@pytest.mark.parametrize("spelling", ["float64", np.int64, float, None, 16, np.dtype(">f2")])
+@pytest.mark.parametrize("spelling", ["float64", np.complex64, float, None, 16, np.dtype(">f2")])
 def test_unknown_dtype(spelling):
     with pytest.raises(ValueError, match="dtype must be one of float16"):
         as_dtype(spelling)

@@ -111,7 +111,8 @@ def test_each_second_buffer_is_used_and_saves_time(field):
     two = CubeTiling(
         256, 512, 256, 128, 128, 64, step_ka=2, step_kb=2, l1_buffers=2, l0_buffers=2, l0c_buffers=2
     )
-    assert check(two).duration_us < 0.98 * check(replace(two, **{field: 1})).duration_us
+    with_two, with_one = (check(it).profile["aicore_time"] for it in (two, replace(two, **{field: 1})))
+    assert with_two < 0.98 * with_one
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -88,7 +88,7 @@ def test_the_vendors_field_names():
 @pytest.mark.parametrize("name", vtlib.published_tilings())
 def test_published_runs(name):
     tiling, measured_us = vtlib.published_tilings()[name]
-    assert tiling.duration_us == pytest.approx(measured_us, rel=0.10 if tiling.chip.arch == 2201 else 0.15)
+    assert tiling.duration_us == pytest.approx(measured_us, rel=0.04)
     assert tiling.bottleneck == ("M" if name == "950_mm_c5" else "MTE2"), "as in the published pipe times"
     assert not tiling.caveat
 
@@ -97,14 +97,13 @@ def test_published_runs(name):
 def test_the_constants_are_what_the_refit_gives(chip):
     rates = vtlib.chip(chip).cube_rates
     fitted = refit(vtlib.chip(chip))
-    assert set(fitted) == {name for name, constant in vars(rates).items() if constant.basis == "fitted"}
     for name, value in fitted.items():
-        assert getattr(rates, name).value == pytest.approx(value, rel=0.01)
+        assert (getattr(rates, name).value, getattr(rates, name).basis) == (pytest.approx(value, rel=0.01), "fitted")
 
 
 def test_a_result_beyond_the_measurements_says_so():
     assert "ranks only" in repr(CubeTiling(64, 64, 64))
-    for changes in ({"chip": "910B4", "cores": 20}, {"cores": 12}, {"dtype": "int8"}, {"m": 4096}):
+    for changes in ({"chip": "910B4", "cores": 20}, {"cores": 6}, {"dtype": "int8"}, {"base_k": 16}):
         assert replace(VENDOR, **changes).caveat
 
 

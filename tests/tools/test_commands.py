@@ -113,7 +113,7 @@ def test_a_console_that_is_not_utf8(tmp_path, encoding):
 
 def test_the_doctor_passes_a_sound_seat(vtlib_command):
     status, out, _ = vtlib_command("doctor")
-    assert (status, out.count("ok    ")) == (0, 6), out
+    assert (status, out.count("ok    ")) == (0, 8), out
 
 
 def test_the_doctor_says_how_to_mend(vtlib_command, monkeypatch, tmp_path):

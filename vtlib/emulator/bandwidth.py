@@ -89,8 +89,8 @@ class Bandwidth:
             queueing_ns = readers * size / own.shared_gb_s.value
             if not bypasses:  # the others wait for the lines that the first has asked for
                 missed, arrival_ns = max(self._fetches.setdefault(key, (missed, arrival_ns)), (missed, arrival_ns))
-                queueing_ns *= self._chip.rates.shared_fill_share.value
-        held_ns = missed * max(lines.touched * own.miss_ns.value, queueing_ns)
+                queueing_ns *= min(1, self._chip.rates.queued_readers.value / readers)
+        held_ns = missed * max(lines.touched * own.miss_ns.value / max(readers, 1), queueing_ns)
         return max(arrival_ns, through_ns, ready_ns + held_ns)
 
     def store(self, it: Instruction, trace: CoreTrace, starts_burst: bool, ready_ns: float) -> float:

@@ -4,13 +4,14 @@ An instruction occupies its pipe for a while, and its result is ready a latency 
 Sizes may be NumPy arrays, so that a search can price many tilings at once.
 """
 
+import math
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from vtlib.hardware.chips import Chip
 from vtlib.hardware.dtypes import DType
-from vtlib.hardware.sizes import GM_PIECE_BYTES, align_up, ceil_div
+from vtlib.hardware.sizes import GM_LINE_BYTES, GM_PIECE_BYTES, align_up, ceil_div
 from vtlib.messages import Message
 from vtlib.messages.runs import Caveat
 
@@ -31,6 +32,21 @@ def l1_load_ns(chip: Chip, rows: Numbers, row_bytes: Numbers, cores: Numbers = 1
     rates = chip.cube_rates
     crowding = 1 + rates.crowding.value * (cores - 1) / max(chip.cube_cores - 1, 1)
     return rows * np.maximum(rates.row_ns.value, in_pieces(row_bytes) / rates.l1_load_gb_s.value) * crowding
+
+
+def miss_ns(chip: Chip, row_bytes: Numbers, pitch: int, readers: Numbers, usual_ns: Numbers) -> Numbers:
+    """How much more than `usual_ns` a row of a copy takes on average, as the copies walk along cold rows."""
+    rates, fill_bytes = chip.cube_rates, int(chip.rates.fill_bytes.value)
+
+    def touched(piece_bytes: int) -> Numbers:
+        return 1 + (row_bytes - np.gcd(row_bytes, math.gcd(pitch, piece_bytes))) / piece_bytes
+
+    queueing = np.minimum(readers, chip.rates.queued_readers.value) * in_pieces(row_bytes) / rates.shared_gb_s.value
+    missed = row_bytes / fill_bytes / touched(fill_bytes)
+    held_ns = missed * np.maximum(touched(GM_LINE_BYTES) * rates.miss_ns.value / readers, queueing * (readers > 1))
+    # Aligned short rows all miss in one copy, and hit in the next few. Other rows' misses are spread out.
+    missing_copies = 1 if pitch % fill_bytes else np.minimum(row_bytes / fill_bytes, 1)
+    return np.maximum(held_ns - missing_copies * usual_ns, 0)
 
 
 def l1_latency_ns(chip: Chip) -> float:

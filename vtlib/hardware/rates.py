@@ -30,7 +30,7 @@ class Rates:
     split_bytes: Constant  # what a row loses by touching one 512 B line more than it needs
     miss_ns: Constant  # the least that a core takes for each line from HBM, however little of it it wants
     shared_gb_s: Constant  # one address in HBM, to all the cores that read it together
-    shared_fill_share: Constant  # of that queueing, the part that is left when the read goes through L2
+    queued_readers: Constant  # through L2, the most that queue so; the others fall behind, and find it there
     load_gb_s: Constant  # one core, GM to UB
     store_gb_s: Constant  # one core, UB to GM
     latency_ns: Constant  # a load's round trip; a store goes one way and takes half
@@ -51,16 +51,16 @@ RATES_2201 = Rates(
     launch_us=Constant(2.0, "fitted", "small warm kernels"),
     launch_all_us=Constant(0.7, "assumed", "as on 3510"),
     wave_us=Constant(0.92, "assumed", "as on 3510"),
-    hbm_gb_s=Constant(1510, "fitted", "large Adds and copies"),
+    hbm_gb_s=Constant(1500, "fitted", "large Adds and copies"),
     l2_gb_s=Constant(5500, "fitted", "reads that L2 serves"),
-    burst_bytes=Constant(2375, "fitted", "large Adds"),
+    burst_bytes=Constant(1900, "fitted", "large Adds"),
     spill_share=Constant(0.87, "fitted", "large Adds"),
     bypass_store_share=Constant(0.03, "fitted", "large Adds with the hint"),
     fill_bytes=Constant(512, "assumed", "a whole line"),
     split_bytes=Constant(560, "fitted", "misaligned rows"),
     miss_ns=Constant(6.2, "fitted", "short rows"),
     shared_gb_s=Constant(556, "fitted", "shared reads"),
-    shared_fill_share=Constant(0.9, "fitted", "short matmuls"),
+    queued_readers=Constant(5.6, "fitted", "short matmuls"),
     load_gb_s=Constant(88, "fitted", "small warm kernels"),
     store_gb_s=Constant(118.9, "sourced", "mskpp, resource910b.cpp: 110.7 GiB/s in large copies"),
     latency_ns=Constant(176, "fitted", "Adds on one core"),
@@ -78,20 +78,20 @@ RATES_3510 = Rates(
     wave_us=Constant(0.92, "fitted", "empty kernels"),
     hbm_gb_s=Constant(1620, "fitted", "large Adds and copies"),
     l2_gb_s=Constant(5000, "sourced", "asc-devkit, matmul_high_performance"),
-    burst_bytes=Constant(2375, "assumed", "as on 2201"),
+    burst_bytes=Constant(1900, "assumed", "as on 2201"),
     spill_share=Constant(0.87, "assumed", "as on 2201"),
     bypass_store_share=Constant(0.17, "fitted", "large Adds with the hint"),
     fill_bytes=Constant(128, "sourced", "asc-devkit: L2 is read in 128 B"),
     split_bytes=Constant(40, "fitted", "misaligned rows"),
     miss_ns=Constant(3, "assumed", "as on a Cube core"),
     shared_gb_s=Constant(1580, "fitted", "shared reads"),
-    shared_fill_share=Constant(0.4, "fitted", "short matmuls"),
+    queued_readers=Constant(6.4, "fitted", "short matmuls"),
     load_gb_s=Constant(85, "fitted", "reads that L2 serves"),
     store_gb_s=Constant(118.9, "assumed", "as on 2201"),
     latency_ns=Constant(295, "fitted", "Adds on one core"),
     copy_interval_ns=Constant(23.9, "fitted", "copies of 128 B"),
     vector_start_cycles=Constant(32, "fitted", "vector times of Adds"),
-    vector_chain_cycles=Constant(55, "assumed", "as on 2201"),
+    vector_chain_cycles=Constant(53, "assumed", "as on 2201"),
     reduce_cycles=Constant(0, "assumed", "as any other call"),
     read_write_cycles=Constant(2, "assumed", "as a read-read conflict"),
     scalar_cycles=Constant(10, "fitted", "the scalar Add"),

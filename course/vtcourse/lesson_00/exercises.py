@@ -61,8 +61,7 @@ EXERCISES = [
             ),
             Wrong(
                 Edit("asc.mul(z_local, x_local, x_local, tile)", "z_local = x_local * x_local"),
-                says="unsupported operand",
-                misconception="A tensor has no `*`. Call asc.mul, with the destination first and the count last.",
+                says="a tensor has no *",
             ),
         ],
         hints=[

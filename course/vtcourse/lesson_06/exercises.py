@@ -144,8 +144,7 @@ EXERCISES = [
             ),
             Wrong(
                 Edit("z_slots[slot * tile :]", "z_slots"),
-                says="Set MTE3_V",
-                misconception="The flags take turns between two slots, but z has only one.",
+                says="Give each slot its own offset",
             ),
             Wrong(
                 Edit("VECOUT, 2 * tile *", "VECOUT, tile *"),

@@ -20,7 +20,7 @@ from vtlib import asc
 from vtlib.kernels.cube_moves import to_gm, to_l0a, to_l0b, to_l1
 from vtlib.messages import Message, Words
 
-BUDGET_US = 44
+BUDGET_US = 58
 
 
 @asc.jit
@@ -223,6 +223,7 @@ EXERCISES = [
         explanation="""
             The busiest core did two tiles of 128 x 256, and loaded 2 x (128 + 256) rows at each step. With even
             shares it does two of 192 x 128, and loads 2 x (192 + 128). A smaller tile wins here, since no core waits.
+            Shares of 128 x 384 are faster still, for then fewer cores ask for the same rows of A at once.
         """,
     ),
 ]

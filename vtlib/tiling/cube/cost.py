@@ -161,13 +161,36 @@ def duration_ns(problem: Problem, work: Work, loop: Loop) -> Numbers:
     cold = cold_read_ns(problem, work, slab_a, slab_b)
     opening = _load_ns(problem, first, slab_a, slab_a, slab_a)[0]
     opening += _load_ns(problem, first, slab_b, slab_b, slab_b)[1]
+    late_a, late_b = _miss_ns(problem, work, busy, slab_a, slab_b)
+    opening += (late_a * slab_a + late_b * slab_b) / k
     opening = np.maximum(opening, cold * np.minimum(slab_a, slab_b) / k)
     last_steps = (steps - 1) % np.minimum(loop.step_ka, loop.step_kb) + 1
+    unhidden = (loop.l1_buffers == 1) * (late_a * (k - slab_a) + late_b * (k - slab_b)) / k
     multiplied = np.maximum(
-        opening + first_stream[0] + turn_steps * step[0],
-        np.maximum(load[0], cold) + last_steps * step[0],
+        opening + first_stream[0] + unhidden + turn_steps * step[0],
+        np.maximum(load[0] + late_a + late_b, cold) + last_steps * step[0],
     )
-    return finish_ns(problem, work, busy, multiplied + l0_trip[0] - step[0], pace)
+
+    # A later tile misses L2 too, unless some core is ahead, and has read its rows of A and its columns of B.
+    slack = (loop.l1_buffers > 1) * (pace[0] - load[0])
+    reads = problem.m / work.opening_rows, problem.n / (work.opening_across * work.columns[0])
+    again_a, again_b = (np.minimum(np.ceil(count), work.counts.sum(0)) - 1 for count in reads)
+    stalls = work.in_step * again_a * np.maximum(late_a - slack, 0) + again_b * np.maximum(late_b - slack, 0)
+    return finish_ns(problem, work, busy, multiplied + stalls + l0_trip[0] - step[0], pace)
+
+
+def _miss_ns(problem: Problem, work: Work, busy: Busy, slab_a: Numbers, slab_b: Numbers) -> list[Numbers]:
+    """How much longer the largest tile's A, and its B, take from HBM, with other cores asking for them too."""
+    chip, k, size = problem.chip, problem.k, problem.dtype.size_bytes
+    rows, columns, down = work.rows[0], work.columns[0].astype(int), np.ceil(work.cores / work.opening_across)
+
+    def late(count: Numbers, length: Numbers, pitch: int, readers: Numbers, usual_ns: Numbers) -> Numbers:
+        return count * cube.miss_ns(chip, length * size, pitch * size, readers, usual_ns / count)
+
+    a = late(rows * k / slab_a, slab_a, k, work.opening_across, busy.load_a[0])
+    if problem.b_transposed:
+        return [a, late(columns * k / slab_b, slab_b, k, down, busy.load_b[0])]
+    return [a, late(k, columns, problem.n, down, busy.load_b[0])]
 
 
 def cold_read_ns(problem: Problem, work: Work, slab_a: Numbers, slab_b: Numbers) -> Numbers:
@@ -190,7 +213,8 @@ def finish_ns(problem: Problem, work: Work, busy: Busy, first_tile: Numbers, pac
     rows = np.minimum(work.cores * work.rows[0], work.opening_across * work.opening_rows)
     stored_bytes = rows * cube.in_pieces(work.columns[0].astype(int) * problem.out_dtype.size_bytes)
     spilled = _spilled(problem)  # all cores store at once
-    store = longest(busy.fixpipe[0], stored_bytes * max(spilled / rates.hbm_gb_s.value, (1 - spilled) / rates.l2_gb_s.value))
+    ns_a_byte = max(spilled / rates.hbm_gb_s.value, (1 - spilled) / rates.l2_gb_s.value)
+    store = longest(busy.fixpipe[0], stored_bytes * ns_a_byte)
     core = first_tile + store + (work.counts * pace).sum(0) - pace[0]
     fixed = chip.launch_ns(work.cores, on_cube=True) + cube.l1_latency_ns(chip) + cube.fixpipe_latency_ns(chip)
     return fixed + longest(core, *memory_ns(problem, work))

@@ -23,6 +23,7 @@ class Work(NamedTuple):
     opening_rows: Numbers  # of A, that all the cores' first tiles touch
     opening_across: Numbers  # how many of those tiles lie side by side
     read_length: Numbers  # the rows of A and the columns of B that all tiles read, with repeats
+    in_step: Numbers  # how often cores side by side reach a new row of tiles together
 
     def take(self, candidates: Numbers) -> "Work":
         return Work(*(field[..., candidates] for field in self))
@@ -57,7 +58,10 @@ def busiest_work(
     rows, columns, counts = np.take_along_axis(sizes, largest_first[None, :in_use], axis=1).astype(float)
     opening_rows = np.minimum(ceil_div(cores, across) * rows[0], m)
     read = tile_count(n, share_n, base_n) * float(m) + tile_count(m, share_m, base_m) * float(n)
-    return Work(rows, columns, counts, cores, opening_rows, np.minimum(cores, across), read)
+    inner, last = tiles_across.sum(1)
+    wraps = (down * across > cores) & (cores % across > 0) & (across % cores > 0)  # a round splits a row
+    in_step = (inner == last) / (1 + wraps)
+    return Work(rows, columns, counts, cores, opening_rows, np.minimum(cores, across), read, in_step)
 
 
 def _cut(length: int, share: Numbers, base: Numbers) -> tuple[Numbers, Numbers]:
