@@ -104,7 +104,11 @@ def improved(chip, without=None, damping=0.03):
     bearing = (slopes**2).sum(1) / np.array([_weight(case) for case in evidence(chip)])[:, None] ** 2
     is_lost = bearing[kept].sum(0) < bearing.sum(0) / 9
     now, slopes = now[kept].ravel(), slopes[kept].reshape(-1, len(values))
-    lost = {key: UNINFORMED[key[1]] for key, it in zip(values, is_lost, strict=True) if it and key[1] in UNINFORMED}
+    lost = {
+        key: UNINFORMED[key[1]]
+        for key, it in zip(values, is_lost, strict=True)
+        if it and key[1] in UNINFORMED
+    }
     step = np.linalg.solve(slopes.T @ slopes + damping**2 * np.eye(len(values)), -slopes.T @ now)
     factors = np.exp(step.clip(-0.5, 0.5))
     return with_values(chip, dict(zip(values, factors * list(values.values()), strict=True)) | lost)

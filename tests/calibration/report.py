@@ -37,7 +37,9 @@ def error_table():
         all_unseen += (unseen := [] if regime in ALONE else left_out(regime))
         lines.append(f"| {regime} | {len(seen)} | {_mean_and_worst(seen)} | {_mean_and_worst(unseen)} |")
     seen = [it.error() for it in timed_runs()]
-    return "\n".join([*lines, f"| **All** | {len(seen)} | {_mean_and_worst(seen)} | {_mean_and_worst(all_unseen)} |"])
+    return "\n".join(
+        [*lines, f"| **All** | {len(seen)} | {_mean_and_worst(seen)} | {_mean_and_worst(all_unseen)} |"]
+    )
 
 
 def with_fresh_tables(page):
@@ -54,10 +56,15 @@ def with_fresh_tables(page):
 def plot():
     canvas = Canvas()
     canvas.start(440)
-    x, y = (Axis(1, 2e6, f"{name}, µs", (1, 100, 10**4, 10**6), log=True, grid=True) for name in ("measured", "modelled"))
+    x, y = (
+        Axis(1, 2e6, f"{name}, µs", (1, 100, 10**4, 10**6), log=True, grid=True)
+        for name in ("measured", "modelled")
+    )
     both = canvas.panel(36, 364, x, y, left=96, right=430, title="Each published run")
     shares = {share: f"{share:+.0%}" for share in (-0.25, -0.1, 0, 0.1, 0.25)}
-    errors = canvas.panel(36, 364, x, Axis(-0.3, 0.3, ticks=shares, grid=True), left=500, title="The model's error")
+    errors = canvas.panel(
+        36, 364, x, Axis(-0.3, 0.3, ticks=shares, grid=True), left=500, title="The model's error"
+    )
     both.line([1, 2e6], [1, 2e6], style.RULE, width_px=1)
     keys = {}
     for arch, colour, marker in ((2201, style.BLUE, "o"), (3510, style.ORANGE, "D")):

@@ -121,7 +121,11 @@ def _other(row, in_full):
     params = dict(pair.split("=") for pair in row["params"].split(";") if pair)
     shape, tile = ([int(it) for it in row[key].split("x") if it] for key in ("shape", "tile"))
     case = partial(Case, row["id"], REGIMES[row["regime"]], chip)
-    cores, kernel, dtype = int(row["cores"]), row["kernel"], vtlib.hardware.as_dtype(row["dtype"] or "half").numpy
+    cores, kernel, dtype = (
+        int(row["cores"]),
+        row["kernel"],
+        vtlib.hardware.as_dtype(row["dtype"] or "half").numpy,
+    )
     options = {"cores": cores, "l2": row["l2"] or "cold"}
 
     if not row["duration_us"]:
@@ -139,7 +143,9 @@ def _other(row, in_full):
         band, bands, scale = height // cores, cores, 1
         if not in_full and pattern in ("same", "rotated"):
             scale, bands = 4, cores // 4
-        elif not in_full and pattern != "quarter4":  # cores drift by whole tiles, which a short run overstates
+        elif (
+            not in_full and pattern != "quarter4"
+        ):  # cores drift by whole tiles, which a short run overstates
             scale, band = band // tile[0], tile[0]
         x = np.empty(band * cores * width, dtype)
         arguments = x, band, width, *tile, bands, pattern, kernel == "copy_l1"

@@ -74,7 +74,10 @@ def test_another_right_answer_passes():
         ),
         (Edit("idx() * share", "idx() * 0", Edit("first + share", "length")), "core-overlap"),
         (Edit(ADD, "[local.set_value(i, 2 * local.get_value(i)) for i in range(count)]"), "unsupported"),
-        (Edit(ADD, "[local.set_value(i, 2 * float(local.get_value(i))) for i in range(count)]"), "done in Python"),
+        (
+            Edit(ADD, "[local.set_value(i, 2 * float(local.get_value(i))) for i in range(count)]"),
+            "done in Python",
+        ),
         (Edit(ADD, "while True: " + ADD), "did not finish in 5,000 instructions"),
         (Edit(ADD, "while True: pass"), "did not finish in time"),
         (Edit(ADD, "raise SystemExit"), "tried to exit"),

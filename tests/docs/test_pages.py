@@ -36,9 +36,3 @@ def test_each_finding_has_an_example_that_gets_it(kind):
 def test_every_public_name_is_in_the_manual():
     assert [name for name in vtlib.__all__ if not re.search(rf"\b{name}\b", reference("api"))] == []
     assert [name for name in asc.__all__ if not re.search(rf"\b{name}\b", reference("language"))] == []
-
-
-@pytest.mark.parametrize("chip", ["910B1", "950PR"])
-def test_the_model_page_has_todays_constants(chip):
-    for name, constant in vars(vtlib.chip(chip).rates).items():
-        assert re.search(rf"`{name}`.*\| {constant.value:g} \| {constant.basis}", reference("model")), name

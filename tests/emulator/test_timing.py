@@ -4,7 +4,6 @@ from itertools import pairwise
 import pytest
 
 import vtlib
-from tests.calibration.add import compare_add, compare_banks, run_banks
 from tests.snippets import E, advice, barrier, launch, sync, ub, zeros
 from vtcourse.kernels.tuned import AddSettings, time_add
 from vtlib import asc
@@ -14,27 +13,11 @@ ADDS = {row["id"]: row for row in published_runs("add")}
 SHORT = AddSettings(length=48 * 16384 * 8)
 
 
-@pytest.mark.parametrize("name", ADDS)
-def test_published_adds(name):
-    chip = vtlib.chip(f"dav-{ADDS[name]['arch']}")
-    for it in compare_add(ADDS[name], chip):
-        assert abs(it.error) <= (0.05 if it.quantity == "vector" else {2201: 0.08, 3510: 0.12}[chip.arch]), it
-
-
-@pytest.mark.parametrize("row", published_runs("banks"), ids=lambda row: row["id"])
-def test_published_bank_placements(row):
-    assert abs(compare_banks(row, "910B1")[0].error) <= 0.05
-    assert ("bank-conflict" in advice(run_banks(row, "910B1"))) == (row["conflict"] != "none")
-
-
 def test_a_second_buffer_gains_two_percent_on_a_whole_chip():
     one, two = (time_add(AddSettings.from_published(ADDS[f"a2_add_c{case}_v2"])) for case in (3, 4))
     assert round(one.duration_us / two.duration_us, 2) == 1.02
     assert (one.bottleneck, one.caveat) == ("HBM", "")
-    assert (
-        "no-overlap" not in advice(one)
-        or next(it for it in one.findings if it.kind == "no-overlap").stake_us < 8
-    )
+    assert all(it.stake_us < 8 for it in one.findings if it.kind == "no-overlap")
 
 
 def test_no_instruction_starts_before_what_it_waits_for_and_no_pipe_does_two_things():
@@ -47,11 +30,11 @@ def test_no_instruction_starts_before_what_it_waits_for_and_no_pipe_does_two_thi
 @pytest.mark.parametrize(
     ("changes", "bottleneck", "caveat"),
     [
-        ({"length": 16384, "cores": 1}, "launch", "under 10 us"),
-        ({"cores": 8}, "MTE2", "between one core and all"),
-        ({}, "HBM", "the data fits in L2"),
-        ({"chip": "910B3", "cores": 40}, "HBM", "no 910B3 was measured"),
-        ({"scalar": True, "cores": 1, "length": 1024, "tile": 512}, "S", "the data fits in L2"),
+        ({"length": 16384, "cores": 1}, "launch", "under 3 us"),
+        ({"cores": 8}, "MTE2", "cold data that fits in L2"),
+        ({"cores": 8, "length": 2**26}, "MTE2", "between one core and all"),
+        ({"chip": "910B4", "cores": 40}, "HBM", "no 910B4 was measured"),
+        ({"cores": 96}, "HBM", "work in waves"),
     ],
 )
 def test_a_run_names_its_bottleneck_and_its_limits(changes, bottleneck, caveat):
@@ -60,10 +43,61 @@ def test_a_run_names_its_bottleneck_and_its_limits(changes, bottleneck, caveat):
     assert run.caveat in repr(run)
 
 
+@pytest.mark.parametrize(
+    ("changes", "caveat"),
+    [
+        ({}, ""),
+        ({"tile": 1024}, "copies under 8 KiB"),
+        ({"tile": 4112}, "rows that straddle 512 B lines"),
+        ({"chip": "950PR"}, "no measured run is warm like this"),
+    ],
+)
+def test_a_warm_run_is_supported_only_where_it_is_like_the_published_ones(changes, caveat):
+    assert (
+        time_add(replace(SHORT, **changes), l2="warm").caveat.removeprefix("ranks designs only: ") == caveat
+    )
+
+
+@pytest.mark.parametrize("chip", ["910B1", "950PR"])
+def test_a_run_that_is_bound_by_calls_that_nobody_timed_says_so(chip):
+    def log_sigmoid():
+        local = ub(0, 8192)
+        for _ in range(50):
+            asc.exp(local, local, 8192)
+            asc.ln(local, local, 8192)
+            asc.ln(local, local, 8192)
+
+    assert launch(log_sigmoid, chip=chip).caveat == "ranks designs only: no measured run is bound by ln"
+
+
+def test_bypassing_l2_gains_nothing_where_the_data_fits_and_a_warm_l2_does():
+    cold, bypassing = (time_add(replace(SHORT, buffers=2, bypass_l2=it)).duration_us for it in (False, True))
+    assert bypassing == pytest.approx(cold, rel=0.002)
+    assert time_add(replace(SHORT, buffers=2), l2="warm").duration_us < cold / 2
+
+
+def test_l2_serves_the_part_of_a_range_that_another_load_has_brought():
+    def body(x):
+        asc.data_copy(ub(0, 8192), x, 8192)
+        asc.data_copy(ub(32768, 8192), x[4096:], 8192)
+
+    assert launch(body, zeros(3 * 4096)).timing.footprint_bytes == 3 * 4096 * 4
+
+
+def test_a_short_call_waits_for_the_one_that_it_needs():
+    def body(dependent):
+        for _ in range(100):
+            asc.duplicate(ub(0, 64), 1.0, 64)
+            asc.abs(ub(1024, 64), ub(0 if dependent else 2048, 64), 64)
+
+    chained, apart = (launch(lambda it=it: body(it)).profile["aiv_time"] for it in (True, False))
+    assert 2 < chained / apart < 2.3
+
+
 def test_more_blocks_than_cores_run_in_waves():
     settings = AddSettings(length=45 * 40 * 1024, tile=1024, chip="910B3")
     even, waves = (time_add(replace(settings, cores=cores)) for cores in (40, 45))
-    assert waves.traces[40].start_ns == waves.traces[0].end_ns
+    assert waves.traces[40].start_ns - waves.traces[0].end_ns == pytest.approx(920)
     assert waves.duration_us > 1.5 * even.duration_us
     (finding,) = (it for it in waves.findings if it.kind == "imbalance")
     assert "2 waves" in finding.message

@@ -98,7 +98,10 @@ def test_the_constants_are_what_the_refit_gives(chip):
     rates = vtlib.chip(chip).cube_rates
     fitted = refit(vtlib.chip(chip))
     for name, value in fitted.items():
-        assert (getattr(rates, name).value, getattr(rates, name).basis) == (pytest.approx(value, rel=0.01), "fitted")
+        assert (getattr(rates, name).value, getattr(rates, name).basis) == (
+            pytest.approx(value, rel=0.01),
+            "fitted",
+        )
 
 
 def test_a_result_beyond_the_measurements_says_so():

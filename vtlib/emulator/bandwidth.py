@@ -88,7 +88,9 @@ class Bandwidth:
         if (readers := self._readers[key]) > 1:
             queueing_ns = readers * size / own.shared_gb_s.value
             if not bypasses:  # the others wait for the lines that the first has asked for
-                missed, arrival_ns = max(self._fetches.setdefault(key, (missed, arrival_ns)), (missed, arrival_ns))
+                missed, arrival_ns = max(
+                    self._fetches.setdefault(key, (missed, arrival_ns)), (missed, arrival_ns)
+                )
                 queueing_ns *= min(1, self._chip.rates.queued_readers.value / readers)
         held_ns = missed * max(lines.touched * own.miss_ns.value / max(readers, 1), queueing_ns)
         return max(arrival_ns, through_ns, ready_ns + held_ns)
@@ -101,7 +103,9 @@ class Bandwidth:
         if not (gm.buffer.bypass_l2 or type(gm) is Overrun):
             self.cache.touch(gm, lines.pieces)
             spilled = self._store_share
-        through_ns = self._from_l2((size + split_bytes) * (1 - spilled), ready_ns) if spilled < 1 else ready_ns
+        through_ns = (
+            self._from_l2((size + split_bytes) * (1 - spilled), ready_ns) if spilled < 1 else ready_ns
+        )
         if not spilled:
             return through_ns
         hbm_bytes = spilled * (size + split_bytes + starts_burst * self._burst_bytes)

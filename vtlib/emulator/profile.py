@@ -23,7 +23,9 @@ class Profile(dict[str, float]):
         theirs = {re.sub(r"\(.s\)", "", str(name)).strip(): str(it).strip() for name, it in measured.items()}
         theirs.setdefault("Block Num", theirs.get("Block Dim", ""))  # its name in older toolkits
         if not any(map(theirs.get, self)):
-            raise ValueError(tr("the row has none of msprof's columns, such as {name}", name="Task Duration(us)"))
+            raise ValueError(
+                tr("the row has none of msprof's columns, such as {name}", name="Task Duration(us)")
+            )
         rows = [(*row, theirs.get(name, "")) for name, row in zip(self, self._rows(), strict=True)]
         return table([("", tr("modelled"), tr("measured")), *rows], "<>>")
 

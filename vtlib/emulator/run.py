@@ -120,12 +120,18 @@ class Run:
         counts = [trn("{n} error", "{n} errors", errors)] * bool(errors)
         counts += [trn("{n} warning", "{n} warnings", warnings)] * bool(warnings)
         cores, verdict = trn("{n} core", "{n} cores", self.cores), ", ".join(counts) or tr("ok")
-        head = tr("{it.name} on {cores} of a {it.chip.name}: {verdict}", it=self, cores=cores, verdict=verdict)
+        head = tr(
+            "{it.name} on {cores} of a {it.chip.name}: {verdict}", it=self, cores=cores, verdict=verdict
+        )
         if self.halted:
             time = tr("it did not finish")
         else:
             support = self.caveat or tr("like the measured runs")
-            time = tr("{it.duration_us:.2f} us modelled ({support}); bottleneck: {it.bottleneck}", it=self, support=support)
+            time = tr(
+                "{it.duration_us:.2f} us modelled ({support}); bottleneck: {it.bottleneck}",
+                it=self,
+                support=support,
+            )
         return "\n\n".join([f"{head}\n{time}", *map(repr, self.findings)])
 
 

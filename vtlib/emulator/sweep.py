@@ -91,7 +91,9 @@ def sweep(launch: Callable[..., Run], /, *, executor: Executor | None = None, **
     """
     grid = {name: _choices(name, values) for name, values in settings.items()}
     if not grid or not callable(launch) or hasattr(launch, "launch"):  # a kernel is not its launch
-        raise TypeError(tr("sweep takes a function that returns a run, and values to try: {example}", example=_EXAMPLE))
+        raise TypeError(
+            tr("sweep takes a function that returns a run, and values to try: {example}", example=_EXAMPLE)
+        )
     try:
         inspect.signature(launch).bind(**grid)
     except TypeError as error:

@@ -159,5 +159,7 @@ class _Scheduler:
             self._start(trace.block + cores, max(it.end_ns for it in self.blocks[trace.block]))
 
 
-def time_traces(traces: Sequence[CoreTrace], chip: Chip, progress: Callable[[], object], warm: bool = False) -> Timing:
+def time_traces(
+    traces: Sequence[CoreTrace], chip: Chip, progress: Callable[[], object], warm: bool = False
+) -> Timing:
     return _Scheduler(traces, chip, warm).run(progress)

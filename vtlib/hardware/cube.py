@@ -41,9 +41,13 @@ def miss_ns(chip: Chip, row_bytes: Numbers, pitch: int, readers: Numbers, usual_
     def touched(piece_bytes: int) -> Numbers:
         return 1 + (row_bytes - np.gcd(row_bytes, math.gcd(pitch, piece_bytes))) / piece_bytes
 
-    queueing = np.minimum(readers, chip.rates.queued_readers.value) * in_pieces(row_bytes) / rates.shared_gb_s.value
+    queueing = (
+        np.minimum(readers, chip.rates.queued_readers.value) * in_pieces(row_bytes) / rates.shared_gb_s.value
+    )
     missed = row_bytes / fill_bytes / touched(fill_bytes)
-    held_ns = missed * np.maximum(touched(GM_LINE_BYTES) * rates.miss_ns.value / readers, queueing * (readers > 1))
+    held_ns = missed * np.maximum(
+        touched(GM_LINE_BYTES) * rates.miss_ns.value / readers, queueing * (readers > 1)
+    )
     # Aligned short rows all miss in one copy, and hit in the next few. Other rows' misses are spread out.
     missing_copies = 1 if pitch % fill_bytes else np.minimum(row_bytes / fill_bytes, 1)
     return np.maximum(held_ns - missing_copies * usual_ns, 0)

@@ -4,6 +4,7 @@ import linecache
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from vtlib.hardware import Pipe
 from vtlib.messages import Message
 
 _FINDINGS_SHOWN = 3
+_COURSE = str(Path(__file__).parents[1])
 
 
 @dataclass(frozen=True)
@@ -132,9 +134,14 @@ def _with_its_lines(finding: Finding) -> list[Line]:
 
 
 def _quoted(sources: Iterable[Source]) -> Iterator[str]:
-    for file, line in sorted({(it.file, it.line) for it in sources}):
+    for file, line in sorted({_learners(it).place for it in sources}):
         if code := linecache.getline(file, line).strip():
             yield f"{line:>6} | {code}"
+
+
+def _learners(source: Source) -> Source:
+    """Inside a helper that the course provides, the call is what the learner can mend."""
+    return next((it for it in source.chain() if not it.file.startswith(_COURSE)), source)
 
 
 def _nature(finding: Finding) -> object:

@@ -49,7 +49,10 @@ def add_in_full(settings: AddSettings) -> Estimate:
 def _one_wave(settings: AddSettings) -> Estimate:
     """A few cores, with their share of HBM and L2, run two lengths. The difference is the cost of a tile."""
     chip, cores = hardware.chip(settings.chip), min(settings.cores, SAMPLE_CORES)
-    hbm, l2 = (replace(it, value=it.value * cores / settings.cores) for it in (chip.rates.hbm_gb_s, chip.rates.l2_gb_s))
+    hbm, l2 = (
+        replace(it, value=it.value * cores / settings.cores)
+        for it in (chip.rates.hbm_gb_s, chip.rates.l2_gb_s)
+    )
     rates = replace(chip.rates, hbm_gb_s=hbm, l2_gb_s=l2)
     share = align_up(ceil_div(settings.length, settings.cores), BLOCK_LENGTH)
     tiles, tail = divmod(share, settings.tile)
@@ -68,7 +71,8 @@ def _one_wave(settings: AddSettings) -> Estimate:
         return longer + (longer - short) * (tiles - MORE_TILES) / (MORE_TILES - FEW_TILES)
 
     return Estimate(
-        scaled(few.duration_us, more.duration_us) + (chip.launch_ns(settings.cores) - chip.launch_ns(cores)) / 1000,
+        scaled(few.duration_us, more.duration_us)
+        + (chip.launch_ns(settings.cores) - chip.launch_ns(cores)) / 1000,
         {pipe: scaled(few.busy_us[pipe], busy_us) for pipe, busy_us in more.busy_us.items()},
         scaled(few.timing.hbm_ns, more.timing.hbm_ns) / 1000,
         more,
@@ -82,13 +86,21 @@ def _waves(settings: AddSettings) -> Estimate:
     full_waves, left = divmod(settings.cores, chip.vector_cores)
     widths = [chip.vector_cores] * full_waves + [left] * (left > 0)
     by_width = {
-        n: _one_wave(replace(settings, cores=n, length=n * share, chip=replace(chip, l2_bytes=chip.l2_bytes * n // settings.cores)))
+        n: _one_wave(
+            replace(
+                settings,
+                cores=n,
+                length=n * share,
+                chip=replace(chip, l2_bytes=chip.l2_bytes * n // settings.cores),
+            )
+        )
         for n in set(widths)
     }
     waves = [(n, by_width[n]) for n in widths]
     sample = waves[0][1].sample
     return Estimate(
-        sum(wave.duration_us for _, wave in waves) + sum(chip.rates.wave_us.value - chip.launch_ns(n) / 1000 for n in widths[1:]),
+        sum(wave.duration_us for _, wave in waves)
+        + sum(chip.rates.wave_us.value - chip.launch_ns(n) / 1000 for n in widths[1:]),
         {pipe: sum(n * wave.busy_us[pipe] for n, wave in waves) / widths[0] for pipe in sample.busy_us},
         sum(wave.hbm_us for _, wave in waves),
         sample,

@@ -24,7 +24,6 @@ def store(dst: asc.GlobalAddress, src: asc.LocalTensor, rows: int, width: int) -
     asc.pipe_barrier(asc.PipeID.PIPE_ALL)
 
 
-@asc.jit
 def floats(ub: asc.LocalMemAllocator, count: int) -> asc.LocalTensor:
-    """The next free part of UB."""
+    """The next free part of UB. It is plain Python, since pyasc cannot pass an allocator to a jit helper."""
     return ub.alloc(asc.TPosition.VECCALC, asc.float32, count)

@@ -17,33 +17,20 @@ from vtlib.messages import tr
 __all__ = ["AddSettings", "run_add", "time_add"]
 
 
-def time_add(settings: AddSettings, instruction_limit: int = INSTRUCTION_LIMIT) -> Run:
+def time_add(settings: AddSettings, instruction_limit: int = INSTRUCTION_LIMIT, l2: str = "cold") -> Run:
     """The whole run, with its timing and its checks but no data."""
     x, y, z = (np.empty(settings.length, np.float16) for _ in range(3))
-    return _launch(x, y, z, settings, False, instruction_limit)
+    return _launch(x, y, z, settings, values=False, instruction_limit=instruction_limit, l2=l2)
 
 
 def run_add(x: NDArray[Any], y: NDArray[Any], settings: AddSettings) -> tuple[NDArray[Any], Run]:
     """x + y, and the run that made it."""
     require_inputs(x, y, settings.length, asc.half, tr("the settings'"))
     z = np.zeros_like(x)
-    return z, _launch(x, y, z, settings, True, INSTRUCTION_LIMIT)
+    return z, _launch(x, y, z, settings)
 
 
-def _launch(
-    x: NDArray[Any], y: NDArray[Any], z: NDArray[Any], it: AddSettings, values: bool, limit: int
-) -> Run:
+def _launch(x: NDArray[Any], y: NDArray[Any], z: NDArray[Any], it: AddSettings, **options: Any) -> Run:
     choices = (it.length, it.tile, it.buffers, int(it.sync == "chained"), int(it.bypass_l2), int(it.scalar))
     addresses = (it.ub_addresses * 2)[:6]
-    return emulate(
-        tuned_add,
-        x,
-        y,
-        z,
-        *choices,
-        *addresses,
-        cores=it.cores,
-        chip=it.chip,
-        values=values,
-        instruction_limit=limit,
-    )
+    return emulate(tuned_add, x, y, z, *choices, *addresses, cores=it.cores, chip=it.chip, **options)

@@ -19,8 +19,6 @@ def fast_add(x: asc.GlobalAddress, y: asc.GlobalAddress, z: asc.GlobalAddress, l
     x_gm.set_global_buffer(x, length)
     y_gm.set_global_buffer(y, length)
     z_gm.set_global_buffer(z, length)
-    x_gm.set_l2_cache_hint(asc.CacheMode.CACHE_MODE_DISABLE)
-    y_gm.set_l2_cache_hint(asc.CacheMode.CACHE_MODE_DISABLE)
     pipe = asc.TPipe()
     x_queue, y_queue = asc.TQue(asc.TPosition.VECIN, 1), asc.TQue(asc.TPosition.VECIN, 1)
     z_queue = asc.TQue(asc.TPosition.VECOUT, 1)
@@ -55,7 +53,7 @@ TIMED_LENGTH = 2048 * 4096
 def launch_add(rng: np.random.Generator, length: int) -> Launch:
     # Drawing this many halves is slow, so a prime number of them is repeated: no offset is a multiple of it.
     x, y = (np.resize(random_array(rng, min(length, n), "float16"), length) for n in (65_521, 65_537))
-    budget_us = 29.5 if length == TIMED_LENGTH else None
+    budget_us = 27.5 if length == TIMED_LENGTH else None
     return Launch(x, y, Output(x + y), length, cores=48, budget_us=budget_us)
 
 
@@ -116,10 +114,9 @@ EXERCISES = [
         seconds=15,
         wrong=[
             Wrong(
-                Edit("CACHE_MODE_DISABLE", "CACHE_MODE_NORMAL"),
-                says="The bottleneck: HBM",
-                misconception="Once HBM is the limit, fewer bytes must cross it. Which arrays are worth "
-                "keeping in L2, and which are not?",
+                Edit("8192, 2", "4096, 1"),
+                says="Over the time budget",
+                misconception="All the cores work now, but HBM still waits between their copies.",
             ),
             Wrong(Edit("asc.get_block_num(), 8192", "4, 8192"), says="The bottleneck: MTE2"),
             Wrong(
@@ -131,13 +128,12 @@ EXERCISES = [
         hints=[
             "Change one thing at a time, and read the verdict: it gives the time and the bottleneck. How many "
             "of the 48 cores have any work?",
-            "At HBM's cap, a larger tile and a second buffer win little. Fewer bytes must cross it.",
-            "Call set_l2_cache_hint(asc.CacheMode.CACHE_MODE_DISABLE) on x_gm and y_gm, but not on z_gm.",
+            "Each copy that starts on an idle pipe wastes some of HBM's time. Have fewer such starts.",
+            "Take the cores from asc.get_block_num(), and use two buffers or a larger tile.",
         ],
         explanation="""
-            All the cores, long copies and two buffers bring the kernel to HBM's cap, and no further. The last step
-            sends fewer bytes through it: x and y are read once, so they bypass L2 and leave it to z.
-            That gain was measured on arrays too large for L2. These would fit, so a chip may gain less.
+            All the cores bring the kernel near HBM's cap, and longer copies or a second buffer keep it there. What
+            is left is the launch, and the floor for x and y. Bypassing L2 helps only when the arrays do not all fit.
         """,
     ),
 ]

@@ -95,7 +95,7 @@ def long_softmax(x: asc.GlobalAddress, z: asc.GlobalAddress, width: int, tile: i
         load(piece, x + first + start, 1, count)
         asc.reduce_max(part, piece, scratch, count)
         asc.max(peak, peak, part, 1)
-    shift = -peak.get_value(0)
+    shift = peak.get_value(0) * -1.0
 
     for start in range(0, width, tile):
         count = tile if tile < width - start else width - start

@@ -10,8 +10,7 @@ from vtlib import asc
 
 @asc.jit
 def atomic_sum(x: asc.GlobalAddress, z: asc.GlobalAddress, length: int, share: int) -> None:
-    ub = asc.LocalMemAllocator()
-    part = sum_of_share(ub, x, length, share)
+    part = sum_of_share(x, length, share)
     asc.set_atomic_add(asc.float32)
     store(z, part, 1, 1)
     asc.set_atomic_none()
@@ -28,7 +27,7 @@ def two_pass_sum(
 ) -> None:
     core, cores = asc.get_block_idx(), asc.get_block_num()
     ub = asc.LocalMemAllocator()
-    part, parts, scratch = sum_of_share(ub, x, length, share), floats(ub, cores * 8), floats(ub, 8)
+    part, parts, scratch = sum_of_share(x, length, share), floats(ub, cores * 8), floats(ub, 8)
     store(workspace + core * 8, part, 1, 8)
     asc.sync_all()
     if core == 0:
@@ -51,7 +50,7 @@ def normalise(
     count = share if share < length - first else length - first
     ub = asc.LocalMemAllocator()
     x_local, parts, scratch = floats(ub, share), floats(ub, cores * 8), floats(ub, 8)
-    part = sum_of_share(ub, x, length, share)
+    part = sum_of_share(x, length, share)
     store(workspace + core * 8, part, 1, 8)  # zeros, from a core with no share
     asc.sync_all()
     if count > 0:

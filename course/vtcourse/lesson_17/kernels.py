@@ -5,13 +5,15 @@ from vtlib import asc
 from vtlib.kernels.cube_moves import to_l0a, to_l0b, to_l1
 
 ATOMICS, BARRIER, NO_BARRIER, SKIPPED_BARRIER = range(4)
+UPPER_UB = 96 * 1024  # clear of what a caller allocates
 
 
 @asc.jit
-def sum_of_share(ub: asc.LocalMemAllocator, x: asc.GlobalAddress, length: int, share: int) -> asc.LocalTensor:
+def sum_of_share(x: asc.GlobalAddress, length: int, share: int) -> asc.LocalTensor:
     """A block that holds the sum of this core's share, and then zeros. A core with no share has only zeros."""
-    part = ub.alloc(asc.TPosition.VECCALC, asc.float32, 8)
-    x_local, scratch = floats(ub, share), floats(ub, 512)
+    part = asc.LocalTensor(asc.float32, asc.TPosition.VECCALC, UPPER_UB, 8)
+    scratch = asc.LocalTensor(asc.float32, asc.TPosition.VECCALC, UPPER_UB + 32, 512)
+    x_local = asc.LocalTensor(asc.float32, asc.TPosition.VECCALC, UPPER_UB + 4096, share)
     first = asc.get_block_idx() * share
     count = share if share < length - first else length - first
     asc.duplicate(part, 0.0, 8)
@@ -32,7 +34,7 @@ def total(
 ) -> None:
     core, cores = asc.get_block_idx(), asc.get_block_num()
     ub = asc.LocalMemAllocator()
-    part, parts, scratch = sum_of_share(ub, x, length, share), floats(ub, cores * 8), floats(ub, 8)
+    part, parts, scratch = sum_of_share(x, length, share), floats(ub, cores * 8), floats(ub, 8)
     if ending == ATOMICS:
         asc.set_atomic_add(asc.float32)
         store(z, part, 1, 1)

@@ -17,7 +17,9 @@ class Chains:
         self.wait_ns = chip.rates.vector_chain_cycles.value * chip.cycle_ns
         self._costs: dict[Hashable, float] = {}
 
-    def span(self, it: Instruction, ready_ns: float, before: Instruction | None, began_ns: float) -> tuple[float, float]:
+    def span(
+        self, it: Instruction, ready_ns: float, before: Instruction | None, began_ns: float
+    ) -> tuple[float, float]:
         key = cost_key(it)
         cost = self._costs.get(key)
         if cost is None:

@@ -216,5 +216,7 @@ def finish_ns(problem: Problem, work: Work, busy: Busy, first_tile: Numbers, pac
     ns_a_byte = max(spilled / rates.hbm_gb_s.value, (1 - spilled) / rates.l2_gb_s.value)
     store = longest(busy.fixpipe[0], stored_bytes * ns_a_byte)
     core = first_tile + store + (work.counts * pace).sum(0) - pace[0]
-    fixed = chip.launch_ns(work.cores, on_cube=True) + cube.l1_latency_ns(chip) + cube.fixpipe_latency_ns(chip)
+    fixed = (
+        chip.launch_ns(work.cores, on_cube=True) + cube.l1_latency_ns(chip) + cube.fixpipe_latency_ns(chip)
+    )
     return fixed + longest(core, *memory_ns(problem, work))

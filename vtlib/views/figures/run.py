@@ -86,7 +86,9 @@ def _title(scene: Scene) -> str:
         return tr("{n} runs on one axis", n=len(scene.runs))
     kind = scene.cores[0].trace.is_cube if len(scene.cores) == 1 else None  # each kind counts from 0
     if (launched := sum(kind in (None, it.is_cube) for it in run.traces)) > len(scene.cores):
-        return tr("{name}: {cores} of {launched}", name=name[:48], cores=_which(scene, name), launched=launched)
+        return tr(
+            "{name}: {cores} of {launched}", name=name[:48], cores=_which(scene, name), launched=launched
+        )
     return f"{name[:48]}: {_which(scene, name)}"
 
 

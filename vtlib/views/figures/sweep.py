@@ -37,7 +37,10 @@ def draw_sweep(tried: Sweep, canvas: Canvas) -> str:
 
 def _draw_cells(panel: Panel, trials: list[Trial], columns: int, best: Trial | None, row_px: float) -> None:
     ys, xs = np.divmod(np.arange(len(trials)), columns)
-    fills = [_shade(best.duration_us / it.duration_us) if best and it.ok else style.tint(style.RED) for it in trials]
+    fills = [
+        _shade(best.duration_us / it.duration_us) if best and it.ok else style.tint(style.RED)
+        for it in trials
+    ]
     panel.bars(xs - 0.5, ys - 0.5, 1, 1, fills, edge=style.PAPER)
     for it, x, y, fill in zip(trials, xs, ys, fills, strict=True):
         lines = (f"{it.duration_us:.1f}", it.bottleneck) if it.ok else ("×", it.fault)

@@ -1,0 +1,65 @@
+"""The model against every published run. One file, so that one worker emulates each run once."""
+
+from statistics import mean
+
+import numpy as np
+import pytest
+
+import vtlib
+from tests.calibration import report
+from tests.calibration.refit import CHIPS, evidence, improved, residuals
+from tests.calibration.runs import COST_TABLE, ORDER_ONLY, cases
+from tests.snippets import advice
+from vtlib.hardware.measured import published_runs
+
+FIRST_RUNS = ("Scalar Adds", "Large Adds", "Bank placements", "8192-cubed matmuls")
+
+
+def test_the_readmes_errors():
+    errors = [abs(it.error()) for it in report.timed_runs()]
+    assert (len(errors), round(mean(errors), 2), round(max(errors), 2)) == (83, 0.04, 0.14)
+
+
+@pytest.mark.parametrize(
+    "name", [name for name, it in cases().items() if it.regime in (*FIRST_RUNS, COST_TABLE)]
+)
+def test_the_vendors_tuning_steps_and_cost_table(name):
+    case = cases()[name]
+    assert abs(case.error()) < (0.06 if case.regime == COST_TABLE else 0.04)
+    assert not case.vector_us or abs(case.vector_error()) < 0.03
+
+
+@pytest.mark.parametrize("row", published_runs("banks"), ids=lambda row: row["id"])
+def test_bank_advice_goes_to_the_placements_that_were_slow(row):
+    assert ("bank-conflict" in advice(cases()[row["id"]].run)) == (row["conflict"] != "none")
+
+
+def test_halving_beats_reducing_repeats_and_neither_time_is_vouched_for():
+    by_repeats, by_halving = (cases()[name] for name in ORDER_ONLY)
+    assert by_halving.modelled_us() < by_repeats.modelled_us()
+    assert by_halving.run.caveat
+    assert by_repeats.run.caveat
+
+
+@pytest.mark.parametrize(
+    "name", ["a2_add_c4_v2", "mul_b16", "rowdiv_b4", "gelu_1core", "empty_128", "half_grid"]
+)
+def test_a_published_run_has_no_caveat(name):
+    assert cases()[name].run.caveat == ""
+
+
+@pytest.mark.parametrize("name", CHIPS.values())
+def test_fitting_again_gains_less_than_a_point(name):
+    chip = vtlib.chip(name)
+    now, then = (
+        np.sqrt(np.mean([residuals(case, it)[0] ** 2 for case in evidence(chip)]))
+        for it in (chip, improved(chip, damping=0.1))
+    )
+    assert now - then < 0.01
+
+
+def test_the_model_page_has_todays_errors_and_constants():
+    page = report.PAGE.read_text(encoding="utf-8")
+    assert report.with_fresh_tables(page) == page, "run python -m tests.calibration.report"
+    assert [name for name in vars(vtlib.chip().rates) if f"| `{name}` |" not in page] == []
+    assert report.plot().startswith(b"\x89PNG")
