@@ -10,15 +10,18 @@ _IN_FLIGHT = 3  # instructions that one pipe may have under way, and so end in a
 
 
 def shuffled_launch(traces: Sequence[CoreTrace], rng: random.Random) -> Iterator[Instruction]:
-    """The cores take turns. Each goes on until it ends, or waits for another."""
+    """Cores meet only in GM, so after each access to it any of them may go next."""
     ended = {trace.index: [0] * len(trace.by_pipe) for trace in traces}
     cores = [_steps(trace, rng, ended) for trace in rng.sample(traces, len(traces))]
-    for steps in cores:
+    while cores:
+        steps = rng.choice(cores) if len(cores) > 1 else cores[0]
         for it in steps:
-            if it is None:
-                cores.append(steps)
+            if it:
+                yield it
+            if it is None or it.gm_access:
                 break
-            yield it
+        else:
+            cores.remove(steps)
 
 
 def shuffled(trace: CoreTrace, rng: random.Random) -> Iterator[Instruction]:

@@ -17,7 +17,7 @@ class Caveat(Words):
     COLD = "cold data that fits in L2"
     WARM = "no measured run is warm like this"
     SOME_CORES = "between one core and all"
-    FEW_CORES = "a few of the cores"
+    FEW_CORES = "no measured matmul is on a few cores"
     SMALL_COPIES = "copies under 8 KiB"
     MISALIGNED = "rows that straddle 512 B lines"
     DTYPE = "measured matmuls are 16-bit"

@@ -44,6 +44,8 @@ class Trial:
         faults = [line for finding in self.findings[:_FINDINGS_SHOWN] for line in _with_its_lines(finding)]
         if more := self.findings[_FINDINGS_SHOWN:]:
             faults.append(Kernels.ALSO_FOUND(kinds=", ".join(dict.fromkeys(it.kind for it in more))))
+        if self.run.halted and faults:  # its values say nothing more
+            return faults
         if self.wrong_values:
             faults += self.launch.faults(self.arguments, self.names)
         elif faults:

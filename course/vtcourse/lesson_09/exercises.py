@@ -96,7 +96,7 @@ EXERCISES = [
             ),
         ],
         hints=[
-            "Begin with the last column. Which run is close to HBM's 1600 GB/s?",
+            "Begin with the last column. Which run is close to HBM's 1500 GB/s?",
             "In the other two, the limit is the pipe whose busy time is nearest to the duration.",
         ],
         explanation="""
