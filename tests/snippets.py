@@ -41,8 +41,8 @@ def store(dst, src, count):
     asc.data_copy_pad(dst, src, asc.DataCopyExtParams(1, count * dst.dtype.sizeof()))
 
 
-def launch(body, *arrays, cores=1, **options):
-    @asc.jit
+def launch(body, *arrays, cores=1, auto_sync=True, **options):
+    @asc.jit(auto_sync=auto_sync)
     def kernel(a=None, b=None, c=None):
         body(*[gm(address) for address in (a, b, c)[: len(arrays)]])
 

@@ -14,16 +14,18 @@ from vtlib import asc
 PIPES = ("MTE2", "V", "MTE3")
 BLOCKS = 6  # of UB and of GM; one block is 8 floats
 
+BY_HAND = (*PIPES, "S")  # with no automatic sync, the scalar unit is one more pipe
+
 ranges = st.tuples(st.integers(0, BLOCKS - 2), st.integers(0, BLOCKS - 2), st.integers(1, 2))
-flags = st.tuples(st.permutations(PIPES), st.integers(0, 1)).map(lambda it: (*it[0][:2], it[1]))
-work = st.tuples(st.sampled_from(PIPES), ranges).filter(
-    lambda it: it[0] != "V" or it[1][0] == it[1][1] or abs(it[1][0] - it[1][1]) >= it[1][2]
-)
 
 
 @st.composite
-def streams(draw):
+def streams(draw, pipes):
     """Work and barriers, with pairs of flags put in anywhere: a wait may come before its set."""
+    flags = st.tuples(st.permutations(pipes), st.integers(0, 1)).map(lambda it: (*it[0][:2], it[1]))
+    work = st.tuples(st.sampled_from(pipes), ranges).filter(
+        lambda it: it[0] != "V" or it[1][0] == it[1][1] or abs(it[1][0] - it[1][1]) >= it[1][2]
+    )
     barriers = st.tuples(st.just("barrier"), st.sampled_from((*PIPES, "ALL")))
     stream = draw(st.lists(work | work | work | barriers, min_size=2, max_size=9))
     for flag in draw(st.lists(flags, max_size=8)):
@@ -35,13 +37,13 @@ def streams(draw):
     return stream
 
 
-def emulate(stream):
+def emulate(stream, auto_sync=True):
     def body(data):
         local = ub(0, BLOCKS * 8)
         asc.duplicate(local, 1, BLOCKS * 8)
         asc.pipe_barrier(ALL)
         for kind, detail in stream:
-            if kind in PIPES:
+            if kind in BY_HAND:
                 dst, src, count = (8 * number for number in detail)
             if kind == "MTE2":
                 asc.data_copy(local[dst:], data[src:], count)
@@ -49,6 +51,10 @@ def emulate(stream):
                 asc.adds(local[dst:], local[src:], 1, count)
             elif kind == "MTE3":
                 asc.data_copy(data[dst:], local[src:], count)
+            elif kind == "S" and count == 8:
+                local.set_value(dst, 7)
+            elif kind == "S":
+                local.get_value(src)
             elif kind == "barrier":
                 asc.pipe_barrier(asc.PipeID[f"PIPE_{detail}"])
             else:
@@ -57,26 +63,28 @@ def emulate(stream):
         asc.data_copy(data[BLOCKS * 8 :], local, BLOCKS * 8)
 
     data = floats(2 * BLOCKS * 8)
-    return launch(body, data), data
+    return launch(body, data, auto_sync=auto_sync), data
 
 
-def oracle(stream):
+def oracle(stream, auto_sync):
     """ "deadlock", "race" or None. Each instruction is two nodes, its start and its end."""
     pipes = [
-        kind if kind in PIPES else detail if kind == "barrier" else detail[kind == "wait"]
+        kind if kind in BY_HAND else detail if kind == "barrier" else detail[kind == "wait"]
         for kind, detail in stream
     ]
     before = np.zeros((2 * len(stream), 2 * len(stream)), bool)
-    calls = defaultdict(list)
+    calls, in_order = defaultdict(list), ("V",) if auto_sync else ("S",)
     for i, instruction in enumerate(stream):
         before[2 * i, 2 * i + 1] = True
         calls[instruction].append(i)
     for i, j in combinations(range(len(stream)), 2):
         if "ALL" in (pipes[i], pipes[j]):
             before[2 * i + 1, 2 * j] = True
+        elif pipes[i] == "S" and stream[i][0] == "wait":
+            before[2 * i + 1, 2 * j] = True  # while it waits, it issues nothing
         elif pipes[i] == pipes[j]:
             before[2 * i, 2 * j] = True  # a pipe starts its instructions in order
-            if stream[i][0] in ("wait", "barrier") or stream[i][0] == stream[j][0] == "V":
+            if stream[i][0] in ("wait", "barrier") or stream[i][0] == stream[j][0] in in_order:
                 before[2 * i + 1, 2 * j] = True
             if stream[j][0] in ("set", "barrier"):
                 before[2 * i + 1, 2 * j + 1] = True
@@ -91,10 +99,12 @@ def oracle(stream):
 
     def touched(index):
         kind, (dst, src, count) = stream[index]
+        if kind == "S":
+            return ({("UB", dst)},) * 2 if count == 1 else (set(), {("UB", src)})
         writes = {("GM" if kind == "MTE3" else "UB", dst + block) for block in range(count)}
         return writes, writes | {("GM" if kind == "MTE2" else "UB", src + block) for block in range(count)}
 
-    for i, j in combinations([index for index, (kind, _) in enumerate(stream) if kind in PIPES], 2):
+    for i, j in combinations([index for index, (kind, _) in enumerate(stream) if kind in BY_HAND], 2):
         (i_writes, i_all), (j_writes, j_all) = touched(i), touched(j)
         if (i_writes & j_all or j_writes & i_all) and not (
             before[2 * i + 1, 2 * j] or before[2 * j + 1, 2 * i]
@@ -103,15 +113,16 @@ def oracle(stream):
     return None
 
 
-def test_the_checks_agree_with_the_oracle():
+@pytest.mark.parametrize("auto_sync", [True, False])
+def test_the_checks_agree_with_the_oracle(auto_sync):
     verdicts = []
 
     @settings(derandomize=True, max_examples=600, deadline=None, database=None)
-    @given(streams())
+    @given(streams(PIPES if auto_sync else BY_HAND))
     def agree(stream):
-        run, data = emulate(stream)
+        run, data = emulate(stream, auto_sync)
         verdict = next((kind for kind in ("deadlock", "race") if kind in alarms(run)), None)
-        assert verdict == oracle(stream)
+        assert verdict == oracle(stream, auto_sync)
         verdicts.append(verdict)
         if verdict is None:
             for seed in range(4):

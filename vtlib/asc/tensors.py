@@ -251,6 +251,9 @@ class LocalTensor(Tensor):
     def set_size(self, size: int = 0) -> None:
         """The chip ignores it, and only the vendor's debugger checks it."""
 
+    def set_buffer_len(self, data_len: int = 0) -> None:
+        """As `set_size`, in bytes."""
+
     def set_addr_with_offset(self, src: LocalTensor, offset: int) -> None:
         self._become(src._buffer, self.dtype, src._start + integer("offset", offset) * self.dtype.size_bytes)
 

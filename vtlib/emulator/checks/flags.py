@@ -26,6 +26,7 @@ def check_flags(trace: CoreTrace, report: Report) -> None:
             # The other way round is harmless: the vendor's headers drop a Cube core's barrier on V.
             said = Deadlock.NO_SUCH_PIPE(pipe=it.pipe, source=it.source)
             report.add(Deadlock, it.source.place, trace, partial(Evidence, said, (it,)))
+            trace.halted = True
     for calls in uses.values():
         if reason := _why_missing(trace, calls[0].params):
             misuse(FlagMisuse.MISSING(flag=calls[0].params, source=calls[0].source, reason=reason), calls[0])

@@ -1,0 +1,137 @@
+"""The scalar unit's cache, and how far the compiler's automatic sync reaches. Each fault has a sound twin."""
+
+import pytest
+
+from tests.snippets import E, alarms, barrier, floats, launch, store, sync, ub, zeros
+from vtlib import asc
+
+P = asc.TPosition
+
+
+def clean(tensor):
+    asc.data_cache_clean_and_invalid(asc.CacheLine.SINGLE_CACHE_LINE, asc.DcciDst.CACHELINE_OUT, tensor)
+
+
+def flush(tensor):
+    clean(tensor)
+    asc.data_sync_barrier(asc.MemDsbT.ALL)
+
+
+def filled():
+    local = ub(0, 16)
+    asc.duplicate(local, 1, 16)
+    barrier()
+    return local
+
+
+@pytest.mark.parametrize(
+    ("between", "says"),
+    [
+        (lambda x: None, "only in the scalar unit's cache"),
+        (lambda x: sync(E.S_MTE2), "only in the scalar unit's cache"),
+        (lambda x: barrier(), "only in the scalar unit's cache"),
+        (lambda x: ub(1024, 8).set_value(0, 1), "only in the scalar unit's cache"),
+        (lambda x: (flush(x[16:]), barrier()), "only in the scalar unit's cache"),
+        (lambda x: (clean(x), sync(E.S_MTE2)), "The cleaning has to end first"),
+        (lambda x: (clean(x), barrier()), None),
+        (flush, "behind a flag from S"),
+        (lambda x: (flush(x), sync(E.S_MTE2)), None),
+        (lambda x: (flush(x), barrier()), None),
+    ],
+)
+def test_a_load_sees_a_scalar_store_only_once_its_line_is_written_back(between, says):
+    def body(x):
+        x.set_value(0, 5)
+        between(x)
+        asc.data_copy(ub(0, 8), x, 8)
+
+    run = launch(body, floats(32))
+    assert alarms(run) == ["race"] * bool(says)
+    assert not says or says in run.findings[0].message
+
+
+@pytest.mark.parametrize("scalar_first", [True, False])
+@pytest.mark.parametrize(("index", "kinds"), [(8, ["race"]), (16, [])])
+def test_a_scalar_store_and_a_copy_must_not_share_a_line(index, kinds, scalar_first):
+    def body(z):
+        local = filled()
+        steps = [lambda: z.set_value(index, 5), lambda: asc.data_copy(z, local, 8)]
+        for step in steps[:: 1 if scalar_first else -1]:
+            step()
+
+    assert alarms(launch(body, zeros(32))) == kinds
+
+
+@pytest.mark.parametrize("scalar_core", [0, 1])
+@pytest.mark.parametrize(("index", "kinds"), [(8, ["core-overlap"]), (16, [])])
+def test_nor_may_they_on_two_cores(index, kinds, scalar_core):
+    def body(z):
+        if asc.get_block_idx() == scalar_core:
+            z.set_value(index, 5)
+        else:
+            asc.data_copy(z, filled(), 8)
+
+    assert alarms(launch(body, zeros(32), cores=2)) == kinds
+
+
+@pytest.mark.parametrize(("mend", "kinds"), [(lambda z: None, ["race"]), (flush, [])])
+def test_a_cached_line_goes_stale_when_a_copy_writes_it(mend, kinds):
+    def body(z):
+        z.get_value(0)
+        store(z, filled(), 8)
+        barrier()
+        mend(z)
+        z.get_value(1)
+
+    assert alarms(launch(body, zeros(16))) == kinds
+
+
+def test_the_kernels_end_writes_the_cache_back():
+    z = zeros(1)
+    assert not launch(lambda gm: gm.set_value(0, 5), z).findings
+    assert z[0] == 5
+
+
+@pytest.mark.parametrize(("wait", "kinds"), [(lambda: None, ["race"]), (lambda: sync(E.FIX_S), [])])
+def test_a_cube_core_has_no_automatic_sync(wait, kinds):
+    def body(c):
+        asc.fixpipe(c, asc.LocalTensor(asc.float32, P.CO1, 0, 256), asc.FixpipeParamsV220(16, 16, 16, 16))
+        wait()
+        c.get_value(0)
+
+    assert [it for it in alarms(launch(body, zeros(256))) if it != "uninitialized"] == kinds
+
+
+@pytest.mark.parametrize(
+    ("then", "mend", "says"),
+    [
+        (lambda local: local.get_value(0), lambda: sync(E.V_S), "Set V_S"),
+        (lambda local: asc.abs(local, local, 8), lambda: asc.pipe_barrier(asc.PipeID.PIPE_V), "PIPE_V"),
+    ],
+)
+def test_without_automatic_sync_the_kernel_does_it_by_hand(then, mend, says):
+    def run(between, auto_sync):
+        def body():
+            local = ub(0, 8)
+            asc.duplicate(local, 1, 8)
+            between()
+            then(local)
+
+        return launch(body, auto_sync=auto_sync)
+
+    (finding,) = run(lambda: None, False).findings
+    assert (finding.kind, says in finding.message) == ("race", True)
+    assert not run(mend, False).findings
+    assert not run(lambda: None, True).findings
+
+
+@pytest.mark.parametrize("dtype", [asc.half, asc.bfloat16])
+@pytest.mark.parametrize("work", [lambda x: x + 1, lambda x: 2 * x, lambda x: x / x, lambda x: x - 0.5])
+def test_the_scalar_unit_computes_with_halves_only_after_a_cast(work, dtype):
+    def body(widen):
+        local = ub(0, 16, dtype)
+        asc.duplicate(local, 2, 16)
+        work(widen(local.get_value(0)))
+
+    assert alarms(launch(lambda: body(lambda it: it))) == ["unsupported"]
+    assert not launch(lambda: body(lambda it: it.cast(asc.float32))).findings
