@@ -80,6 +80,7 @@ TWINS = {
         "twin",
     ),
     "lost-write": (LOCALS + LOAD + WAIT + "asc.duplicate(a_local, 1, 4096) | Duplicate(aLocal, half(1), 4096);\n" + WAIT + STORE, "aLocal"),
+    "no-scheduler": (LOCALS + LOAD + "asc.sync_all() | SyncAll();\n" + STORE, "__mix__"),
     "precision": (
         LOCALS + LOAD + WAIT + "asc.rsqrt(a_local, a_local, 4096) | Rsqrt(aLocal, aLocal, 4096);\n" + WAIT + STORE,
         "Rsqrt",
@@ -123,12 +124,12 @@ def cpp_kernel():
         "\n".join([f"if (which == {n}) {{", *list(sides(it))[1], "}"])
         for n, (it, _) in enumerate(TWINS.values())
     ]
-    head = "using namespace AscendC;\n__global__ __aicore__ void twin(GM_ADDR x, GM_ADDR z, int which) {"
+    head = "using namespace AscendC;\n__global__ __vector__ void twin(GM_ADDR x, GM_ADDR z, int which) {"
     return vtlib.ascendc("\n".join([head, *cases, "}"]), "twin")
 
 
 def python_kernel(steps):
-    head = "from vtlib import asc\nVECIN = asc.TPosition.VECIN\n@asc.jit\ndef twin(x, z, which):"
+    head = "from vtlib import asc\nVECIN = asc.TPosition.VECIN\n@asc.jit(kernel_type=asc.KernelType.AIV_ONLY)\ndef twin(x, z, which):"
     return run_source("\n    ".join([head, *next(sides(steps))]) + "\n", "twin")["twin"]
 
 

@@ -5,6 +5,7 @@ import pytest
 
 import vtlib
 from tests.docs.pages import PAGES, ROOT, with_fresh_outputs
+from vtcourse import catalog
 from vtlib import asc
 from vtlib.emulator.findings import SEVERITIES
 
@@ -36,3 +37,18 @@ def test_each_finding_has_an_example_that_gets_it(kind):
 def test_every_public_name_is_in_the_manual():
     assert [name for name in vtlib.__all__ if not re.search(rf"\b{name}\b", reference("api"))] == []
     assert [name for name in asc.__all__ if not re.search(rf"\b{name}\b", reference("language"))] == []
+
+
+def test_the_readme_counts_the_lessons_and_exercises():
+    counts = (
+        f"{len(catalog.lessons())} lessons with sliders, and {len(catalog.exercises())} checked exercises"
+    )
+    assert counts in (ROOT / "README.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", vars(vtlib.chip().cube_rates))
+def test_the_cube_page_has_todays_constants(name):
+    first, second = (getattr(vtlib.chip(it).cube_rates, name) for it in ("910B1", "950PR"))
+    assert re.search(
+        rf"`{name}`.*\| {first.value:g} \| {second.value:g} \| {first.basis}", reference("cube-model")
+    )

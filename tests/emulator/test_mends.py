@@ -84,7 +84,9 @@ def test_a_release_flag_comes_with_its_priming():
         if mended:
             asc.wait_flag(E.MTE3_MTE2)
 
-    broken, mended = (launch(lambda x, z, it=it: body(x, z, it), floats(24), zeros(24)) for it in (False, True))
+    broken, mended = (
+        launch(lambda x, z, it=it: body(x, z, it), floats(24), zeros(24)) for it in (False, True)
+    )
     assert "set it once before the loop, and wait for it once after" in message(broken, "race")
     assert not alarms(mended)
 

@@ -14,7 +14,7 @@ from vtlib.emulator.moves import atomically
 from vtlib.emulator.signals import AWAIT_SIGNAL, EVERY_CORE, SAME_KIND, SYNC_ALL, Channel
 from vtlib.hardware import DType, DTypeLike, Pipe, as_dtype, ceil_div
 from vtlib.hardware.pipes import CROSS_CORE_IDS, FIX, MTE1, M, S, V
-from vtlib.messages.findings import Unsupported
+from vtlib.messages.findings import NoScheduler, Unsupported
 from vtlib.messages.message import Name
 
 _ATOMIC_DTYPES = (DType.FLOAT16, DType.BFLOAT16, DType.FLOAT32, DType.INT8, DType.INT16, DType.INT32)
@@ -121,7 +121,7 @@ def _flag_id(core: Core, call: str, flag_id: int) -> int:
 def _require_scheduler(core: Core, call: str) -> None:
     kernel_type = core.launch.settings.kernel_type
     if mend := {"AIV_ONLY": "MIX_AIV_1_0", "AIC_ONLY": "MIX_AIC_1_0"}.get(kernel_type):
-        core.complain(Unsupported.NO_SCHEDULER(call=Name(call), kernel_type=kernel_type, mend=mend))
+        core.complain(NoScheduler.NOT_STARTED(call=Name(call), kernel_type=kernel_type, mend=mend))
 
 
 @dataclass

@@ -31,6 +31,7 @@ _KINDS: dict[type[Words], tuple[str, Severity]] = {
     words.Uninitialized: ("uninitialized", "error"),
     words.Aliased: ("aliased", "warning"),
     words.LostWrite: ("lost-write", "warning"),
+    words.NoScheduler: ("no-scheduler", "warning"),
     words.OutputGap: ("output-gap", "advice"),
     words.Precision: ("precision", "advice"),
     words.Imbalance: ("imbalance", "advice"),

@@ -52,8 +52,6 @@ class Unsupported(Words):
     MIXED = ("this kernel uses {memory} ({here}), and runs on a core that has none: UB belongs to a vector core, L1 and L0 to a Cube core. To launch both kinds, write @asc.jit(kernel_type=asc.KernelType.MIX_AIC_1_2), and pass data through GM.",
              "this kernel uses {memory} ({here}), and runs on a core that has none: UB belongs to a vector core, L1 and L0 to a Cube core. To launch both kinds, declare it __mix__(1, 2), and pass data through GM.")
     KIND_UNKNOWN = "{call} ({here}) asks which kind of core this is, and the kernel has no type. Write @asc.jit(kernel_type=asc.KernelType.MIX_AIC_1_2)."
-    NO_SCHEDULER = ("{call} ({here}) needs the scheduler between cores, which an {kernel_type} launch does not start. Use kernel_type=asc.KernelType.{mend}.",
-                    "{call} ({here}) needs the scheduler between cores, which an {kernel_type} launch does not start. Use KERNEL_TYPE_{mend}, or __mix__.")
     SIGNAL_PIPE = "{call} ({here}) cannot be on {pipe}. Name the pipe of this core whose work the others wait for, such as PIPE_MTE3 or PIPE_FIX."
     RANGE = "{owner}'s {name} ({here}) is {value}, and the chip takes {least} to {most}."
     TOO_MANY_REPEATS = "{call} ({here}) has {value} repeats, and the chip takes 0 to 255. Loop over 255 at a time, or use the count form."
@@ -258,6 +256,11 @@ class LostWrite(Words):
     OVERWRITTEN = "{lost} writes {bytes}, and {overwriter} overwrites them before anything has read them. {mend}"
     FIRST_K_STEP = "cmatrix_init_val=True starts from zero, so it belongs to the first K step alone."
     USE_IT = "Use the result first, give one of the two another buffer, or drop the first."
+
+
+class NoScheduler(Words):
+    NOT_STARTED = ("{call} ({here}) needs the scheduler between cores, which an {kernel_type} launch does not start. Use kernel_type=asc.KernelType.{mend}.",
+                   "{call} ({here}) needs the scheduler between cores, which an {kernel_type} launch does not start. Use KERNEL_TYPE_{mend}, or __mix__.")
 
 
 class OutputGap(Words):
