@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 import vtlib
 from vtcourse import lesson_18
 from vtlib.cpp import compiler
+from vtlib.cpp.declarations import chip_macros
 from vtlib.kernels.sample import run_sample, sample_data
 
 SOURCE = Path(lesson_18.__file__).with_name("add_custom.cpp").read_text(encoding="utf-8")
@@ -31,8 +32,18 @@ def launch(kernel):
 def compile_alone(folder):
     """One call of the compiler, which makes an object file of the kernel with our headers."""
     Path(folder, "kernel.cpp").write_text(edited(), encoding="utf-8")
-    flags = ["-std=gnu++17", "-w", f"-I{compiler.INCLUDE}", "-I.", "-c"]
-    subprocess.run([*compiler.compiler(), *flags, "kernel.cpp"], cwd=folder, check=True)
+    flags = [
+        "-std=gnu++17",
+        "-w",
+        "-fpermissive",
+        f"-I{compiler.INCLUDE}",
+        "-I.",
+        "-include",
+        "vt/relay.h",
+        "-c",
+    ]
+    macros = [f"-D{name}={value}" for name, value in chip_macros(vtlib.chip()).items()]
+    subprocess.run([*compiler.compiler(), *flags, *macros, "kernel.cpp"], cwd=folder, check=True)
 
 
 def ratio(ours, theirs, rounds):

@@ -6,7 +6,11 @@ import numpy as np
 import pytest
 
 import vtlib
+from vtcourse.grading.cpp import loaded
+from vtcourse.lesson_19.explorers import stores
+from vtcourse.lesson_19.projects import SQUARE_HOST, SQUARE_KERNEL
 from vtlib.cpp import CompileError, CrashError
+from vtlib.hardware.pipes import MTE3
 
 HEADER = """
 #include "register/tilingdata_base.h"
@@ -132,3 +136,11 @@ def test_the_kernel_alone_takes_bytes_and_a_key(project):
 def test_a_tiling_function_that_fails(project, shape, attributes, says):
     with pytest.raises(CrashError, match=says):
         project[1](shape, **attributes)
+
+
+@pytest.mark.parametrize("shape", [(3, 7), (37, 100), (999, 1001)])
+def test_the_explorer_draws_the_stores_that_the_kernel_makes(shape):
+    operator, (x, y) = loaded(SQUARE_KERNEL + SQUARE_HOST), np.empty((2, *shape), np.float32)
+    run = vtlib.emulate(operator, x, y, values=False)
+    made = [[it.writes[0].size_bytes // 4 for it in trace.by_pipe[MTE3]] for trace in run.traces]
+    assert stores(operator.tiling(x, y)) == made

@@ -72,7 +72,7 @@ def data_copy(
         shape, size = (rows, blocks * dst.dtype.block_length), dst.dtype.size_bytes
         write = dst._strided(core, shape, ((blocks + dst_gap) * BLOCK_BYTES, size))
         read = src._strided(core, shape, ((blocks + src_gap) * BLOCK_BYTES, size))
-    elif length := _whole_blocks(core, dst, src, _count(form)):
+    elif length := _whole_blocks(core, dst, src, form if type(form) is int else _count(form)):
         write, read = dst._flat(core, length), src._flat(core, length)
     else:
         return

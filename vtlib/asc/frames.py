@@ -14,9 +14,15 @@ class PythonFrames:
         self._kernel = kernel
         # Hashing code is slow, so a key has its id, and the value keeps it alive.
         self._sources: dict[tuple[int, int, int], tuple[Source, CodeType]] = {}
+        self._own_lines: dict[int, Source] = {}  # most calls are in the kernel itself
 
     def here(self) -> Source:
-        return self._source(sys._getframe(3))  # past `enter`, and the function that the learner called
+        frame = sys._getframe(3)  # past `enter`, and the function that the learner called
+        if frame.f_code is not self._kernel:
+            return self._source(frame)
+        if not (source := self._own_lines.get(frame.f_lasti)):
+            source = self._own_lines[frame.f_lasti] = self._source(frame)
+        return source
 
     def variable(self, holds: Callable[[object], bool], in_parameters: bool = True) -> str:
         """Looked for from the kernel's frame down to the running helper's."""
@@ -35,9 +41,9 @@ class PythonFrames:
         if code is not self._kernel and (back := frame.f_back):
             caller = self._source(back)
         key = (id(code), frame.f_lasti, id(caller))
-        if key not in self._sources:
-            self._sources[key] = self._new_source(frame, caller), code
-        return self._sources[key][0]
+        if not (known := self._sources.get(key)):
+            known = self._sources[key] = self._new_source(frame, caller), code
+        return known[0]
 
     def _new_source(self, frame: FrameType, caller: Source | None) -> Source:
         code, module = frame.f_code, _module(frame)

@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 from vtlib.messages.refusals import Lacking
 
@@ -58,8 +58,3 @@ class PyascClass:
     """A class of pyasc's, which may have methods there that it lacks here."""
 
     __slots__ = ()
-
-    if not TYPE_CHECKING:  # so that a type checker still sees a mistyped name
-
-        def __getattr__(self, name: str) -> NoReturn:
-            no_such_name(type(self).__name__, name, dir(type(self)))

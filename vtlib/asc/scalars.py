@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from vtlib.asc.calls import describe, enter, part
-from vtlib.asc.lacking import NotEmulatedError
+from vtlib.asc.lacking import NotEmulatedError, PyascClass, no_such_name
 from vtlib.emulator.checks.unwritten import Origin
 from vtlib.emulator.core import Core
 from vtlib.emulator.instruction import Instruction
@@ -114,4 +114,9 @@ def lacking_on_values() -> Iterator[None]:
             raise NotEmulatedError(Lacking.NOT_EMULATED(what=what)).with_traceback(
                 error.__traceback__
             ) from None
+        if isinstance(error.obj, PyascClass) and error.name and type(error) is AttributeError:
+            try:  # not in a __getattr__, which would slow every attribute of every tensor
+                no_such_name(type(error.obj).__name__, error.name, dir(type(error.obj)))
+            except AttributeError as refusal:
+                raise refusal.with_traceback(error.__traceback__) from None
         raise

@@ -1,5 +1,6 @@
 """Order within a core: flags, barriers, and the scalar unit's cache."""
 
+from functools import lru_cache
 from typing import Any
 
 from vtlib.asc.calls import enter, expect, integer
@@ -24,6 +25,7 @@ def wait_flag(event: Any, event_id: int = 0) -> None:
     enter("asc.wait_flag").issue(WAIT_FLAG, flag.target, flag)
 
 
+@lru_cache(maxsize=1024, typed=True)
 def _flag(event: Any, event_id: int) -> Flag:
     source, target = expect("event", event, HardEvent, "set_flag(event, event_id)")._value_
     return Flag(source, target, integer("event_id", event_id))

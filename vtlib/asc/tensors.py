@@ -74,7 +74,7 @@ class Tensor(PyascClass):
             if index.stop is not None or index.step is not None:
                 raise ValueError(Calling.NO_SLICE_STOP())
             index = 0 if index.start is None else index.start
-        offset = integer("offset", index, type(self).__name__)
+        offset = index if type(index) is int else integer("offset", index, type(self).__name__)
         return self._view(self._buffer, self.dtype, self._start + offset * self.dtype.size_bytes)
 
     def __setitem__(self, index: object, value: object) -> NoReturn:

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from itertools import repeat
 from typing import Any
 
 from vtlib.asc import reductions, selection
@@ -20,29 +21,31 @@ from vtlib.hardware import DType
 from vtlib.messages.findings import Unsupported
 
 
-def _lane_by_lane(call: VectorCall, tensors: dict[str, Tensor], params: type[Any], **work: Any) -> None:
+def _lane_by_lane(
+    call: VectorCall, tensors: dict[str, Tensor], params: type[Any], scalar: Any = None, mode: Any = None
+) -> None:
     """`tensors` has dst first, under the roles that the params struct knows them by."""
-    steps = [call.steps(role, params) for role in tensors]
-    if lanes := call.lanes(max(it.dtype.size_bytes for it in tensors.values())):
-        dst, *sources = (
-            call.operand(it, lanes, step) for it, step in zip(tensors.values(), steps, strict=True)
-        )
+    steps = [call.steps(role, params) for role in tensors] if "repeat_params" in call.given else []
+    if lanes := call.lanes(max([it.dtype.size_bytes for it in tensors.values()])):
+        dst, *sources = map(call.operand, tensors.values(), repeat(lanes), steps or repeat(None))
         if call.row.reads_dst:
-            sources, steps = [*sources, dst], [*steps, steps[0]]
-        call.issue(
-            Work(lanes, steps=tuple(steps) if steps[0] else (), **work), (dst,), tuple(sources), by_lane=True
-        )
+            sources, steps = [*sources, dst], steps + steps[:1]
+        call.issue(Work(lanes, scalar, mode, tuple(steps)), (dst,), tuple(sources), by_lane=True)
 
 
 def _operands(call: VectorCall, *sources: str) -> dict[str, Tensor]:
-    dst, row = call.tensor("dst"), call.row
-    pair = (call.tensor(sources[0]).dtype, dst.dtype)
-    if pair in row.converts:
-        return dict(zip(("dst", *sources), (dst, *call.alike(*sources)), strict=True))
-    if row.converts and not row.reads_dst:
-        offered = ", ".join(f"{src} -> {to}" for src, to in row.converts)
-        call.core.fault(Unsupported.NO_CONVERSION(call=call.name, src=pair[0], dst=pair[1], offered=offered))
-    return dict(zip(("dst", *sources), call.alike("dst", *sources), strict=True))
+    row, roles = call.row, ("dst", *sources)
+    if row.converts:
+        dst = call.tensor("dst")
+        pair = (call.tensor(sources[0]).dtype, dst.dtype)
+        if pair in row.converts:
+            return dict(zip(roles, (dst, *call.alike(*sources)), strict=True))
+        if not row.reads_dst:
+            offered = ", ".join(f"{src} -> {to}" for src, to in row.converts)
+            call.core.fault(
+                Unsupported.NO_CONVERSION(call=call.name, src=pair[0], dst=pair[1], offered=offered)
+            )
+    return dict(zip(roles, call.alike(*roles)))  # noqa: B905
 
 
 def _binary(call: VectorCall) -> None:

@@ -41,7 +41,7 @@ def signatures(row: Row) -> list[str]:
 
 def _bind(row: Row, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
     for names, needed in parameters(row.form):
-        given = dict(zip(names, args, strict=False))
+        given = dict(zip(names, args))  # noqa: B905
         if len(args) == needed and not kwargs:
             return given
         fits = len(args) <= len(names) and all(it in names[len(args) :] for it in kwargs)
@@ -82,9 +82,9 @@ class VectorCall:
 
     def alike(self, *roles: str) -> list[Tensor]:
         """Tensors that must have one dtype, and one that the chip offers."""
-        core, tensors = self.core, [self.tensor(role) for role in roles]
+        core, tensors = self.core, list(map(self.tensor, roles))
         dtype = tensors[0].dtype
-        if any(it.dtype is not dtype for it in tensors):
+        if len({it.dtype for it in tensors}) > 1:
             kinds = ", ".join(
                 str(Label.TYPED(name=name_of(core, it._buffer), dtype=it.dtype)) for it in tensors
             )

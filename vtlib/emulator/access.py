@@ -72,6 +72,7 @@ def strided(element_bytes: int, shape: tuple[int, ...], strides: tuple[int, ...]
     return Pattern(element_bytes, shape, strides)
 
 
+@lru_cache(maxsize=4096)
 def flat(element_bytes: int, count: int) -> Pattern:
     return strided(element_bytes, (count,), (element_bytes,))
 
@@ -83,12 +84,13 @@ def listed(element_bytes: int, offsets: Array) -> Pattern:
 class Access:
     """A pattern of `dtype` from byte `start` of a memory. It ends before `stop`."""
 
-    __slots__ = ("buffer", "dtype", "memory", "name", "pattern", "size_bytes", "start", "stop")
+    __slots__ = ("buffer", "dtype", "is_gathered", "memory", "name", "pattern", "size_bytes", "start", "stop")
 
     def __init__(self, name: str, buffer: Buffer, dtype: DType, start: int, pattern: Pattern) -> None:
         self.name = name  # the learner's, for this view of the buffer
         self.buffer, self.memory, self.dtype, self.pattern = buffer, buffer.memory, dtype, pattern
         self.start, self.stop, self.size_bytes = start, start + pattern.span_bytes, pattern.size_bytes
+        self.is_gathered = pattern.listed is not None or type(self) is Overrun  # its view is a copy
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -96,6 +98,8 @@ class Access:
 
     def ranges(self) -> Sequence[tuple[int, int]]:
         start = self.start
+        if self.size_bytes == self.stop - start and len(self.pattern.runs) == 1:
+            return ((start, self.stop),)
         return [(start + low, start + high) for low, high in self.pattern.runs]
 
     def meets(self, other: "Access") -> bool:
@@ -103,15 +107,14 @@ class Access:
         return self.memory is other.memory and self.start < other.stop and other.start < self.stop
 
     def view(self, data: Bytes, dtype: np.dtype[Any]) -> Array:
-        """Its elements in `data`. That may be a copy: after writing to it, call `write_back`."""
+        """Its elements in `data`. After writing to a gathered one, call `write_back`."""
         pattern = self.pattern
         if pattern.listed is None:
             return np.ndarray(pattern.shape, dtype, data, self.start, pattern.strides)
         return data[self.start : self.stop].view(dtype).take(pattern.listed // dtype.itemsize)
 
     def write_back(self, data: Bytes, values: Array) -> None:
-        if self.pattern.listed is not None:
-            data[self.start : self.stop].view(values.dtype)[self.pattern.listed // values.itemsize] = values
+        data[self.start : self.stop].view(values.dtype)[self.pattern.offsets // values.itemsize] = values
 
     def part(self, index: int) -> "Access":
         """One repeat of it."""

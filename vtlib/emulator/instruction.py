@@ -136,16 +136,21 @@ class Instruction:
         """Such as "load into x_local" or "add"."""
         return str(self.said)
 
-    def execute(self, contents: Mapping[Memory, Bytes], marks: bool = False) -> None:
+    def execute(self, contents: Mapping[Memory, Bytes], marks: bool = False, step: int | None = None) -> None:
         """Compute its values; or, where `contents` are marks, which of its bytes are unwritten."""
         function, operands = self.op.spread if marks else self.op.apply, self.writes + self.reads
         assert function
-        steps = range(operands[0].shape[0]) if self.op.stepwise else ()
-        for step in [tuple(it.part(index) for it in operands) for index in steps] or [operands]:
-            views = [it.view(contents[it.memory], it.dtype.bits if marks else it.dtype.numpy) for it in step]
-            function(self.params, *views)
-            for index in range(len(self.writes)):
-                step[index].write_back(contents[step[index].memory], views[index])
+        if step is not None:
+            operands = tuple(it.part(step) for it in operands)
+        elif self.op.stepwise:
+            for step in range(operands[0].shape[0]):
+                self.execute(contents, marks, step)
+            return
+        views = [it.view(contents[it.memory], it.dtype.bits if marks else it.dtype.numpy) for it in operands]
+        function(self.params, *views)
+        for index in range(len(self.writes)):
+            if operands[index].is_gathered:
+                operands[index].write_back(contents[operands[index].memory], views[index])
 
     def __repr__(self) -> str:
         return f"{self.pipe}: {self.label} (line {self.line})"

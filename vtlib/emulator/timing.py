@@ -1,6 +1,6 @@
 """Puts the trace on a time axis: in-order pipes that obey their clocks, and share HBM and L2 between cores."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from heapq import heappop, heappush
 from itertools import groupby
@@ -98,14 +98,15 @@ class _Scheduler:
             if self.lanes_left[block]:
                 return
 
-    def _reach(self, lane: int, core: int, clock: Clock) -> Generator[None, None, float]:
-        """Wait until a core has ended all that a clock counts, and give the time."""
+    def _reached(self, lane: int, core: int, clock: Clock) -> float | None:
+        """When a core has ended all that a clock counts. If it has not yet, the lane is woken later."""
         reached_ns = self.traces[core].start_ns
         for pipe, ends, waiting in self.pipes[core]:
-            while clock[pipe] >= len(ends):
+            if clock[pipe] >= len(ends):
                 waiting.append(lane)
-                yield
-            reached_ns = max(reached_ns, ends[clock[pipe]])
+                return None
+            if ends[clock[pipe]] > reached_ns:
+                reached_ns = ends[clock[pipe]]
         return reached_ns
 
     def _lane(self, lane: int, trace: CoreTrace, own: _PipeState) -> Iterator[None]:
@@ -121,7 +122,9 @@ class _Scheduler:
             ready_ns = free_ns
             if it.clock is not clock:  # one clock need be met only once
                 clock = it.clock
-                ready_ns = max(ready_ns, (yield from self._reach(lane, it.core, clock)))
+                while (reached_ns := self._reached(lane, it.core, clock)) is None:
+                    yield
+                ready_ns = max(ready_ns, reached_ns)
             if it.op is not op:
                 op, latency_ns = it.op, it.op.latency_ns(chip)
             was_idle = ready_ns > free_ns
@@ -133,8 +136,10 @@ class _Scheduler:
                 free_ns = ready_ns + op.busy_ns(it, chip, cores)
             before = it
             for signal in it.after:
-                signal.start_ns = signal.end_ns = yield from self._reach(lane, signal.core, signal.clock)
-                free_ns = max(free_ns, signal.end_ns)
+                while (reached_ns := self._reached(lane, signal.core, signal.clock)) is None:
+                    yield
+                signal.start_ns = signal.end_ns = reached_ns
+                free_ns = max(free_ns, reached_ns)
             if reaches_gm and it.reads:
                 heappush(events, (ready_ns, lane))
                 yield

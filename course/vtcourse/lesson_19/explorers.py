@@ -5,11 +5,9 @@ import numpy as np
 from vtcourse.explorer import CannotDraw, Explorer, Presets, chip_choice, choice, steps
 from vtcourse.grading.cpp import loaded
 from vtcourse.lesson_19.projects import SQUARE_HOST, SQUARE_KERNEL
-from vtlib.asc.kernel import emulate
+from vtlib import hardware
 from vtlib.cpp import NoCompilerError, Tiling
-from vtlib.emulator.run import Run
 from vtlib.hardware import BLOCK_BYTES
-from vtlib.hardware.pipes import MTE3
 from vtlib.messages import tr
 from vtlib.views import style
 from vtlib.views.canvas import MARGIN_PX, Canvas
@@ -27,10 +25,10 @@ def operator_project() -> Explorer:
         except NoCompilerError as error:
             raise CannotDraw(str(error)) from None
         x, y = np.empty((2, rows, columns), dtype)
-        tiling, run = operator.tiling(x, y, chip=chip), emulate(operator, x, y, chip=chip, values=False)
+        tiling = operator.tiling(x, y, chip=chip)
         canvas.start(400)
         _draw_way(canvas, x, tiling)
-        last = _draw_stores(canvas, run, x.itemsize, tiling)
+        last = _draw_stores(canvas, hardware.chip(chip).vector_cores, x.itemsize, tiling)
         return tr(
             "{length} elements: cores {blocks}, key {key}. A share is {share}, and the last core takes {last}.",
             length=x.size,
@@ -78,24 +76,30 @@ def _draw_way(canvas: Canvas, x: np.ndarray, tiling: Tiling) -> None:
             canvas.sheet.arrows([[(left - _GAP_PX + 5, middle), (left - 5, middle)]])
 
 
-def _draw_stores(canvas: Canvas, run: Run, size_bytes: int, tiling: Tiling) -> int:
-    """A column for each core, of the tiles that it stored. Returns the last core's elements."""
-    across = Axis(-0.6, run.chip.vector_cores - 0.4, tr("core"))
+def stores(tiling: Tiling) -> list[list[int]]:
+    """The elements of each store, core by core. Launching every core would be too slow for a slider."""
+    length, share, tile = (tiling.fields[name] for name in ("length", "share", "tile"))
+    shares = [min(share, length - core * share) for core in range(tiling.blocks)]
+    return [[min(tile, own - start) for start in range(0, own, tile)] for own in shares]
+
+
+def _draw_stores(canvas: Canvas, cores: int, size_bytes: int, tiling: Tiling) -> int:
+    """A column for each core, of the tiles that it stores. Returns the last core's elements."""
+    across = Axis(-0.6, cores - 0.4, tr("core"))
     panel = canvas.panel(
         160, 352, across, Axis(0, tiling.fields["share"] * 1.05), title=tr("Elements stored")
     )
     bars = []
-    for core, trace in enumerate(run.traces):
+    for core, counts in enumerate(stores(tiling)):
         done = 0
-        for store in trace.by_pipe[MTE3]:
-            count = store.writes[0].size_bytes // size_bytes
+        for count in counts:
             whole = style.MAIN_TILE if count == tiling.fields["tile"] else style.TAIL_TILE
             bars.append(
                 (core - 0.4, done, count, style.EXTRA_BLOCK if count * size_bytes % BLOCK_BYTES else whole)
             )
             done += count
-    lefts, bottoms, counts, colours = zip(*bars, strict=True)
-    panel.bars(lefts, bottoms, 0.8, counts, list(colours), edge=style.PAPER)
+    lefts, bottoms, heights, colours = zip(*bars, strict=True)
+    panel.bars(lefts, bottoms, 0.8, heights, list(colours), edge=style.PAPER)
     keys = {
         tr("whole tile"): style.MAIN_TILE,
         tr("short tile"): style.TAIL_TILE,

@@ -35,7 +35,8 @@ def warm_and_cold() -> Explorer:
         if not run.ok:
             return f"{run.findings[0].kind}: {run.findings[0].message}"
         return tr(
-            "The model gives {run.duration_us:.2f} µs, of which the launch is {launch:.2f}. The bottleneck: {run.bottleneck}.",
+            "The model gives {run.duration_us:.2f} µs, of which the launch is {launch:.2f}. "
+            "The bottleneck: {run.bottleneck}.",
             run=run,
             launch=run.traces[0].start_ns / 1000,
         )
@@ -67,7 +68,8 @@ def pitch() -> Explorer:
     def view(canvas: Canvas, pitch: int, chip: str) -> str:
         lines = draw_rows_on_lines(canvas, _WIDTH * 2, pitch * 2)
         return tr(
-            "A row touches {lines:.2f} lines on average. By the model, the loads take {ratio:.2f}× the time of aligned ones.",
+            "A row touches {lines:.2f} lines on average. "
+            "By the model, the loads take {ratio:.2f}× the time of aligned ones.",
             lines=lines,
             ratio=loading_us(pitch, chip) / loading_us(_WIDTH, chip),
         )

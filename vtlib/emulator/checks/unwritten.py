@@ -113,7 +113,8 @@ class Unwritten:
 
     def _mark(self, access: Access, unwritten: bool) -> None:
         mark(view := self._view(access), unwritten)
-        access.write_back(self._marks[access.memory], view)
+        if access.is_gathered:
+            access.write_back(self._marks[access.memory], view)
 
     def _origin(self, reader: Instruction, access: Access) -> Origin:
         known = self._origins[access.buffer.declaration]

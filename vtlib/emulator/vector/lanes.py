@@ -18,9 +18,10 @@ class Lanes(NamedTuple):
     mask: int
     total: int | None = None
 
-    @classmethod
-    def first(cls, count: int, width: int) -> "Lanes":
-        return cls(width, ceil_div(count, width), (1 << width) - 1, count)
+    @staticmethod
+    @lru_cache(maxsize=4096)
+    def first(count: int, width: int) -> "Lanes":
+        return Lanes(width, ceil_div(count, width), (1 << width) - 1, count)
 
     @property
     def active(self) -> Array:

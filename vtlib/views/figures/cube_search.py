@@ -1,6 +1,7 @@
 """A search's path across the tiles that fit, with each limit as a curve and the best tiling marked."""
 
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -17,15 +18,14 @@ from vtlib.views.picture import draw
 
 _LIMITS = {"L1": style.PINK, "L0A": style.BLUE, "L0B": style.SKY, "L0C": style.GREEN}
 _PATH, _BEST = style.INK, style.ORANGE
+_best = lru_cache(best_cube)  # a slider over the rounds asks for the same one each time
 
 
 @draw.register
 def draw_search(search: CubeSearch, canvas: Canvas, rounds: int | None = None) -> str:
     """The path up to the end of `rounds` rounds, or all of it."""
     tiling, steps = search.tiling, search.steps[:rounds]
-    best = best_cube(
-        tiling.m, tiling.n, tiling.k, tiling.dtype, tiling.chip, tiling.b_transposed, search.cores
-    )
+    best = _best(tiling.m, tiling.n, tiling.k, tiling.dtype, tiling.chip, tiling.b_transposed, search.cores)
     found = on_all_cores(tiling) if search.name == "greedy" else tiling
     name = tr(search.name)
     finished = len(steps) == len(search.steps)
