@@ -31,7 +31,7 @@ def launch(kernel):
 
 def compile_alone(folder):
     """One call of the compiler, which makes an object file of the kernel with our headers."""
-    Path(folder, "kernel.cpp").write_text(edited(), encoding="utf-8")
+    Path(folder, "kernel.cpp").write_text(edited().replace("__global__ __aicore__", ""), encoding="utf-8")
     flags = [
         "-std=gnu++17",
         "-w",
