@@ -117,7 +117,7 @@ def _fixpipe_ns(it: Instruction, chip: Chip, cores: int) -> float:
     return float(cube.fixpipe_ns(chip, rows, columns * it.writes[0].dtype.size_bytes))
 
 
-ND_TO_NZ = Operation("load", _nd_to_nz, _nd_to_nz, _nd_to_nz_ns, cube.l1_latency_ns, Label.INTO)
+ND_TO_NZ = Operation("load", _nd_to_nz, _nd_to_nz, _nd_to_nz_ns, cube.l1_latency_ns, Label.LOAD)
 LOAD_DATA = Operation(
     "load_data", _load_fractals, _load_fractals, _load_data_ns, cube.l0_latency_ns, Label.INTO
 )

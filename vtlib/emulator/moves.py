@@ -62,11 +62,11 @@ def _scalar_ns(it: Instruction, chip: Chip, cores: int) -> float:
     return chip.rates.scalar_cycles.value * chip.cycle_ns
 
 
-LOAD = Operation("load", copy, copy, _load_ns, lambda chip: chip.rates.latency_ns.value, Label.INTO)
+LOAD = Operation("load", copy, copy, _load_ns, lambda chip: chip.rates.latency_ns.value, Label.LOAD)
 LOAD_PADDED = replace(LOAD, apply=_load_padded, spread=_spread_padded)
 LOAD_WITH_ARBITRARY_FILLER = replace(LOAD_PADDED, leaves_gaps=True)
-STORE = Operation("store", copy, copy, _store_ns, lambda chip: chip.rates.latency_ns.value / 2, Label.OF)
-UB_COPY = Operation("copy", copy, copy, _ub_copy_ns, label=Label.INTO, in_order=True)
+STORE = Operation("store", copy, copy, _store_ns, lambda chip: chip.rates.latency_ns.value / 2, Label.STORE)
+UB_COPY = Operation("copy", copy, copy, _ub_copy_ns, label=Label.COPY, in_order=True)
 GET_VALUE = Operation(
     "get_value", lambda params, src: None, lambda params, src: None, _scalar_ns, in_order=True
 )

@@ -20,7 +20,7 @@ from vtlib.emulator.replay import shuffled_launch
 from vtlib.emulator.timing import Timing
 from vtlib.emulator.trace import CoreTrace
 from vtlib.hardware import Chip, Pipe, whole_number
-from vtlib.messages import tr, trn
+from vtlib.messages import N_, tr, trn
 from vtlib.messages.refusals import Launching
 from vtlib.messages.runs import Caveat
 
@@ -79,7 +79,7 @@ class Run:
         launch_ns = self.traces[0].start_ns
         working_ns = self.timing.duration_ns - launch_ns
         if working_ns < launch_ns:
-            return "launch"
+            return N_("launch")
         shared_ns, shared = max((self.timing.hbm_ns, "HBM"), (self.timing.l2_ns, "L2"))
         busy_us = self.busy_us
         return shared if shared_ns > 0.85 * working_ns else max(busy_us, key=busy_us.__getitem__)
@@ -119,7 +119,7 @@ class Run:
         errors, warnings = (sum(it.severity == word for it in self.findings) for word in ("error", "warning"))
         counts = [trn("{n} error", "{n} errors", errors)] * bool(errors)
         counts += [trn("{n} warning", "{n} warnings", warnings)] * bool(warnings)
-        cores, verdict = trn("{n} core", "{n} cores", self.cores), ", ".join(counts) or tr("ok")
+        cores, verdict = trn("{n} core", "{n} cores", self.cores), tr(", ").join(counts) or tr("ok")
         head = tr(
             "{it.name} on {cores} of a {it.chip.name}: {verdict}", it=self, cores=cores, verdict=verdict
         )
@@ -128,8 +128,9 @@ class Run:
         else:
             support = self.caveat or tr("like the measured runs")
             time = tr(
-                "{it.duration_us:.2f} us modelled ({support}); bottleneck: {it.bottleneck}",
+                "{it.duration_us:.2f} us modelled ({support}); bottleneck: {bottleneck}",
                 it=self,
+                bottleneck=tr(self.bottleneck),
                 support=support,
             )
         return "\n\n".join([f"{head}\n{time}", *map(repr, self.findings)])

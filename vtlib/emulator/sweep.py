@@ -68,7 +68,7 @@ class Sweep:
     def __repr__(self) -> str:
         rows, faults = [(*self.grid, "us", tr("bottleneck"), tr("findings"))], {}
         for it in self:
-            outcome = (f"{it.duration_us:.2f}", it.bottleneck) if it.ok else (tr("error"), "")
+            outcome = (f"{it.duration_us:.2f}", tr(it.bottleneck)) if it.ok else (tr("error"), "")
             rows.append((*map(label, it.setting.values()), *outcome, ", ".join(it.findings) or it.fault))
             if it.fault not in faults and not it.ok:
                 faults[it.fault] = fill(f"{it.fault} ({spelled(it.setting)}): {it.why}")

@@ -3,6 +3,7 @@
 from vtlib.messages.catalogues import N_, language, set_language, tr, translated, trn
 from vtlib.messages.columns import fill, ljust, rjust, table, width
 from vtlib.messages.message import Message, Words
+from vtlib.messages.spacing import sentences
 
 __all__ = [
     "N_",
@@ -12,6 +13,7 @@ __all__ = [
     "language",
     "ljust",
     "rjust",
+    "sentences",
     "set_language",
     "table",
     "tr",

@@ -4,6 +4,8 @@ import os
 from functools import cache
 from pathlib import Path
 
+from vtlib.messages.spacing import filled
+
 LANGUAGES = ("en", "zh")
 
 _homes = [Path(__file__).parent]  # each has a folder of catalogues for each language but English
@@ -41,7 +43,7 @@ def translated(text: str) -> str:
 
 def tr(text: str, /, **arguments: object) -> str:
     """A text in the language in use, with its `{placeholders}` filled in."""
-    return translated(text).format(**arguments) if arguments else translated(text)
+    return filled(translated(text), arguments) if arguments else translated(text)
 
 
 def trn(one: str, many: str, n: int, /, **arguments: object) -> str:

@@ -8,7 +8,9 @@ from vtlib.messages.message import Words
 class Label(Words):
     CALL = "{call}"
     INTO = "{call} into {dst}"
-    OF = "{call} of {src}"
+    LOAD = "load into {dst}"
+    STORE = "store of {src}"
+    COPY = "copy into {dst}"
     FLAG_CALL = "{call} {params}"
     FLAG = "{event} id {id}"
     QUEUE_FLAG = "{event} of {owner}"
@@ -22,7 +24,7 @@ class Label(Words):
 
     @property
     def names_tensor(self) -> bool:
-        return self in (Label.INTO, Label.OF)
+        return self in (Label.INTO, Label.LOAD, Label.STORE, Label.COPY)
 
 
 class Summary(Words):
@@ -157,7 +159,7 @@ class FlagMisuse(Words):
 class OutOfBounds(Words):
     OF_ARRAY = "{name} is used at {here} for {elements} of {array}, which has {length}. {mend}"
     OF_DECLARED = "{name} is used at {here} for {elements}, and set_global_buffer declared {length}. {mend}"
-    OF_BUFFER = "{name} is used at {here} for {elements} of its buffer ({region}), which holds {length} {dtype} ({size} B). {mend}"
+    OF_BUFFER = "{name} is used at {here} for {elements} ({region}) of its buffer, which holds {length} {dtype} ({size} B). {mend}"
     ELEMENT = "element {first}"
     ELEMENTS = "elements {first} to {last}"
     SHORTEN = "Shorten the last tile to what is left; data_copy_pad takes any length."
@@ -273,7 +275,7 @@ class Precision(Words):
 
 class Imbalance(Words):
     WAVES = "{blocks} blocks on {cores} cores run in {waves} waves, and the last leaves cores idle. Launch {cores}, with a larger share for each."
-    UNEVEN = "core {busiest} moves {most} B and core {idlest} only {least}, and a kernel ends with its slowest core. Deal the remainder out, one piece to each of the first cores."
+    UNEVEN = "core {busiest} moves {most} B and core {idlest} only {least}, and a kernel ends with its slowest core. Give every core a share, and deal the remainder out, one piece to each of the first cores."
 
 
 class NoOverlap(Words):

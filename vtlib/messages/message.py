@@ -6,6 +6,7 @@ from enum import Enum
 from typing import Any
 
 from vtlib.messages.catalogues import translated
+from vtlib.messages.spacing import filled, sentences
 from vtlib.messages.spelling import in_cpp
 
 
@@ -30,7 +31,7 @@ class Message:
     def worded(self, cpp: bool = False) -> str:
         text = translated(self.code.texts[-1 if cpp else 0])
         arguments = {name: worded(it, cpp) for name, it in self.arguments.items()}
-        return (in_cpp(text) if cpp else text).format(**arguments).strip()
+        return filled(in_cpp(text) if cpp else text, arguments).strip()
 
     def __contains__(self, code: Words) -> bool:
         """Whether it, or a part of it, has this code."""
@@ -62,6 +63,5 @@ _IN_CPP = {"enque": "EnQue", "deque": "DeQue", "load": "load", "store": "store",
 
 def worded(value: Any, cpp: bool = False) -> Any:
     if isinstance(value, list):
-        sentences = [str(worded(it, cpp)) for it in value if it]
-        return "".join(it if it.endswith(("。", "：")) else f"{it} " for it in sentences).strip()
+        return sentences(worded(it, cpp) for it in value).strip()
     return value.worded(cpp) if hasattr(value, "worded") else value

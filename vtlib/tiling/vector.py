@@ -36,7 +36,7 @@ class Step:
     remaining_length: int
 
     def __repr__(self) -> str:
-        return f"{tr(self.name)}: {self.text}"
+        return tr("{stage}: {text}", stage=tr(self.name), text=self.text)
 
 
 @dataclass(frozen=True)

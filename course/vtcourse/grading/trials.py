@@ -105,7 +105,7 @@ class Trial:
         if self._is_over_budget:
             faults.append(
                 Kernels.OVER_BUDGET(
-                    time_us=run.duration_us, budget_us=launch.budget_us, bottleneck=run.bottleneck
+                    time_us=run.duration_us, budget_us=launch.budget_us, bottleneck=tr(run.bottleneck)
                 )
             )
         return faults

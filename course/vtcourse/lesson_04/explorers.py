@@ -8,7 +8,7 @@ from vtlib import hardware
 from vtlib.asc.kernel import emulate
 from vtlib.hardware import BLOCK_BYTES, as_dtype
 from vtlib.hardware.chips import KIB
-from vtlib.messages import tr
+from vtlib.messages import sentences, tr
 from vtlib.tiling.ub import UBLayout, layout_ub, max_tile
 from vtlib.views.canvas import Canvas
 from vtlib.views.figures.ub import draw_layout
@@ -21,7 +21,7 @@ def ub_map() -> Explorer:
         names = [*"xyabcde"[: tensors - 1], "z"]
         layout = layout_ub(dict.fromkeys(names, tile * as_dtype(dtype).size_bytes), buffers, chip)
         largest = max_tile(layout.chip.ub_bytes, tensors, buffers, dtype)
-        return " ".join(
+        return sentences(
             [
                 draw_layout(layout, canvas, banks=False),
                 tr("The largest tile that fits is {tile}.", tile=largest),

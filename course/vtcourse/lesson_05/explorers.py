@@ -7,7 +7,7 @@ from vtcourse.kernels.switches import add_with_flags
 from vtcourse.lesson_05.figures import REPLAY_PX, draw_replay
 from vtlib.asc.kernel import emulate
 from vtlib.emulator.findings import Finding
-from vtlib.messages import tr, trn
+from vtlib.messages import sentences, tr, trn
 from vtlib.views.canvas import Canvas
 from vtlib.views.figures.run import draw_run
 
@@ -30,7 +30,7 @@ def flags() -> Explorer:
         result = tr(
             "In replay {seed}, {wrong} of {size} elements are wrong.", seed=seed, wrong=wrong, size=z.size
         )
-        return " ".join([found, result, *(_story(number, it) for number, it in races.items())])
+        return sentences([found, result, *(_story(number, it) for number, it in races.items())])
 
     controls = {flag: switch(flag, True) for flag in _FLAGS}
     controls["seed"] = slider(tr("replay"), 0, 0, 20, up_to=10**9)

@@ -139,6 +139,6 @@ def draw_precision(canvas: Canvas, function: str, dtype: DType, probe: float) ->
         if sign * probe > 0:
             panel.line([abs(probe)] * 2, [errors.start, errors.end], dashed=True, width_px=1.5)
     digits = 7 if dtype is DType.FLOAT32 else 4
-    results = "; ".join(f"{name}: {float(z[-1]):.{digits}g}" for name, (z, _, _) in ways.items())
+    results = tr("; ").join(f"{name}: {float(z[-1]):.{digits}g}" for name, (z, _, _) in ways.items())
     given = {"function": function, "x": float(x[-1]), "exact": f"{exact[-1]:.{digits}g}", "dtype": dtype}
     return tr("{function}({x:.4g}) is {exact}. As {dtype}, {results}.", **given, results=results)

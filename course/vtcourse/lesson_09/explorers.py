@@ -12,7 +12,7 @@ from vtcourse.lesson_09.figures import Rung, draw_ladder, draw_waves
 from vtlib import hardware
 from vtlib.hardware import CHIPS
 from vtlib.hardware.measured import published_runs
-from vtlib.messages import N_, tr
+from vtlib.messages import N_, sentences, tr
 from vtlib.tiling.ub import layout_ub
 from vtlib.views.canvas import Canvas
 
@@ -55,10 +55,10 @@ def add_tuning() -> Explorer:
         )
         model = tr("Model: {us:,.0f} µs, {method}.", us=times.duration_us, method=tr(times.method))
         if measured_us is None:
-            return " ".join([model, tr("No measurement of this setting is published.")])
+            return sentences([model, tr("No measurement of this setting is published.")])
         error = abs(times.duration_us / measured_us - 1)
         words = N_("Measured: {us:,.0f} µs. The model differs by {error:.1%}.")
-        return " ".join([model, tr(words, us=measured_us, error=error)])
+        return sentences([model, tr(words, us=measured_us, error=error)])
 
     controls = {
         "cores": slider(tr("cores"), 1, 1, 64, up_to=1024),

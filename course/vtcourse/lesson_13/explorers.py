@@ -10,7 +10,7 @@ from vtcourse.lesson_13.kernels import practice
 from vtlib.asc.kernel import Kernel, emulate
 from vtlib.emulator.launch import InstructionLimitError
 from vtlib.emulator.run import Run
-from vtlib.messages import N_, tr
+from vtlib.messages import N_, sentences, tr
 from vtlib.tracebacks import learners_frames
 from vtlib.views.canvas import Canvas
 from vtlib.views.figures.run import draw_run
@@ -62,8 +62,8 @@ def evidence(
         if outcome(run) and not run.halted:
             notes.insert(0, tr("The emulator carries on where a chip would abort."))
         if clue == "the copies":
-            return " ".join([draw_copies(canvas, run, length, z.itemsize), *notes])
-        return " ".join([draw_run(replace(run, findings=()), canvas, core=range(cores)), *notes])
+            return sentences([draw_copies(canvas, run, length, z.itemsize), *notes])
+        return sentences([draw_run(replace(run, findings=()), canvas, core=range(cores)), *notes])
 
     shuffles = {tr("as written"): 0} | {tr("shuffle {n}", n=n): n for n in range(1, 6)}
     controls = {

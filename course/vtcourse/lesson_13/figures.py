@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from vtcourse.explorer import CannotDraw
 from vtlib.emulator.findings import Region
 from vtlib.emulator.run import Run
-from vtlib.messages import N_, tr, trn
+from vtlib.messages import N_, sentences, tr, trn
 from vtlib.views import style
 from vtlib.views.canvas import Canvas
 from vtlib.views.figures.timeline import TIME_LABEL
@@ -74,8 +74,8 @@ def draw_output(canvas: Canvas, run: Run, z: NDArray[Any], expected: NDArray[Any
         us=run.duration_us,
     )
     if faults:
-        return " ".join([finishes, tr("Of {n} elements: {faults}.", n=len(z), faults="; ".join(faults))])
-    return " ".join([finishes, tr("All {n} elements are right.", n=len(z))])
+        return sentences([finishes, tr("Of {n} elements: {faults}.", n=len(z), faults=tr("; ").join(faults))])
+    return sentences([finishes, tr("All {n} elements are right.", n=len(z))])
 
 
 def _draw_durations(canvas: Canvas, run: Run, stopped: str) -> None:
@@ -108,7 +108,7 @@ def draw_copies(canvas: Canvas, run: Run, length: int, size_bytes: int) -> str:
                 name = tr(_VERBS[it.op.name], array=region.memory)
                 totals[name] = totals.get(name, 0) + span[1] - span[0]
     if not rows:
-        raise CannotDraw(" ".join([outcome(run), tr("It made no copy, so there is none to draw.")]).strip())
+        raise CannotDraw(sentences([outcome(run), tr("It made no copy, so there is none to draw.")]).strip())
     row_px = min(72, max(2, 336 // len(rows)))
     canvas.start(98 + row_px * len(rows))
     names = {

@@ -36,8 +36,9 @@ def warm_and_cold() -> Explorer:
             return f"{run.findings[0].kind}: {run.findings[0].message}"
         return tr(
             "The model gives {run.duration_us:.2f} µs, of which the launch is {launch:.2f}. "
-            "The bottleneck: {run.bottleneck}.",
+            "The bottleneck: {bottleneck}.",
             run=run,
+            bottleneck=tr(run.bottleneck),
             launch=run.traces[0].start_ns / 1000,
         )
 

@@ -21,10 +21,11 @@ class Round:
 
     def __repr__(self) -> str:
         stops = (("step_m", self.m_stopped_by), ("step_n", self.n_stopped_by))
-        reasons = ", ".join(
+        reasons = tr(", ").join(
             tr("{limit} stops {side}", limit=limit, side=side) for side, limit in stops if limit
         )
-        return f"{self.step_m} x {self.step_n}" + (f" ({reasons})" if reasons else "")
+        size = f"{self.step_m} x {self.step_n}"
+        return tr("{size} ({reasons})", size=size, reasons=reasons) if reasons else size
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ class Violation:
     message: str
 
     def __repr__(self) -> str:
-        return f"{self.limit}: {self.message}"
+        return tr("{it.limit}: {it.message}", it=self)
 
 
 @dataclass(frozen=True, init=False)

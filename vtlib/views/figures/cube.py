@@ -4,7 +4,7 @@ import numpy as np
 
 from vtlib.hardware import Pipe, cube
 from vtlib.hardware.chips import KIB
-from vtlib.messages import tr, trn
+from vtlib.messages import sentences, tr, trn
 from vtlib.tiling.cube import CubeTiling
 from vtlib.views import style
 from vtlib.views.canvas import MARGIN_PX, Canvas
@@ -39,7 +39,7 @@ def verdict(tiling: CubeTiling) -> str:
         "Modelled: {us:,.1f} µs, and the bottleneck is {pipe}.", us=tiling.duration_us, pipe=tiling.bottleneck
     )
     if tiling.caveat:
-        return " ".join([time, tr("That ranks tilings, and no more: {caveat}.", caveat=tiling.caveat)])
+        return sentences([time, tr("That ranks tilings, and no more: {caveat}.", caveat=tiling.caveat)])
     return time
 
 

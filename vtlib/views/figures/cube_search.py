@@ -70,7 +70,7 @@ def draw_search(search: CubeSearch, canvas: Canvas, rounds: int | None = None) -
             if steps
             else tr("The search starts at 16 x 16.")
         )
-    lines = [f"{search!r}."]
+    lines = [tr("{search!r}.", search=search)]
     if search.growing:
         words = N_("It grew at step_k = {step_k}, to {tile!r}. Then it spent the room that was left on K.")
         lines.append(tr(words, step_k=growing.base_k, tile=last))

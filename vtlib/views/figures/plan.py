@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from vtlib.hardware import whole_number
-from vtlib.messages import N_, tr
+from vtlib.messages import N_, sentences, tr
 from vtlib.tiling.vector import VectorPlan
 from vtlib.views import style
 from vtlib.views.canvas import MARGIN_PX, WIDTH_PX, Canvas
@@ -87,11 +87,12 @@ def describe(plan: VectorPlan) -> str:
             if first == last
             else tr("Cores {first} to {last}", first=first, last=last)
         )
-        return f"{who}: {_holding(span.tile_num, plan.tile, span.last_tile_length) or tr('idle')}."
+        share = _holding(span.tile_num, plan.tile, span.last_tile_length) or tr("idle")
+        return tr("{cores}: {share}.", cores=who, share=share)
 
     groups = [share(0, plan.former_num - 1)] if plan.former_num else []
     scenario = tr("Scenario {number}.", number=plan.scenario)
-    return " ".join([scenario, *groups, share(plan.former_num, plan.cores - 1)])
+    return sentences([scenario, *groups, share(plan.former_num, plan.cores - 1)])
 
 
 def _holding(tiles: int, tile: int, tail: int) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 from vtlib.emulator.findings import Finding
 from vtlib.emulator.run import Run
 from vtlib.hardware import Pipe
-from vtlib.messages import tr, trn
+from vtlib.messages import sentences, tr, trn
 from vtlib.views import style
 from vtlib.views.canvas import Canvas
 from vtlib.views.figures.memory import STRIP_PX, draw_memory, memories_of
@@ -72,7 +72,7 @@ def draw_runs(
         draw_memory(canvas, bottom + 48 + STRIP_PX * index, first.run, first.trace, name, own)
     canvas.legend(notes_top + 11, timeline.keys, left=LEFT_PX)
     _list_findings(canvas, notes_top + 33, numbered, len(scene.findings))
-    return " ".join(_describe(scene, numbered))
+    return sentences(_describe(scene, numbered))
 
 
 def _which(scene: Scene, run_name: str) -> str:
@@ -93,7 +93,7 @@ def _title(scene: Scene) -> str:
 
 
 def _describe(scene: Scene, findings: Mapping[int, Finding]) -> list[str]:
-    sentences = []
+    said = []
     for name, run in scene.runs.items():
         busy_ns: dict[Pipe, list[float]] = {}
         for core, pipe, *_ in scene.rows:
@@ -103,10 +103,10 @@ def _describe(scene: Scene, findings: Mapping[int, Finding]) -> list[str]:
         words = tr(
             "The timeline of {cores}. Modelled busy time in µs: {busy}.", cores=_which(scene, name), busy=busy
         )
-        sentences.append(f"{name}: {words}" if len(scene.runs) > 1 else words)
+        said.append(f"{name}: {words}" if len(scene.runs) > 1 else words)
     (start, end), (first, last) = scene.window_us, scene.extent_us
     if start > first or end < last:
-        sentences.append(
+        said.append(
             tr(
                 "Only {start:.2f} to {end:.2f} µs is drawn; window_us= chooses another stretch.",
                 start=start,
@@ -115,8 +115,8 @@ def _describe(scene: Scene, findings: Mapping[int, Finding]) -> list[str]:
         )
     if findings:
         listed = ", ".join(f"#{number} {it.kind}" for number, it in findings.items())
-        sentences.append(tr("Findings: {findings}.", findings=listed))
-    return sentences
+        said.append(tr("Findings: {findings}.", findings=listed))
+    return said
 
 
 def _list_findings(canvas: Canvas, top: float, findings: Mapping[int, Finding], total: int) -> None:

@@ -43,7 +43,7 @@ def _draw_cells(panel: Panel, trials: list[Trial], columns: int, best: Trial | N
     ]
     panel.bars(xs - 0.5, ys - 0.5, 1, 1, fills, edge=style.PAPER)
     for it, x, y, fill in zip(trials, xs, ys, fills, strict=True):
-        lines = (f"{it.duration_us:.1f}", it.bottleneck) if it.ok else ("×", it.fault)
+        lines = (f"{it.duration_us:.1f}", tr(it.bottleneck)) if it.ok else ("×", it.fault)
         placed = zip(lines, (-7, 8), strict=True) if row_px >= 32 else [(" ".join(lines), 0)] * (row_px >= 13)
         for text, dy in placed:
             panel.text(x, y, text, dy=dy, within=1, size=11, bold=it is best, colour=style.ink_on(fill))

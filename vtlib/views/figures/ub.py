@@ -7,7 +7,7 @@ import numpy as np
 from vtlib.hardware import BLOCK_BYTES, REPEAT_BYTES, ceil_div
 from vtlib.hardware.banks import TIER_BYTES, Conflict, bank, bank_group, conflict
 from vtlib.hardware.chips import KIB
-from vtlib.messages import N_, tr
+from vtlib.messages import N_, sentences, tr
 from vtlib.tiling.ub import UBLayout
 from vtlib.views import style
 from vtlib.views.canvas import Canvas
@@ -35,7 +35,7 @@ def draw_layout(layout: UBLayout, canvas: Canvas, banks: bool | None = None) -> 
         return _draw_banks(layout, canvas, 164, 164 + rows_px)
     _draw_tensors(layout, canvas, 164, 164 + rows_px)
     if both:
-        return " ".join([_describe(layout), _draw_banks(layout, canvas, 242 + rows_px, 374 + rows_px)])
+        return sentences([_describe(layout), _draw_banks(layout, canvas, 242 + rows_px, 374 + rows_px)])
     return _describe(layout)
 
 
@@ -171,7 +171,7 @@ def _draw_banks(layout: UBLayout, canvas: Canvas, top: int, bottom: int) -> str:
         panel.bars(column - 0.47, row - 0.46, 0.94, height - 0.08, "none", edge=style.RED, edge_px=2)
         keys[tr(_CONFLICTS[kind])] = f"{style.RED} box"
     canvas.legend(top - 18, keys)
-    places = ", ".join(
+    places = tr(", ").join(
         tr("{name} at {address}", name=name, address=it[0]) for name, it in layout.addresses.items()
     )
     if kind == "none":
