@@ -168,10 +168,12 @@ def test_each_explorer_fits_the_window_with_its_verdict(browser, server, folder)
     notebook.run_all()
     room = notebook.panel.locator(".jp-WindowedPanel-outer").bounding_box()["height"]
     assert room < LAPTOP["height"]
+    heights = {}
     for name in EXPLORERS:
         explorer = notebook.cell(f"explore.{name}()").locator(".vt-explorer")
         explorer.scroll_into_view_if_needed()
         explorer.locator("img, .vt-bar").first.wait_for()
         verdict, top = explorer.get_by_role("status").bounding_box(), explorer.bounding_box()["y"]
-        assert verdict["y"] + verdict["height"] - top <= room, name
+        heights[name] = verdict["y"] + verdict["height"] - top
     notebook.close()
+    assert {name: it for name, it in heights.items() if it > room} == {}

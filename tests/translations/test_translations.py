@@ -1,6 +1,7 @@
 """The Chinese edition says what the English says. `python -m tests.translations` lists what it lacks."""
 
 import ast
+import inspect
 import re
 
 import nbformat
@@ -14,8 +15,10 @@ from tests.views.sweep import EXPLORERS, misplaced_text
 from tests.views.test_every_kind_of_run import RUNS
 from tests.views.test_run_figure import drawn
 from vtcourse.grading.words import Verdicts
+from vtcourse.lesson_18 import kernels as kernels_shown
 from vtlib.cpp.syntax import code_only
 from vtlib.messages import catalogues as at_run_time
+from vtlib.messages import sentences, tr
 from vtlib.views.lettering import cjk_font
 
 CATALOGUES = catalogues()
@@ -114,7 +117,7 @@ def test_an_explorer_is_chinese_and_readable(name, chinese):
         texts += [explorer.summary, *(it.text for it in explorer.canvas.stamps)]
         assert not (cjk_font() and misplaced_text(explorer.canvas)), preset
     explorer.close()
-    assert not english_in(texts)
+    assert not english_in(texts, code=inspect.getsource(kernels_shown))
 
 
 @pytest.mark.parametrize("name", RUNS)
@@ -130,6 +133,19 @@ def test_english_is_told_from_chinese_and_from_code(chinese):
         "never ends",
     ]
     assert not english_in([repr(vtlib.tile_vector(258_112))])
+
+
+@pytest.mark.parametrize(
+    ("value", "whole"),
+    [("第 3 行", "在第 3 行等待"), ("a.cpp:3", "在 a.cpp:3 等待"), ("输 入（x）", "在输 入（x）等待")],
+)
+def test_a_value_keeps_the_spaces_beside_it_only_where_it_is_latin(value, whole):
+    assert tr("在 {here} 等待", here=value) == whole
+
+
+def test_only_english_sentences_are_spaced():
+    assert sentences(["甲。", "", "z 是乙。"]) == "甲。z 是乙。"
+    assert sentences(["One µs.", None, "Two."]) == "One µs. Two."
 
 
 @pytest.mark.parametrize(

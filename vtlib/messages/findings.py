@@ -232,7 +232,7 @@ class CoreOverlap(Words):
     WRITE_AFTER_READ = "{core} writes {region} in {second}, and {other} reads them in {first}. {mend}"
     WRITE_AFTER_WRITE = "{core} writes {region} in {second}, and {other} writes them in {first}. {mend}"
     OWN_SHARE = "Nothing orders two cores, even where their values agree. Give each core its own offset from get_block_idx(), and stop it at the end of its own share."
-    OWN_SHARE_OR_BARRIER = "Nothing orders two cores, even where their values agree. Give each core its own offset from get_block_idx(), and stop it at the end of its own share; or, if one needs the other's result, put sync_all between the two."
+    OWN_SHARE_OR_BARRIER = "Nothing orders two cores, even where their values agree. Give each core its own offset from get_block_idx(), and stop it at the end of its own share; or, if one needs the other's result, put sync_all between the two. To add into the same bytes, use set_atomic_add."
     SIGNAL_BETWEEN = "No barrier or flag orders these two. Put sync_all between them, or a cross_core_set_flag on the earlier one's pipe and its wait before the later; or give each core bytes of its own."
     ATOMIC_AND_PLAIN = "Atomic stores of one sort may meet each other, but nothing else. Put sync_all between the two, or have the host clear the output."
 

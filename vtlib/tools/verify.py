@@ -44,7 +44,7 @@ class Comparison:
             tr("{it.differing} of {it.length} {it.dtype} elements differ ({rule})", it=self, rule=rule)
         )
         return "\n".join(
-            [*lines, *self.places, "test pass!" if self.passed else "test failed"]
+            [*lines, *self.places, tr("test pass!") if self.passed else tr("test failed")]
         )  # as the sample's
 
 

@@ -17,7 +17,7 @@ from vtlib.emulator.run import Run
 from vtlib.emulator.source import Source
 from vtlib.emulator.trace import BARRIER
 from vtlib.hardware import Pipe
-from vtlib.messages import Message
+from vtlib.messages import Message, tr
 
 _FINDINGS_SHOWN = 3
 _COURSE = str(Path(__file__).parents[1])

@@ -95,7 +95,7 @@ EXERCISES = [
         wrong=[
             Wrong(
                 Edit("row_bytes - 1", "row_bytes"),
-                says="row_bytes=512",
+                says="row_bytes=32, pitch_bytes=96",
                 misconception="A row that ends on a line's last byte does not touch the next line.",
             ),
             Wrong(

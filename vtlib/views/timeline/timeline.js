@@ -226,8 +226,9 @@ class Timeline {
     this.drawCursor();
     if (this.unscrolled && this.source.clientHeight) {
       this.unscrolled = false;
-      const first = this.shown.findings[this.finding - 1]?.lines ?? visible[0]?.lines;
-      this.source.scrollTop = (this.lineNodes[first?.[0]]?.offsetTop ?? 0) - 30;
+      const first = this.shown.findings[(this.finding || 1) - 1]?.lines ?? visible[0]?.lines;
+      const own = first?.at(-1); // the kernel's line, and not its helper's
+      this.source.scrollTop = (this.lineNodes[own]?.offsetTop ?? 0) - 60;
     }
   }
 
