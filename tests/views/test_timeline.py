@@ -56,7 +56,7 @@ def test_a_buffer_is_loaded_then_waits_then_is_read_then_is_free():
     first = [timeline.answer("memory", row=0, at_us=us, finding=0)["strips"][0]["boxes"][0] for us in times]
     states = list(dict.fromkeys((it["holds"], it["doing"]) for it in first))
     cycle = ["MTE2 writes", "waits for V", "V reads", "free"]
-    assert states == [("nothing yet", "free"), *((f"x, tile {tile}", it) for tile in (0, 2) for it in cycle)]
+    assert states == [("no data yet", "free"), *((f"x, tile {tile}", it) for tile in (0, 2) for it in cycle)]
 
 
 @pytest.mark.parametrize("fault", ["capacity", "queue-misuse", "out-of-bounds", "deadlock", "core-overlap"])

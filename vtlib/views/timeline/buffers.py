@@ -56,7 +56,7 @@ class Slot:
         else:
             doing = tr("free")
         if writer is None:
-            return State(tr("nothing yet"), doing, list(now), None)
+            return State(tr("no data yet"), doing, list(now), None)
         bar = bars.of(writer)
         return State(tr("{name}, tile {tile}", name=bar.name, tile=bar.tile), doing, list(now), bar.tile)
 
