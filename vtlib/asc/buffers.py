@@ -29,7 +29,9 @@ def declare(core: Core, memory: Memory, start: int, size_bytes: int) -> Declarat
         trace.declarations.append(home)
     elif not trace.is_mixed:  # a mixed kernel declares the tensors of both kinds, and each core uses its own
         core.fault(Unsupported.MIXED(memory=memory.name))
-    core.launch.count(trace, 0 if len(trace.declarations) % 1024 else 4096)  # each weighs four instructions
+    if not len(trace.declarations) % 1024:
+        core.launch.issued += 4 * 1024  # each weighs four instructions
+        core.launch.tick(trace)
     return home
 
 

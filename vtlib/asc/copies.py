@@ -60,7 +60,7 @@ def data_copy(
     form: Any = repeat_params or intri_params or count
     if places == ("BT", "L1"):
         return copy_bias(core, dst, src, form if isinstance(form, DataCopyParams) else _count(form))
-    op, pipe = _route(core, "data_copy", dst, src)
+    op, pipe = _route(core, "data_copy", places, dst, src)
     if isinstance(form, Nd2NzParams):
         return copy_nd_to_nz(core, dst, src, form)
     if isinstance(form, DataCopyParams):
@@ -78,7 +78,7 @@ def data_copy(
         return
     if pipe is MTE3:
         return issue_store(core, op, pipe, None, write, read)
-    if write.meets(read):
+    if pipe is V and write.meets(read):
         _check_rows(core, write, read)
     core.issue(op, pipe, None, (write,), (read,))
 
@@ -101,7 +101,8 @@ def data_copy_pad(
 ) -> None:
     """Copy rows of any number of bytes. Into UB, each row is filled out to whole blocks."""
     core = enter("asc.data_copy_pad")
-    places, (_, pipe) = _places("data_copy_pad", dst, src), _route(core, "data_copy_pad", dst, src)
+    places = _places("data_copy_pad", dst, src)
+    _, pipe = _route(core, "data_copy_pad", places, dst, src)
     if isinstance(data_copy_params, DataCopyParams):
         longest = widest = 65535
     else:
@@ -149,9 +150,9 @@ def _places(call: str, dst: Tensor, src: Tensor) -> tuple[str, str]:
     return dst._buffer.memory.name, src._buffer.memory.name
 
 
-def _route(core: Core, call: str, dst: Tensor, src: Tensor) -> tuple[Operation, Pipe]:
-    to, from_ = dst._buffer.memory.name, src._buffer.memory.name
-    if (to, from_) not in _ROUTES or (from_ == "L1" and core.chip.arch == 3510):
+def _route(core: Core, call: str, places: tuple[str, str], dst: Tensor, src: Tensor) -> tuple[Operation, Pipe]:
+    route, (to, from_) = _ROUTES.get(places), places
+    if not route or (from_ == "L1" and core.chip.arch == 3510):
         mends = {"L0A": Unsupported.USE_LOAD_DATA, "L0B": Unsupported.USE_LOAD_DATA, "GM": Unsupported.USE_UB}
         mend = Unsupported.USE_FIXPIPE if from_ == "L0C" else mends.get(to)
         core.fault(
@@ -164,7 +165,7 @@ def _route(core: Core, call: str, dst: Tensor, src: Tensor) -> tuple[Operation, 
         core.fault(
             Unsupported.COPY_DTYPES(call=Name(call), **names, dst_dtype=dst.dtype, src_dtype=src.dtype)
         )
-    return _ROUTES[to, from_]
+    return route
 
 
 def _check_rows(core: Core, write: Access, read: Access) -> None:

@@ -25,12 +25,12 @@ def _lane_by_lane(
     call: VectorCall, tensors: dict[str, Tensor], params: type[Any], scalar: Any = None, mode: Any = None
 ) -> None:
     """`tensors` has dst first, under the roles that the params struct knows them by."""
-    steps = [call.steps(role, params) for role in tensors] if "repeat_params" in call.given else []
+    steps = tuple(call.steps(role, params) for role in tensors) if "repeat_params" in call.given else ()
     if lanes := call.lanes(max([it.dtype.size_bytes for it in tensors.values()])):
-        dst, *sources = map(call.operand, tensors.values(), repeat(lanes), steps or repeat(None))
+        operands = tuple(map(call.operand, tensors.values(), repeat(lanes), steps or repeat(None)))
         if call.row.reads_dst:
-            sources, steps = [*sources, dst], steps + steps[:1]
-        call.issue(Work(lanes, scalar, mode, tuple(steps)), (dst,), tuple(sources), by_lane=True)
+            operands, steps = operands + operands[:1], steps + steps[:1]
+        call.issue(Work(lanes, scalar, mode, steps), operands[:1], operands[1:], by_lane=True)
 
 
 def _operands(call: VectorCall, *sources: str) -> dict[str, Tensor]:

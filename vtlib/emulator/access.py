@@ -1,14 +1,14 @@
 """An operand: the elements that one instruction touches in one buffer."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
-from vtlib.emulator.memory import GARBAGE, Array, Buffer, Bytes
+from vtlib.emulator.memory import GARBAGE, Array, Buffer, Bytes, Memory
 from vtlib.hardware import DType, align_up
 from vtlib.hardware.sizes import GM_PIECE_BYTES
 
@@ -88,7 +88,8 @@ class Access:
 
     def __init__(self, name: str, buffer: Buffer, dtype: DType, start: int, pattern: Pattern) -> None:
         self.name = name  # the learner's, for this view of the buffer
-        self.buffer, self.memory, self.dtype, self.pattern = buffer, buffer.memory, dtype, pattern
+        self.buffer, self.memory = buffer, buffer.memory
+        self.dtype, self.pattern = dtype, pattern
         self.start, self.stop, self.size_bytes = start, start + pattern.span_bytes, pattern.size_bytes
         self.is_gathered = pattern.listed is not None or type(self) is Overrun  # its view is a copy
 
@@ -146,3 +147,18 @@ class Overrun(Access):
         addresses = np.add.outer(self.pattern.offsets, self.start + np.arange(self.dtype.size_bytes)).ravel()
         array = self.buffer.declaration
         return addresses, (array.start <= addresses) & (addresses < array.stop)
+
+
+class Views(dict[Access, Array]):
+    """Operands as arrays over each memory's bytes, or its marks. Tile after tile has the same ones on the chip."""
+
+    __slots__ = ("data", "marks")
+
+    def __init__(self, data: Mapping[Memory, Bytes], marks: bool = False) -> None:
+        self.data, self.marks = data, marks
+
+    def __missing__(self, access: Access) -> Array:
+        view = access.view(self.data[access.memory], access.dtype.bits if self.marks else access.dtype.numpy)
+        if access.memory.on_chip and not access.is_gathered:
+            self[access] = view
+        return view

@@ -13,7 +13,7 @@ from vtlib.emulator.l2 import L2
 from vtlib.emulator.memory import Array, Declaration
 from vtlib.emulator.trace import CoreTrace
 from vtlib.hardware import Chip, ceil_div
-from vtlib.hardware.pipes import FIX, MTE2, MTE3
+from vtlib.hardware.pipes import MTE2
 from vtlib.hardware.sizes import GM_LINE_BYTES
 
 
@@ -84,7 +84,7 @@ class Bandwidth:
 
         key = (trace.block // self._cores, it.number, gm.memory, gm.start)
         own = self._chip.cube_rates if trace.is_cube else self._chip.rates
-        queueing_ns = 0.0
+        held_ns = lines.touched * own.miss_ns.value
         if (readers := self._readers[key]) > 1:
             queueing_ns = readers * size / own.shared_gb_s.value
             if not bypasses:  # the others wait for the lines that the first has asked for
@@ -92,8 +92,8 @@ class Bandwidth:
                     self._fetches.setdefault(key, (missed, arrival_ns)), (missed, arrival_ns)
                 )
                 queueing_ns *= min(1, self._chip.rates.queued_readers.value / readers)
-        held_ns = missed * max(lines.touched * own.miss_ns.value / max(readers, 1), queueing_ns)
-        return max(arrival_ns, through_ns, ready_ns + held_ns)
+            held_ns = max(held_ns / readers, queueing_ns)
+        return max(arrival_ns, through_ns, ready_ns + missed * held_ns)
 
     def store(self, it: Instruction, trace: CoreTrace, starts_burst: bool, ready_ns: float) -> float:
         """It stays in L2, unless the launch's data are too many for that."""
@@ -136,11 +136,8 @@ def _data_bytes(traces: Sequence[CoreTrace]) -> tuple[int, int]:
     """The launch's data that pass through L2, and all its data. No array counts for more than its size."""
     copied: defaultdict[Declaration, list[int]] = defaultdict(lambda: [0, 0])
     for trace in traces:
-        for pipe in (MTE2, MTE3, FIX):
-            for it in trace.by_pipe[pipe]:
-                if it.reads:
-                    gm = it.reads[0] if pipe is MTE2 else it.writes[0]
-                    copied[gm.buffer.declaration][gm.buffer.bypass_l2] += gm.size_bytes
+        for gm in trace.gm_copies:
+            copied[gm.buffer.declaration][gm.buffer.bypass_l2] += gm.size_bytes
     return (
         sum(min(array.size_bytes, cached) for array, (cached, _) in copied.items()),
         sum(min(array.size_bytes, sum(both)) for array, both in copied.items()),

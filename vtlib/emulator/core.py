@@ -6,7 +6,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from vtlib.emulator.access import Access
+from vtlib.emulator.access import Access, Views
 from vtlib.emulator.auto_sync import AutoSync, depends_on
 from vtlib.emulator.checks.flags import explain_deadlock
 from vtlib.emulator.checks.unwritten import Unwritten
@@ -49,7 +49,7 @@ class Core:
 
     def __init__(self, trace: CoreTrace, launch: Launch) -> None:
         self.trace, self.launch, self.chip, self.front = trace, launch, launch.settings.chip, launch.front
-        self.contents = Contents(launch.gm.live) if launch.settings.values else None
+        self.views = Views(Contents(launch.gm.live)) if launch.settings.values else None
         self.unwritten = Unwritten(trace, launch.report)
         self.token = object()  # stands for this core in its buffers, without a reference cycle
         self.state: dict[type, Any] = {}  # the language's own, such as the mask and the TPipe
@@ -72,15 +72,17 @@ class Core:
         reads: tuple[Access, ...] = (),
         after: tuple[Instruction, ...] = (),
     ) -> Instruction:
-        trace = self.trace
+        trace, launch = self.trace, self.launch
         it = Instruction(op, pipe, trace.index, self.source, params, writes, reads, after)
         if trace.is_mixed and self._is_for_other_kind(it):
             return it
         trace.program.append(it)
-        self.launch.count(trace)
+        launch.issued += 1
+        if launch.issued >= launch.next_tick:
+            launch.tick(trace)
         if self._followed[pipe] is not self._scalar_clock:
             self._follow_scalar(pipe)
-        if self._stalled[pipe] or not _RUNNERS.get(op, Core._work)(self, it):
+        if self._stalled[pipe] or not _RUNNERS[op](self, it):
             self._stalled[pipe].append(it)
             if pipe is S:
                 self._deadlock()
@@ -103,9 +105,7 @@ class Core:
 
     def peek(self, access: Access) -> Array | None:
         """What an operand holds now, or None in a run without values."""
-        if self.contents is None:
-            return None
-        return access.view(self.contents[access.memory], access.dtype.numpy)
+        return None if self.views is None else self.views[access]
 
     def finish(self) -> None:
         while self.on_finish:
@@ -146,8 +146,8 @@ class Core:
         work.append(it)
         it.number, it.clock = len(work), self._clocks[pipe]
         self.trace.executed.append(it)
-        if self.contents is not None:
-            it.execute(self.contents)
+        if self.views is not None:
+            it.execute(self.views)
         if pipe is S:
             self._scalar_clock = [it.number, *it.clock[1:]]
         return True
@@ -206,7 +206,7 @@ class Core:
         while moved:
             moved = False
             for queue in self._stalled:
-                while queue and _RUNNERS.get(queue[0].op, Core._work)(self, queue[0]):
+                while queue and _RUNNERS[queue[0].op](self, queue[0]):
                     queue.popleft()
                     moved = True
 
@@ -216,7 +216,7 @@ class Core:
         raise Halt
 
 
-_RUNNERS = {
+_RUNNERS = defaultdict(lambda: Core._work) | {
     SET_FLAG: Core._set,
     WAIT_FLAG: Core._wait,
     SIGNAL: Core._signal,

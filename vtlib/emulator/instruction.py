@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
-import numpy as np
-
-from vtlib.emulator.access import Access
-from vtlib.emulator.memory import Array, Bytes, Memory
+from vtlib.emulator.access import Access, Views
+from vtlib.emulator.memory import Array
 from vtlib.emulator.source import Source
 from vtlib.hardware import Chip, Pipe
 from vtlib.hardware.pipes import PIPE_COUNT
@@ -70,7 +68,7 @@ class Operation:
 
 def mark(marks: Array, unwritten: Array | bool) -> None:
     """Each byte has a mark, 1 where it is unwritten. Set or clear all the marks of each element."""
-    marks[...] = np.multiply(unwritten, marks.dtype.type(int.from_bytes(b"\1" * marks.itemsize)))
+    marks[...] = marks.dtype.type(int.from_bytes(b"\1" * marks.itemsize)) * unwritten
 
 
 SET_FLAG = Operation("set_flag", label=Label.FLAG_CALL)  # params: the Flag
@@ -80,43 +78,22 @@ ALLOCATE = Operation("alloc_tensor")  # params: the Buffer, whose bytes are unwr
 SIGNAL = Operation("cross_core_set_flag")  # params: the Channel
 
 
+@dataclass(eq=False, repr=False, slots=True)
 class Instruction:
     """One call in a kernel, on one core. Its result is `writes[-1]`; any other write is scratch."""
 
-    __slots__ = (
-        "after",
-        "clock",
-        "core",
-        "end_ns",
-        "number",
-        "op",
-        "params",
-        "pipe",
-        "reads",
-        "source",
-        "start_ns",
-        "writes",
-    )
-
-    clock: Clock  # what has ended before it starts; set when it runs
-    number: int  # counts the working instructions of its pipe, from 1; set when it runs
-    start_ns: float  # both set by the timing, for working instructions and signals
-    end_ns: float
-
-    def __init__(
-        self,
-        op: Operation,
-        pipe: Pipe,
-        core: int,
-        source: Source,
-        params: Any,
-        writes: tuple[Access, ...] = (),
-        reads: tuple[Access, ...] = (),
-        after: tuple[Instruction, ...] = (),
-    ) -> None:
-        self.op, self.pipe, self.core, self.source, self.params = op, pipe, core, source, params
-        self.writes, self.reads = writes, reads
-        self.after = after  # the signals of other cores that it waits for
+    op: Operation
+    pipe: Pipe
+    core: int
+    source: Source
+    params: Any
+    writes: tuple[Access, ...] = ()
+    reads: tuple[Access, ...] = ()
+    after: tuple[Instruction, ...] = ()  # the signals of other cores that it waits for
+    clock: Clock = field(init=False)  # what has ended before it starts; set when it runs
+    number: int = field(init=False)  # counts the working instructions of its pipe, from 1; set when it runs
+    start_ns: float = field(init=False)  # both set by the timing, for working instructions and signals
+    end_ns: float = field(init=False)
 
     @property
     def line(self) -> int:
@@ -124,7 +101,10 @@ class Instruction:
 
     @property
     def gm_access(self) -> Access | None:
-        return next((access for access in self.reads + self.writes if not access.memory.on_chip), None)
+        for access in self.reads + self.writes:
+            if not access.memory.on_chip:
+                return access
+        return None
 
     @property
     def said(self) -> Message:
@@ -136,21 +116,20 @@ class Instruction:
         """Such as "load into x_local" or "add"."""
         return str(self.said)
 
-    def execute(self, contents: Mapping[Memory, Bytes], marks: bool = False, step: int | None = None) -> None:
-        """Compute its values; or, where `contents` are marks, which of its bytes are unwritten."""
-        function, operands = self.op.spread if marks else self.op.apply, self.writes + self.reads
+    def execute(self, views: Views) -> None:
+        """Compute its values; or, where the views are of marks, which of its bytes are unwritten."""
+        function, whole = self.op.spread if views.marks else self.op.apply, self.writes + self.reads
         assert function
-        if step is not None:
-            operands = tuple(it.part(step) for it in operands)
-        elif self.op.stepwise:
-            for step in range(operands[0].shape[0]):
-                self.execute(contents, marks, step)
-            return
-        views = [it.view(contents[it.memory], it.dtype.bits if marks else it.dtype.numpy) for it in operands]
-        function(self.params, *views)
-        for index in range(len(self.writes)):
-            if operands[index].is_gathered:
-                operands[index].write_back(contents[operands[index].memory], views[index])
+        for operands in _repeat_by_repeat(whole) if self.op.stepwise else (whole,):
+            arrays = [views[it] for it in operands]
+            function(self.params, *arrays)
+            for access in operands[: len(self.writes)]:
+                if access.is_gathered:
+                    access.write_back(views.data[access.memory], arrays[operands.index(access)])
 
     def __repr__(self) -> str:
         return f"{self.pipe}: {self.label} (line {self.line})"
+
+
+def _repeat_by_repeat(operands: tuple[Access, ...]) -> Iterator[tuple[Access, ...]]:
+    return (tuple(it.part(index) for it in operands) for index in range(operands[0].shape[0]))

@@ -73,7 +73,7 @@ class Launch:
         self._executed: list[Instruction] = []  # of all cores, in an order that their signals allow
         self._waiting: dict[greenlet, tuple[Core, Operation, Sequence[Channel]]] = {}
         self._has_hung = False
-        self._issued = self._next_tick = 0
+        self.issued = self.next_tick = 0
 
     def run(self, body: Callable[[], object]) -> Run:
         if running_core.get():
@@ -95,17 +95,15 @@ class Launch:
         findings = report.findings(scalars_were_guessed=guessed)
         return Run(self.name, settings.chip, settings.values, tuple(traces), findings, timing, self.gm)
 
-    def count(self, trace: CoreTrace, instructions: int = 1) -> None:
-        """Enforce the limit, and show progress."""
-        self._issued += instructions
-        if self._issued >= self._next_tick:
-            limit = self.settings.instruction_limit
-            if self._issued > limit:
-                raise InstructionLimitError(Launching.TOO_LONG(name=self.name, limit=limit, core=trace.label))
-            self._next_tick = min(self._issued + _TICK_INSTRUCTIONS, limit + 1)
-            if done := sum(map(len, (it.program for it in self.traces[: min(trace.index, 1)]))):
-                self._progress.total = max(done * len(self.traces), self._issued)  # judged by the first core
-            self._progress.update(self._issued - self._progress.n)
+    def tick(self, trace: CoreTrace) -> None:
+        """Enforce the limit, and show progress. A core calls it when `issued` reaches `next_tick`."""
+        limit = self.settings.instruction_limit
+        if self.issued > limit:
+            raise InstructionLimitError(Launching.TOO_LONG(name=self.name, limit=limit, core=trace.label))
+        self.next_tick = min(self.issued + _TICK_INSTRUCTIONS, limit + 1)
+        if trace.index and (first := len(self.traces[0].program)):
+            self._progress.total = max(first * len(self.traces), self.issued)  # judged by the first core
+        self._progress.update(self.issued - self._progress.n)
 
     def wait(self, core: Core, op: Operation, channels: Sequence[Channel]) -> None:
         """Hold a core until one of the channels is up."""

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from vtlib.emulator.access import Views
 from vtlib.emulator.arrays import Arrays, GlobalMemory
 from vtlib.emulator.checks.speed import overlap
 from vtlib.emulator.chrome import trace_events
@@ -101,10 +102,10 @@ class Run:
             raise ValueError(Launching.NO_REPLAY())
         rng = random.Random(whole_number("seed", seed, least=0))
         gm = self.gm.copy_at_launch()
-        contents = [Contents(gm) for _ in self.traces]
+        views = [Views(Contents(gm)) for _ in self.traces]
         with np.errstate(all="ignore"):
             for it in shuffled_launch(self.traces, rng):
-                it.execute(contents[it.core])
+                it.execute(views[it.core])
         return self.gm.arrays_in(gm)
 
     def save_trace(self, path: str | PathLike[str]) -> None:

@@ -1,5 +1,6 @@
 """Puts the trace on a time axis: in-order pipes that obey their clocks, and share HBM and L2 between cores."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from heapq import heappop, heappush
@@ -15,8 +16,8 @@ from vtlib.hardware.pipes import FIX, MTE2, MTE3, PIPE_COUNT, S, V
 
 _GM_PIPES = (MTE2, MTE3, FIX)
 _TICK_COPIES = 4096
-# A pipe; when its first 0, 1, 2, ... instructions have ended; and the lanes that wait for its next end.
-_PipeState: TypeAlias = tuple[int, list[float], list[int]]
+# A pipe; when its first 0, 1, 2, ... instructions have ended; and the lanes that wait for each of those ends.
+_PipeState: TypeAlias = tuple[int, list[float], defaultdict[int, list[int]]]
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ class _Scheduler:
             for trace in self.blocks[block]:
                 trace.start_ns = trace.end_ns = start_ns
                 self.pipes[trace.index] = [
-                    (pipe, [start_ns], []) for pipe, work in enumerate(trace.by_pipe) if work
+                    (pipe, [start_ns], defaultdict(list)) for pipe, work in enumerate(trace.by_pipe) if work
                 ]
                 for state in self.pipes[trace.index]:
                     self.lanes_left[block] += 1
@@ -102,11 +103,11 @@ class _Scheduler:
         """When a core has ended all that a clock counts. If it has not yet, the lane is woken later."""
         reached_ns = self.traces[core].start_ns
         for pipe, ends, waiting in self.pipes[core]:
-            if clock[pipe] >= len(ends):
-                waiting.append(lane)
+            if (count := clock[pipe]) >= len(ends):
+                waiting[count].append(lane)
                 return None
-            if ends[clock[pipe]] > reached_ns:
-                reached_ns = ends[clock[pipe]]
+            if ends[count] > reached_ns:
+                reached_ns = ends[count]
         return reached_ns
 
     def _lane(self, lane: int, trace: CoreTrace, own: _PipeState) -> Iterator[None]:
@@ -124,7 +125,8 @@ class _Scheduler:
                 clock = it.clock
                 while (reached_ns := self._reached(lane, it.core, clock)) is None:
                     yield
-                ready_ns = max(ready_ns, reached_ns)
+                if reached_ns > ready_ns:
+                    ready_ns = reached_ns
             if it.op is not op:
                 op, latency_ns = it.op, it.op.latency_ns(chip)
             was_idle = ready_ns > free_ns
@@ -154,9 +156,8 @@ class _Scheduler:
             else:
                 busy_ns += end_ns - start_ns
             ends.append(end_ns)
-            if waiting:
-                self.runnable += waiting
-                waiting.clear()
+            if it.number in waiting:
+                self.runnable += waiting.pop(it.number)
         self.busy_ns[trace.index][pipe] = busy_ns
         trace.end_ns = max(trace.end_ns, end_ns)
         self.lanes_left[trace.block] -= 1

@@ -8,7 +8,7 @@ from operator import itemgetter
 from vtlib.emulator.access import Access
 from vtlib.emulator.instruction import BARRIER, FLAGGED, SET_FLAG, WAIT_FLAG, Clock, Instruction
 from vtlib.emulator.memory import Array, Declaration
-from vtlib.hardware.pipes import CUBE_FLAG_PAIRS, MTE3, PIPE_COUNT, VECTOR_FLAG_PAIRS, Pipe, S, V
+from vtlib.hardware.pipes import CUBE_FLAG_PAIRS, FIX, MTE2, MTE3, PIPE_COUNT, VECTOR_FLAG_PAIRS, Pipe, S, V
 from vtlib.messages.findings import Label
 
 __all__ = ["BARRIER", "SET_FLAG", "WAIT_FLAG", "CoreTrace", "Instruction"]
@@ -48,6 +48,12 @@ class CoreTrace:
         if self.is_cube is None:
             return VECTOR_FLAG_PAIRS | CUBE_FLAG_PAIRS
         return CUBE_FLAG_PAIRS if self.is_cube else VECTOR_FLAG_PAIRS
+
+    @property
+    def gm_copies(self) -> list[Access]:
+        """The GM side of each load and store."""
+        loads = [it.reads[0] for it in self.by_pipe[MTE2] if it.reads]
+        return loads + [it.writes[0] for it in self.by_pipe[MTE3] + self.by_pipe[FIX] if it.reads]
 
     def is_in_order(self, it: Instruction) -> bool:
         """Whether it ends before the next on its pipe starts."""

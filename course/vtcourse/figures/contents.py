@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from vtlib.emulator.access import Views
 from vtlib.emulator.memory import Contents
 from vtlib.emulator.run import Run
 from vtlib.emulator.trace import Instruction
@@ -14,5 +15,5 @@ def contents_after(run: Run, instructions: Sequence[Instruction]) -> Contents:
     contents = run.gm.copy_at_launch()
     with np.errstate(all="ignore"):
         for instruction in instructions:
-            instruction.execute(contents)
+            instruction.execute(Views(contents))
     return contents

@@ -65,11 +65,9 @@ class Adviser:
         by_array: defaultdict[Memory, list[int]] = defaultdict(lambda: [0] * cores)
         grains: Counter[Memory] = Counter()
         for trace in self.traces:
-            for gm in filter(
-                None, (it.gm_access for pipe in (MTE2, MTE3, FIX) for it in trace.by_pipe[pipe])
-            ):
-                by_array[gm.memory][trace.index % cores] += gm.size_bytes
-                grains[gm.memory] = math.gcd(grains[gm.memory], gm.size_bytes)
+            for (array, size), count in Counter((gm.memory, gm.size_bytes) for gm in trace.gm_copies).items():
+                by_array[array][trace.index % cores] += size * count
+                grains[array] = math.gcd(grains[array], size)
         moved = [sum(shares) for shares in zip(*by_array.values(), strict=True)] or [0]
         most, mean = max(moved), sum(moved) / cores
         waves = len(self.traces) > cores

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from vtlib.emulator.access import Access
+from vtlib.emulator.access import Access, Views
 from vtlib.emulator.findings import Evidence, Region, Report, mention
 from vtlib.emulator.instruction import ALLOCATE, Instruction, mark
 from vtlib.emulator.memory import Array, Bytes, Declaration, Memory
@@ -43,6 +43,7 @@ class Unwritten:
     def __init__(self, trace: CoreTrace, report: Report) -> None:
         self._trace, self._report = trace, report
         self._marks = _Marks()
+        self._views = Views(self._marks, marks=True)
         # For the results that hold garbage, by their bytes: where it came from. None stands for scratch.
         self._origins: defaultdict[Declaration, dict[tuple[int, int], Origin | None]] = defaultdict(dict)
         self._clean: set[Access] = set()  # seen to have no mark since marks were last set
@@ -92,7 +93,7 @@ class Unwritten:
             assert it.op.spread
             it.op.spread(it.params, *views)
         else:
-            it.execute(self._marks, marks=True)
+            it.execute(self._views)
         if it in self.scalars and result.memory.on_chip:
             self._mark(result, True)
         for scratch in it.writes[:-1]:
@@ -107,9 +108,7 @@ class Unwritten:
             self._report.add(Say, key, self._trace, partial(self._explain, it, count, origin))
 
     def _view(self, access: Access) -> Array:
-        if access.memory.on_chip:
-            return access.view(self._marks[access.memory], access.dtype.bits)
-        return np.zeros(access.shape, access.dtype.bits)
+        return self._views[access] if access.memory.on_chip else np.zeros(access.shape, access.dtype.bits)
 
     def _mark(self, access: Access, unwritten: bool) -> None:
         mark(view := self._view(access), unwritten)
