@@ -150,7 +150,9 @@ def _places(call: str, dst: Tensor, src: Tensor) -> tuple[str, str]:
     return dst._buffer.memory.name, src._buffer.memory.name
 
 
-def _route(core: Core, call: str, places: tuple[str, str], dst: Tensor, src: Tensor) -> tuple[Operation, Pipe]:
+def _route(
+    core: Core, call: str, places: tuple[str, str], dst: Tensor, src: Tensor
+) -> tuple[Operation, Pipe]:
     route, (to, from_) = _ROUTES.get(places), places
     if not route or (from_ == "L1" and core.chip.arch == 3510):
         mends = {"L0A": Unsupported.USE_LOAD_DATA, "L0B": Unsupported.USE_LOAD_DATA, "GM": Unsupported.USE_UB}

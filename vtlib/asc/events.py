@@ -38,4 +38,4 @@ class EventIds:
 
     def wait(self, core: Core, flag: Flag) -> None:
         core.issue(WAIT_FLAG, flag.target, flag)
-        self.release(*flag.bit)
+        self.release(*flag.pipes, flag.id)

@@ -109,12 +109,10 @@ class Kernel:
             settings, auto_sync=self.options.get("auto_sync", True), kernel_type=kind.name if kind else ""
         )
 
+        args, kwargs = bound.args, bound.kwargs
+
         def body() -> None:
-            own = copy.copy(bound)  # each core has a copy of a struct, and may change it
-            own.arguments = {
-                key: copy.deepcopy(it) if isinstance(it, Struct) else it for key, it in arguments.items()
-            }
-            self.function(*own.args, **own.kwargs)
+            self.function(*map(_own, args), **{key: _own(it) for key, it in kwargs.items()})
 
         with lacking_on_values():
             return Launch(self.function.__name__, PythonFrames(self.function.__code__), gm, settings).run(
@@ -140,6 +138,11 @@ def jit(fn: Callable[..., Any] | None = None, **options: Any) -> Any:
     if options.get("kernel_type") is not None:
         expect("kernel_type", options["kernel_type"], KernelType)
     return functools.partial(Kernel, **options) if fn is None else Kernel(fn, **options)
+
+
+def _own(argument: Any) -> Any:
+    """Each core has a copy of a struct, and may change it."""
+    return copy.deepcopy(argument) if isinstance(argument, Struct) else argument
 
 
 def _switch(name: str, value: object) -> bool:

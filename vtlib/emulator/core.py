@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from vtlib.emulator.access import Access, Views
@@ -27,7 +28,7 @@ from vtlib.emulator.memory import Array, Contents
 from vtlib.emulator.source import Source
 from vtlib.emulator.trace import CoreTrace
 from vtlib.hardware import Pipe
-from vtlib.hardware.pipes import PIPE_COUNT, S
+from vtlib.hardware.pipes import S
 from vtlib.messages import Message
 from vtlib.messages.findings import Label
 from vtlib.messages.message import Name
@@ -42,9 +43,15 @@ class Halt(BaseException):
     """Stops a core where the chip would fault or hang. Not an Exception, so that no kernel catches it."""
 
 
-class Core:
-    """A vector clock for each pipe says what that pipe knows to have ended."""
+@dataclass(slots=True)
+class _PipeState:
+    work: list[Instruction]  # what it has run
+    clock: Clock  # what it knows to have ended
+    followed: Clock  # the scalar unit's clock when it was last given an instruction
+    stalled: deque[Instruction] = field(default_factory=deque)  # a wait whose flag is down, and all behind it
 
+
+class Core:
     source: Source  # of the call that is being served
 
     def __init__(self, trace: CoreTrace, launch: Launch) -> None:
@@ -57,9 +64,8 @@ class Core:
         self.on_cube: list[Callable[[Core], None]] = []  # called once it turns out to be a Cube core
         self.on_finish: list[Callable[[Core], None]] = []
         self._scalar_clock: Clock = [0] * (FLAGGED + 1)
-        self._clocks = [self._scalar_clock] * PIPE_COUNT
-        self._followed = [self._scalar_clock] * PIPE_COUNT
-        self._stalled: list[deque[Instruction]] = [deque() for _ in range(PIPE_COUNT)]
+        self._pipes = [_PipeState(work, self._scalar_clock, self._scalar_clock) for work in trace.by_pipe]
+        self._stalled: set[Pipe] = set()
         self._raised: defaultdict[Hashable, list[Clock]] = defaultdict(list)
         self._auto_sync = AutoSync(trace)
 
@@ -80,28 +86,30 @@ class Core:
         launch.issued += 1
         if launch.issued >= launch.next_tick:
             launch.tick(trace)
-        if self._followed[pipe] is not self._scalar_clock:
+        state = self._pipes[pipe]
+        if state.followed is not self._scalar_clock:
             self._follow_scalar(pipe)
-        if self._stalled[pipe] or not _RUNNERS[op](self, it):
-            self._stalled[pipe].append(it)
+        if state.stalled or not _RUNNERS[op](self, it, state):
+            state.stalled.append(it)
+            self._stalled.add(pipe)
             if pipe is S:
                 self._deadlock()
-        elif op is SET_FLAG and any(self._stalled):
+        elif self._stalled and op is SET_FLAG:
             self._resume()
         return it
 
     def barrier_all(self) -> None:
-        if any(self._stalled):
+        if self._stalled:
             self._deadlock(Label.BARRIER_ALL())
         counts = [len(work) for work in self.trace.by_pipe]
-        self._scalar_clock = self._clocks[S] = [*counts, counts[S]]
+        self._scalar_clock = self._pipes[S].clock = [*counts, counts[S]]
         self.issue(BARRIER, S, None)
 
     def sync_scalar(self, access: Access, writing: bool) -> None:
         """Make the scalar unit wait for what it depends on, as the compiler's automatic sync does."""
-        if any(depends_on(access, writing, it) for queue in self._stalled for it in queue):
+        if any(depends_on(access, writing, it) for pipe in self._stalled for it in self._pipes[pipe].stalled):
             self._deadlock(Name("set_value" if writing else "get_value"))
-        self._clocks[S] = self._auto_sync.wait_for(access, writing, self._clocks[S])
+        self._pipes[S].clock = self._auto_sync.wait_for(access, writing, self._pipes[S].clock)
 
     def peek(self, access: Access) -> Array | None:
         """What an operand holds now, or None in a run without values."""
@@ -110,7 +118,7 @@ class Core:
     def finish(self) -> None:
         while self.on_finish:
             self.on_finish.pop()(self)
-        if any(self._stalled):
+        if self._stalled:
             self._deadlock()
 
     def complain(
@@ -135,85 +143,84 @@ class Core:
     def _is_for_other_kind(self, it: Instruction) -> bool:
         """A mixed kernel is compiled for each kind of core, and each drops the calls of the other."""
         if it.op is SET_FLAG or it.op is WAIT_FLAG:
-            return it.params[:2] not in self.trace.flag_pairs
+            return it.params.pipes not in self.trace.flag_pairs
         memories = [it.params.memory] if it.op is ALLOCATE else [a.memory for a in it.writes + it.reads]
         return any(memory.on_chip and memory.on_cube != self.trace.is_cube for memory in memories)
 
-    def _work(self, it: Instruction) -> bool:
+    def _work(self, it: Instruction, pipe: _PipeState) -> bool:
         """False for a wait whose flag is not up. So it is with each of the runners below."""
-        pipe = it.pipe
-        work = self.trace.by_pipe[pipe]
-        work.append(it)
-        it.number, it.clock = len(work), self._clocks[pipe]
+        pipe.work.append(it)
+        it.number, it.clock = len(pipe.work), pipe.clock
         self.trace.executed.append(it)
         if self.views is not None:
             it.execute(self.views)
-        if pipe is S:
+        if it.pipe is S:
             self._scalar_clock = [it.number, *it.clock[1:]]
         return True
 
-    def _all_ended(self, pipe: Pipe) -> Clock:
-        clock = self._clocks[pipe].copy()
-        clock[pipe] = len(self.trace.by_pipe[pipe])
-        if pipe is S:
-            clock[FLAGGED] = clock[S]
-        return clock
-
-    def _set(self, it: Instruction) -> bool:
-        it.clock = self._all_ended(it.pipe)
-        self._raised[it.params[:3]].append(it.clock)
+    def _set(self, it: Instruction, pipe: _PipeState) -> bool:
+        it.clock = _all_ended(it, pipe)
+        self._raised[it.params.bit].append(it.clock)
         return True
 
-    def _wait(self, it: Instruction) -> bool:
-        raised, pipe = self._raised[it.params[:3]], it.pipe
-        if not raised:
+    def _wait(self, it: Instruction, pipe: _PipeState) -> bool:
+        if not (raised := self._raised[it.params.bit]):
             return False
-        it.clock = self._clocks[pipe] = join(self._clocks[pipe], raised.pop(0))
-        if pipe is S:
+        it.clock = pipe.clock = join(pipe.clock, raised.pop(0))
+        if it.pipe is S:
             self._scalar_clock = join(self._scalar_clock, it.clock)
         return True
 
-    def _signal(self, it: Instruction) -> bool:
-        it.clock = self._all_ended(it.pipe)
+    def _signal(self, it: Instruction, pipe: _PipeState) -> bool:
+        it.clock = _all_ended(it, pipe)
         self.launch.signals.post(it)
         return True
 
-    def _barrier(self, it: Instruction) -> bool:
-        it.clock = self._clocks[it.pipe] = self._all_ended(it.pipe)
+    def _barrier(self, it: Instruction, pipe: _PipeState) -> bool:
+        it.clock = pipe.clock = _all_ended(it, pipe)
         return True
 
-    def _allocate(self, it: Instruction) -> bool:
-        it.clock = self._clocks[it.pipe]
+    def _allocate(self, it: Instruction, pipe: _PipeState) -> bool:
+        it.clock = pipe.clock
         self.trace.executed.append(it)
         return True
 
-    def _catch_up(self, it: Instruction) -> bool:
-        self._clocks[it.pipe] = join(self._clocks[it.pipe], it.params)
+    def _catch_up(self, it: Instruction, pipe: _PipeState) -> bool:
+        pipe.clock = join(pipe.clock, it.params)
         return True
 
     def _follow_scalar(self, pipe: Pipe) -> None:
         """Whatever the scalar unit has seen end has ended before anything that it issues later."""
-        self._followed[pipe] = clock = self._scalar_clock
-        if self._stalled[pipe]:
-            self._stalled[pipe].append(
-                Instruction(_FOLLOW_SCALAR, pipe, self.trace.index, self.source, clock)
-            )
+        state = self._pipes[pipe]
+        state.followed = clock = self._scalar_clock
+        if state.stalled:
+            state.stalled.append(Instruction(_FOLLOW_SCALAR, pipe, self.trace.index, self.source, clock))
         elif pipe is not S:
-            self._clocks[pipe] = join(self._clocks[pipe], clock)
+            state.clock = join(state.clock, clock)
 
     def _resume(self) -> None:
         moved = True
         while moved:
             moved = False
-            for queue in self._stalled:
-                while queue and _RUNNERS[queue[0].op](self, queue[0]):
-                    queue.popleft()
+            for pipe in self._pipes:
+                while pipe.stalled and _RUNNERS[pipe.stalled[0].op](self, pipe.stalled[0], pipe):
+                    pipe.stalled.popleft()
                     moved = True
+        self._stalled = {pipe for pipe in self._stalled if self._pipes[pipe].stalled}
 
     def _deadlock(self, blocked_call: Message | Name | None = None) -> NoReturn:
         blocked = (blocked_call, self.source) if blocked_call else None
-        explain_deadlock(self.trace, self._stalled, blocked, self.launch.report)
+        explain_deadlock(self.trace, [it.stalled for it in self._pipes], blocked, self.launch.report)
         raise Halt
+
+
+def _all_ended(it: Instruction, pipe: _PipeState) -> Clock:
+    """The clock once all that the pipe has run so far has ended."""
+    clock = pipe.clock.copy()
+    clock[it.pipe] = len(pipe.work)
+    if it.pipe is S:
+        clock[FLAGGED] = clock[S]
+    return clock
 
 
 _RUNNERS = defaultdict(lambda: Core._work) | {

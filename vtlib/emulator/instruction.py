@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from vtlib.emulator.access import Access, Views
 from vtlib.emulator.memory import Array
@@ -27,21 +27,26 @@ def join(a: Clock, b: Clock) -> Clock:
     return [x if x > y else y for x, y in zip(a, b)]  # noqa: B905
 
 
-class Flag(NamedTuple):
+@dataclass(slots=True, unsafe_hash=True)
+class Flag:
     """An event and an id. Queues and hand-written code draw on the same ids."""
 
     source: Pipe
     target: Pipe
     id: int
     owner: str = ""  # the queue's buffer that uses it, such as "x_queue[0]"
+    bit: int = field(init=False)  # which of the core's flags it is, whoever uses it
+
+    def __post_init__(self) -> None:
+        self.bit = (self.id * PIPE_COUNT + self.source) * PIPE_COUNT + self.target
 
     @property
     def event(self) -> str:
         return f"{self.source}_{self.target}"
 
     @property
-    def bit(self) -> tuple[Pipe, Pipe, int]:
-        return self[:3]
+    def pipes(self) -> tuple[Pipe, Pipe]:
+        return self.source, self.target
 
     def __str__(self) -> str:
         return str(

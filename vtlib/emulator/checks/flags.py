@@ -21,7 +21,7 @@ def check_flags(trace: CoreTrace, report: Report) -> None:
     uses: defaultdict[Hashable, list[Instruction]] = defaultdict(list)
     for it in trace.program:
         if type(it.params) is Flag:
-            uses[it.params[:3]].append(it)
+            uses[it.params.bit].append(it)
         elif it.op is BARRIER and it.pipe in (MTE1, M, FIX) and trace.is_cube is False:
             # The other way round is harmless: the vendor's headers drop a Cube core's barrier on V.
             said = Deadlock.NO_SUCH_PIPE(pipe=it.pipe, source=it.source)
@@ -55,9 +55,9 @@ def _set_twice(first: Instruction, second: Instruction) -> Message:
 def _why_missing(trace: CoreTrace, flag: Flag) -> Message | None:
     if not flag.owner and not 0 <= flag.id < EVENT_IDS:
         return FlagMisuse.NO_SUCH_ID(last=EVENT_IDS - 1)
-    if flag[:2] in trace.flag_pairs or flag.owner:
+    if flag.pipes in trace.flag_pairs or flag.owner:
         return None
-    if trace.is_cube or flag[:2] in VECTOR_FLAG_PAIRS:
+    if trace.is_cube or flag.pipes in VECTOR_FLAG_PAIRS:
         return FlagMisuse.NOT_ON_CUBE(source=flag.source, target=flag.target)
     return FlagMisuse.NOT_ON_VECTOR()
 

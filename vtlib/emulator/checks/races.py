@@ -130,7 +130,7 @@ def _forgets_its_slot(trace: CoreTrace, hazard: Hazard) -> bool:
     for it in trace.program:
         if it.op is SET_FLAG and not it.params.owner:
             pair = (first.pipe, second.pipe)
-            if it.params[:2] == pair or (first.pipe is second.pipe and first.pipe is it.params.target):
+            if it.params.pipes == pair or (first.pipe is second.pipe and first.pipe is it.params.target):
                 ids[it.source, it.params.event].add(it.params.id)
     writer = second if any(it is access for it in second.writes) else first
     starts = [it.writes[-1].start for it in trace.by_pipe[writer.pipe] if it.source == writer.source]

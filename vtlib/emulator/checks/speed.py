@@ -63,11 +63,11 @@ class Adviser:
     def _imbalance(self) -> None:
         cores = self.timing.physical_cores
         by_array: defaultdict[Memory, list[int]] = defaultdict(lambda: [0] * cores)
-        grains: Counter[Memory] = Counter()
+        grains: defaultdict[Memory, int] = defaultdict(int)
         for trace in self.traces:
-            for (array, size), count in Counter((gm.memory, gm.size_bytes) for gm in trace.gm_copies).items():
-                by_array[array][trace.index % cores] += size * count
-                grains[array] = math.gcd(grains[array], size)
+            for gm in trace.gm_copies:
+                by_array[gm.memory][trace.index % cores] += gm.size_bytes
+                grains[gm.memory] = math.gcd(grains[gm.memory], gm.size_bytes)
         moved = [sum(shares) for shares in zip(*by_array.values(), strict=True)] or [0]
         most, mean = max(moved), sum(moved) / cores
         waves = len(self.traces) > cores
