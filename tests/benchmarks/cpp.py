@@ -20,7 +20,8 @@ EDITS = count(time.time_ns())
 
 
 def edited():
-    return f"{SOURCE}\nconstexpr long EDIT = {next(EDITS)};\n"
+    """Inside the kernel, so that no earlier build will do."""
+    return SOURCE.replace("uint32_t rounds =", f"long edit = {next(EDITS)}; uint32_t rounds =")
 
 
 def launch(kernel):

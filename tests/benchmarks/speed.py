@@ -1,7 +1,4 @@
-"""The emulator's speed, as ratios within one run: `python -m tests.benchmarks.speed`.
-
-Triton and JAX are compared where they happen to be installed.
-"""
+"""The emulator's speed, as ratios within one run: `python -m tests.benchmarks.speed`."""
 
 import importlib.util
 import statistics
@@ -78,19 +75,10 @@ def main():
     assert np.array_equal(bare_numpy(), GOLDEN)
     print(f"scenario 3, with values, checks and timeline: {ratio(emulated, bare_numpy, 200):.1f}x bare NumPy")
 
-    # Before the peers are imported: a child's peak memory starts from its parent's.
     if importlib.util.find_spec("resource"):
         for cores in (1, 48):
             print(f"8192 x 8192 halves, tile 4096, values=False, cores={cores}: ", end="", flush=True)
             subprocess.run([sys.executable, "-c", LARGE, str(cores)], check=True, stderr=subprocess.DEVNULL)
-
-    for name in ("triton", "jax"):
-        if importlib.util.find_spec(name) is None:
-            print(f"{name} is not installed")
-            continue
-        peer = importlib.import_module(f"tests.benchmarks.peer_{name}").adder(X, Y, PLAN)
-        assert np.array_equal(peer(), GOLDEN)
-        print(f"{name}'s interpreter takes {ratio(peer, emulated, 9):.1f}x the emulator's time")
 
     x, y = np.tile(X, 10), np.tile(Y, 10)
     plan = vtlib.tile_vector(len(x))

@@ -1,11 +1,12 @@
 """Pictures of a whole lesson, a screen at a time: `python -m tests.browser.screenshots NN --out DIR`."""
 
 import argparse
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests.browser.lab import Notebook, chromium, serve
-from tests.notebooks.lessons import copy_lessons, in_chinese, lesson
+from tests.notebooks.lessons import lesson
 
 
 def photograph(notebook, stem):
@@ -29,11 +30,10 @@ def main():
     parser.add_argument("--out", type=Path, required=True)
     options = parser.parse_args()
     paths = [lesson(number) for number in options.lessons]
-    paths = list(map(in_chinese, paths)) if options.lang == "zh" else paths
     options.out.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory() as folder:
-        copy_lessons(folder, like=paths[0])
-        with serve(folder) as server, chromium() as browser:
+    with TemporaryDirectory() as home:
+        lab = (sys.executable, "-m", "vtlib", "lab", str(Path(home, "lessons")), "--lang", options.lang)
+        with serve(home, lab) as server, chromium() as browser:
             for path in paths:
                 notebook = Notebook(browser, server, path.name, dark=options.dark)
                 if not options.unrun:
