@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from tests.snippets import E, alarms, floats, launch, line_of, sync, ub, zeros
+from vtcourse.kernels import plain
 from vtlib import asc
 from vtlib.kernels.cube_moves import to_l1
 
@@ -104,6 +105,14 @@ def test_a_finding_in_a_helper_names_the_learners_call():
     assert f"line {line_of(body, 'to_l1')} " in message(launch(body, floats(256, "half")), "out-of-bounds")
     said = message(launch(with_own_helper), "out-of-bounds")
     assert f"of fill from line {line_of(with_own_helper, 'fill(ub')}" in said
+
+
+def test_a_finding_in_a_lessons_helper_names_only_the_learners_call():
+    def body(x):
+        plain.load(ub(0, 8), x, 1, 16)
+
+    said = message(launch(body, floats(16)), "out-of-bounds")
+    assert f"at line {line_of(body, 'plain.load')} for" in said
 
 
 @pytest.mark.parametrize(

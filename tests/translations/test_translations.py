@@ -143,6 +143,11 @@ def test_a_value_keeps_the_spaces_beside_it_only_where_it_is_latin(value, whole)
     assert tr("在 {here} 等待", here=value) == whole
 
 
+def test_a_refilled_explanation_has_no_space_inside_a_word(chinese, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert not re.search("[\u4e00-\u9fff] [\u4e00-\u9fff]", str(vtlib.solution("atomic-sum")))
+
+
 def test_only_english_sentences_are_spaced():
     assert sentences(["甲。", "", "z 是乙。"]) == "甲。z 是乙。"
     assert sentences(["One µs.", None, "Two."]) == "One µs. Two."

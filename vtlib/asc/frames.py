@@ -6,12 +6,14 @@ from types import CodeType, FrameType
 
 from vtlib.emulator.source import Source
 
+_OURS = ("vtlib.", "vtcourse.")
+
 
 class PythonFrames:
     cpp = False
 
-    def __init__(self, kernel: CodeType) -> None:
-        self._kernel = kernel
+    def __init__(self, kernel: Callable[..., object]) -> None:
+        self._kernel, self._is_ours = kernel.__code__, str(kernel.__module__).startswith(_OURS)
         # Hashing code is slow, so a key has its id, and the value keeps it alive.
         self._sources: dict[tuple[int, int, int], tuple[Source, CodeType]] = {}
         self._own_lines: dict[int, Source] = {}  # most calls are in the kernel itself
@@ -49,7 +51,7 @@ class PythonFrames:
         code, module = frame.f_code, _module(frame)
         if caller is None:
             return Source(code.co_filename, frame.f_lineno)
-        if module.startswith("vtlib.asc") or (module.startswith("vtlib.") and not _is_ours(self._kernel)):
+        if module.startswith("vtlib.asc") or (module.startswith(_OURS) and not self._is_ours):
             return caller  # a helper of ours is no place for the learner to look
         if code.co_name.startswith("<"):  # a comprehension or a lambda
             return caller._replace(file=code.co_filename, line=frame.f_lineno)
@@ -66,10 +68,6 @@ def _is_wrapped(frame: FrameType) -> bool:
     assert back
     wrapped = (getattr(back.f_locals.get(name), "__code__", None) for name in back.f_code.co_freevars)
     return _module(back) != _module(frame) and any(code is frame.f_code for code in wrapped)
-
-
-def _is_ours(code: CodeType) -> bool:
-    return code.co_filename.startswith(sys.modules["vtlib"].__path__[0])
 
 
 def _variables(frame: FrameType, in_parameters: bool) -> Iterator[tuple[str, object]]:

@@ -115,9 +115,7 @@ class Kernel:
             self.function(*map(_own, args), **{key: _own(it) for key, it in kwargs.items()})
 
         with lacking_on_values():
-            return Launch(self.function.__name__, PythonFrames(self.function.__code__), gm, settings).run(
-                body
-            )
+            return Launch(self.function.__name__, PythonFrames(self.function), gm, settings).run(body)
 
     def __repr__(self) -> str:
         return f"kernel {self.function.__name__}({', '.join(self.signature.parameters)})"

@@ -14,7 +14,7 @@ from vtcourse.grading.starters import Starter, is_blank
 from vtcourse.grading.words import Line, Verdicts, written
 from vtlib.emulator.run import Run
 from vtlib.hardware import whole_number
-from vtlib.messages import fill, tr, translated
+from vtlib.messages import fill, sentences, tr, translated
 from vtlib.tools.guard import Guard, namespace_of
 
 Status = Literal["passed", "failed", "not attempted"]
@@ -124,5 +124,5 @@ def _prose(text: str, columns: int = 98) -> str:
     """Paragraphs translated, and refilled. An indented paragraph is code, and is left alone."""
     paragraphs = translated(inspect.cleandoc(text)).split("\n\n")
     return "\n\n".join(
-        it if it.startswith(" ") else fill(it.replace("\n", " "), columns) for it in paragraphs
+        it if it.startswith(" ") else fill(sentences(it.splitlines()), columns) for it in paragraphs
     )
