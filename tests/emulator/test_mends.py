@@ -109,7 +109,7 @@ def test_a_finding_in_a_helper_names_the_learners_call():
 
 def test_a_finding_in_a_lessons_helper_names_only_the_learners_call():
     def body(x):
-        plain.load(ub(0, 8), x, 1, 16)
+        plain.load(ub(0, 8), x.get_phy_addr(), 1, 16)
 
     said = message(launch(body, floats(16)), "out-of-bounds")
     assert f"at line {line_of(body, 'plain.load')} for" in said
