@@ -167,3 +167,35 @@ def test_cells(monkeypatch):
 )
 def test_spelling(python, cpp):
     assert in_cpp(python) == cpp
+
+
+@pytest.mark.parametrize("kind", ["float", "half", "int32_t"])
+@pytest.mark.parametrize(
+    ("lines", "result"),
+    [
+        ("auto t = a(0); a(0) = a(1); a(1) = t;", [2, 6]),
+        ("auto t = a(0); a.SetValue(0, 9); a(1) = t;", [9, 6]),
+        ("auto t = a(0); t = 1; t += 2; a(1) = t;", [6, 3]),
+        ("a(0) /= a(1); a(1) *= 4;", [3, 8]),
+        ("float f = a(0)++; a(1) = f;", [7, 6]),
+        ("if (a(1) < a(0)) a(0) = a(1) = 5;", [5, 5]),
+    ],
+)
+def test_an_element_behaves_as_a_reference_and_auto_copies_it(kernel, kind, lines, result):
+    body = f"""LocalTensor<{kind}> a(TPosition::VECCALC, 0, 16); a(0) = 6; a(1) = 2;
+    {lines} z[0] = float(a(0)); z[1] = float(a(1));"""
+    z = np.zeros(2, np.float32)
+    assert vtlib.emulate(kernel(body, "__gm__ float* z"), z, cores=1).ok
+    assert z.tolist() == result
+
+
+def test_spellings_that_the_vendors_compiler_takes():
+    source = """__global__ __aicore__ void k(__gm__ float* z) {
+        if (GetSysWorkSpacePtr() == nullptr) return;
+        tik2::LocalTensor<float> a(tik2::TPosition::VECCALC, 0, 64);
+        if constexpr (g_coreType == AscendC::AIV) Duplicate<float>(a, 2, 64);
+        ReduceSum<float>(a, a, a, 64);
+        z[0] = a.GetValue(0);
+    }"""
+    vtlib.emulate(vtlib.ascendc(source, "k"), z := np.zeros(1, np.float32), cores=1)
+    assert z[0] == 128

@@ -10,6 +10,7 @@ from vtcourse.grading.cpp import loaded
 from vtcourse.lesson_19.explorers import stores
 from vtcourse.lesson_19.projects import SQUARE_HOST, SQUARE_KERNEL
 from vtlib.cpp import CompileError, CrashError
+from vtlib.cpp.structs import plain_structs
 from vtlib.hardware.pipes import MTE3
 
 HEADER = """
@@ -144,3 +145,38 @@ def test_the_explorer_draws_the_stores_that_the_kernel_makes(shape):
     run = vtlib.emulate(operator, x, y, values=False)
     made = [[it.writes[0].size_bytes // 4 for it in trace.by_pipe[MTE3]] for trace in run.traces]
     assert stores(operator.tiling(x, y)) == made
+
+
+def tiling_function(declared, value):
+    source = f"""#include "register/op_def_registry.h"
+    struct Plain {{ int32_t value; }};
+    ge::graphStatus Tile(gert::TilingContext* context) {{
+        context->GetTilingData<Plain>()->value = {value};
+        return context->SetBlockDim(1);
+    }}
+    namespace ops {{ struct Op : OpDef {{ Op(const char* name) : OpDef(name) {{ {declared} }} }}; OP_ADD(Op); }}"""
+    return vtlib.ascendc(source, "Tile")
+
+
+def test_an_operator_that_works_in_place_has_only_inputs():
+    tile = tiling_function('Input("x"); Input("y");', "context->GetInputTensor(1)->GetShapeSize()")
+    assert tile(8, 24).fields == {"value": 24}
+
+
+def test_a_required_attribute_must_be_given_and_may_be_called_dtype():
+    tile = tiling_function(
+        'Input("x"); Attr("dtype").AttrType(REQUIRED).Int();', "*context->GetAttrs()->GetInt(0)"
+    )
+    assert tile(8, dtype=3).fields == {"value": 3}
+    with pytest.raises(CrashError, match="requires its attribute dtype"):
+        tile(8)
+
+
+@pytest.mark.parametrize(
+    "constants", ["#define SIDES 2U", "constexpr int ONE = 1;\nstatic const size_t SIDES = ONE + 1;"]
+)
+def test_an_arrays_size_may_be_any_constant_of_the_header(kernel, constants):
+    plain = plain_structs(HEADER.replace("constexpr int SIDES = 2;", constants))["ScaleTiling"]
+    sized = kernel("*z = sizeof ScaleTiling().sides;", "__gm__ int32_t* z", before=plain)
+    vtlib.emulate(sized, z := np.zeros(1, np.int32), cores=1)
+    assert z[0] == 16

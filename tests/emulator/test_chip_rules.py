@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from tests.snippets import E, advice, alarms, barrier, floats, launch, load, sync, ub, zeros
+from tests.snippets import E, advice, alarms, barrier, floats, launch, load, store, sync, ub, zeros
 from vtlib import asc
 
 P, F = asc.TPosition, asc.float32
@@ -120,3 +120,50 @@ def test_flags_that_only_a_cube_core_has(event):
 @pytest.mark.parametrize(("chip", "kinds"), [("910B1", ["unsupported"]), ("950PR", [])])
 def test_adds_takes_int8_on_3510(chip, kinds):
     assert alarms(launch(lambda: asc.adds(*[ub(0, 32, asc.int8)] * 2, 1, 32), chip=chip)) == kinds
+
+
+@pytest.mark.parametrize("shift", [asc.shift_left, asc.shift_right])
+@pytest.mark.parametrize(("bits", "is_legal"), [(-1, False), (0, True), (32, True), (33, False)])
+def test_a_shift_is_by_no_more_than_the_width(shift, bits, is_legal):
+    def body():
+        asc.duplicate(local := ub(0, 8, asc.int32), 1, 8)
+        shift(local, local, bits, 8)
+
+    assert launch(body).ok == is_legal
+
+
+@pytest.mark.parametrize(("step", "is_legal"), [(0, False), (128, False), (256, True)])
+def test_the_matrices_of_one_fixpipe_may_not_overlap(step, is_legal):
+    def body(z):
+        product(32, 16)
+        barrier()
+        params = asc.FixpipeParamsV220(16, 16, 16, 16, nd_num=2, src_nd_stride=1, dst_nd_stride=step)
+        asc.fixpipe(z, on_cube(P.CO1, 8192, F), params)
+
+    assert ("unsupported" not in alarms(launch(body, zeros(512)))) == is_legal
+
+
+def test_64_bit_integers_stay_exact():
+    def body(z):
+        top, bottom = ub(0, 4, asc.int64), ub(32, 4, asc.int64)
+        asc.create_vec_index(top, 3 * 2**60 + 2, 4)
+        asc.duplicate(bottom, -3, 4)
+        asc.div(top, top, bottom, 4)
+        store(z, top, 4)
+
+    assert not alarms(launch(body, z := zeros(4, "int64"), chip="950PR"))
+    assert z.tolist() == [-(2**60)] + [-(2**60) - 1] * 3
+
+
+@pytest.mark.parametrize("has_barrier", [True, False])
+def test_a_barrier_orders_the_scalar_access_that_follows_it(has_barrier):
+    def body(z):
+        if asc.get_block_idx() == 0:
+            asc.duplicate(local := ub(0, 8), 1, 8)
+            store(z, local, 8)
+        if has_barrier:
+            asc.sync_all()
+        if asc.get_block_idx() == 1:
+            z.get_value(0)
+
+    assert launch(body, zeros(8), cores=2).ok == has_barrier

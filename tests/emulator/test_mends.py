@@ -1,6 +1,7 @@
 """What a finding advises must work when it is done as told, and a beginner's slip gets our words."""
 
 import re
+from functools import partial
 
 import numpy as np
 import pytest
@@ -112,7 +113,7 @@ def test_a_finding_in_a_lessons_helper_names_only_the_learners_call():
         plain.load(ub(0, 8), x.get_phy_addr(), 1, 16)
 
     said = message(launch(body, floats(16)), "out-of-bounds")
-    assert f"at line {line_of(body, 'plain.load')} for" in said
+    assert f"at line {line_of(body, 'plain.load')} of body for" in said
 
 
 @pytest.mark.parametrize(
@@ -131,3 +132,40 @@ def test_a_finding_in_a_lessons_helper_names_only_the_learners_call():
 def test_a_beginners_slip_gets_our_words(slip, says):
     with pytest.raises((TypeError, asc.NotEmulatedError), match=says):
         launch(lambda: slip(ub(0, 8)))
+
+
+@pytest.mark.parametrize("event", [E.MTE3_MTE2, E.MTE3_S])
+def test_a_needless_flag_beside_queues_is_named(event):
+    def copy(x, z, is_flagged):
+        pipe, queue = asc.TPipe(), asc.TQueBind(P.VECIN, P.VECOUT, 1)
+        pipe.init_buffer(queue, 2, 4096 * 4)
+        for start in range(0, 8 * 4096, 4096):
+            local = queue.alloc_tensor(F)
+            asc.data_copy(local, x[start:], 4096)
+            queue.enque(local)
+            asc.data_copy(z[start:], queue.deque(F), 4096)
+            queue.free_tensor(local)
+            if is_flagged:
+                sync(event, 3)
+
+    told, mended = (launch(partial(copy, is_flagged=it), *zeros((2, 8 * 4096))) for it in (True, False))
+    assert f"the wait for {event.name} id 3" in message(told, "no-overlap")
+    assert not mended.findings
+
+
+@pytest.mark.parametrize("offset", [0, 16, 64])
+def test_slots_that_overlap_are_told_so(offset):
+    def body(x, z):
+        both = ub(0, 128)
+        for index in range(4):
+            slot = index % 2
+            if index >= 2:
+                asc.wait_flag(E.MTE3_MTE2, slot)
+            asc.data_copy(both[slot * offset :], x[index * 64 :], 64)
+            sync(E.MTE2_MTE3, slot)
+            asc.data_copy(z[index * 64 :], both[slot * offset :], 64)
+            if index < 2:
+                asc.set_flag(E.MTE3_MTE2, slot)
+
+    run = launch(body, floats(256), zeros(256))
+    assert not alarms(run) if offset == 64 else "its own offset" in message(run, "race")

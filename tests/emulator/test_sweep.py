@@ -9,6 +9,7 @@ import pytest
 import vtlib
 from tests.snippets import E, gm, sync, ub
 from vtlib import asc
+from vtlib.kernels import sums
 from vtlib.views import show
 
 LENGTH = 8192
@@ -105,3 +106,15 @@ def test_a_large_sweep_is_drawn_whole():
     run = launch(4096)
     tried = vtlib.sweep(lambda **_: run, a=range(40), b=range(12), c=["<b>", "$x$"])
     assert show(tried).alt.startswith("Best: a=0, b=0, c=<b>")
+
+
+def sum_with(kernel):
+    return sums.run_sum(kernel, np.ones(4096, np.float32))[1]
+
+
+def test_a_process_pool_takes_kernels_and_explains_a_lambda():
+    kernels = [sums.sum_by_atomics, sums.sum_in_two_passes]
+    with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as pool:
+        assert vtlib.sweep(sum_with, executor=pool, kernel=kernels) == vtlib.sweep(sum_with, kernel=kernels)
+        with pytest.raises(TypeError, match="no lambda"):
+            vtlib.sweep(lambda kernel: sum_with(kernel), executor=pool, kernel=kernels)

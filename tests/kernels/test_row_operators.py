@@ -114,3 +114,9 @@ def test_the_kernels_struct_is_the_plans():
 def test_bad_input_is_named(call, words):
     with pytest.raises((TypeError, ValueError), match=words):
         call(np.ones((4, 8), "half"))
+
+
+def test_idle_cores_load_no_bias():
+    x, bias = normal((4, 50257), np.float32), normal((50257,), np.float32)
+    z, run = run_bias_add(x, bias, cores=8)
+    agree(z, x + bias, run, 0)

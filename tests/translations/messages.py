@@ -52,7 +52,10 @@ def _texts_in(path):
                         [argument.body, argument.orelse] if isinstance(argument, ast.IfExp) else [argument]
                     )
                     yield from ((it.value, path.stem) for it in choices if isinstance(it, ast.Constant))
-            case ast.FunctionDef(name, ast.arguments(args=[ast.arg(_, ast.Attribute(attr="Namespace"))])):
+            case ast.FunctionDef(
+                name,
+                ast.arguments(args=[ast.arg(_, ast.Attribute(attr="Namespace") | ast.Name("Namespace"))]),
+            ):
                 if not name.startswith("_"):  # a command, whose docstring is its help
                     yield ast.get_docstring(node), f"vtlib {name}"
             case ast.ClassDef(name, [ast.Name(Words.__name__)]):

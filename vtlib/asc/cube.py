@@ -21,7 +21,7 @@ from vtlib.asc.params import (
 from vtlib.asc.scalars import as_element
 from vtlib.asc.tensors import GlobalTensor, LocalTensor, Tensor, expect_tensor, name_of
 from vtlib.emulator import cube
-from vtlib.emulator.access import Access
+from vtlib.emulator.access import Access, strided
 from vtlib.emulator.core import Core
 from vtlib.hardware import BLOCK_BYTES, FRACTAL_BYTES, DType, Pipe, align_up, ceil_div
 from vtlib.hardware.cube import ACCUMULATOR_BYTES, CUBE_DTYPES, FRACTAL_ROWS, SELF_ORDERING_FRACTALS
@@ -229,6 +229,9 @@ def fixpipe(
         size = dst.dtype.size_bytes
         read = _l0c(core, src._from(core, index * src_step * FRACTAL_ROWS**2), m, n, src_rows)
         write = dst._from(core, index * dst_step)._strided(core, (m, n), (pitch * size, size))
+        every = strided(size, (matrices, m, n), (dst_step * size, pitch * size, size))
+        if every.overlaps_itself and not write.pattern.overlaps_itself:
+            core.fault(Unsupported.OVERWRITES_ITSELF(call=Name("fixpipe"), name=write.name))
         if unit_flag:
             _follow(core, M, FIX)
         issue_store(core, cube.FIXPIPE, FIX, bool(params.relu_en), _once(core, "fixpipe", write), read)

@@ -5,12 +5,13 @@ from __future__ import annotations
 import copy
 import functools
 import inspect
+import sys
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from numbers import Integral, Real
 from types import MethodType
-from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeAlias, TypeVar, overload
+from typing import TYPE_CHECKING, Annotated, Any, Generic, SupportsIndex, TypeAlias, TypeVar, overload
 
 import numpy as np
 
@@ -68,6 +69,14 @@ class Kernel:
         ):
             raise RuntimeError(Launching.NOT_LAUNCHED(name=self.function.__name__))
         return self.function(*args, **kwargs)
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        """By name, as a function is, where another process can import it."""
+        name = getattr(self, "__qualname__", "")
+        is_importable = (
+            self.__module__ != "__main__" and getattr(sys.modules.get(self.__module__), name, None) is self
+        )
+        return name if is_importable else super().__reduce_ex__(protocol)
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else MethodType(self, instance)
@@ -162,7 +171,7 @@ def emulate(
 ) -> Run:
     """Run a kernel, writing its outputs in place. A finding never raises: it is in the result.
 
-    `values=False` never touches the arrays, and keeps the timing and every check.
+    `values=False` never touches the arrays, and keeps the timing and the checks.
     `l2="warm"` starts with the arrays in L2, as far as they fit, as in a benchmark's loop.
     """
     if not isinstance(kernel, Kernel):

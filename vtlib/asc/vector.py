@@ -59,6 +59,8 @@ def _unary(call: VectorCall) -> None:
 def _with_scalar(call: VectorCall) -> None:
     tensors = _operands(call, "src")
     scalar = call.scalar("scalar", tensors["src"].dtype)
+    if call.row.is_shift and tensors["src"].dtype.is_int():
+        call.number("scalar", 8 * scalar.itemsize if call.core.chip.arch == 2201 else 2**63)
     _lane_by_lane(call, tensors, UnaryRepeatParams, scalar=scalar, mode=call.given.get("round_en"))
 
 

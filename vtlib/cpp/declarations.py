@@ -39,7 +39,7 @@ LACKING_CALLS = """
     AtomicExch AtomicMax AtomicMin BatchNorm BilinearInterpolation BroadCast Broadcast CastDeq CastDequant ClampMax
     ClampMin Concat Cos Cosh CumSum DataCachePreload DeepNorm Digamma DropOut Erf Erfc Extract FasterGelu
     FasterGeluV2 Floor Fmod Frac Gatherb GeGLU Gelu GetAccVal GetReduceMaxMinCount GetReduceRepeatMaxMinSpr
-    GetReduceRepeatSumSpr GetSysWorkSpacePtr GetSystemCycle IBSet IBWait InitDetermineComputeWorkspace
+    GetReduceRepeatSumSpr GetSystemCycle IBSet IBWait InitDetermineComputeWorkspace
     InitGlobalMemory InitOutput LayerNorm Lgamma LoadDataWithSparse Log Log10 Log2 LogSoftMax Mean MmadWithSparse
     MrgSort MrgSort4 NotifyNextBlock PopStackBuffer Power ProposalConcat ProposalExtract ReGlu RmsNorm Round
     RpSort16 Scatter SelectWithBytesMask SetFixPipeConfig SetFixpipeNz2ndFlag SetFixpipePreQuantFlag SetFmatrix

@@ -60,8 +60,14 @@ class TilingFunction:
         self._program(hardware.chip())
 
     def __call__(
-        self, *tensors: Any, dtype: DTypeLike = "float16", chip: ChipLike = DEFAULT_CHIP, **attributes: object
+        self,
+        *tensors: Any,
+        dtype: DTypeLike | int = "float16",
+        chip: ChipLike = DEFAULT_CHIP,
+        **attributes: object,
     ) -> Tiling:
+        if isinstance(dtype, int):  # an attribute of that name, which holds a ge::DataType
+            dtype, attributes = "float16", {"dtype": dtype, **attributes}
         words = [_tensor_word(it, dtype) for it in tensors or [None]]
         words += [_attribute_word(name, it) for name, it in attributes.items()]
         name, sites, struct, choices = self.__name__, list[Site](), "", ()

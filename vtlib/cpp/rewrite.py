@@ -10,6 +10,7 @@ from vtlib.cpp.declarations import chip_macros
 from vtlib.cpp.errors import CompileError
 from vtlib.cpp.sources import Sources
 from vtlib.cpp.syntax import closing, code_only, items
+from vtlib.emulator.vector.table import ROWS
 from vtlib.hardware import Chip
 from vtlib.messages.cpp import Building
 
@@ -25,6 +26,9 @@ _LAUNCHER = (
     ' extern "C" void vt_launch_{0}(const vt::Argument* all, size_t count, const vt::Here& here)'
     " {{ vt::call_kernel(&{1}, all, count, here); }}"
 )
+_BY_CORE_KIND = re.compile(r"\bif\s+(constexpr)(?=\s*\([^{;]*?vt::core\.is_cube)")  # known only as it runs
+_BARE_TEMPLATE = re.compile(r"(?<![\w:.>])([A-Z]\w*)\s*<[^;(){}]*>\s*\(")
+_COPIES = ("DataCopy", "DataCopyPad", "LoadData", "Mmad", "Fixpipe")
 _CUBE_CALL = re.compile(r"\b(Mmad|Fixpipe)\b")
 _MIXES = {
     ("1", "2"): "MIX_AIC_1_2",
@@ -92,6 +96,7 @@ class Unit:
         edits += [
             (it.start(1), it.start(1), "vt_") for it in _KERNEL.finditer(self.code) if it[1] in self._taken
         ]
+        edits += [(*it.span(1), "") for it in _BY_CORE_KIND.finditer(self.code)]
         edits += self._tiling_struct(structs, tiling)
         end, last_words = len(self._text), ""
         if entry:
@@ -105,12 +110,20 @@ class Unit:
             last_words += (
                 '\nextern "C" void vt_entry(char**);\nint main(int, char** words) { vt_entry(words); }\n'
             )
-        pieces, done = [], 0
+        pieces, done = [self._template_names()], 0
         for start, stop, new in sorted(it for it in edits if it[0] <= end):
             pieces += [self._text[done:start], new, re.sub(f"[^\n{_ASIDE}]", "", self._text[start:stop])]
             done = stop
         foreign = iter(self._foreign)
         return re.sub(_ASIDE, lambda _: next(foreign), "".join([*pieces, self._text[done:end], last_words]))
+
+    def _template_names(self) -> str:
+        """g++ finds a bare `ReduceSum<float>(...)` by its arguments only if it knows some template of that name."""
+        called = set(_BARE_TEMPLATE.findall(self.code)) & {
+            it for row in ROWS.values() for it in row.cpp
+        }.union(_COPIES)
+        own = re.findall(r"\b(?:struct|class|using)\s+(\w+)", self.code)
+        return "".join(f"template <class> void {it}(struct vt_nothing*);\n" for it in sorted(called - {*own}))
 
     def _find(self, pattern: re.Pattern[str]) -> Iterator[Function]:
         code = self.code

@@ -1,7 +1,7 @@
 """Tiling structs, read from their text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from vtlib.cpp.syntax import closing, code_only, items
 
 _DEFINITION = re.compile(r"\bBEGIN_TILING_DATA_DEF\s*\(\s*(\w+)\s*\)(.*?)END_TILING_DATA_DEF", re.DOTALL)
 _FIELD = re.compile(r"TILING_DATA_FIELD_DEF\w*\s*\(([^;]*?)\)\s*(?=;|TILING|$)")
+_CONSTANT = re.compile(r"\bconst(?:expr)?\s+[\w: ]+\s(\w+)\s*=([^;{}]+);|#\s*define[ \t]+(\w+)[ \t]+(.+)")
 _TYPES = {
     "float": "float32",
     "double": "float64",
@@ -25,15 +26,28 @@ _TYPES = {
 def plain_structs(text: str) -> dict[str, str]:
     """Each `BEGIN_TILING_DATA_DEF` as the plain struct that the vendor's build gives the kernel, on one line."""
     code = code_only(text)
-    constants = dict(re.findall(r"\bconst(?:expr)?\s+\w+\s+(\w+)\s*=\s*(\d+)\w*\s*;", code))
+    constants: dict[str, str] = {}
+    for it in _CONSTANT.finditer(code):
+        constants[it[1] or it[3]] = _spelled_out(it[2] or it[4], constants)
     structs = {}
     for name, body in _DEFINITION.findall(code):
         fields = [items(it) for it in _FIELD.findall(body)]
         members = [
-            f"{it[0]} {it[-1]}{''.join(f'[{constants.get(n, n)}]' for n in it[1:-1])};" for it in fields
+            f"{it[0]} {it[-1]}{''.join(f'[{_spelled_out(n, constants)}]' for n in it[1:-1])};"
+            for it in fields
         ]
         structs[name] = f"struct {name} {{ {' '.join(members)} }};"
     return structs
+
+
+def _spelled_out(size: str, constants: Mapping[str, str]) -> str:
+    """The host's constants are not the kernel's, so each gives way to its value."""
+    size = re.sub(
+        r"[A-Za-z_]\w*|(\d+)[uUlL]*\b",
+        lambda it: it[1] or constants.get(it[0], it[0]),
+        " ".join(size.split()),
+    )
+    return size if size.isalnum() else f"({size})"
 
 
 def registered_struct(text: str) -> str:

@@ -113,6 +113,7 @@ class Core:
 
     def peek(self, access: Access) -> Array | None:
         """What an operand holds now, or None in a run without values."""
+        self.launch.has_guessed |= self.views is None
         return None if self.views is None else self.views[access]
 
     def finish(self) -> None:

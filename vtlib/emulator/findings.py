@@ -40,7 +40,7 @@ _KINDS: dict[type[Words], tuple[str, Severity]] = {
     words.BankConflict: ("bank-conflict", "advice"),
 }
 SEVERITIES = dict(_KINDS.values())
-_BY_ADDRESS = (words.Race, words.CoreOverlap, words.OutOfBounds, words.OutputGap)
+_BY_ADDRESS = (words.Race, words.CoreOverlap, words.OutOfBounds, words.OutputGap, words.Uninitialized)
 
 
 @dataclass(frozen=True)

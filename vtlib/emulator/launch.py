@@ -73,6 +73,7 @@ class Launch:
         self._executed: list[Instruction] = []  # of all cores, in an order that their signals allow
         self._waiting: dict[greenlet, tuple[Core, Operation, Sequence[Channel]]] = {}
         self._has_hung = False
+        self.has_guessed = False  # it needed a value, in a run without values
         self.issued = self.next_tick = 0
 
     def run(self, body: Callable[[], object]) -> Run:
@@ -91,8 +92,7 @@ class Launch:
                     Adviser(traces, settings.chip, timing, report).advise()
         finally:
             self.gm.release()
-        guessed = not settings.values and any(it.reads for trace in traces for it in trace.by_pipe[S])
-        findings = report.findings(scalars_were_guessed=guessed)
+        findings = report.findings(scalars_were_guessed=self.has_guessed)
         return Run(self.name, settings.chip, settings.values, tuple(traces), findings, timing, self.gm)
 
     def tick(self, trace: CoreTrace) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from vtlib.emulator.instruction import FLAGGED, Instruction, Operation
 from vtlib.emulator.memory import Array
 from vtlib.emulator.trace import CoreTrace
+from vtlib.hardware.pipes import S
 
 # The vendor's modes 0, 1 and 2, then the barrier of a whole mixed launch.
 SAME_KIND, VECTORS_OF_BLOCK, OTHER_KIND_OF_BLOCK, EVERY_CORE = range(4)
@@ -67,7 +68,7 @@ class Signals:
         if trace.learnt:
             known[...] = trace.learnt[-1][1]
         for signal in wait.after:
-            if (theirs := self.traces[signal.core].known_of_others(signal.clock)) is not None:
+            if (theirs := self.traces[signal.core].known_of_others(signal.clock[S])) is not None:
                 np.maximum(known, theirs, out=known)
             np.maximum(known[signal.core], signal.clock, out=known[signal.core])
         trace.learnt.append((wait.number, known))

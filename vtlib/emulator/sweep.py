@@ -2,8 +2,9 @@
 
 import inspect
 import math
+import pickle
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -13,7 +14,7 @@ import numpy as np
 
 from vtlib.emulator.progress import progress_bar
 from vtlib.emulator.run import Run
-from vtlib.messages import fill, table, tr
+from vtlib.messages import N_, fill, table, tr
 
 _EXAMPLE = "vtlib.sweep(lambda tile: vtlib.emulate(kernel, x, z, tile), tile=[1024, 4096])"
 
@@ -99,6 +100,8 @@ def sweep(launch: Callable[..., Run], /, *, executor: Executor | None = None, **
     except TypeError as error:
         words = {"name": label(launch), "names": ", ".join(grid), "error": error}
         raise TypeError(tr("{name} cannot be called with {names}: {error}", **words)) from None
+    if isinstance(executor, ProcessPoolExecutor):
+        _require_portable(launch, grid)
     each = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
     trials = []
     with progress_bar("sweep", len(each)) as progress:
@@ -106,6 +109,16 @@ def sweep(launch: Callable[..., Run], /, *, executor: Executor | None = None, **
             trials.append(trial)
             progress.update()
     return Sweep(grid, tuple(trials))
+
+
+def _require_portable(*things: object) -> None:
+    try:
+        pickle.dumps(things)
+    except (pickle.PicklingError, AttributeError, TypeError) as error:
+        words = N_(
+            "a process pool takes only functions and kernels that it can import, so no lambda ({error})"
+        )
+        raise TypeError(tr(words, error=error)) from None
 
 
 def _choices(name: str, values: Any) -> tuple[Any, ...]:

@@ -72,11 +72,13 @@ class CoreTrace:
                 return True
             if earlier.pipe is later.pipe and self.is_in_order(earlier):
                 return earlier.number < later.number
-        known = self.known_of_others(later.clock)  # signals can bring a core word of its own work, too
+        scalar_work = later.number - 1 if later.pipe is S else later.clock[S]
+        known = self.known_of_others(scalar_work)  # signals can bring a core word of its own work, too
         return known is not None and bool(known[earlier.core, earlier.pipe] >= earlier.number)
 
-    def known_of_others(self, clock: Clock) -> Array | None:
-        waits = bisect_right(self.learnt, clock[S], key=itemgetter(0))
+    def known_of_others(self, scalar_work: int) -> Array | None:
+        """What its waits have told it, once so many of its scalar unit's instructions have ended."""
+        waits = bisect_right(self.learnt, scalar_work, key=itemgetter(0))
         return self.learnt[waits - 1][1] if waits else None
 
     def tiles(self) -> dict[Instruction, int]:

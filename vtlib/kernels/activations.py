@@ -176,10 +176,12 @@ def run_activation(
     cores: int | None = None,
     tile: int | None = None,
     chip: ChipLike = DEFAULT_CHIP,
+    **options: Any,
 ) -> tuple[NDArray[Any], Run]:
     """`sigmoid`, `sinh` or `log_sigmoid` of an array of any shape.
 
     By default the tile is the largest that UB holds, on as many cores as there are tiles for.
+    `options` go to `emulate`.
     """
     dtype, chip = require_dtype("x", x, asc.half, asc.float32, asc.bfloat16), hardware.chip(chip)
     largest = max_tile(chip.ub_usable_bytes, 4 + SCRATCH_TENSORS * 4 // dtype.size_bytes, dtype=dtype)
@@ -190,5 +192,5 @@ def run_activation(
     if cores is None:
         cores = max(1, min(chip.vector_cores, ceil_div(x.size, tile)))
     z = np.empty(x.size, x.dtype)
-    run = emulate(kernel, x.ravel(), z, x.size, tile, cores=cores, chip=chip)
+    run = emulate(kernel, x.ravel(), z, x.size, tile, cores=cores, chip=chip, **options)
     return z.reshape(x.shape), run

@@ -45,11 +45,12 @@ def bias_add(x: asc.GlobalAddress, bias: asc.GlobalAddress, z: asc.GlobalAddress
     pipe.init_buffer(que=z_queue, num=2, len=tiling.tile_rows * row_bytes)
     pipe.init_buffer(que=bias_queue, num=1, len=row_bytes)
 
-    stop = first_row(asc.get_block_idx() + 1, tiling)
-    for left in range(0, width, pitch):  # outermost, so that each piece of the bias is loaded once
+    first, stop = first_row(asc.get_block_idx(), tiling), first_row(asc.get_block_idx() + 1, tiling)
+    busy_width = width if first < stop else 0  # an idle core needs no bias
+    for left in range(0, busy_width, pitch):  # outermost, so that each piece of the bias is loaded once
         columns = smaller(pitch, width - left)
         bias_local = load_rows(bias_queue, bias_gm[left:], 1, columns, width, pitch, 0.0)
-        for top in range(first_row(asc.get_block_idx(), tiling), stop, tiling.tile_rows):
+        for top in range(first, stop, tiling.tile_rows):
             rows = smaller(tiling.tile_rows, stop - top)
             x_local = load_rows(x_queue, x_gm[top * width + left :], rows, columns, width, pitch, 0.0)
             z_local = z_queue.alloc_tensor(z.dtype)

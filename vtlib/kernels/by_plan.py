@@ -21,6 +21,7 @@ def launch_by_plan(
     *more: int,
     chip: ChipLike,
     values: bool,
+    l2: str = "cold",
 ) -> tuple[NDArray[Any], Run]:
     """The kernel moves whole blocks, so arrays of a ragged length are padded for it."""
     require_inputs(x, y, plan.length, plan.dtype, tr("the plan's"))
@@ -28,7 +29,7 @@ def launch_by_plan(
         x, y = np.pad(x, (0, padding)), np.pad(y, (0, padding))
     z = np.zeros(plan.aligned_length, x.dtype)
     tiling = (plan.former_num, plan.former_length, plan.tail_length, plan.tile)
-    run = emulate(kernel, x, y, z, *tiling, *more, cores=plan.cores, chip=chip, values=values)
+    run = emulate(kernel, x, y, z, *tiling, *more, cores=plan.cores, chip=chip, values=values, l2=l2)
     return z[: plan.length], run
 
 

@@ -81,7 +81,12 @@ def tile_length(i: int, tile: int, length: int) -> int:
 
 
 def run_double_buffered(
-    x: NDArray[Any], y: NDArray[Any], plan: VectorPlan, chip: ChipLike = DEFAULT_CHIP, values: bool = True
+    x: NDArray[Any],
+    y: NDArray[Any],
+    plan: VectorPlan,
+    chip: ChipLike = DEFAULT_CHIP,
+    values: bool = True,
+    l2: str = "cold",
 ) -> tuple[NDArray[Any], Run]:
     """x + y by a plan, and the run that made it."""
-    return launch_by_plan(double_buffered_add, x, y, plan, chip=chip, values=values)
+    return launch_by_plan(double_buffered_add, x, y, plan, chip=chip, values=values, l2=l2)

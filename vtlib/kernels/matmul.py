@@ -140,6 +140,7 @@ def run_matmul(
     b: NDArray[Any],
     tiling: CubeTiling,
     values: bool = True,
+    l2: str = "cold",
     out_dtype: DTypeLike | None = None,
 ) -> tuple[NDArray[Any], Run]:
     """a x b by a tiling, on its chip. If the tiling says that B is transposed, `b` is n x k.
@@ -165,6 +166,7 @@ def run_matmul(
         cores=tiling.used_cores,
         chip=tiling.chip,
         values=values,
+        l2=l2,
     )
     return c, run
 

@@ -75,7 +75,10 @@ def run_queued(
     plan: VectorPlan,
     chip: ChipLike = DEFAULT_CHIP,
     values: bool = True,
+    l2: str = "cold",
     buffers: int = 2,
 ) -> tuple[NDArray[Any], Run]:
     """x + y by a plan, and the run that made it."""
-    return launch_by_plan(queued_add, x, y, plan, whole_number("buffers", buffers), chip=chip, values=values)
+    return launch_by_plan(
+        queued_add, x, y, plan, whole_number("buffers", buffers), chip=chip, values=values, l2=l2
+    )

@@ -72,10 +72,15 @@ def sample_add(
 
 
 def run_sample(
-    x: NDArray[Any], y: NDArray[Any], plan: VectorPlan, chip: ChipLike = DEFAULT_CHIP, values: bool = True
+    x: NDArray[Any],
+    y: NDArray[Any],
+    plan: VectorPlan,
+    chip: ChipLike = DEFAULT_CHIP,
+    values: bool = True,
+    l2: str = "cold",
 ) -> tuple[NDArray[Any], Run]:
     """x + y by a plan, and the run that made it."""
-    return launch_by_plan(sample_add, x, y, plan, chip=chip, values=values)
+    return launch_by_plan(sample_add, x, y, plan, chip=chip, values=values, l2=l2)
 
 
 def sample_data(scenario: int) -> tuple[NDArray[np.float16], NDArray[np.float16], NDArray[np.float16]]:

@@ -64,7 +64,10 @@ class Arguments(Words):
 class Running(Words):
     """`where` is a line, or `Running.AFTER`."""
 
-    SIGNAL = "{who} crashed {where}: {detail}. Look for a wild pointer, an index past an array or endless recursion."
+    SIGNAL = (
+        "{who} crashed {where}: {detail}. Look for a wild pointer, an index past an array or endless recursion. "
+        "A pointer into UB is not emulated."
+    )
     DIVISION = "{who} divides by zero {where}."
     INDEX = "{who} has an index past the end of a C++ array {where}."
     ENDLESS = "{who} was stopped {where}: it ran for {seconds} s without one call. Does a loop never end?"
@@ -75,6 +78,7 @@ class Running(Words):
         "{who} calls a kernel {where}. Only the host can: make that function a plain __aicore__ one."
     )
     ARGUMENT_COUNT = "{who} launches a kernel with too many or too few arguments {where}."
+    NEEDS_ATTRIBUTE = "the operator requires its attribute {detail}: pass {detail}=..."
     ATTRIBUTE = "the operator has no attribute {detail}."
     NO_BLOCKS = (
         "{name} is launched with {blocks} blocks, and the chip takes 1 to {most}. "

@@ -35,15 +35,15 @@ class Summary(Words):
     TIMES_ON_CORE = "{n} times, on {core}."
     TIMES_ON_CORES = "{n} times, on {cores} cores."
     ONCE_ON_CORE = "Once, on {core}."
-    GUESSED = "With values=False, get_value gives 0: if addresses come from the data, run it with values."
+    GUESSED = "With values=False, get_value gives 0, and so do a gather's offsets: if addresses come from the data, run it with values."
     AT_STAKE = "{advice} At stake: up to {stake:.2f} us of {duration:.2f}, by the model."
 
 
 class Capacity(Words):
     OVERFLOW = "{memory} has {size} B on a {chip}, and the kernel's buffers reach {end} B ({items}). The one from {source} is the first not to fit. {mend}"
     LOWER_ADDRESSES = "They take {total} B in all, so lower addresses would do."
-    LARGEST_TILE = "With all shrunk alike, the largest tile that fits is {length} {dtype} ({size} B), where {name} now has {now}; or use fewer buffers."
-    LARGEST_BUFFER = "With all shrunk alike, they fit when {name} has {size} B in place of {now}; or use fewer buffers."
+    LARGEST_TILE = "With {names} shrunk alike, the largest tile that fits is {length} {dtype} ({size} B), where {name} now has {now}; or use fewer buffers."
+    LARGEST_BUFFER = "With {names} shrunk alike, they fit when {name} has {size} B in place of {now}; or use fewer buffers."
     FEWER_BUFFERS = "Use fewer buffers."
     RESERVED = "{name} ({source}) reaches past UB byte {limit}, into the part that the toolkit reserves. That works until an API needs its scratch there."
     SPOILT = "{call} ({here}) uses the 8 KiB from UB byte {start} as its scratch, and so spoils {name} ({source}), which lies there. Keep every tensor below that byte."
@@ -202,7 +202,7 @@ class Race(Words):
     VECTORS_OVERLAP = "Without automatic sync, vector calls overlap: put pipe_barrier(PIPE_{pipe}) after {after} and before {before}."
     COPIES_OVERLAP = "{pipe} starts a copy before the last has ended: put pipe_barrier(PIPE_{pipe}) after {after} and before {before}."
     NO_SUCH_FLAG = "No flag joins {pipe} to {target}: put pipe_barrier(PIPE_ALL) before {before}."
-    FORGOT_SLOT = "The flags take turns between ids, as for two buffers, but every tile uses the same bytes of {name}. Give each slot its own offset."
+    FORGOT_SLOT = "The flags take turns between ids, as for two buffers, but one tile uses the same bytes of {name} as the next. Give each slot its own offset, a whole tile from the other."
     USE_QUEUE = "Better, let {owner} do that: enque the tensor once it is filled, deque it before its use, and free it after the last."
     WRONG_QUEUE = "Better, let {owner} do that: its position guards only {producer} and {consumer}, and this use needs {needed}."
     VECIN_QUEUE = "a VECIN queue"
@@ -284,6 +284,7 @@ class NoOverlap(Words):
     TWO_BUFFERS = "Give each tensor two buffers, each with its own event id, and free each as early as its last reader allows."
     SOME_SINGLE = "Some tensors have a second buffer, but not {names}: give one to each."
     WAITS_TOO_LONG = "Each tensor has a second buffer already, but that load waits at {source} for {flag}. Let it wait only for the last reader of its own buffer: give each buffer its own event id, and free it as early as that reader allows."
+    NEEDLESS_FLAG = "Each tensor has a second buffer already, but the wait for {flag} at {source} holds that load back. The queues set their own flags: take this one out."
     SCALAR_WAITS = "Each tensor has a second buffer already, but the scalar unit waits for each tile before it issues the next load. Issue that load first."
     BARRIER = "Use flags in place of the barrier on all pipes ({source})."
 

@@ -62,6 +62,7 @@ class Exports(Words):
         "the kernel uses `{name}`, a {kind} that pyasc will not have; "
         "work out what it needs on the host, and pass that as int arguments"
     )
+    STARRED = "pyasc needs each field of {call} written out, with no * or **"
     NO_SOURCE = "{name} cannot be exported: it has no `def` or `class` in a file or a cell"
     UNDEFINED = "{name} uses `{read}`, which is not defined at the top level of its file"
     BAD_SETTING = "--set takes NAME=VALUE, such as tile=3200, not {text!r}"

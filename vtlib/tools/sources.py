@@ -16,7 +16,15 @@ from typing import Any
 _IMPORTS = (ast.Import, ast.ImportFrom)
 _DEFS = (ast.FunctionDef, ast.ClassDef)
 _ANY = "*"  # stands for every name
-_ONLY_READ = {*vars(builtins), "vtlib", "asc", "display"} - {"setattr", "delattr", "next", "vars"}
+_ONLY_READ = {*vars(builtins), "vtlib", "asc", "display"} - {
+    "setattr",
+    "delattr",
+    "next",
+    "vars",
+    "map",
+    "filter",
+}
+_HAND_ON_NOTHING = {"len", "int", "float", "bool", "str", "repr", "range", "sum", "vtlib", "asc"}
 
 
 @dataclass(frozen=True)
@@ -129,33 +137,48 @@ def _definition(node: ast.stmt, text: str) -> Definition:
         match part:
             case ast.Global(names):
                 changes |= set(names)
+            case ast.NamedExpr(ast.Name(name), value):
+                changes.add(name)  # even from inside a comprehension
+                touches |= _roots(value)
             case ast.Subscript(ctx=ast.Store() | ast.Del()) | ast.Attribute(ctx=ast.Store() | ast.Del()):
-                changes |= _roots(part) & reads
+                changes |= {_head(part)} & reads
+                touches |= _roots(part)
             case ast.alias("*") | ast.Call(ast.Name("exec" | "globals" | "locals")):
                 changes.add(_ANY)
-            case ast.Call(ast.Name() | ast.Attribute() as function) if not _roots(function) & _ONLY_READ:
+            case ast.Call(ast.Name() | ast.Attribute() as function) if _head(function) not in _ONLY_READ:
                 touches = touches.union(
                     *map(_roots, [function, *part.args, *(it.value for it in part.keywords)])
                 )
-            case ast.Assign(value=value) | ast.AnnAssign(value=value) | ast.For(iter=value) if value:
+            case (
+                ast.Assign(value=value)
+                | ast.AnnAssign(value=value)
+                | ast.Return(value)
+                | ast.Lambda(body=value)
+                | ast.For(iter=value)
+                | ast.comprehension(iter=value)
+            ) if value:
                 touches |= _roots(value)  # it may now have a second name
     return Definition(
         node, text, frozenset(binds), reads, frozenset(at_once), frozenset(changes), reads & touches
     )
 
 
-def _roots(value: ast.expr) -> set[str]:
-    """The names whose values, or parts of them, this expression hands on."""
-    match value:
-        case ast.Name(name):
-            return {name}
-        case (
-            ast.Subscript(inner) | ast.Attribute(inner) | ast.Starred(inner) | ast.Call(ast.Attribute(inner))
-        ):
-            return _roots(inner)
-        case ast.Tuple(items) | ast.List(items) | ast.Dict(values=items):
-            return set().union(*map(_roots, items))
-    return set()
+def _head(value: ast.expr) -> str:
+    """`a`, of `a.b[c](d)`."""
+    while isinstance(value, ast.Subscript | ast.Attribute | ast.Call):
+        value = value.func if isinstance(value, ast.Call) else value.value
+    return value.id if isinstance(value, ast.Name) else ""
+
+
+def _roots(value: ast.AST) -> set[str]:
+    """The names whose values, or parts of them, this expression may hand on."""
+    if isinstance(value, ast.Name):
+        return {value.id}
+    if isinstance(value, ast.Compare | ast.JoinedStr) or (
+        isinstance(value, ast.Call) and _head(value) in _HAND_ON_NOTHING
+    ):
+        return set()
+    return set().union(*map(_roots, ast.iter_child_nodes(value)))
 
 
 def _with_their_calls(available: list[Definition]) -> list[Definition]:
@@ -166,7 +189,9 @@ def _with_their_calls(available: list[Definition]) -> list[Definition]:
         names = it.reads - seen
         seen |= names
         for other in available:
-            if isinstance(other.node, _DEFS) and other.binds & names:
+            if other.binds & names and any(
+                isinstance(it, (*_DEFS, ast.Lambda)) for it in ast.walk(other.node)
+            ):
                 yield from used(other, seen)
 
     found = []

@@ -10,6 +10,7 @@
 #include "vt/enums.h"
 #include "vt/params.h"
 #include "vt/tensors.h"
+#include "vt/element.h"
 #include "vt/queues.h"
 #include "vt/sync.h"
 #include "vt/copies.h"
@@ -19,3 +20,5 @@
 #include "vt/debug.h"
 #include "vt/tiling.h"
 #include "vt/lacking.h"
+
+namespace tik2 = AscendC;  // its first name

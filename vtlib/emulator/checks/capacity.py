@@ -55,10 +55,11 @@ def _largest_tile(placed: Collection[Declaration]) -> Message:
     size = tile.size_bytes * room // sum(sizes) // step * step
     if size <= 0:
         return Say.FEWER_BUFFERS()
+    names = ", ".join(dict.fromkeys(it.label for it in growing))
     if tile.dtype is None:
-        return Say.LARGEST_BUFFER(name=tile.label, size=size, now=tile.size_bytes)
+        return Say.LARGEST_BUFFER(names=names, name=tile.label, size=size, now=tile.size_bytes)
     length, now = (it // tile.dtype.size_bytes for it in (size, tile.size_bytes))
-    return Say.LARGEST_TILE(size=size, length=length, dtype=tile.dtype, name=tile.label, now=now)
+    return Say.LARGEST_TILE(names=names, size=size, length=length, dtype=tile.dtype, name=tile.label, now=now)
 
 
 def _explain_reserved(chip: Chip, culprit: Declaration) -> Evidence:

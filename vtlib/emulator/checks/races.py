@@ -133,8 +133,8 @@ def _forgets_its_slot(trace: CoreTrace, hazard: Hazard) -> bool:
             if it.params.pipes == pair or (first.pipe is second.pipe and first.pipe is it.params.target):
                 ids[it.source, it.params.event].add(it.params.id)
     writer = second if any(it is access for it in second.writes) else first
-    starts = [it.writes[-1].start for it in trace.by_pipe[writer.pipe] if it.source == writer.source]
-    return any(len(it) > 1 for it in ids.values()) and len(starts) > 1 and len(set(starts)) == 1
+    tiles = [it.writes[-1] for it in trace.by_pipe[writer.pipe] if it.source == writer.source]
+    return any(len(it) > 1 for it in ids.values()) and len(tiles) > 1 and tiles[0].meets(tiles[1])
 
 
 def _explain_overlap(traces: Sequence[CoreTrace], hazard: Hazard) -> Evidence:

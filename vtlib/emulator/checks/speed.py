@@ -13,7 +13,7 @@ from vtlib.emulator.moves import LOAD, STORE
 from vtlib.emulator.timing import Timing
 from vtlib.emulator.trace import CoreTrace
 from vtlib.hardware import Chip, Pipe
-from vtlib.hardware.pipes import FIX, MTE2, MTE3
+from vtlib.hardware.pipes import FIX, MTE2, MTE3, S
 from vtlib.messages import Message
 from vtlib.messages.findings import Imbalance, NoOverlap, SmallCopy, Summary
 
@@ -121,7 +121,11 @@ class Adviser:
         if single:
             return NoOverlap.SOME_SINGLE(names=", ".join(single))
         program = self.last.program
-        waits = [it for it in program[: program.index(load)] if it.op is WAIT_FLAG and it.pipe is MTE2]
+        held = [it for it in program[: program.index(load)] if it.op is WAIT_FLAG and it.pipe in (MTE2, S)]
+        by_hand = [it for it in held if not it.params.owner and it.params.source is MTE3]
+        if by_hand and load.writes[0].buffer.declaration.pipes and not has_barriers:
+            return NoOverlap.NEEDLESS_FLAG(flag=by_hand[-1].params, source=by_hand[-1].source)
+        waits = [it for it in held if it.pipe is MTE2]
         if has_barriers or not waits:
             return None if has_barriers else NoOverlap.SCALAR_WAITS()
         return NoOverlap.WAITS_TOO_LONG(flag=waits[-1].params, source=waits[-1].source)

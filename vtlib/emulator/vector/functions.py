@@ -60,6 +60,11 @@ def relu(values: Array) -> Array:
     return np.asarray(np.maximum(values, values.dtype.type(0)))
 
 
+def divided(a: Array, b: Array) -> Array:
+    """Integers round towards 0, and exactly: a float64 cannot hold every 64-bit one."""
+    return np.asarray((a - np.fmod(a, b)) // b if a.dtype.kind in "iu" else a / b)
+
+
 def product_added(a: Array, b: Any, addend: Array) -> Array:
     return np.asarray(a.astype(addend.dtype) * np.asarray(b).astype(addend.dtype) + addend)
 
@@ -71,8 +76,11 @@ def shift_right(work: Work, dst: Array, src: Array) -> None:
 
 def ramp(work: Work, dst: Array) -> None:
     lanes = work.lanes
-    dst[...] = lanes.keep(np.arange(lanes.repeats * lanes.width).reshape(-1, lanes.width)) + float(
-        work.scalar
+    dst[...] = (
+        lanes.keep(np.arange(lanes.repeats * lanes.width).reshape(-1, lanes.width)).astype(
+            dst.dtype if dst.dtype.kind in "iu" else float
+        )
+        + work.scalar
     )
 
 

@@ -70,6 +70,7 @@ class Row:
     reads_dst: bool = False
     accumulates: bool = False  # dst may be src1 too, with a repeat stride of 0
     is_approximate: bool = False
+    is_shift: bool = False  # its scalar is a number of bits
     cpp: tuple[str, ...] = ()  # its names in C++, where they are not just its own in CamelCase
     op: Operation = field(init=False)
     stepwise_op: Operation = field(init=False)
@@ -101,7 +102,7 @@ _ROWS = (
     Row("add", BINARY, "src0 + src1", each(np.add), COMMON, (*_SCALAR_3510, *UNSIGNED), accumulates=True),
     Row("sub", BINARY, "src0 - src1", each(np.subtract), COMMON, (*_SCALAR_3510, *UNSIGNED), accumulates=True),
     Row("mul", BINARY, "src0 * src1", each(np.multiply), COMMON, (_BF16, *LONGS, *UNSIGNED), accumulates=True),
-    Row("div", BINARY, "src0 / src1", each(np.divide), FLOATS, (*INTEGERS, *LONGS), _SLOW),
+    Row("div", BINARY, "src0 / src1", each(f.divided), FLOATS, (*INTEGERS, *LONGS), _SLOW),
     Row("max", BINARY, "max(src0, src1)", each(np.maximum), COMMON, (*_SCALAR_3510, *UNSIGNED), accumulates=True),
     Row("min", BINARY, "min(src0, src1)", each(np.minimum), COMMON, (*_SCALAR_3510, *UNSIGNED), accumulates=True),
     Row("bitwise_and", BINARY, "src0 and src1, by bit", each(np.bitwise_and), WORDS, (_INT32, _UINT32, *BYTES, *LONGS), cpp=("And",)),
@@ -120,8 +121,8 @@ _ROWS = (
     Row("mins", WITH_SCALAR, "min(src, scalar)", each(np.minimum), COMMON, _SCALAR_3510),
     Row("leaky_relu", WITH_SCALAR, "src, times scalar where it is negative", each(lambda x, s: np.where(x < 0, x * s, x)), FLOATS),
     Row("axpy", WITH_SCALAR, "src * scalar + dst", each(lambda x, dst, s: product_added(x, s, dst)), FLOATS, (_BF16, *LONGS), converts=_WIDENS, reads_dst=True),
-    Row("shift_left", WITH_SCALAR, "src << scalar", each(np.left_shift), INTEGERS, (*BYTES, *LONGS)),
-    Row("shift_right", SHIFT, "src >> scalar", f.shift_right, INTEGERS, (*BYTES, *LONGS)),
+    Row("shift_left", WITH_SCALAR, "src << scalar", each(np.left_shift), INTEGERS, (*BYTES, *LONGS), is_shift=True),
+    Row("shift_right", SHIFT, "src >> scalar", f.shift_right, INTEGERS, (*BYTES, *LONGS), is_shift=True),
     Row("abs", UNARY, "abs(src)", each(np.abs), FLOATS, (_INT8, _INT16, _INT32, _INT64)),
     Row("relu", UNARY, "max(src, 0)", each(relu), (*FLOATS, _INT32), (_INT64,)),
     Row("bitwise_not", UNARY, "not src, by bit", each(np.invert), WORDS, (_INT32, _UINT32, *BYTES, *LONGS), cpp=("Not",)),

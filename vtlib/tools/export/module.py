@@ -156,6 +156,8 @@ def _with_whole_mmad_params(text: str, scope: dict[str, Any]) -> str:
         }
         named = {it.arg for it in call.keywords}
         if ast.unparse(call.func).rpartition(".")[2] in names and not named >= set(_MMAD_SWITCHES):
+            if None in named or any(isinstance(it, ast.Starred) for it in call.args):
+                raise ValueError(Exports.STARRED(call=ast.unparse(call)))
             values = {name: repr(fields[name].default) for name in ("m", "n", "k", *_MMAD_SWITCHES)}
             values |= {name: ast.unparse(value) for name, value in given.items()}
             whole = f"{ast.unparse(call.func)}({', '.join(map('='.join, values.items()))})"

@@ -109,6 +109,7 @@ struct RuntimeAttrs {
         float real;
         bool truth;
         ContinuousVector list;
+        bool is_needed;  // it is required, and has not been given
     };
     std::vector<Value> values;
 
@@ -198,6 +199,8 @@ struct InferShapeContext {
     RuntimeAttrs attrs;
     const Shape* GetInputShape(size_t) const { return &shape; }
     const Shape* GetOptionalInputShape(size_t) const { return &shape; }
+    const Shape* GetRequiredInputShape(size_t) const { return &shape; }
+    const Shape* GetDynamicInputShape(size_t, size_t) const { return &shape; }
     const Tensor* GetInputTensor(size_t) const { return nullptr; }
     const Tensor* GetInputDesc(size_t) const { return nullptr; }
     const char* GetNodeName() const { return "operator"; }
@@ -245,7 +248,9 @@ inline void call_tiling(ge::graphStatus (*function)(gert::TilingContext*), char*
             while (*word == ':') tensors.back().bytes.push_back(strtol(word + 1, &word, 16));
         }
     }
-    size_t outputs = std::max<size_t>(output_count, 1);
+    for (auto& it : attrs)
+        if (it.is_needed) fail(Here({}, "", 0, ""), "NEEDS_ATTRIBUTE", it.name.c_str());
+    size_t outputs = input_count ? output_count : 1;  // an operator that works in place declares none
     if (tensors.size() == 1) tensors.resize(std::max<size_t>(input_count, 1) + outputs, tensors[0]);
     auto first_output = tensors.end() - std::min(outputs, tensors.size());
     context.inputs.assign(tensors.begin(), first_output), context.outputs.assign(first_output, tensors.end());
@@ -280,7 +285,8 @@ struct OpParamDef {
 struct OpAttrDef {
     OpAttrDef& String(const char* text = "") {
         auto& last = vt::declared_attrs.values.back();
-        return last = gert::RuntimeAttrs::parsed(last.name, text), *this;
+        bool is_needed = last.is_needed;
+        return last = gert::RuntimeAttrs::parsed(last.name, text), last.is_needed = is_needed, *this;
     }
     OpAttrDef& Float(float value = 0) {
         char text[32];
@@ -295,10 +301,13 @@ struct OpAttrDef {
         return String(text.str().c_str());
     }
     OpAttrDef& ListInt(const std::vector<int64_t>& values = {}) { return ListFloat({values.begin(), values.end()}); }
-    VT_IGNORES(OpAttrDef, AttrType)
+    OpAttrDef& AttrType(Option option) { return vt::declared_attrs.values.back().is_needed = option == REQUIRED, *this; }
 };
 
 struct OpAICoreConfig {
+    OpParamDef parameter;
+    OpParamDef& Input(const char*) { return parameter; }
+    OpParamDef& Output(const char*) { return parameter; }
     VT_IGNORES(OpAICoreConfig, DynamicCompileStaticFlag) VT_IGNORES(OpAICoreConfig, DynamicFormatFlag)
     VT_IGNORES(OpAICoreConfig, DynamicRankSupportFlag) VT_IGNORES(OpAICoreConfig, DynamicShapeSupportFlag)
     VT_IGNORES(OpAICoreConfig, NeedCheckSupportFlag) VT_IGNORES(OpAICoreConfig, PrecisionReduceFlag)

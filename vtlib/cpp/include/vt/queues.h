@@ -87,6 +87,10 @@ public:
     LocalTensor<T> AllocTensor(VT_HERE) { return Get<T>(here); }
     template <class T>
     void FreeTensor(const LocalTensor<T>&) {}
+    template <class T>
+    void EnQue(const LocalTensor<T>&) {}
+    template <class T>
+    LocalTensor<T> DeQue(VT_HERE) { return Get<T>(here); }
 };
 
 }  // namespace AscendC

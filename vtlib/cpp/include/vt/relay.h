@@ -49,6 +49,16 @@ extern bool on_core;
 extern uint64_t tiling_key;
 
 void begin(const Call& call, int result);
+
+// A `tensor(i)` that has been neither read nor assigned to. If it outlives its statement, as under `auto`, it
+// is a copy, and must be read before anything else happens.
+struct Unread {
+    virtual void read() const = 0;
+};
+inline const Unread* unread;
+inline void read_unread() {
+    if (unread) unread->read();
+}
 void end();
 Answer answer();
 void open(char bracket);
@@ -133,19 +143,19 @@ struct Handle {
 // Calls are sent in batches, so a core runs ahead of the engine until it asks for something.
 template <class... Arguments>
 void send(const Call& call, const Arguments&... arguments) {
-    begin(call, 0), (put(arguments), ...), end();
+    read_unread(), begin(call, 0), (put(arguments), ...), end();
 }
 
 template <class... Arguments>
 Handle make(const Call& call, const Arguments&... arguments) {
     Handle result{new_handle()};
-    begin(call, result.id), (put(arguments), ...), end();
+    read_unread(), begin(call, result.id), (put(arguments), ...), end();
     return result;
 }
 
 template <class T = int64_t, class... Arguments>
 T ask(const Call& call, const Arguments&... arguments) {
-    begin(call, -1), (put(arguments), ...), end();
+    read_unread(), begin(call, -1), (put(arguments), ...), end();
     if constexpr (std::is_integral_v<T>) return T(answer().whole);
     else return T(answer().real);
 }

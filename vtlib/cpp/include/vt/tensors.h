@@ -19,28 +19,16 @@ struct View {
 };
 
 template <class T>
+class Element;
+
+template <class T>
 struct Tensor : View {
     using PrimType = T;
-
-    // What `tensor(i)` gives: it can be read or assigned to.
-    struct Element {
-        const Tensor tensor;
-        uint64_t index;
-        Here here;
-        operator T() const { return tensor.GetValue(index, here); }
-        template <class U, If<std::is_arithmetic_v<U> && !std::is_arithmetic_v<T>> = 0>
-        explicit operator U() const { return U(tensor.GetValue(index, here)); }
-        void operator=(T value) { tensor.SetValue(index, value, here); }
-        void operator=(const Element& other) { *this = other.operator T(); }
-        void operator+=(T value) { *this = T(operator T() + value); }
-        void operator-=(T value) { *this = T(operator T() - value); }
-        void operator*=(T value) { *this = T(operator T() * value); }
-    };
 
     T GetValue(int64_t index, VT_HERE) const { return ask<T>({here, ".get_value"}, *this, index); }
     template <class U = T>
     void SetValue(int64_t index, U value, VT_HERE) const { send({here, ".set_value"}, *this, index, T(value)); }
-    Element operator()(uint64_t index, VT_HERE) const { return {*this, index, here}; }
+    Element<T> operator()(uint64_t index, VT_HERE) const { return {*this, index, here}; }
     void SetShapeInfo(const AscendC::ShapeInfo& shape) { vt_shape = shape; }
     AscendC::ShapeInfo GetShapeInfo() const { return vt_shape; }
     void vt_put() const { open('['), put_signed(vt_handle.id), put_signed(vt_offset), put(dtype<T>), close(']'); }

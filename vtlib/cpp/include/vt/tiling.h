@@ -39,6 +39,12 @@ T read_tiling(const void* address, VT_HERE) {
 #define ICPU_SET_TILING_KEY(key) (vt::tiling_key = (key))
 enum class KernelMode { MIX_MODE, AIC_MODE, AIV_MODE, MIX_AIC_1_1 };
 
+// Kernels check that it is not null. It is no array's, so any other use is refused.
+inline uint8_t* GetSysWorkSpacePtr() {
+    static uint8_t unused;
+    return &unused;
+}
+
 namespace AscendC {
 
 using ::KernelMode;
@@ -50,5 +56,6 @@ inline void GmFree(void* pointer, VT_HERE) { vt::release(here, pointer); }
 inline uint8_t* GetUserWorkspace(uint8_t* workspace) { return workspace; }
 inline void SetSysWorkspace(uint8_t*) {}
 inline void SetSysWorkSpace(uint8_t*) {}
+using ::GetSysWorkSpacePtr;
 
 }  // namespace AscendC
