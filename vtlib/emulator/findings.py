@@ -76,7 +76,7 @@ class Finding:
     stake_us: float | None = None  # for advice on speed: the modelled time that a mend could win
     count: int = 1
     cores: tuple[int, ...] = ()
-    said: Message = field(kw_only=True, compare=False)  # the message as a code with arguments
+    said: Message | None = field(default=None, compare=False)  # the message as a code with arguments
 
     @property
     def lines(self) -> tuple[int, ...]:

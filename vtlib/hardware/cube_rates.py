@@ -5,7 +5,7 @@
 
 from dataclasses import dataclass
 
-from vtlib.hardware.rates import Constant
+from vtlib.hardware.rates import FREE, NO_LIMIT, Constant
 
 
 @dataclass(frozen=True)
@@ -22,9 +22,9 @@ class CubeRates:
     mmad_start_cycles: Constant  # lost by each mmad, even back to back
     mmad_latency_cycles: Constant
     float_cycles: Constant  # for one pair of float fractals; the other types take one cycle
-    set_up_us: Constant  # what a Cube kernel takes to start, beyond the launch
-    miss_ns: Constant  # these two are as in `Rates`, for a Cube core
-    shared_gb_s: Constant
+    set_up_us: Constant = FREE  # what a Cube kernel takes to start, beyond the launch
+    miss_ns: Constant = FREE  # these two are as in `Rates`, for a Cube core
+    shared_gb_s: Constant = NO_LIMIT
 
 
 _PEAK_RATES = "asc-devkit, the table of the Cube instructions' peak rates"

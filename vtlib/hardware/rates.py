@@ -14,32 +14,41 @@ class Constant:
     source: str
 
 
+# For the finer effects, where the rates of a user's own chip leave them out.
+FREE = Constant(0, "assumed", "no such cost")
+NO_LIMIT = Constant(float("inf"), "assumed", "no such limit")
+
+
 @dataclass(frozen=True)
 class Rates:
     """What copies and vector work cost on one architecture. One GB/s is one byte a nanosecond."""
 
     launch_us: Constant  # on one core
-    launch_all_us: Constant  # the more that it takes to start every core
-    wave_us: Constant  # between two blocks on one core
     hbm_gb_s: Constant  # one cap, shared by the loads and stores of all cores
     l2_gb_s: Constant  # the same, for what L2 serves
     burst_bytes: Constant  # HBM time lost, in bytes, when an idle pipe starts to copy
-    spill_share: Constant  # of the data, the part that L2 loses for each L2-full beyond the first
     bypass_store_share: Constant  # of stored bytes, the part that spills even when loads leave L2 alone
-    fill_bytes: Constant  # what L2 fetches at once
-    split_bytes: Constant  # what a row loses by touching one 512 B line more than it needs
-    miss_ns: Constant  # the least that a core takes for each line from HBM, however little of it it wants
-    shared_gb_s: Constant  # one address in HBM, to all the cores that read it together
-    queued_readers: Constant  # through L2, the most that queue so; the others fall behind, and find it there
     load_gb_s: Constant  # one core, GM to UB
     store_gb_s: Constant  # one core, UB to GM
     latency_ns: Constant  # a load's round trip; a store goes one way and takes half
     copy_interval_ns: Constant  # the least time between two copies on one pipe
     vector_start_cycles: Constant
-    vector_chain_cycles: Constant  # the least time from the start of a call to that of one that depends on it
-    reduce_cycles: Constant  # the more that a reduction takes to start
     read_write_cycles: Constant  # a repeat whose write meets a read in one bank
     scalar_cycles: Constant  # one get_value or set_value
+    launch_all_us: Constant = FREE  # the more that it takes to start every core
+    wave_us: Constant = FREE  # between two blocks on one core
+    # of the data, the part that L2 loses for each L2-full beyond the first
+    spill_share: Constant = Constant(1, "assumed", "all of the excess")
+    fill_bytes: Constant = Constant(512, "assumed", "a whole line")  # what L2 fetches at once
+    split_bytes: Constant = FREE  # what a row loses by touching one 512 B line more than it needs
+    # the least that a core takes for each line from HBM, however little of it it wants
+    miss_ns: Constant = FREE
+    shared_gb_s: Constant = NO_LIMIT  # one address in HBM, to all the cores that read it together
+    # through L2, the most that queue so; the others fall behind, and find it there
+    queued_readers: Constant = Constant(1, "assumed", "no queue")
+    # the least time from the start of a call to that of one that depends on it
+    vector_chain_cycles: Constant = FREE
+    reduce_cycles: Constant = FREE  # the more that a reduction takes to start
     cross_core_ns: Constant = Constant(500, "assumed", "a signal between cores, as about two trips to GM")
 
     def spilled(self, l2_fulls: float) -> float:

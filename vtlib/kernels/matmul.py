@@ -140,8 +140,8 @@ def run_matmul(
     b: NDArray[Any],
     tiling: CubeTiling,
     values: bool = True,
-    l2: str = "cold",
     out_dtype: DTypeLike | None = None,
+    l2: str = "cold",
 ) -> tuple[NDArray[Any], Run]:
     """a x b by a tiling, on its chip. If the tiling says that B is transposed, `b` is n x k.
 

@@ -75,8 +75,8 @@ def run_queued(
     plan: VectorPlan,
     chip: ChipLike = DEFAULT_CHIP,
     values: bool = True,
-    l2: str = "cold",
     buffers: int = 2,
+    l2: str = "cold",
 ) -> tuple[NDArray[Any], Run]:
     """x + y by a plan, and the run that made it."""
     return launch_by_plan(

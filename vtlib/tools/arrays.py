@@ -1,9 +1,10 @@
 """Opens an output and its golden file, raw or `.npy`, without reading them into memory."""
 
 import codecs
+import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,24 +28,21 @@ _PACKED = {
 @dataclass(frozen=True)
 class ArrayFile:
     path: Path
-    mapped: NDArray[Any]
-
-    @property
-    def dtype(self) -> np.dtype[Any]:
-        return self.mapped.dtype.newbyteorder("=")
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self.mapped.shape
+    dtype: np.dtype[Any]
+    shape: tuple[int, ...]
+    start_bytes: int = 0
+    column_major: bool = False
 
     @property
     def length(self) -> int:
-        return self.mapped.size
+        return math.prod(self.shape)
 
     def read(self, start: int, length: int) -> NDArray[Any]:
-        """Elements in row-major order, however they are stored."""
-        flat = self.mapped.reshape(-1) if self.mapped.flags.c_contiguous else self.mapped.flat
-        return np.asarray(flat[start : start + length], self.dtype)
+        """Elements in row-major order and this machine's byte order, however they are stored."""
+        order: Literal["F", "C"] = "F" if self.column_major else "C"
+        mapped = np.memmap(self.path, self.dtype, "r", self.start_bytes, self.shape, order)
+        flat = mapped.flat if self.column_major else mapped.reshape(-1)
+        return np.asarray(flat[start : start + length], self.dtype.newbyteorder("="))
 
 
 def open_pair(output: Path, golden: Path, dtype: DTypeLike | None = None) -> tuple[ArrayFile, ArrayFile]:
@@ -52,7 +50,7 @@ def open_pair(output: Path, golden: Path, dtype: DTypeLike | None = None) -> tup
     typed = [
         _npy(path, said_raw=dtype is not None and path.suffix.lower() == ".bin") for path in (output, golden)
     ]
-    known = {str(file.path): file.dtype for file in typed if file}
+    known = {str(file.path): file.dtype.newbyteorder("=") for file in typed if file}
     if dtype is not None:
         known["--dtype"] = as_dtype(dtype).numpy
     if len({each.name for each in known.values()}) > 1:
@@ -92,11 +90,12 @@ def _npy(path: Path, said_raw: bool) -> ArrayFile | None:
         raise ValueError(
             Arrays.TOO_LONG(path=path, shape=mapped.shape, needed=mapped.nbytes, size=size_bytes)
         )
-    if mapped.dtype == np.dtype("V2"):  # how NumPy saves bfloat16
-        return ArrayFile(path, mapped.view(DType.BFLOAT16.numpy))
-    if mapped.dtype.kind not in "biuf" or mapped.dtype.itemsize > 8:
-        raise ValueError(Arrays.BAD_DTYPE(path=path, dtype=mapped.dtype))
-    return ArrayFile(path, mapped)
+    dtype = mapped.dtype
+    if dtype == np.dtype("V2"):  # how NumPy saves bfloat16
+        dtype = DType.BFLOAT16.numpy
+    elif dtype.kind not in "biuf" or dtype.itemsize > 8:
+        raise ValueError(Arrays.BAD_DTYPE(path=path, dtype=dtype))
+    return ArrayFile(path, dtype, mapped.shape, mapped.offset, not mapped.flags.c_contiguous)
 
 
 def _refuse_other_formats(path: Path, head: bytes) -> None:
@@ -116,4 +115,4 @@ def _refuse_other_formats(path: Path, head: bytes) -> None:
 def _raw(path: Path, dtype: np.dtype[Any]) -> ArrayFile:
     if (size_bytes := path.stat().st_size) % dtype.itemsize:
         raise ValueError(Arrays.RAGGED(path=path, size=size_bytes, dtype=dtype, each=dtype.itemsize))
-    return ArrayFile(path, np.memmap(path, dtype, "r"))
+    return ArrayFile(path, dtype, (size_bytes // dtype.itemsize,))

@@ -44,16 +44,18 @@ class Wrong:
     misconception: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Failure:
-    said: Line | list[Line]
-    picture: object = None  # for `views.show`
-    symptom: object = None  # equal for answers that go wrong in the same way
-    case: Any = None
+    lines: list[Line]
+    picture: object  # for `views.show`
+    symptom: object  # equal for answers that go wrong in the same way
+    case: Any
 
-    @property
-    def lines(self) -> list[Line]:
-        return self.said if isinstance(self.said, list) else [self.said]
+    def __init__(
+        self, text: Line | list[Line], picture: object = None, symptom: object = None, case: Any = None
+    ) -> None:
+        self.lines = text if isinstance(text, list) else [text]
+        self.picture, self.symptom, self.case = picture, symptom, case
 
     @property
     def text(self) -> str:

@@ -23,7 +23,7 @@ class Work(NamedTuple):
     opening_rows: Numbers  # of A, that all the cores' first tiles touch
     opening_across: Numbers  # how many of those tiles lie side by side
     read_length: Numbers  # the rows of A and the columns of B that all tiles read, with repeats
-    in_step: Numbers  # how often cores side by side reach a new row of tiles together
+    in_step: Numbers = 1  # how often cores side by side reach a new row of tiles together
 
     def take(self, candidates: Numbers) -> "Work":
         return Work(*(field[..., candidates] for field in self))
