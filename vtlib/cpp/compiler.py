@@ -21,6 +21,7 @@ from vtlib.cpp.diagnostics import explain
 from vtlib.cpp.errors import CompileError, NoCompilerError
 from vtlib.cpp.process import started
 from vtlib.cpp.sources import Sources
+from vtlib.emulator.progress import on_progress
 from vtlib.messages.cpp import Building
 
 INSTALL = f'"{sys.executable}" -m pip install ziglang'
@@ -115,6 +116,7 @@ def _run(arguments: list[str], folder: Path, units: Sequence[Sources]) -> None:
         output = None
         while output is None:
             bar.update(0)
+            on_progress.get()()
             with suppress(subprocess.TimeoutExpired):
                 output = process.communicate(timeout=1)[0]
     if process.returncode:

@@ -19,7 +19,7 @@ from vtlib.emulator.core import Core, Halt
 from vtlib.emulator.findings import Report
 from vtlib.emulator.instruction import Instruction, Operation
 from vtlib.emulator.memory import on_chip_memories
-from vtlib.emulator.progress import progress_bar
+from vtlib.emulator.progress import on_progress, progress_bar
 from vtlib.emulator.run import Run
 from vtlib.emulator.signals import Channel, Signals
 from vtlib.emulator.source import FrontEnd
@@ -85,9 +85,7 @@ class Launch:
                 self._run_cores(body)
                 check_signals(self.signals, report)
                 check_gm(traces, self._executed, self._mends, report)
-                timing = time_traces(
-                    traces, settings.chip, lambda: self._progress.update(0), warm=settings.l2 == "warm"
-                )
+                timing = time_traces(traces, settings.chip, self._show_progress, warm=settings.l2 == "warm")
                 if not report.has_error:
                     Adviser(traces, settings.chip, timing, report).advise()
         finally:
@@ -103,7 +101,11 @@ class Launch:
         self.next_tick = min(self.issued + _TICK_INSTRUCTIONS, limit + 1)
         if trace.index and (first := len(self.traces[0].program)):
             self._progress.total = max(first * len(self.traces), self.issued)  # judged by the first core
+        self._show_progress()
+
+    def _show_progress(self) -> None:
         self._progress.update(self.issued - self._progress.n)
+        on_progress.get()()
 
     def wait(self, core: Core, op: Operation, channels: Sequence[Channel]) -> None:
         """Hold a core until one of the channels is up."""

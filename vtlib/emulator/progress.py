@@ -1,11 +1,16 @@
 """A progress bar that appears only once the work has taken a second, and leaves nothing behind."""
 
 import sys
+from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any, NoReturn
 
 from tqdm import tqdm
 
 _DELAY_S = 1.0
+
+# Called as a launch or a build gets on, for whoever must tell long work from an endless loop.
+on_progress: ContextVar[Callable[[], None]] = ContextVar("on_progress", default=lambda: None)
 
 
 def progress_bar(name: str, total: int | None = None) -> "tqdm[NoReturn]":

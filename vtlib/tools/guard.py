@@ -3,7 +3,6 @@
 import builtins
 import contextvars
 import ctypes
-import gc
 import inspect
 import io
 import linecache
@@ -19,12 +18,15 @@ from types import FrameType
 from typing import Any, NoReturn, TypeVar
 
 from vtlib.doorway import PACKAGES
+from vtlib.emulator.launch import collector_paused
+from vtlib.emulator.progress import on_progress
 from vtlib.messages import Message
 from vtlib.messages.guard import Misbehaved
 
 T = TypeVar("T")
 _CALLS_IN_A_CHECK = 5  # a whole check may take as long as this many slow calls
 _WAITING_FACTOR = 4  # time by the clock counts for less than CPU time, so a busy laptop fails nobody
+_EMULATING_FACTOR = 20  # so does vtlib's own work for the call, so a slow laptop fails nobody
 _PRINTED_CHARACTERS, _PRINTED_LINES = 600, 10
 
 
@@ -71,6 +73,22 @@ class _Printed(io.StringIO):
         return len(text)
 
 
+class _Stopwatch:
+    """The time that one call is charged."""
+
+    def __init__(self) -> None:
+        self._lap = 0.0, time.process_time(), time.monotonic()  # one value, since two threads use it
+
+    def read(self) -> float:
+        charged, cpu, clock = self._lap
+        return charged + max(time.process_time() - cpu, (time.monotonic() - clock) / _WAITING_FACTOR)
+
+    def discount_lap(self) -> None:
+        charged = self._lap[0]
+        charged += (self.read() - charged) / _EMULATING_FACTOR
+        self._lap = charged, time.process_time(), time.monotonic()
+
+
 class Guard:
     """Runs each call on a thread of its own, which can be left behind; signals would not work on Windows."""
 
@@ -83,20 +101,21 @@ class Guard:
     def call(self, function: Callable[[], T]) -> T:
         results: list[T] = []
         errors: list[BaseException] = []
-        done = threading.Event()
+        done, stopwatch = threading.Event(), _Stopwatch()
 
         def work() -> None:
             try:
+                on_progress.set(stopwatch.discount_lap)
                 results.append(function())
             except BaseException as error:
                 errors.append(error)
             done.set()
 
         worker = threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True)
-        with self._shelter():
+        with self._shelter(), collector_paused():  # to scan a whole notebook's objects can take a second
             try:
                 worker.start()
-                in_time = self._wait(done)
+                in_time = self._wait(done, stopwatch)
             finally:
                 _stop(worker, done)
         if not in_time:
@@ -106,13 +125,12 @@ class Guard:
         code = Misbehaved.EXITED if isinstance(errors[0], SystemExit) else Misbehaved.RAISED
         raise MisbehavedError(code, errors[0]) from errors[0]
 
-    def _wait(self, done: threading.Event) -> bool:
+    def _wait(self, done: threading.Event, stopwatch: _Stopwatch) -> bool:
         """Not by `join`: before Python 3.13, an interrupt there marks a running thread as ended."""
         limit = min(self._seconds, self._seconds_left)
-        cpu_start, clock_start = time.process_time(), time.monotonic()
         while True:
             ended = done.wait(0.05)
-            spent = max(time.process_time() - cpu_start, (time.monotonic() - clock_start) / _WAITING_FACTOR)
+            spent = stopwatch.read()
             if ended or spent > limit:
                 self._seconds_left -= spent
                 return ended and self._seconds_left > 0
@@ -129,7 +147,6 @@ class Guard:
         for space in (vars(builtins), self._namespace):  # a notebook's own exit() shuts its kernel down
             swaps += [(space, name, _exit) for name in ("exit", "quit") if name in space]
         saved = [(space, name, space[name]) for space, name, _ in swaps]
-        was_collecting = gc.isenabled()  # a launch pauses the collector, and may be left behind asleep
         try:
             for space, name, value in swaps:
                 space[name] = value
@@ -137,8 +154,6 @@ class Guard:
         finally:
             for space, name, value in saved:
                 space[name] = value
-            if was_collecting:
-                gc.enable()
             self.printed = "\n".join(printed.getvalue().splitlines()[:_PRINTED_LINES])
 
 

@@ -46,7 +46,7 @@ class CppExercise(KernelExercise):
 
     solution: str
     given: str = ""
-    seconds: float = 15  # a launch may have to wait for the compiler
+    seconds: float = 15  # longer than the C++ front end gives an endless loop, whose line it can name
 
     comments = re.compile(r"(?<=// ).+")
     comment_mark = "// "

@@ -1,0 +1,70 @@
+"""What a call is charged for. The clock is the tests' own, so the machine's speed plays no part."""
+
+import gc
+import threading
+from types import SimpleNamespace
+
+import pytest
+
+import vtlib
+from vtlib import asc
+from vtlib.tools import guard
+from vtlib.tools.guard import Guard, TooSlowError
+
+
+@pytest.fixture
+def spend(monkeypatch):
+    """Moves the clock on, and waits until the guard has looked at it."""
+    now, looked = 0.0, threading.Event()
+
+    def process_time():
+        looked.set()
+        return now
+
+    def spend(seconds):
+        nonlocal now
+        now += seconds
+        looked.clear()
+        looked.wait(1)
+
+    monkeypatch.setattr(guard, "time", SimpleNamespace(process_time=process_time, monotonic=lambda: 0.0))
+    return spend
+
+
+def launch_on_a_slow_laptop(spend, rounds, barriers):
+    @asc.jit
+    def kernel():
+        for _ in rounds:
+            spend(0.5)
+            for _ in range(barriers):
+                asc.pipe_barrier(asc.PipeID.PIPE_V)
+
+    return Guard(1).call(lambda: vtlib.emulate(kernel, cores=1))
+
+
+def test_a_launch_that_gets_on_is_not_taken_for_an_endless_loop(spend):
+    assert launch_on_a_slow_laptop(spend, range(10), barriers=4096).instruction_count == 40_960
+
+
+def test_a_loop_that_issues_nothing_is_stopped(spend):
+    with pytest.raises(TooSlowError):
+        launch_on_a_slow_laptop(spend, range(10), barriers=0)
+
+
+def test_launches_without_end_are_stopped(spend):
+    @asc.jit
+    def kernel():
+        spend(0.5)
+        asc.pipe_barrier(asc.PipeID.PIPE_V)
+
+    def launch_for_ever():
+        while True:
+            vtlib.emulate(kernel, cores=1)
+
+    with pytest.raises(TooSlowError):
+        Guard(1).call(launch_for_ever)
+
+
+def test_the_collector_waits_until_the_call_is_over():
+    assert Guard(60).call(gc.isenabled) is False
+    assert gc.isenabled()
