@@ -30,7 +30,7 @@ from vtlib.hardware.pipes import S
 from vtlib.messages.refusals import Launching
 
 INSTRUCTION_LIMIT = 2_000_000
-_TICK_INSTRUCTIONS = 4096
+_TICK_INSTRUCTIONS = 512
 _CUBE, _VECTOR = True, False
 BLOCKS = {  # the cores of one block, by kernel type
     "": (None,),

@@ -19,8 +19,11 @@ def difference(actual: Any, expected: Any, rtol: float = 1e-9, where: str = "") 
     must have one dtype.
     """
     it = Results.ITEM(where=where) if where else Results.THE_RESULT()
-    if isinstance(actual, np.ndarray) and isinstance(expected, np.ndarray) and actual.dtype != expected.dtype:
-        return Results.WRONG_DTYPE(it=it, wanted=expected.dtype, given=actual.dtype)
+    if isinstance(actual, np.ndarray) and isinstance(expected, np.ndarray):
+        if actual.dtype != expected.dtype:
+            return Results.WRONG_DTYPE(it=it, wanted=expected.dtype, given=actual.dtype)
+        if np.array_equal(actual, expected):
+            return None
     actual, expected = _plain(actual), _plain(expected)
     wanted, given = _sort_of(expected), _sort_of(actual)
     if wanted != given and (wanted.code, given.code) != (Sorts.FLOAT, Sorts.INT):
