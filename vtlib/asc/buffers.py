@@ -58,11 +58,12 @@ def vet(
 
     The last `filler_bytes` only complete a block, and may lie past the end of the buffer.
     """
-    buffer, memory, home = access.buffer, access.memory, access.buffer.declaration
+    buffer, memory = access.buffer, access.memory
     if buffer.made_by is not core.token:
         raise RuntimeError(Calling.OTHER_CORE())
     if buffer.freed_at:
-        said = QueueMisuse.USED_AFTER_FREE(name=access.name, freed_at=buffer.freed_at, owner=home.owner)
+        owner = buffer.declaration.owner
+        said = QueueMisuse.USED_AFTER_FREE(name=access.name, freed_at=buffer.freed_at, owner=owner)
         core.complain(said, Region.of(access), buffer.freed_at)
     elif memory.on_chip and buffer.stop > memory.size_bytes and memory.on_cube == core.trace.is_cube:
         raise Halt  # the capacity check says why, with the whole budget
@@ -75,6 +76,7 @@ def vet(
         core.trace.strays.add(access)
     if buffer.start <= access.start and access.stop - filler_bytes <= buffer.stop:
         return access
+    home = buffer.declaration
     cause = home.source if home.owner else None  # one init_buffer that is too small spoils every use
     core.complain(explain_overrun(access, hint), Region.of(access), *filter(None, [home.source]), cause=cause)
     if not memory.on_chip:

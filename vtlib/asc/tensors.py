@@ -75,7 +75,8 @@ class Tensor(PyascClass):
                 raise ValueError(Calling.NO_SLICE_STOP())
             index = 0 if index.start is None else index.start
         offset = index if type(index) is int else integer("offset", index, type(self).__name__)
-        return self._view(self._buffer, self.dtype, self._start + offset * self.dtype.size_bytes)
+        start = self._start + offset * self.dtype.size_bytes
+        return object.__new__(type(self))._become(self._buffer, self.dtype, start)
 
     def __setitem__(self, index: object, value: object) -> NoReturn:
         raise TypeError(Calling.NO_ASSIGNMENT())
@@ -140,7 +141,7 @@ class Tensor(PyascClass):
         return vet(core, access, alignment or buffer.memory.alignment_bytes, filler_bytes, hint)
 
     def _flat(self, core: Core, count: int, alignment: int = 0, hint: Message | None = None) -> Access:
-        return self._access(core, flat(self.dtype.size_bytes, count), alignment, hint=hint)
+        return self._access(core, flat(self.dtype.size_bytes, count), alignment, 0, hint)
 
     def _strided(
         self,

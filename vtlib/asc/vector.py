@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from itertools import repeat
+from itertools import zip_longest
 from typing import Any
 
 from vtlib.asc import reductions, selection
@@ -22,30 +22,34 @@ from vtlib.messages.findings import Unsupported
 
 
 def _lane_by_lane(
-    call: VectorCall, tensors: dict[str, Tensor], params: type[Any], scalar: Any = None, mode: Any = None
+    call: VectorCall, tensors: list[Tensor], params: type[Any], scalar: Any = None, mode: Any = None
 ) -> None:
-    """`tensors` has dst first, under the roles that the params struct knows them by."""
-    steps = tuple(call.steps(role, params) for role in tensors) if "repeat_params" in call.given else ()
-    if lanes := call.lanes(max([it.dtype.size_bytes for it in tensors.values()])):
-        operands = tuple(map(call.operand, tensors.values(), repeat(lanes), steps or repeat(None)))
+    """`tensors` is dst, then sources of one dtype."""
+    steps = _steps(call, params) if "repeat_params" in call.given else ()
+    if lanes := call.lanes(max(tensors[0].dtype.size_bytes, tensors[1].dtype.size_bytes)):
+        operands = tuple([call.operand(it, lanes, step) for it, step in zip_longest(tensors, steps)])
         if call.row.reads_dst:
             operands, steps = operands + operands[:1], steps + steps[:1]
         call.issue(Work(lanes, scalar, mode, steps), operands[:1], operands[1:], by_lane=True)
 
 
-def _operands(call: VectorCall, *sources: str) -> dict[str, Tensor]:
-    row, roles = call.row, ("dst", *sources)
-    if row.converts:
+def _steps(call: VectorCall, params: type[Any]) -> tuple[Steps | None, ...]:
+    roles = ("dst", "src0", "src1") if params is BinaryRepeatParams else ("dst", "src")
+    return tuple(call.steps(role, params) for role in roles)
+
+
+def _operands(call: VectorCall, *sources: str) -> list[Tensor]:
+    if (row := call.row).converts:
         dst = call.tensor("dst")
         pair = (call.tensor(sources[0]).dtype, dst.dtype)
         if pair in row.converts:
-            return dict(zip(roles, (dst, *call.alike(*sources)), strict=True))
+            return [dst, *call.alike(*sources)]
         if not row.reads_dst:
             offered = ", ".join(f"{src} -> {to}" for src, to in row.converts)
             call.core.fault(
                 Unsupported.NO_CONVERSION(call=call.name, src=pair[0], dst=pair[1], offered=offered)
             )
-    return dict(zip(roles, call.alike(*roles)))  # noqa: B905
+    return call.alike("dst", *sources)
 
 
 def _binary(call: VectorCall) -> None:
@@ -58,8 +62,8 @@ def _unary(call: VectorCall) -> None:
 
 def _with_scalar(call: VectorCall) -> None:
     tensors = _operands(call, "src")
-    scalar = call.scalar("scalar", tensors["src"].dtype)
-    if call.row.is_shift and tensors["src"].dtype.is_int():
+    scalar = call.scalar("scalar", tensors[1].dtype)
+    if call.row.is_shift and tensors[1].dtype.is_int():
         call.number("scalar", 8 * scalar.itemsize if call.core.chip.arch == 2201 else 2**63)
     _lane_by_lane(call, tensors, UnaryRepeatParams, scalar=scalar, mode=call.given.get("round_en"))
 
@@ -74,7 +78,7 @@ def _cast(call: VectorCall) -> None:
         offered = ", ".join(modes or [to for from_, to in casts if from_ is src.dtype])
         words = Unsupported.CAST_MODE if modes else Unsupported.CAST_TARGET
         call.core.complain(words(chip=chip.name, src=src.dtype, dst=dst.dtype, mode=mode, offered=offered))
-    _lane_by_lane(call, {"dst": dst, "src": src}, UnaryRepeatParams, mode=mode)
+    _lane_by_lane(call, [dst, src], UnaryRepeatParams, mode=mode)
 
 
 def _fill(call: VectorCall) -> None:
@@ -93,10 +97,10 @@ def _copy(call: VectorCall) -> None:
     tensors = _operands(call, "src")
     if "count" in call.given or not state(call.core, Mask).counts:
         _lane_by_lane(call, tensors, CopyRepeatParams)
-    elif (each := call.lanes(tensors["dst"].dtype.size_bytes)) and each.total and (repeats := call.repeats()):
-        steps = tuple(call.steps(role, CopyRepeatParams) for role in tensors)
+    elif (each := call.lanes(tensors[0].dtype.size_bytes)) and each.total and (repeats := call.repeats()):
+        steps = _steps(call, CopyRepeatParams)
         rows = Lanes(each.total, repeats, (1 << each.total) - 1)
-        dst, src = (call.operand(it, rows, step) for it, step in zip(tensors.values(), steps, strict=True))
+        dst, src = (call.operand(it, rows, step) for it, step in zip(tensors, steps, strict=True))
         call.issue(Work(each._replace(repeats=each.repeats * repeats)), (dst,), (src,))
 
 
@@ -118,7 +122,9 @@ def _function(row: table.Row) -> Callable[..., Any]:
 
     def function(*args: Any, **kwargs: Any) -> Any:
         core = enter(title)
-        return lay_out(VectorCall(core, row, *selection.with_register(core, row, args, kwargs)))
+        if row.form is table.COMPARE or row.form is table.SELECT:
+            args, kwargs = selection.with_register(core, row, args, kwargs)
+        return lay_out(VectorCall(core, row, args, kwargs))
 
     names, needed = parameters(row.form)[0]
     shown = [inspect.Parameter(it, inspect.Parameter.POSITIONAL_OR_KEYWORD) for it in names[:needed]]

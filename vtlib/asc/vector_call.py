@@ -82,7 +82,7 @@ class VectorCall:
 
     def alike(self, *roles: str) -> list[Tensor]:
         """Tensors that must have one dtype, and one that the chip offers."""
-        core, tensors = self.core, list(map(self.tensor, roles))
+        core, tensors = self.core, [self.tensor(it) for it in roles]
         dtype = tensors[0].dtype
         if len({it.dtype for it in tensors}) > 1:
             kinds = ", ".join(
@@ -171,7 +171,7 @@ class VectorCall:
 
     def operand(self, tensor: Tensor, lanes: Lanes, steps: Steps | None) -> Access:
         hint = OutOfBounds.VECTOR_UNITS() if steps else None
-        return tensor._access(self.core, lay_out(lanes, tensor.dtype.size_bytes, steps), hint=hint)
+        return tensor._access(self.core, lay_out(lanes, tensor.dtype.size_bytes, steps), 0, 0, hint)
 
     def require_apart(self, write: Access, read: Access) -> None:
         if write.meets(read) and clash(

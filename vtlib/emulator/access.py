@@ -1,7 +1,7 @@
 """An operand: the elements that one instruction touches in one buffer."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -56,6 +56,11 @@ class Pattern:
         return tuple(zip(firsts.tolist(), (lasts + run).tolist(), strict=True))
 
     @cached_property
+    def is_whole(self) -> bool:
+        """Whether it touches every byte of its span."""
+        return self.runs == ((0, self.span_bytes),)
+
+    @cached_property
     def overlaps_itself(self) -> bool:
         return sum(stop - start for start, stop in self.runs) < self.size_bytes
 
@@ -98,10 +103,9 @@ class Access:
         return self.pattern.shape
 
     def ranges(self) -> Sequence[tuple[int, int]]:
-        start = self.start
-        if self.size_bytes == self.stop - start and len(self.pattern.runs) == 1:
-            return ((start, self.stop),)
-        return [(start + low, start + high) for low, high in self.pattern.runs]
+        if self.pattern.is_whole:
+            return ((self.start, self.stop),)
+        return [(self.start + low, self.start + high) for low, high in self.pattern.runs]
 
     def meets(self, other: "Access") -> bool:
         """Whether their spans overlap. With gaps, their bytes may not."""
@@ -162,3 +166,16 @@ class Views(dict[Access, Array]):
         if access.memory.on_chip and not access.is_gathered:
             self[access] = view
         return view
+
+    def apply(
+        self,
+        function: Callable[..., object],
+        params: Any,
+        writes: tuple[Access, ...],
+        reads: tuple[Access, ...],
+    ) -> None:
+        arrays = [self[access] for access in writes + reads]
+        function(params, *arrays)
+        for access in writes:
+            if access.is_gathered:
+                access.write_back(self.data[access.memory], arrays[writes.index(access)])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -24,7 +24,11 @@ FLAGGED = PIPE_COUNT
 
 def join(a: Clock, b: Clock) -> Clock:
     """The later of two clocks on each pipe."""
-    return [x if x > y else y for x, y in zip(a, b)]  # noqa: B905
+    later = a.copy()
+    for pipe, count in enumerate(b):
+        if count > later[pipe]:
+            later[pipe] = count
+    return later
 
 
 @dataclass(slots=True, unsafe_hash=True)
@@ -123,18 +127,14 @@ class Instruction:
 
     def execute(self, views: Views) -> None:
         """Compute its values; or, where the views are of marks, which of its bytes are unwritten."""
-        function, whole = self.op.spread if views.marks else self.op.apply, self.writes + self.reads
+        function = self.op.spread if views.marks else self.op.apply
         assert function
-        for operands in _repeat_by_repeat(whole) if self.op.stepwise else (whole,):
-            arrays = [views[it] for it in operands]
-            function(self.params, *arrays)
-            for access in operands[: len(self.writes)]:
-                if access.is_gathered:
-                    access.write_back(views.data[access.memory], arrays[operands.index(access)])
+        if self.op.stepwise:
+            for index in range(self.writes[0].shape[0]):
+                writes, reads = (tuple(it.part(index) for it in side) for side in (self.writes, self.reads))
+                views.apply(function, self.params, writes, reads)
+        else:
+            views.apply(function, self.params, self.writes, self.reads)
 
     def __repr__(self) -> str:
         return f"{self.pipe}: {self.label} (line {self.line})"
-
-
-def _repeat_by_repeat(operands: tuple[Access, ...]) -> Iterator[tuple[Access, ...]]:
-    return (tuple(it.part(index) for it in operands) for index in range(operands[0].shape[0]))

@@ -111,15 +111,16 @@ def find_hazards(
 
 
 def _read(history: History, later: Instruction, access: Access, hazards: list[Hazard]) -> None:
-    atomic = later.op.atomic if not access.memory.on_chip else ""
+    atomic = "" if access.memory.on_chip else later.op.atomic
     kind = WRITE_AFTER_WRITE if atomic else READ_AFTER_WRITE
-    if access.memory.on_chip and len(access.pattern.runs) > 1 and (cell := history.around(access)):
+    if not access.pattern.is_whole and access.memory.on_chip and (cell := history.around(access)):
         if cell.writer:
             hazards.append((cell.writer, later, kind, access, access.start, access.stop))
         cell.scattered = cell.scattered or []
         cell.scattered.append((later, access))
         return
-    history.has_atomics |= bool(atomic)
+    if atomic:
+        history.has_atomics = True
     for start, stop in access.ranges():
         for cell in history.cover(start, stop):
             if cell.writer:

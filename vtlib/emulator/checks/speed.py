@@ -62,20 +62,11 @@ class Adviser:
 
     def _imbalance(self) -> None:
         cores = self.timing.physical_cores
-        by_array: defaultdict[Memory, list[int]] = defaultdict(lambda: [0] * cores)
-        grains: defaultdict[Memory, int] = defaultdict(int)
+        moved = [0] * cores
         for trace in self.traces:
-            for gm in trace.gm_copies:
-                by_array[gm.memory][trace.index % cores] += gm.size_bytes
-                grains[gm.memory] = math.gcd(grains[gm.memory], gm.size_bytes)
-        moved = [sum(shares) for shares in zip(*by_array.values(), strict=True)] or [0]
-        most, mean = max(moved), sum(moved) / cores
-        waves = len(self.traces) > cores
-        # Shares that differ by one small piece are as even as they can be.
-        uneven = any(
-            max(it) - min(it) > min(grains[array], FULL_RATE_BYTES) for array, it in by_array.items()
-        )
-        if most <= 1.2 * mean or not (uneven or waves):
+            moved[trace.index % cores] += sum([gm.size_bytes for gm in trace.gm_copies])
+        most, mean, waves = max(moved), sum(moved) / cores, len(self.traces) > cores
+        if most <= 1.2 * mean or not (waves or self._is_uneven()):
             return
         if waves:
             said = Imbalance.WAVES(
@@ -88,6 +79,16 @@ class Adviser:
             )
         stake_ns = min(self.slack_ns, self.working_ns * (1 - mean / most))
         self._say(said, stake_ns, *self.copies[-1:])
+
+    def _is_uneven(self) -> bool:
+        """Shares that differ by one small piece are as even as they can be."""
+        by_array: defaultdict[Memory, list[int]] = defaultdict(lambda: [0] * len(self.traces))
+        grains: defaultdict[Memory, int] = defaultdict(int)
+        for trace in self.traces:
+            for gm in trace.gm_copies:
+                by_array[gm.memory][trace.index] += gm.size_bytes
+                grains[gm.memory] = math.gcd(grains[gm.memory], gm.size_bytes)
+        return any(max(it) - min(it) > min(grains[array], FULL_RATE_BYTES) for array, it in by_array.items())
 
     def _no_overlap(self) -> None:
         trace, busy_ns = self.last, self.timing.busy_ns[self.last.index]
