@@ -144,7 +144,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
                 self.timeline = LiveTimeline(scene, layout={"flex": "0 0.01 auto", "overflow": "hidden auto"})
             parts.append(self.timeline)
         if live_px < canvas.height_px:
-            self.image.value = canvas.png(from_px=live_px)
+            self.image.value = canvas.live_png()
             parts.append(self.image)
         self.children = [*self._rows, *parts, self._caption]
         self._caption.value = caption(self.summary)

@@ -162,6 +162,20 @@ def test_a_long_run_comes_a_window_at_a_time(notebook, expect):
     assert it.locator(".vt-slice").count() > 100
 
 
+def test_an_explorers_source_follows_the_lines_that_run(browser, server, folder, expect):
+    write_notebook(folder / "flags.ipynb", SETUP, "explore.flags()")
+    notebook = Notebook(browser, server, "flags.ipynb")
+    notebook.run_all()
+    explorer = notebook.cell("explore.flags()")
+    line = explorer.locator(".vt-line", has_text="set_flag(asc.HardEvent.V_MTE2")
+    for runs in (False, True):
+        explorer.get_by_role("checkbox", name="V_MTE2").set_checked(runs)
+        expect(line).to_have_class("vt-line vt-used" if runs else "vt-line")
+        line.click(position={"x": 60, "y": 5})
+        expect(line).to_have_attribute("aria-selected", str(runs).lower())
+    notebook.close()
+
+
 def test_each_explorer_fits_the_window_with_its_verdict(browser, server, folder):
     write_notebook(folder / "all.ipynb", SETUP, *(f"explore.{name}()" for name in EXPLORERS))
     notebook = Notebook(browser, server, "all.ipynb")

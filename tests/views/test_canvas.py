@@ -59,6 +59,33 @@ def test_both_encodings_hold_the_same_pixels():
     assert np.array_equal(pixels(canvas.png()), pixels(canvas.png(small=True)))
 
 
+def test_a_sliders_picture_keeps_the_paper_exactly_and_each_fill_within_three_levels():
+    canvas = Canvas()
+    canvas.start(200)
+    fills = [
+        style.PAPER,
+        style.FAINT,
+        *(style.tint(it, share) for it in style.SERIES for share in (0.05, 0.14, 1)),
+    ]
+    lefts = 20 * np.arange(len(fills))
+    canvas.sheet.bars(lefts, 20, 20, 20, fills)
+    for left, fill in zip(lefts, fills, strict=True):
+        canvas.text(left, 100, "shades", colour=fill, upright=True)
+    whole, live = pixels(canvas.png()), Image.open(io.BytesIO(canvas.live_png()))
+    assert live.mode == "P"
+    assert len(np.unique(whole.reshape(-1, 3), axis=0)) > 256
+    middles = int(30 * SCALE), ((lefts + 10) * SCALE).astype(int)
+    error = abs(np.asarray(live.convert("RGB"), int)[middles] - whole[middles])
+    assert not error[0].any()
+    assert error.max() <= 3
+
+
+def test_a_sliders_picture_with_thousands_of_colours_keeps_them_all():
+    canvas = Canvas()
+    canvas.sheet.axes.imshow(np.random.default_rng(0).random((100, 100, 3)), aspect="auto")
+    assert np.array_equal(pixels(canvas.live_png()), pixels(canvas.png()))
+
+
 def test_a_sliver_can_be_widened():
     canvas = Canvas()
     panel = frame(canvas)

@@ -1,7 +1,8 @@
 """One matplotlib Figure that is drawn on again and again, laid out in screen pixels from its top left."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -23,23 +24,34 @@ class Canvas:
     """A frame is `start`, then panels, texts and legends, then `png`. The Figure and its Axes are kept."""
 
     def __init__(self) -> None:
-        self.figure = Figure(dpi=_DPI, facecolor=style.PAPER)
-        self._agg = FigureCanvasAgg(self.figure)
+        self._figure = Figure(dpi=_DPI, facecolor=style.PAPER)
+        self._agg = FigureCanvasAgg(self._figure)
         self._spare: list[Axes] = []
         self._used: list[Axes] = []
-        self.stamps: list[Stamp] = []
+        self._stamps: list[Stamp] = []
         self.start(120)
+
+    @property
+    def figure(self) -> Figure:
+        self._finish()
+        return self._figure
+
+    @property
+    def stamps(self) -> list[Stamp]:
+        self._finish()
+        return self._stamps
 
     def start(self, height_px: int) -> None:
         """Wipe the canvas, and give it this height."""
         self.height_px = height_px
         self.live: tuple[Scene, int] | None = None  # a timeline, and how much of the top it can stand in for
-        self.figure.set_size_inches(WIDTH_PX / 72, height_px / 72)
+        self.put_off: list[Callable[[], None]] = []  # the drawing of that top, which a slider never shows
+        self._figure.set_size_inches(WIDTH_PX / 72, height_px / 72)
         for axes in self._used:
             for artist in (*axes.collections, *axes.lines, *axes.patches, *axes.images, *axes.texts):
                 artist.remove()
         self._spare, self._used = self._used + self._spare, []
-        self.stamps = []
+        self._stamps = []
         whole = Axis(0, WIDTH_PX, ticks=()), Axis(height_px, 0, ticks=())
         self.sheet = self.panel(0, height_px, *whole, left=0, right=WIDTH_PX)  # for diagrams, in pixels
 
@@ -55,7 +67,7 @@ class Canvas:
         title: str = "",
     ) -> Panel:
         """A plot within these edges. Leave 28 px above it for a title, and 44 below for a labelled x axis."""
-        axes = self._spare.pop(0) if self._spare else self.figure.add_axes((0, 0, 1, 1), frameon=False)
+        axes = self._spare.pop(0) if self._spare else self._figure.add_axes((0, 0, 1, 1), frameon=False)
         self._used.append(axes)
         axes.set_position(
             (
@@ -88,7 +100,7 @@ class Canvas:
         left = round(max(2, min(x_px * SCALE - mask.width * SHARE[align], WIDTH_PX * SCALE - mask.width - 2)))
         top = round(y_px * SCALE - mask.height * SHARE[valign])
         box = (left, top, left + mask.width, top + mask.height)
-        self.stamps.append(Stamp(text, mask, box, colour, background))
+        self._stamps.append(Stamp(text, mask, box, colour, background))
 
     def legend(self, y_px: float, entries: Mapping[str, str], *, left: float | None = None) -> None:
         """One row of names and their colours, against the right margin unless `left` is given.
@@ -114,14 +126,26 @@ class Canvas:
             x += width
         self.sheet.bars(list(boxes), y_px - 6, 16, 12, list(boxes.values()))
 
-    def png(self, *, small: bool = False, from_px: int = 0) -> bytes:
-        """The frame. `small` spends time to save bytes, for a picture that a notebook will store.
+    def png(self, *, small: bool = False) -> bytes:
+        """The frame. `small` spends time to save bytes, for a picture that a notebook will store."""
+        self._finish()
+        return _encoded(self._painted().convert("RGB"), 9 if small else 1)
 
-        `from_px` leaves out the top.
-        """
+    def live_png(self) -> bytes:
+        """For a slider: what a live timeline leaves of the frame, with a palette, which halves the time."""
+        image = self._painted()
+        if self.live:
+            image = image.crop((0, int(self.live[1] * SCALE), *image.size))
+        return _encoded(_in_commonest_colours(image.convert("RGB")), 1)
+
+    def _finish(self) -> None:
+        while self.put_off:
+            self.put_off.pop()()
+
+    def _painted(self) -> Image.Image:
         renderer = self._agg.get_renderer()  # type: ignore[no-untyped-call]
         renderer.clear()
-        self.figure.patch.draw(renderer)
+        self._figure.patch.draw(renderer)
         # Figure.draw would also lay out the ticks, spines and titles that panels draw for themselves.
         for axes in self._used:
             marks = (*axes.images, *axes.collections, *axes.patches, *axes.lines, *axes.texts)
@@ -129,11 +153,29 @@ class Canvas:
                 artist.draw(renderer)
         image = Image.fromarray(np.asarray(renderer.buffer_rgba()))
         image.readonly = False  # stamp straight onto the renderer's pixels, with no copy
-        for stamp in self.stamps:
+        for stamp in self._stamps:
             if stamp.background:
                 image.paste(stamp.background, stamp.box)
             image.paste(stamp.colour, stamp.box, stamp.mask)
-        file = io.BytesIO()
-        image = image.crop((0, int(from_px * SCALE), *image.size)) if from_px else image
-        image.convert("RGB").save(file, "png", compress_level=9 if small else 1)
-        return file.getvalue()
+        return image
+
+
+def _encoded(image: Image.Image, level: int) -> bytes:
+    file = io.BytesIO()
+    image.save(file, "png", compress_level=level)
+    return file.getvalue()
+
+
+def _in_commonest_colours(image: Image.Image) -> Image.Image:
+    """Fills stay within three levels. Pillow's own quick palette would merge a pale fill with the paper."""
+    counted: Any = image.getcolors(2**12)
+    if not counted:  # too many for a palette to do
+        return image
+    colours: dict[bytes, bytes] = {}  # by their top six bits, which is all that Pillow compares
+    for _, colour in sorted(counted, reverse=True):
+        colours.setdefault(bytes(level & ~3 for level in colour), bytes(colour))
+    palette = Image.new("P", (1, 1))
+    palette.putpalette(b"".join(colours)[: 256 * 3])
+    indexed = image.quantize(palette=palette, dither=Image.Dither.NONE)
+    indexed.putpalette(b"".join(colours.values())[: 256 * 3])
+    return indexed

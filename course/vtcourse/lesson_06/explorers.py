@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Literal
 
 from vtcourse.explorer import Explorer, Presets, choice, slider, steps
@@ -47,6 +47,7 @@ def double_buffering() -> Explorer:
     published_us = {
         AddSettings.from_published(row): float(row["duration_us"]) for row in published_runs("add")
     }
+    estimate = lru_cache(maxsize=2)(estimate_add)  # a menu changes only one of the two versions
 
     def view(
         canvas: Canvas,
@@ -54,7 +55,7 @@ def double_buffering() -> Explorer:
         tile: int,
         one: Literal["chained", "split"],
         two: Literal["chained", "split"],
-        time: Callable[[AddSettings], Estimate] = estimate_add,
+        time: Callable[[AddSettings], Estimate] = estimate,
     ) -> str:
         single = AddSettings(cores=cores, tile=tile, sync=one)
         settings = {tr("One buffer"): single, tr("Two buffers"): replace(single, buffers=2, sync=two)}

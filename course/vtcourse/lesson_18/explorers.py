@@ -2,7 +2,7 @@
 
 import linecache
 import textwrap
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from vtcourse.explorer import CannotDraw, Explorer, Presets, choice, slider, ste
 from vtcourse.lesson_18.kernels import twice
 from vtlib.asc.kernel import emulate
 from vtlib.cpp import NoCompilerError, ascendc
+from vtlib.emulator.run import Run
 from vtlib.emulator.source import Source
 from vtlib.hardware.pipes import MTE3
 from vtlib.messages import tr, trn
@@ -28,15 +29,19 @@ _TYPES = {"uint16_t": (16, False), "int16_t": (16, True), "uint32_t": (32, False
 def two_languages() -> Explorer:
     """One kernel in Python and in C++: the same instructions, on one timeline."""
 
-    def view(canvas: Canvas, step: int, tiles: int, tile: int, careful: bool) -> str:
+    @lru_cache(maxsize=1)  # to step through the instructions needs no new launch
+    def launch_both(tiles: int, tile: int, careful: bool) -> dict[str, Run]:
         if tile % 16:
             raise ValueError(tr("a tile is whole blocks, of 16 halves each"))
         x, z = np.empty((2, tiles * tile), np.float16)
         kernels = {"Python": twice, "C++": _in_cpp("twice")}
-        runs = {
+        return {
             name: emulate(it, x, z, tiles, tile, careful, cores=1, values=False)
             for name, it in kernels.items()
         }
+
+    def view(canvas: Canvas, step: int, tiles: int, tile: int, careful: bool) -> str:
+        runs = launch_both(tiles, tile, careful)
         draw_runs(runs, canvas, 0, memory=False, advice=False, below_px=_CODE_PX)
         python, cpp = (it.traces[0].program for it in runs.values())
         index = min(step, len(cpp)) - 1

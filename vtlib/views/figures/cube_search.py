@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from matplotlib.patches import Polygon
 
 from vtlib.hardware import align_up
 from vtlib.hardware.cube import ACCUMULATOR_BYTES, FRACTAL_ROWS
@@ -104,9 +105,8 @@ def _draw_limits(panel: Panel, tiling: CubeTiling, unit: int) -> None:
     widest = room["L0B"] / k_bytes
     inside = np.clip(np.minimum.reduce(list(curves.values())), 0, height)
     edge = np.minimum(columns, widest)
-    panel.axes.fill(
-        [0, 0, *edge, edge[-1]], [0, inside[0], *inside, 0], color=style.tint(style.GREEN, 0.14), lw=0
-    )
+    outline = np.transpose([[0, 0, *edge, edge[-1]], [0, inside[0], *inside, 0]])
+    panel.axes.add_artist(Polygon(outline, color=style.tint(style.GREEN, 0.14), lw=0))
 
     keys = {tr("fits"): style.tint(style.GREEN, 0.14)}
     far = []

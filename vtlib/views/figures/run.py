@@ -64,14 +64,18 @@ def draw_runs(
     bottom = top + int(min((44 if len(scene.rows) < 4 else 38) * scene.height, most_px))
     notes_top = bottom + 48 + STRIP_PX * len(strips)
     height_px = notes_top + 30 + _LINE_PX * min(len(scene.findings), _MOST_FINDINGS + 1)
+
+    def draw_still() -> None:
+        canvas.text(16, 22, title or _title(scene), size=13, bold=True)
+        timeline = Timeline(canvas, scene, top, bottom)
+        for index, name in enumerate(strips):
+            draw_memory(canvas, bottom + 48 + STRIP_PX * index, first.run, first.trace, name, own)
+        canvas.legend(notes_top + 11, timeline.keys, left=LEFT_PX)
+        _list_findings(canvas, notes_top + 33, numbered, len(scene.findings))
+
     canvas.start(height_px + below_px)
     canvas.live = scene, height_px
-    canvas.text(16, 22, title or _title(scene), size=13, bold=True)
-    timeline = Timeline(canvas, scene, top, bottom)
-    for index, name in enumerate(strips):
-        draw_memory(canvas, bottom + 48 + STRIP_PX * index, first.run, first.trace, name, own)
-    canvas.legend(notes_top + 11, timeline.keys, left=LEFT_PX)
-    _list_findings(canvas, notes_top + 33, numbered, len(scene.findings))
+    canvas.put_off.append(draw_still)
     return sentences(_describe(scene, numbered))
 
 

@@ -166,23 +166,25 @@ class Timeline {
     this.toolbar.children[focused]?.focus({ preventScroll: true });
   }
 
+  /** An explorer's source seldom changes, and laying it out again would be half the cost of a move. */
   drawSource() {
     const { lines } = this.shown;
-    const listing = JSON.stringify(lines.map((line) => line.text ?? line.heading));
-    const scrolled = listing === this.listing ? this.source.scrollTop : null;
-    this.listing = listing;
-    this.lineNodes = lines.map(({ heading, number, text, used }, index) => {
-      if (heading) return element("div", { class: "vt-heading" }, heading);
-      const code = text.trimStart();
-      const indent = { paddingLeft: `${(text.length - code.length) / 3}ch` }; // the pane is narrow
-      const attributes = { class: used ? "vt-line vt-used" : "vt-line", role: "option", "data-line": number };
-      const node = element("div", attributes, element("i", {}, String(number)), element("code", { style: indent }, code));
-      if (used) node.onclick = () => this.chooseLine(this.line === index ? null : index);
-      return node;
+    const listing = JSON.stringify(lines.map((line) => [line.heading, line.number, line.text]));
+    if (listing !== this.listing) {
+      this.lineNodes = lines.map(({ heading, number, text }) => {
+        if (heading) return element("div", { class: "vt-heading" }, heading);
+        const code = text.trimStart();
+        const indent = { paddingLeft: `${(text.length - code.length) / 3}ch` }; // the pane is narrow
+        const attributes = { class: "vt-line", role: "option", "data-line": number };
+        return element("div", attributes, element("i", {}, String(number)), element("code", { style: indent }, code));
+      });
+      this.source.replaceChildren(...this.lineNodes);
+      Object.assign(this, { listing, unscrolled: true });
+    }
+    this.lineNodes.forEach((node, index) => {
+      node.classList.toggle("vt-used", Boolean(lines[index].used));
+      node.onclick = lines[index].used ? () => this.chooseLine(this.line === index ? null : index) : null;
     });
-    this.source.replaceChildren(...this.lineNodes);
-    this.source.scrollTop = scrolled ?? 0;
-    this.unscrolled = scrolled === null;
   }
 
   drawMemory({ title, strips }) {
