@@ -7,6 +7,7 @@ import ipywidgets as widgets
 from traitlets import TraitError
 
 from vtcourse.controls import Slider, chip_choice, choice, dtype_choice, not_among, slider, steps, switch
+from vtlib.emulator.launch import collector_paused
 from vtlib.messages import fill, tr
 from vtlib.tracebacks import is_deliberate
 from vtlib.views.canvas import WIDTH_PX, Canvas
@@ -123,6 +124,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
     def _mistyped(self, change: Any) -> None:
         self._caption.value = caption(self.summary, warning=change.new)
 
+    @collector_paused()  # until the picture is on its way
     def _draw(self, view: View) -> None:
         canvas = self.canvas
         try:
@@ -135,6 +137,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
 
     def _show(self, canvas: Canvas) -> None:
         """A timeline is live, and only what is drawn below it stays a picture."""
+        self._caption.value = caption(self.summary)  # first, so that the browser lays it out meanwhile
         scene, live_px = canvas.live or (None, 0)
         parts = []
         if scene:
@@ -147,7 +150,6 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
             self.image.value = canvas.live_png()
             parts.append(self.image)
         self.children = [*self._rows, *parts, self._caption]
-        self._caption.value = caption(self.summary)
 
     def __repr__(self) -> str:
         return self.summary

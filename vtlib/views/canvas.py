@@ -172,10 +172,10 @@ def _in_commonest_colours(image: Image.Image) -> Image.Image:
     if not counted:  # too many for a palette to do
         return image
     colours: dict[bytes, bytes] = {}  # by their top six bits, which is all that Pillow compares
-    for _, colour in sorted(counted, reverse=True):
+    for _, colour in sorted(counted, reverse=True)[:256]:
         colours.setdefault(bytes(level & ~3 for level in colour), bytes(colour))
     palette = Image.new("P", (1, 1))
-    palette.putpalette(b"".join(colours)[: 256 * 3])
+    palette.putpalette(b"".join(colours))
     indexed = image.quantize(palette=palette, dither=Image.Dither.NONE)
-    indexed.putpalette(b"".join(colours.values())[: 256 * 3])
+    indexed.putpalette(b"".join(colours.values()))
     return indexed

@@ -103,7 +103,7 @@ def _add_settings(spread: bool, **knobs: Any) -> AddSettings:
 
 def waves() -> Explorer:
     """The same Add cut into more or fewer blocks than the chip has cores."""
-    work = AddSettings(length=40 * 45 * 640, buffers=2, tile=15_360, bypass_l2=True)
+    work = AddSettings(length=40 * 45 * 640, buffers=1, tile=30_720, bypass_l2=True)
     even_us = {
         name: time_add(replace(work, cores=hardware.chip(name).vector_cores, chip=name)).duration_us
         for name in CHIPS
