@@ -15,6 +15,7 @@ from tests.views.sweep import EXPLORERS
 
 TARGET = 4
 PRESSES = 20  # at least, for each explorer, shared among its controls
+PRESSES_IF_NAMED = 80  # with 20, a ratio strays by some 0.4
 
 FLOOR = """
 import ipywidgets
@@ -69,7 +70,7 @@ def laps_ms(control, shown):
     return laps
 
 
-def measure(notebook, name):
+def measure(notebook, name, presses):
     floor, cell = notebook.cell("ipywidgets.VBox"), notebook.cell(f"explore.{name}()")
     shown = cell.locator("img.widget-image, .vt-timeline").last
     shown.wait_for()
@@ -77,7 +78,7 @@ def measure(notebook, name):
         cell.locator(".jp-OutputArea").locator(".noUi-handle, .widget-dropdown select, [type=checkbox]").all()
     )
     floor_ms, explorer_ms = [], []
-    while len(explorer_ms) < PRESSES:
+    while len(explorer_ms) < presses:
         for control in controls:
             floor_ms += laps_ms(floor.locator(".noUi-handle"), floor.locator(".widget-label").last)
             explorer_ms += laps_ms(control, shown)
@@ -85,7 +86,7 @@ def measure(notebook, name):
     return median(drawn), median(filter(None, floor_ms)), len(explorer_ms) - len(drawn)
 
 
-def main(names):
+def main(names, presses):
     if unknown := set(names) - set(EXPLORERS):
         raise SystemExit(f"no explorer {', '.join(unknown)}: choose from {', '.join(EXPLORERS)}")
     ratios = []
@@ -96,7 +97,7 @@ def main(names):
             notebook.run_all()
             print(f"{'explorer':24}{'median ms':>10}{'one number':>12}{'ratio':>8}")
             for name in names:
-                explorer_ms, floor_ms, unchanged = measure(notebook, name)
+                explorer_ms, floor_ms, unchanged = measure(notebook, name, presses)
                 ratios.append(explorer_ms / floor_ms)
                 note = f"  ({unchanged} presses gave no new picture in 3 s)" if unchanged else ""
                 print(f"{name:24}{explorer_ms:10.0f}{floor_ms:12.0f}{ratios[-1]:7.1f}x{note}", flush=True)
@@ -105,4 +106,4 @@ def main(names):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or list(EXPLORERS))
+    main(sys.argv[1:] or list(EXPLORERS), PRESSES_IF_NAMED if sys.argv[1:] else PRESSES)
