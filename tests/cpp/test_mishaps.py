@@ -114,6 +114,13 @@ def test_a_call_that_we_lack_is_refused_by_name_where_it_is_reached(mishap):
         ("AscendC::LoadData3DParamsV2<half> params;", "LoadData3DParamsV2 is not emulated"),
         ("a.SetValue(0, b);", ""),  # the compiler finds this one inside our header
         ('#include "nowhere.h"', "there is no header nowhere.h"),
+        ('#include "acl/acl_rt_compile.h"', "acl/acl_rt_compile.h is not emulated"),
+        ("asc_dump_gm<half>(nullptr, 1, 32);", "asc_dump_gm is not emulated"),
+        ("struct Op { void Init(aclmdlRI graph) {} };", "aclmdlRI is not emulated"),
+        ("void init(TCubeTiling tiling);", "TCubeTiling is not emulated"),
+        ("struct Matmul { void Process() {} } op; op.Proces();", "no member named 'Proces'"),
+        ("struct Op {} op; op.Matmul();", "no member named 'Matmul'"),
+        ("void matmul(int m, int n); matmul(1);", "function"),
     ],
 )
 def test_a_compile_error_starts_with_the_learners_line(kernel, line, says):

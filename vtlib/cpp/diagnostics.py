@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from vtlib.cpp.declarations import INCLUDE, LACKING_TYPES, written_headers
-from vtlib.cpp.sources import Sources
+from vtlib.cpp.declarations import INCLUDE, LACKING_FAMILIES, LACKING_TYPES, written_headers
+from vtlib.cpp.sources import FRAMEWORKS, Sources
 from vtlib.messages.cpp import Building
 
 _SHOWN = 3
@@ -17,6 +17,11 @@ _LINE = re.compile(
 )
 _CALLED_FROM = re.compile(r"required from|requested here|in .constexpr. expansion")
 _REASONS = re.compile(r"deduced conflicting types.*|cannot convert .*|couldn.t (deduce|infer) template .*")
+_UNKNOWN_NAME = re.compile(  # as g++ says it, and as clang does
+    r"(\w+)'(?: in namespace '[\w:]+')? "
+    r"(?:does not name|is not a (?:member|namespace)|(?:was not|has not been) declared)"
+    r"|^(?:use of undeclared identifier|unknown type name|no \w+ named) '(\w+)'(?! in ')"
+)
 _PLAIN = {
     r"AscendC::|vt::|, (const )?(vt::)?Here&?|\{aka '[^']*'\} ?|\(aka '[^']*'\) ?": "",
     r"Float16<5>": "half",
@@ -41,11 +46,12 @@ def explain(output: str, units: Sequence[Sources]) -> str:
             latest.append(reason[0])
         if pending and place and (it["kind"] == "error: " or _CALLED_FROM.search(it["text"])):
             latest, pending = [pending], ""
-            errors.setdefault(place, latest)
+            if not _lacking_name(errors.setdefault(place, latest)[0]) and _lacking_name(latest[0]):
+                errors[place] = latest  # g++ may give the cause after its effect
     if not errors:
         return _explain_link(output)
     shown = [_at(place, texts) for place, texts in list(errors.items())[:_SHOWN]]
-    if _lacking_type(next(iter(errors.values()))[0]):  # the rest follow from it
+    if _lacking_name(next(iter(errors.values()))[0]):  # the rest follow from it
         return shown[0]
     if len(errors) > _SHOWN:
         shown.append(str(Building.MORE_ERRORS(count=len(errors) - _SHOWN)))
@@ -61,14 +67,19 @@ def _at(place: tuple[str, int], texts: list[str]) -> str:
     return f"{Path(place[0]).name}:{place[1]}: {text.strip()}\n    {code}"
 
 
-def _lacking_type(text: str) -> str:
-    return next((it for it in re.findall(r"\w+", text) if it in LACKING_TYPES), "")
+def _lacking_name(text: str) -> str:
+    """Only a name that the compiler does not know: a learner may have a `Matmul` of their own."""
+    name = unknown[1] or unknown[2] if (unknown := _UNKNOWN_NAME.search(text)) else ""
+    return name if name in LACKING_TYPES or name.startswith(LACKING_FAMILIES) else ""
 
 
 def _refusal(text: str) -> str:
     if header := re.match(r"(.+): No such file|'(.+)' file not found", text):
-        return str(Building.NO_HEADER(name=header[1] or header[2]))
-    if name := _lacking_type(text):
+        name = header[1] or header[2]
+        return str(
+            (Building.LACKS if name.startswith((*FRAMEWORKS, "acl/")) else Building.NO_HEADER)(name=name)
+        )
+    if name := _lacking_name(text):
         return str(Building.LACKS(name=name))
     if missing := re.search(
         r"'(\w+)'.* (member of|in namespace) 'AscendC'|'AscendC::(\w+)' has not been"

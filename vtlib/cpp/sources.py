@@ -13,7 +13,7 @@ from vtlib.messages.cpp import Building
 
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)[">]', re.MULTILINE)
 LAUNCHER_HEADER = re.compile(r"aclrtlaunch_(\w+)\.h")  # the vendor's build writes one for each kernel
-_FRAMEWORKS = ("torch/", "torch_npu/", "ATen/", "c10/", "pybind11/", "ge/", "graph/")
+FRAMEWORKS = ("torch/", "torch_npu/", "ATen/", "c10/", "pybind11/", "ge/", "graph/")
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class Sources:
         name = directive[1].replace("\\", "/")
         if is_our_header(name):
             return directive[0]
-        if self.cells is not None and name.startswith(_FRAMEWORKS):
+        if self.cells is not None and name.startswith(FRAMEWORKS):
             return ""  # it serves host code, which is left out
         folders = [includer.folder, *self.includes] if directive[0].endswith('"') else self.includes
         path = next((it / name for it in folders if (it / name).is_file()), None)
