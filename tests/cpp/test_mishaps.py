@@ -118,6 +118,7 @@ def test_a_call_that_we_lack_is_refused_by_name_where_it_is_reached(mishap):
         ("asc_dump_gm<half>(nullptr, 1, 32);", "asc_dump_gm is not emulated"),
         ("struct Op { void Init(aclmdlRI graph) {} };", "aclmdlRI is not emulated"),
         ("void init(TCubeTiling tiling);", "TCubeTiling is not emulated"),
+        ("auto config = CFG_MDL;", "CFG_MDL is not emulated"),
         ("struct Matmul { void Process() {} } op; op.Proces();", "no member named 'Proces'"),
         ("struct Op {} op; op.Matmul();", "no member named 'Matmul'"),
         ("void matmul(int m, int n); matmul(1);", "function"),

@@ -53,7 +53,7 @@ LACKING_TYPES = """
     DataCopyCO12DstParams DataCopyEnhancedParams GroupBarrier ListTensorDesc LoadData3DParamsV1 LoadData3DParamsV2
     LoadData3DParamsV2Pro Matmul MatmulApiTiling MatmulConfig MatmulImpl MatmulType MicroAPI MrgSort4Info
     MrgSortSrcList MultiCoreMatmulTiling Mutex REGIST_MATMUL_OBJ Reg Simt SliceInfo SoftMaxTiling TCubeTiling
-    __simd_vf__ __simt_vf__ matmul matmul_tiling
+    CFG_MDL CFG_NORM __simd_vf__ __simt_vf__ matmul matmul_tiling
 """.split()  # noqa: SIM905
 LACKING_FAMILIES = ("asc_", "aclmdl", "aclrtc")  # the C API, captured graphs, and run-time compilation
 
