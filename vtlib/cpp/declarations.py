@@ -48,8 +48,8 @@ LACKING_CALLS = """
     Trunc WaitPreBlock WaitPreTaskEnd Xor
 """.split()  # noqa: SIM905
 
-# Types and namespaces that are refused as they are compiled.
-LACKING_TYPES = """
+# Types, namespaces and constants that are refused as they are compiled.
+LACKING_NAMES = """
     DataCopyCO12DstParams DataCopyEnhancedParams GroupBarrier ListTensorDesc LoadData3DParamsV1 LoadData3DParamsV2
     LoadData3DParamsV2Pro Matmul MatmulApiTiling MatmulConfig MatmulImpl MatmulType MicroAPI MrgSort4Info
     MrgSortSrcList MultiCoreMatmulTiling Mutex REGIST_MATMUL_OBJ Reg Simt SliceInfo SoftMaxTiling TCubeTiling

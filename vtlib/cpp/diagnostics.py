@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from vtlib.cpp.declarations import INCLUDE, LACKING_FAMILIES, LACKING_TYPES, written_headers
+from vtlib.cpp.declarations import INCLUDE, LACKING_FAMILIES, LACKING_NAMES, written_headers
 from vtlib.cpp.sources import FRAMEWORKS, Sources
 from vtlib.messages.cpp import Building
 
@@ -46,12 +46,13 @@ def explain(output: str, units: Sequence[Sources]) -> str:
             latest.append(reason[0])
         if pending and place and (it["kind"] == "error: " or _CALLED_FROM.search(it["text"])):
             latest, pending = [pending], ""
-            if not _lacking_name(errors.setdefault(place, latest)[0]) and _lacking_name(latest[0]):
+            first = errors.setdefault(place, latest)
+            if _is_lacking(latest[0]) and not _is_lacking(first[0]):
                 errors[place] = latest  # g++ may give the cause after its effect
     if not errors:
         return _explain_link(output)
     shown = [_at(place, texts) for place, texts in list(errors.items())[:_SHOWN]]
-    if _lacking_name(next(iter(errors.values()))[0]):  # the rest follow from it
+    if _is_lacking(next(iter(errors.values()))[0]):  # the rest follow from it
         return shown[0]
     if len(errors) > _SHOWN:
         shown.append(str(Building.MORE_ERRORS(count=len(errors) - _SHOWN)))
@@ -67,34 +68,36 @@ def _at(place: tuple[str, int], texts: list[str]) -> str:
     return f"{Path(place[0]).name}:{place[1]}: {text.strip()}\n    {code}"
 
 
-def _lacking_name(text: str) -> str:
+def _unknown_name(text: str) -> str:
+    unknown = _UNKNOWN_NAME.search(text)
+    return (unknown[1] or unknown[2]) if unknown else ""
+
+
+def _is_lacking(text: str) -> bool:
     """Only a name that the compiler does not know: a learner may have a `Matmul` of their own."""
-    name = unknown[1] or unknown[2] if (unknown := _UNKNOWN_NAME.search(text)) else ""
-    return name if name in LACKING_TYPES or name.startswith(LACKING_FAMILIES) else ""
+    name = _unknown_name(text)
+    return name in LACKING_NAMES or name.startswith(LACKING_FAMILIES)
 
 
 def _refusal(text: str) -> str:
     if header := re.match(r"(.+): No such file|'(.+)' file not found", text):
         name = header[1] or header[2]
-        return str(
-            (Building.LACKS if name.startswith((*FRAMEWORKS, "acl/")) else Building.NO_HEADER)(name=name)
-        )
-    if name := _lacking_name(text):
+        words = Building.LACKS if name.startswith((*FRAMEWORKS, "acl/")) else Building.NO_HEADER
+        return str(words(name=name))
+    name = _unknown_name(text)
+    if _is_lacking(text):
         return str(Building.LACKS(name=name))
-    if missing := re.search(
-        r"'(\w+)'.* (member of|in namespace) 'AscendC'|'AscendC::(\w+)' has not been"
-        r"|(?:^|undeclared identifier )'([A-Z][a-z]\w+)'(?: was not declared|$|;)",
-        text,
-    ):
-        name = missing[1] or missing[3] or missing[4]
+    qualified = name and re.search(r"(member of|in namespace) 'AscendC'|'AscendC::\w+' has not been", text)
+    bare = re.match(r"[A-Z][a-z]\w", name) and re.search(r"was not declared|undeclared identifier", text)
+    if qualified or bare:
         headers = [
             *written_headers().values(),
             *(it.read_text(encoding="utf-8") for it in INCLUDE.glob("vt/*.h")),
         ]
         known = set(re.findall(r"\b(?!V[Tt])[A-Z]\w+", re.sub(r"//.*", "", "".join(headers))))
-        close = difflib.get_close_matches(name, known if missing[4] else known - {name}, 1, 0.8)
+        close = difflib.get_close_matches(name, known - {name} if qualified else known, 1, 0.8)
         guess = [Building.GUESS(name=f"AscendC::{it}" if it == name else it) for it in close]
-        words = Building.UNDECLARED if missing[4] else Building.LACKS_OR_MISSPELLED
+        words = Building.LACKS_OR_MISSPELLED if qualified else Building.UNDECLARED
         return str(words(name=name, guess=guess)).replace("  ", " ")
     return ""
 
