@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import vtlib
 from vtcourse import lesson_18
 from vtlib.cpp import compiler
-from vtlib.cpp.declarations import chip_macros
+from vtlib.cpp.headers import chip_macros
 from vtlib.kernels.sample import run_sample, sample_data
 
 SOURCE = Path(lesson_18.__file__).with_name("add_custom.cpp").read_text(encoding="utf-8")

@@ -16,9 +16,9 @@ from pathlib import Path
 from platformdirs import user_cache_path
 from tqdm import tqdm
 
-from vtlib.cpp.declarations import INCLUDE, written_headers
 from vtlib.cpp.diagnostics import explain
 from vtlib.cpp.errors import CompileError, NoCompilerError
+from vtlib.cpp.headers import INCLUDE, written_headers
 from vtlib.cpp.process import started
 from vtlib.cpp.sources import Sources
 from vtlib.emulator.progress import on_progress

@@ -6,7 +6,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from vtlib.cpp.declarations import INCLUDE, LACKING_FAMILIES, LACKING_NAMES, written_headers
+from vtlib.cpp.declarations import LACKING_FAMILIES, LACKING_NAMES
+from vtlib.cpp.headers import INCLUDE, written_headers
 from vtlib.cpp.sources import FRAMEWORKS, Sources
 from vtlib.messages.cpp import Building
 

@@ -14,7 +14,8 @@ from vtlib.asc.kernel import MOST_BLOCKS
 from vtlib.cpp.entry import CPP_TYPES, Entry
 from vtlib.cpp.errors import CrashError
 from vtlib.cpp.process import running_quietly
-from vtlib.cpp.relay import Site, crash, site_of
+from vtlib.cpp.relay import crash
+from vtlib.cpp.sites import Site, site_of
 from vtlib.cpp.structs import fields_of
 from vtlib.hardware import DEFAULT_CHIP, Chip, ChipLike, DTypeLike, as_dtype, whole_number
 from vtlib.messages import tr

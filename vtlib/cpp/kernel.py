@@ -15,12 +15,13 @@ from vtlib import hardware
 from vtlib.asc.calls import describe
 from vtlib.asc.kernel import Kernel
 from vtlib.cpp.arguments import as_bytes, packed, send_pointer, shared
-from vtlib.cpp.declarations import SYSTEM_WORKSPACE_BYTES
 from vtlib.cpp.entry import CPP_TYPES, Entry
 from vtlib.cpp.errors import CrashError
+from vtlib.cpp.headers import SYSTEM_WORKSPACE_BYTES
 from vtlib.cpp.host_tiling import Tiling, TilingFunction
 from vtlib.cpp.process import running_quietly
-from vtlib.cpp.relay import Relay, Site, crash, site_of
+from vtlib.cpp.relay import Relay, crash
+from vtlib.cpp.sites import Site, site_of
 from vtlib.cpp.structs import tiling_header_near
 from vtlib.emulator.arrays import GlobalMemory
 from vtlib.emulator.launch import Settings

@@ -11,8 +11,9 @@ from typing import Any
 from vtlib.cpp.compiler import build
 from vtlib.cpp.errors import CrashError
 from vtlib.cpp.process import Channel, SharedBytes, running
-from vtlib.cpp.relay import Relay, Site, crash, site_of
+from vtlib.cpp.relay import Relay, crash
 from vtlib.cpp.rewrite import Unit
+from vtlib.cpp.sites import Site, site_of
 from vtlib.cpp.sources import LAUNCHER_HEADER, File, Sources, checked_defines
 from vtlib.emulator.arrays import GlobalMemory
 from vtlib.emulator.launch import Settings

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from vtlib.cpp.compiler import preprocess
-from vtlib.cpp.declarations import chip_macros
 from vtlib.cpp.errors import CompileError
+from vtlib.cpp.headers import chip_macros
 from vtlib.cpp.sources import Sources
 from vtlib.cpp.syntax import closing, code_only, items
 from vtlib.emulator.vector.table import ROWS

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from vtlib.cpp.declarations import is_our_header
+from vtlib.cpp.headers import is_our_header
 from vtlib.messages.cpp import Building
 
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)[">]', re.MULTILINE)
