@@ -9,7 +9,7 @@ from vtcourse import catalog
 from vtlib.messages import Words
 
 LIBRARY, COURSE = ROOT / "vtlib", ROOT / "course" / "vtcourse"
-TEXT_ARGUMENTS = {"tr": 1, "N_": 1, "trn": 2}
+TEXT_ARGUMENTS = {"Message": 1, "tr": 1, "N_": 1, "trn": 2}
 
 
 def messages():

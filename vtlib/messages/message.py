@@ -14,29 +14,33 @@ class Words(Enum):
     """A family of codes. A member's value is its English, or that and its English for a C++ kernel."""
 
     def __call__(self, **arguments: Any) -> "Message":
-        return Message(self, arguments)
+        return Message(self, **arguments)
 
     @property
     def texts(self) -> tuple[str, ...]:
         return (self.value,) if isinstance(self.value, str) else tuple(self.value)
 
 
-@dataclass(frozen=True)
+@dataclass(init=False)
 class Message:
-    """An argument may be a message too, or a list of them, which are sentences."""
+    """Its code is its English. An argument may be a message too, or a list of them, which are sentences."""
 
-    code: Words
+    code: Any
     arguments: Mapping[str, Any]
 
+    def __init__(self, code: Any, /, **arguments: Any) -> None:
+        self.code = code
+        self.arguments = arguments
+
     def worded(self, cpp: bool = False) -> str:
-        text = translated(self.code.texts[-1 if cpp else 0])
+        text = translated(self.code if isinstance(self.code, str) else self.code.texts[-1 if cpp else 0])
         arguments = {name: worded(it, cpp) for name, it in self.arguments.items()}
         return filled(in_cpp(text) if cpp else text, arguments).strip()
 
-    def __contains__(self, code: Words) -> bool:
+    def __contains__(self, code: object) -> bool:
         """Whether it, or a part of it, has this code."""
         parts = (part for it in self.arguments.values() for part in (it if isinstance(it, list) else [it]))
-        return self.code is code or any(isinstance(it, Message) and code in it for it in parts)
+        return self.code == code or any(isinstance(it, Message) and code in it for it in parts)
 
     def __str__(self) -> str:
         return self.worded()
