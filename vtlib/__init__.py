@@ -1,12 +1,10 @@
 """vtlib: Ascend C tiling on any laptop. Plans, an emulator that explains bugs, and a timing model."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from vtlib import asc
 from vtlib.asc.kernel import Kernel, emulate
-from vtlib.cpp import ascendc
-from vtlib.cpp.loading import register_magic
-from vtlib.doorway import lazily
 from vtlib.emulator.findings import Finding
 from vtlib.emulator.launch import InstructionLimitError
 from vtlib.emulator.run import KernelError, Run
@@ -26,14 +24,19 @@ from vtlib.tiling.pipeline import Pipeline, ideal_pipeline
 from vtlib.tiling.rows import RowPlan, tile_rows
 from vtlib.tiling.ub import UBLayout, layout_ub, max_tile
 from vtlib.tiling.vector import VectorPlan, tile_vector
-from vtlib.tracebacks import shorten_tracebacks
+from vtlib.tracebacks import shell, shorten_tracebacks
 
 if TYPE_CHECKING:
     from vtcourse import Verdict, check, hint, my_progress, solution
+    from vtlib.cpp import ascendc
 else:
-    __getattr__ = lazily(
-        __name__, **dict.fromkeys(["Verdict", "check", "hint", "my_progress", "solution"], "vtcourse")
-    )
+
+    def __getattr__(name: str) -> object:
+        """The C++ front end and the course load when they are first used."""
+        if name not in __all__:
+            raise AttributeError(f"module 'vtlib' has no attribute {name!r}")
+        return getattr(import_module("vtlib.cpp" if name == "ascendc" else "vtcourse"), name)
+
 
 __all__ = [
     "Chip",
@@ -73,5 +76,6 @@ __all__ = [
     "tile_vector",
 ]
 
-register_magic()
+if _ipython := shell():
+    _ipython.magics_manager.register_lazy("ascendc", "vtlib.cpp")
 shorten_tracebacks()

@@ -8,15 +8,16 @@ from nbclient import NotebookClient
 
 import vtlib
 from vtcourse import catalog
+from vtcourse.grading.starters import find_starter
 
 
 def solve(number, folder):
     """The text of each exercise's verdict, by name. `folder` is a learner's copy of the lessons."""
-    notebook = nbformat.read(folder / catalog.lessons()[number].name, as_version=4)
+    path = folder / catalog.lessons()[number].name
+    notebook = nbformat.read(path, as_version=4)
     pasted = {}
     for lesson, exercise in catalog.exercises():
-        if lesson == number:
-            starter = catalog.starter(lesson, exercise.name)
+        if lesson == number and (starter := find_starter(path, exercise.name)):
             cell = next(cell for cell in notebook.cells if cell.source == starter.cell)
             if starter.cpp_cells:
                 answers = re.split(r"(?m)^(?=%%ascendc)", vtlib.solution(exercise.name))[1:]

@@ -9,7 +9,7 @@ from IPython.core.interactiveshell import InteractiveShell
 
 import vtlib
 from vtlib.cpp import CompileError, compiler
-from vtlib.cpp.loading import register_magic
+from vtlib.cpp.loading import load_ipython_extension
 from vtlib.messages.spelling import in_cpp
 
 # In GBK, 乗 ends in the byte of a backslash, which would make the next line a part of the comment.
@@ -136,7 +136,7 @@ def test_each_core_has_its_own_globals_and_one_array_may_be_passed_twice(kernel)
 def test_cells(monkeypatch):
     shell = InteractiveShell()
     monkeypatch.setattr("vtlib.tracebacks.shell", lambda: shell)
-    register_magic()
+    load_ipython_extension(shell)
     z = np.zeros(1, np.int32)
     shell.run_cell_magic("ascendc", "value.h", "#define VALUE 1\n#define EXTRA 0")
     shell.run_cell_magic("ascendc", "store", STORE)

@@ -1,41 +1,87 @@
+"""Folders of lessons as `vtlib init` made them, less the notebooks' outputs: one for each stored format."""
+
 import json
+import re
+import tarfile
+from pathlib import Path
 
 import nbformat
 import pytest
-from nbclient import NotebookClient
 
-from vtcourse import folder, progress
+from tests.course.solving import solve
+from vtcourse import catalog, folder, progress
 from vtcourse.editions import edition, fingerprint
 
-
-@pytest.mark.parametrize("number", range(15), ids="lesson{:02}".format)
-def test_a_released_lesson_still_runs(old_folder, number):
-    (path,) = old_folder.glob(f"{number:02}-*.ipynb")
-    notebook = nbformat.read(path, as_version=4)
-    NotebookClient(notebook, timeout=300, resources={"metadata": {"path": str(old_folder)}}).execute()
-    checks = [cell for cell in notebook.cells if cell.cell_type == "code" and "\nvtlib.check(" in cell.source]
-    assert checks
-    assert all(": not attempted" in str(it.outputs) or ": failed" in str(it.outputs) for it in checks)
+FORMATS = ["without-record", "with-record"]  # commits d36b7f7 and 5576629
 
 
-def test_a_released_folder_upgrades_and_loses_nothing(old_folder, vtlib_command):
-    (run,) = old_folder.glob("01-*")
-    notebook = nbformat.read(run, as_version=4)
-    notebook.cells.append(nbformat.v4.new_code_cell())
-    next(it for it in notebook.cells if it.cell_type == "code").execution_count = 7
-    nbformat.write(notebook, run)
-    page = old_folder / "course/reference/cli.md"
+def unpack(stored_format, place):
+    with tarfile.open(Path(__file__).with_name(f"folder-{stored_format}.tar.xz")) as archive:
+        for member in archive:
+            path = place / member.name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(archive.extractfile(member).read())
+    return place
+
+
+def lesson_in(place, number):
+    (path,) = place.glob(f"{number:02}-*.ipynb")
+    return path
+
+
+def code_of(path):
+    return [cell.source for cell in nbformat.read(path, as_version=4).cells if cell.cell_type == "code"]
+
+
+def assert_solutions_pass(place, number):
+    names = re.findall(r'(?m)^vtlib\.check\("([\w-]+)"', "\n".join(code_of(lesson_in(place, number))))
+    verdicts = solve(number, place)
+    assert names
+    for name in names:
+        assert f"{name}: passed" in verdicts[name]
+        assert progress.read(place)[name].passed
+
+
+@pytest.mark.parametrize("number", range(21), ids="lesson{:02}".format)
+def test_a_lesson_of_the_last_release_passes_with_real_solutions(tmp_path, number):
+    place = unpack("with-record", tmp_path)
+    if code_of(lesson_in(place, number)) == code_of(catalog.lessons()[number]):
+        pytest.skip("today's lesson has the same code, and tests/course solves that")
+    assert_solutions_pass(place, number)
+
+
+@pytest.mark.parametrize("stored_format", FORMATS)
+def test_a_folder_upgrades_and_loses_nothing(tmp_path, vtlib_command, stored_format):
+    place = unpack(stored_format, tmp_path / "old")
+    run = nbformat.read(lesson_in(place, 1), as_version=4)
+    run.cells.append(nbformat.v4.new_code_cell())
+    next(cell for cell in run.cells if cell.cell_type == "code").execution_count = 7
+    nbformat.write(run, lesson_in(place, 1))
+    page = place / "course/reference/cli.md"
     page.write_text("my notes")
     exercises = {"align-up": {"passed": True, "failures": 2}}
-    (old_folder / progress.FILE_NAME).write_text(json.dumps({"version": 1, "exercises": exercises}))
+    (place / progress.FILE_NAME).write_text(json.dumps({"version": 1, "exercises": exercises}))
 
-    assert "vtlib upgrade" in vtlib_command("init", old_folder).out
-    listed = [line for line in vtlib_command("upgrade", old_folder).out.splitlines() if "vtlib reset" in line]
-    assert listed == [f'  vtlib reset course/reference/cli.md "{old_folder}"']
-    assert "vtlib upgrade" not in vtlib_command("init", old_folder).out
-    assert vtlib_command("reset", "course/reference/cli.md", old_folder).status == 0
+    assert "vtlib upgrade" in vtlib_command("init", place).out
+    listed = [line for line in vtlib_command("upgrade", place).out.splitlines() if "vtlib reset" in line]
+    assert listed == [f'  vtlib reset course/reference/cli.md "{place}"']
+    assert "vtlib upgrade" not in vtlib_command("init", place).out
+    assert vtlib_command("reset", "course/reference/cli.md", place).status == 0
     assert page.with_name("cli.mine-1.md").read_text() == "my notes"
-    for place, content in edition("en").items():
-        assert fingerprint(place, (old_folder / place).read_bytes()) == fingerprint(place, content)
-    assert folder.outdated(old_folder) == ([], [])
-    assert progress.read(old_folder) == {"align-up": progress.Record(True, 2)}
+    for name, content in edition("en").items():
+        assert fingerprint(name, (place / name).read_bytes()) == fingerprint(name, content)
+    assert folder.outdated(place) == ([], [])
+    assert progress.read(place) == {"align-up": progress.Record(True, 2)}
+    assert_solutions_pass(place, 3)
+
+
+def test_an_edited_lesson_14_of_the_first_release_passes_after_the_changelogs_step(tmp_path, vtlib_command):
+    place = unpack("without-record", tmp_path / "old")
+    changelog = (catalog.COURSE / "changelog.md").read_text(encoding="utf-8")
+    steps = re.findall(r"(?m)^\| `(from vtlib.*)` \| `(.*)` \|$", changelog)
+    text = lesson_in(place, 14).read_text(encoding="utf-8")
+    for old, new in steps:
+        text = text.replace(old, new)
+    lesson_in(place, 14).write_text(text, encoding="utf-8")
+    assert "vtlib reset 14-" in vtlib_command("upgrade", place).out
+    assert_solutions_pass(place, 14)

@@ -12,7 +12,6 @@ import pytest
 
 import vtlib
 from vtcourse import catalog
-from vtlib.tools.cli import doctor
 
 
 @pytest.mark.parametrize("chip", ["dav-2201", "dav-3510"])
@@ -117,13 +116,16 @@ def test_the_doctor_passes_a_sound_seat(vtlib_command):
 
 
 def test_the_doctor_says_how_to_mend(vtlib_command, monkeypatch, tmp_path):
-    installed = doctor.installed
-    monkeypatch.setattr(doctor, "installed", lambda name: "7.0" if name == "ipywidgets" else installed(name))
+    monkeypatch.setattr("vtcourse.commands.doctor._PACKAGES", ["not-installed"])
     monkeypatch.setattr("jupyter_core.paths.jupyter_path", lambda *_: [str(tmp_path)])
     monkeypatch.setattr("jupyter_client.manager.start_new_kernel", lambda *_, **__: 1 / 0)
     status, out, _ = vtlib_command("doctor")
     assert status == 1
-    for mend in ('pip install "ipywidgets', "ipykernel install", "--force-reinstall jupyterlab_widgets"):
+    for mend in (
+        "pip install --force-reinstall .",
+        "ipykernel install",
+        "--force-reinstall jupyterlab_widgets",
+    ):
         assert mend in out
 
 

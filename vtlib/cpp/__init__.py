@@ -3,7 +3,7 @@
 from vtlib.cpp.errors import CompileError, CrashError, NoCompilerError
 from vtlib.cpp.host_tiling import Tiling, TilingFunction
 from vtlib.cpp.kernel import CppKernel, Operator
-from vtlib.cpp.loading import ascendc
+from vtlib.cpp.loading import ascendc, load_ipython_extension
 
 __all__ = [
     "CompileError",
@@ -14,4 +14,5 @@ __all__ = [
     "Tiling",
     "TilingFunction",
     "ascendc",
+    "load_ipython_extension",
 ]

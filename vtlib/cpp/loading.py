@@ -6,7 +6,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from vtlib import tracebacks
 from vtlib.asc.calls import describe
 from vtlib.cpp.entry import Entry
 from vtlib.cpp.errors import CompileError
@@ -53,10 +52,8 @@ def load_cell(line: str, cell: str, headers: dict[str, str]) -> Any:
     return _load(Sources(File.typed(text, f"{_plain(name)}.cpp"), [], headers), name, {})
 
 
-def register_magic() -> None:
-    """Teach a running IPython `%%ascendc`."""
-    if not (shell := tracebacks.shell()):
-        return
+def load_ipython_extension(shell: Any) -> None:
+    """IPython calls this at the first `%%ascendc` after `import vtlib`."""
 
     def magic(line: str, cell: str) -> Any:
         """`%%ascendc name` compiles the cell's C++, and makes `name` its kernel or tiling function, or a header."""

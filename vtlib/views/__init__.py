@@ -1,11 +1,9 @@
 """Figures, and the sliders over them."""
 
-from vtlib.doorway import lazily
 from vtlib.tracebacks import shorten_tracebacks
 from vtlib.views.figures import cube, plan, rows, run, sweep, ub  # noqa: F401  (importing them registers their figures)
 from vtlib.views.picture import Picture, show
 
 __all__ = ["Picture", "explore", "show"]
-__getattr__ = lazily(__name__)
 
 shorten_tracebacks()

@@ -10,10 +10,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from vtcourse.grading.guard import Guard
 from vtcourse.grading.starters import Starter
 from vtcourse.grading.words import Line, written
 from vtlib.messages import translated
-from vtlib.tools.guard import Guard
 from vtlib.tools.sources import renamed, run_source, source_of
 
 

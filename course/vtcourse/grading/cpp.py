@@ -9,6 +9,7 @@ from typing import Any
 
 from vtcourse.grading.base import Failure, Success, Wrong
 from vtcourse.grading.comparing import brief
+from vtcourse.grading.guard import Guard, MisbehavedError
 from vtcourse.grading.kernels import KernelExercise
 from vtcourse.grading.starters import Starter
 from vtcourse.grading.words import Kernels, Line
@@ -18,7 +19,6 @@ from vtlib.cpp.errors import CppError
 from vtlib.cpp.loading import load_cell
 from vtlib.cpp.syntax import code_only
 from vtlib.messages import Words
-from vtlib.tools.guard import Guard, MisbehavedError
 
 
 class Cpp(Words):

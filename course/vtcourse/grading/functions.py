@@ -10,8 +10,8 @@ from typing import Any
 
 from vtcourse.grading.base import Exercise, Failure, Wrong, size_of
 from vtcourse.grading.comparing import brief, difference, named
+from vtcourse.grading.guard import Guard, MisbehavedError, TooSlowError, namespace_of
 from vtcourse.grading.words import Line, Results, Row, Verdicts
-from vtlib.tools.guard import Guard, MisbehavedError, TooSlowError, namespace_of
 
 _MOST_ITEMS = 1_000_000
 _COUNTABLE = 100_000  # the largest case that an answer which counts its way there must finish

@@ -9,12 +9,12 @@ import numpy as np
 
 from vtcourse.grading.base import Exercise, Failure, Success, Wrong, size_of
 from vtcourse.grading.comparing import brief, named
+from vtcourse.grading.guard import Guard, MisbehavedError, namespace_of
 from vtcourse.grading.launches import Launch
 from vtcourse.grading.trials import Trial
 from vtcourse.grading.words import Kernels, Line, Verdicts, codes
 from vtlib.asc.kernel import Kernel, emulate
 from vtlib.emulator.launch import InstructionLimitError
-from vtlib.tools.guard import Guard, MisbehavedError, namespace_of
 
 _SEED = 2026
 Case = Mapping[str, Any]

@@ -11,9 +11,9 @@ import numpy as np
 
 from vtcourse.grading.base import Exercise, Failure, Success, Wrong
 from vtcourse.grading.comparing import brief, difference
+from vtcourse.grading.guard import Guard, MisbehavedError
 from vtcourse.grading.words import Line, Sorts, Values
 from vtlib.messages import Message
-from vtlib.tools.guard import Guard, MisbehavedError
 
 _QUALIFIERS = re.compile(r"^([a-z]\w*(\.|::))*(pipe_)?")
 

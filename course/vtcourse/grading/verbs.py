@@ -10,12 +10,12 @@ from typing import Literal
 from vtcourse import catalog, progress
 from vtcourse.grading import Exercise
 from vtcourse.grading.base import Success
+from vtcourse.grading.guard import Guard, namespace_of
 from vtcourse.grading.starters import Starter, is_blank
 from vtcourse.grading.words import Line, Verdicts, written
 from vtlib.emulator.run import Run
 from vtlib.hardware import whole_number
 from vtlib.messages import fill, sentences, tr, translated
-from vtlib.tools.guard import Guard, namespace_of
 
 Status = Literal["passed", "failed", "not attempted"]
 _hints_given: Counter[str] = Counter()

@@ -4,10 +4,11 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from importlib import metadata
 
-from vtlib import doorway
+from vtcourse import commands as course
 from vtlib.messages import tr
-from vtlib.tools.cli import doctor, export, plan, run, sample, verify
+from vtlib.tools.cli import export, plan, run, sample, verify
 from vtlib.tools.cli.arguments import Parser
 
 
@@ -33,9 +34,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _run(arguments: Sequence[str] | None) -> int:
     parser = Parser(prog="vtlib", description=tr("Learn Ascend C tiling on any laptop, with no NPU."))
-    parser.add_argument("--version", action="version", version=f"vtlib {doctor.installed('vtlib')}")
+    parser.add_argument("--version", action="version", version=f"vtlib {metadata.version('vtlib')}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
-    for module in filter(None, (doorway.course("commands"), doctor, sample, plan, run, verify, export)):
+    for module in (course, sample, plan, run, verify, export):
         module.add_commands(commands)
     words, passed_on = list(sys.argv[1:] if arguments is None else arguments), []
     if words[:1] == ["run"] and "--" in words:

@@ -1,10 +1,12 @@
 """Takes a kernel out of a file or a notebook, running only the definitions that the kernel needs."""
 
 import ast
+import io
 import re
 import sys
+import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from enum import Enum
 from importlib.util import decode_source
 from numbers import Number
@@ -14,13 +16,12 @@ from typing import Any, NoReturn
 
 from vtlib import asc
 from vtlib.asc.kernel import Kernel
+from vtlib.messages import tr
 from vtlib.messages.tools import Exports, Files
 from vtlib.tools.export.module import ELSEWHERE
 from vtlib.tools.files import require_file
-from vtlib.tools.guard import Guard, MisbehavedError
 from vtlib.tools.sources import Definition, definitions, joined, needed, run_source
 
-_SECONDS = 20
 _IMMUTABLE = (Number, str, bytes, range, Enum, Kernel, FunctionType, ModuleType, type(None))
 _LINE_MAGIC = re.compile(r"get_ipython\(\)\.run_line_magic\('(\w+)', (.*)\)$", re.MULTILINE)
 _RUN_THEIR_CODE = ("time", "prun", "capture")  # magics whose Python runs once, among the notebook's own names
@@ -36,11 +37,14 @@ def find_kernel(path: Path, name: str | None = None) -> Any:
         code = Exports.SEVERAL_KERNELS if kernels else Exports.NO_KERNEL
         raise ValueError(code(path=path, kernels=", ".join(kernels)))
     wanted = name or kernels[0]
-    with _importing_as(path):
-        try:
-            kernel = Guard(_SECONDS).call(lambda: _last_value(available, wanted, path.name))
-        except MisbehavedError as error:
-            raise ValueError(error.about(Exports.DEFINING(name=wanted, path=path))) from error
+    try:
+        with _importing_as(path), redirect_stdout(io.StringIO()):
+            kernel = _last_value(available, wanted, path.name)
+    except (Exception, SystemExit) as error:
+        what = traceback.format_exception_only(error)[-1].strip()
+        raise ValueError(
+            tr("defining {name} from {path} raised {what}", name=wanted, path=path, what=what)
+        ) from error
     if not isinstance(kernel, Kernel):
         code = Exports.NO_SUCH_KERNEL if kernels else Exports.NO_KERNEL
         raise ValueError(code(path=path, name=wanted, kernels=", ".join(kernels)))

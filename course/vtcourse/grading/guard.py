@@ -17,7 +17,6 @@ from pathlib import Path
 from types import FrameType
 from typing import Any, NoReturn, TypeVar
 
-from vtlib.doorway import PACKAGES
 from vtlib.emulator.launch import collector_paused
 from vtlib.emulator.progress import on_progress
 from vtlib.messages import Message
@@ -186,7 +185,10 @@ def _stop(worker: threading.Thread, done: threading.Event) -> None:
 def _is_learners(frame: FrameType) -> bool:
     path = Path(frame.f_code.co_filename)
     in_python = path.is_relative_to(Path(os.__file__).parent) or "site-packages" in path.parts
-    return not in_python and str(frame.f_globals.get("__name__")).partition(".")[0] not in PACKAGES
+    return not in_python and str(frame.f_globals.get("__name__")).partition(".")[0] not in (
+        "vtlib",
+        "vtcourse",
+    )
 
 
 def _place(error: BaseException) -> Message | None:

@@ -2,18 +2,17 @@
 
 import importlib
 import os
+import platform
 import shlex
 import subprocess
 import sys
 import tempfile
 from argparse import Namespace
 from collections.abc import Callable
-from functools import partial
 from importlib import metadata
 from pathlib import Path
-from types import ModuleType
 
-from vtlib import doorway
+from vtcourse import catalog, folder
 from vtlib.cpp import NoCompilerError, ascendc
 from vtlib.cpp.compiler import compiler
 from vtlib.messages import tr
@@ -21,6 +20,7 @@ from vtlib.tools.cli.arguments import Commands, command
 
 _PIP = f'"{sys.executable}" -m pip install'
 _KERNEL_SECONDS = 60
+_PACKAGES = ("vtlib", "numpy", "matplotlib", "jupyterlab", "ipykernel", "ipywidgets", "anywidget")
 
 
 class _FaultError(Exception):
@@ -44,9 +44,9 @@ def doctor(options: Namespace) -> int:
         "emulator": _emulator,
         "compiler": _compiler,
         "font": _font,
+        "lessons": _lessons,
+        "folder": _folder,
     }
-    if (catalog := doorway.course("catalog")) and (folder := doorway.course("folder")):
-        checks |= {"lessons": partial(_lessons, catalog), "folder": partial(_folder, folder)}
     faults = 0
     for name, check in checks.items():
         try:
@@ -60,15 +60,8 @@ def doctor(options: Namespace) -> int:
     if faults:
         print(tr("{faults} of {checks} checks failed.", faults=faults, checks=len(checks)))
     else:
-        print(tr("This seat is ready. Start with: vtlib lab") if catalog else tr("This seat is ready."))
+        print(tr("This seat is ready. Start with: vtlib lab"))
     return 1 if faults else 0
-
-
-def installed(package: str) -> str | None:
-    try:
-        return metadata.version(package)
-    except metadata.PackageNotFoundError:
-        return None
 
 
 def _reinstall() -> str:
@@ -76,20 +69,9 @@ def _reinstall() -> str:
 
 
 def _versions() -> str:
-    from packaging.requirements import Requirement
-
-    needs = [need for need in map(Requirement, metadata.requires("vtlib") or []) if need.marker is None]
-    found = {need: installed(need.name) for need in needs}
-    bad = [need for need, version in found.items() if not need.specifier.contains(version or "0", True)]
-    if bad:
-        faults = [
-            tr("{name} is {version}, not {wanted}", name=it.name, version=found[it], wanted=it.specifier)
-            if found[it]
-            else tr("{name} is missing, not {wanted}", name=it.name, wanted=it.specifier)
-            for it in bad
-        ]
-        raise _FaultError("; ".join(faults), " ".join([_PIP, *(f'"{need}"' for need in bad)]))
-    return ", ".join([f"Python {sys.version.split()[0]}", *(f"{need.name} {found[need]}" for need in needs)])
+    """They are for a report of a fault. Whether they suit each other is for `pip check` to say."""
+    found = (f"{package} {metadata.version(package)}" for package in _PACKAGES)
+    return ", ".join([f"Python {platform.python_version()}", *found])
 
 
 def _kernel() -> str:
@@ -168,7 +150,7 @@ def _font() -> str:
     return tr("{font} has Chinese", font=Path(font).name)
 
 
-def _lessons(catalog: ModuleType) -> str:
+def _lessons() -> str:
     if not catalog.lessons():
         raise _FaultError(tr("there are no lessons in {folder}", folder=catalog.NOTEBOOKS), _reinstall())
     return tr(
@@ -178,7 +160,7 @@ def _lessons(catalog: ModuleType) -> str:
     )
 
 
-def _folder(folder: ModuleType) -> str:
+def _folder() -> str:
     place = folder.default().resolve()
     try:
         tempfile.TemporaryFile(dir=place if place.is_dir() else place.parent).close()

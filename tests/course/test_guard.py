@@ -7,9 +7,9 @@ from types import SimpleNamespace
 import pytest
 
 import vtlib
+from vtcourse.grading import guard
+from vtcourse.grading.guard import Guard, TooSlowError
 from vtlib import asc
-from vtlib.tools import guard
-from vtlib.tools.guard import Guard, TooSlowError
 
 
 @pytest.fixture
