@@ -3,6 +3,7 @@
 import json
 import re
 import tarfile
+import tempfile
 from pathlib import Path
 
 import nbformat
@@ -42,12 +43,18 @@ def assert_solutions_pass(place, number):
         assert progress.read(place)[name].passed
 
 
-@pytest.mark.parametrize("number", range(21), ids="lesson{:02}".format)
+def changed_lessons():
+    """Where today's lesson has the same code as the last release's, `tests/course` solves it already."""
+    with tempfile.TemporaryDirectory() as scratch:
+        released = sorted(unpack("with-record", Path(scratch)).glob("*.ipynb"))
+        return [
+            int(path.name[:2]) for path in released if code_of(path) != code_of(catalog.NOTEBOOKS / path.name)
+        ]
+
+
+@pytest.mark.parametrize("number", changed_lessons(), ids="lesson{:02}".format)
 def test_a_lesson_of_the_last_release_passes_with_real_solutions(tmp_path, number):
-    place = unpack("with-record", tmp_path)
-    if code_of(lesson_in(place, number)) == code_of(catalog.lessons()[number]):
-        pytest.skip("today's lesson has the same code, and tests/course solves that")
-    assert_solutions_pass(place, number)
+    assert_solutions_pass(unpack("with-record", tmp_path), number)
 
 
 @pytest.mark.parametrize("stored_format", FORMATS)

@@ -57,7 +57,7 @@ shell = InteractiveShell.instance()
 shell.run_cell("import vtlib")
 assert "vtlib.cpp" not in sys.modules
 shell.run_cell("%%ascendc nothing\\n__global__ __aicore__ void nothing() {}").raise_error()
-assert shell.user_ns["nothing"][1]().ok
+assert shell.ev("vtlib.emulate(nothing).ok")
 """
     python(code)
 

@@ -103,7 +103,7 @@ def test_bad_input_is_one_line(refusal, arguments, says):
 def test_a_console_that_is_not_utf8(tmp_path, encoding):
     environment = os.environ | {
         "PYTHONIOENCODING": encoding,
-        "PYTHONPATH": str(Path(vtlib.__file__).parents[1]),
+        "PYTHONPATH": os.pathsep.join(sys.path),
     }
     command = [sys.executable, "-m", "vtlib", "sample", "0", "--out", tmp_path / "样例 𝛑"]
     done = subprocess.run(command, env=environment, capture_output=True)
