@@ -9,8 +9,8 @@ import vtlib
 from tests.course.solving import shown, solve
 from vtcourse import catalog, folder
 from vtcourse.grading import Predict
+from vtcourse.grading.sources import code_cells
 from vtcourse.grading.verbs import grade
-from vtlib.tools.sources import code_cells
 
 EXERCISES = catalog.exercises()
 each_exercise = pytest.mark.parametrize(

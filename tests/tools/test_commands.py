@@ -143,3 +143,15 @@ def test_plan_says_how_it_read_a_length(vtlib_command, refusal):
     assert "the one number 128128. For a shape, write 128x128" in vtlib_command("plan", "128,128").out
     assert "Read" not in vtlib_command("plan", "128128").out
     assert json.loads(vtlib_command("plan", "8x2048", "--json").out)["length"] == 16384
+
+
+def test_a_command_speaks_the_language_of_its_folder(vtlib_command, refusal, monkeypatch):
+    vtlib_command("init", "课程", "--lang", "zh")
+    assert re.search(
+        "[\u4e00-\u9fff]{2}", refusal("export", "课程/14-onto-hardware.ipynb").replace("课程", "")
+    )
+    assert "must be at least" in refusal("plan", "0")
+    monkeypatch.chdir("课程")
+    assert "must be at least" not in refusal("plan", "0")
+    monkeypatch.setenv("VTLIB_LANG", "en")
+    assert "must be at least" in refusal("plan", "0")

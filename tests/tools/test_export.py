@@ -17,7 +17,7 @@ from vtcourse import catalog
 from vtcourse.grading import KernelExercise
 from vtlib.tools.cli import main
 from vtlib.tools.export import find_kernel, pyasc, pyasc_module, specialise, unportable
-from vtlib.tools.export.parameters import kinds
+from vtlib.tools.export.parameters import Parameter, kinds
 from vtlib.tools.sources import definitions
 
 LESSON = catalog.NOTEBOOKS / "14-onto-hardware.ipynb"
@@ -78,7 +78,9 @@ def reference_kernels():
         if isinstance(value, vtlib.Kernel)
     }
     called = {name for each in jitted for name in each.function.__code__.co_names}
-    kernels = [each for each in jitted if each.__name__ not in called and "address" in kinds(each).values()]
+    kernels = [
+        each for each in jitted if each.__name__ not in called and "GlobalAddress" in kinds(each).values()
+    ]
     return sorted(kernels, key=lambda kernel: kernel.__name__)
 
 
@@ -95,7 +97,7 @@ def assert_translates(kernel, settings, folder):
 @pytest.mark.parametrize("kernel", reference_kernels(), ids=lambda kernel: kernel.__name__)
 def test_reference_kernels_translate(kernel, tmp_path):
     """pyasc reads only the branch that a ConstExpr selects, so each switch is tried both ways."""
-    constants = [name for name, kind in kinds(kernel).items() if kind == "constant"]
+    constants = [name for name, kind in kinds(kernel).items() if kind == "ConstExpr"]
     switches = [
         name for name in constants if re.search(rf"\b(if|not|and) {name}(:| else)", pyasc_module(kernel))
     ]
@@ -127,7 +129,7 @@ def test_kernel_solutions_translate(exercise, tmp_path):
         dtypes = {
             name: value.dtype.name for name, value in arguments.items() if isinstance(value, np.ndarray)
         }
-        constants = {name: arguments[name] for name, kind in kinds(kernel).items() if kind == "constant"}
+        constants = {name: arguments[name] for name, kind in kinds(kernel).items() if kind == "ConstExpr"}
         if "bfloat16" not in dtypes.values():
             variants[launch.chip, *dtypes.values()] = dtypes | constants
     assert variants
@@ -190,7 +192,7 @@ def test_what_we_call_unportable_pyasc_refuses(tmp_path, body):
     assert unportable(module)
     (tmp_path / "module.py").write_text(module)
     with pytest.raises(pyasc.RefusedError):
-        pyasc.translate(tmp_path / "module.py", "kernel", [("n", "int", "")])
+        pyasc.translate(tmp_path / "module.py", "kernel", [Parameter("n", "int")])
 
 
 @needs_pyasc

@@ -109,12 +109,12 @@ def test_bad_files(refusal, monkeypatch):
 
 
 def test_memory_does_not_grow_with_the_files(vtlib_command):
-    for name in "ab":
+    for name in ("a.bin", "b.bin"):
         with open(name, "wb") as file:
             file.truncate(128 << 20)
     tracemalloc.start()
     try:
-        assert vtlib_command("verify", "a", "b").status == 0
+        assert vtlib_command("verify", "a.bin", "b.bin").status == 0
         assert tracemalloc.get_traced_memory()[1] < 32 << 20
     finally:
         tracemalloc.stop()
@@ -125,8 +125,12 @@ def test_archives_and_text_are_not_read_as_halves(refusal, vtlib_command):
     np.savetxt("a.dat", np.zeros(8))
     Path("a.csv").write_text("名称,值\n", encoding="utf-8")
     Path("a.out").write_text("1 2\n3 4\n", encoding="utf-16")
-    for name, says in {"a.npz": "archive", "a.dat": "text", "a.csv": "text", "a.out": "text"}.items():
-        assert says in refusal("verify", name, name)
+    for name in ("gbk.dat", "gbk"):
+        Path(name).write_text("输出 1 2\n输出 3 4 \n\n", encoding="gbk")
+    for name in ("a.npz", "a.dat", "a.csv", "a.out", "gbk.dat", "gbk"):
+        assert "if it is text or an archive" in refusal("verify", name, name)
+    assert "text" in refusal("verify", "a.csv", "a.csv", "--dtype", "int8")
+    assert vtlib_command("verify", "a.dat", "a.dat", "--dtype", "int8").status == 0
     Path("a.bin").write_text("1 2\n3 4\n")
     assert vtlib_command("verify", "a.bin", "a.bin", "--dtype", "int8").status == 0
     np.full(64, 0.1, np.float16).tofile("printable.bin")

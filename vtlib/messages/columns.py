@@ -2,33 +2,26 @@
 
 import re
 from collections.abc import Sequence
+from typing import Literal
 
-from wcwidth import ljust, rjust, width
+from wcwidth import ljust, rjust, width, wrap
+
+from vtlib.messages.catalogues import language
 
 __all__ = ["fill", "ljust", "rjust", "table", "width"]
 
-_WIDE, _CLOSING = "\u4e00-\u9fff（", "，。；：、！？）”"
-# A line may break before each piece. Chinese breaks anywhere but before a closing mark.
-_PIECE = re.compile(rf" *(?:（?[{_WIDE}]|[^ {_WIDE}{_CLOSING}]+|[{_CLOSING}])[{_CLOSING}]*")
-
 
 def fill(text: str, columns: int = 100) -> str:
-    """Each line of `text`, wrapped. A line number stays with its word."""
-    lines = []
-    for paragraph in text.split("\n"):
-        lines.append("")
-        for piece in _PIECE.findall(re.sub(r"(line|第) (\d)", "\\1\0\\2", paragraph)):
-            piece = piece.replace("\0", " ")
-            if lines[-1] and width(lines[-1] + piece) > columns:
-                lines.append(piece.lstrip())
-            else:
-                lines[-1] += piece
-    return "\n".join(lines)
+    """Each line of `text`, wrapped. English breaks only at spaces. A line number stays with its word."""
+    glued = re.sub(r"(line|第) (?=\d)", "\\1\N{NO-BREAK SPACE}", text)
+    rule: Literal["ascii", "unicode"] = "ascii" if language() == "en" else "unicode"
+    paragraphs = (wrap(line, columns, line_break=rule, break_long_words=False, break_on_hyphens=False) for line in glued.split("\n"))
+    return "\n".join(map("\n".join, paragraphs)).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def table(rows: Sequence[Sequence[str]], sides: str) -> str:
     """`sides` has a `<` for each column that keeps to the left, and a `>` for each other."""
     widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
     pads = [ljust if side == "<" else rjust for side in sides]
-    padded = ("  ".join(pad(it, n) for pad, it, n in zip(pads, row, widths, strict=True)) for row in rows)
+    padded = ("  ".join(pad(cell, n) for pad, cell, n in zip(pads, row, widths, strict=True)) for row in rows)
     return "\n".join(line.rstrip() for line in padded)

@@ -25,6 +25,10 @@ class Struct(ABC):
         values = ", ".join(map(str, self._values()))
         return f"struct {self.struct} {{\n{members}}};\n\n{self.struct} tiling = {{{values}}};"
 
+    @property
+    def field_lines(self) -> list[str]:
+        return [f"  {name} = {value}" for name, value in self.fields.items()]
+
     def pack(self) -> bytes:
         """The struct's bytes, little-endian, as the host copies them to the device."""
         return b"".join(value.to_bytes(4, "little") for value in self._values())

@@ -1,118 +1,119 @@
-"""Opens an output and its golden file, raw or `.npy`, without reading them into memory."""
+"""Opens an output and its golden file without reading them into memory.
 
-import codecs
-import math
-from dataclasses import dataclass
+Any bytes can be read as halves, so a file's name says what it is, and never its content.
+"""
+
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vtlib.hardware import DType, DTypeLike, as_dtype
-from vtlib.messages import N_, tr
-from vtlib.messages.tools import Arrays, Files
+from vtlib.messages import tr
 from vtlib.tools.files import require_file
 
-_HEAD_BYTES = 4096
-_TEXT_SUFFIXES = (".txt", ".csv", ".tsv", ".json", ".log")
-_PACKED = {
-    b"PK\x03\x04": N_("an archive, such as .npz, .pt or .zip"),
-    b"\x1f\x8b\x08": N_("a gzip file"),
-    b"\x89HDF": N_("an HDF5 file"),
-    b"\x80\x04\x95": N_("a pickle"),
-    b"\x80\x05\x95": N_("a pickle"),
-}
+Array: TypeAlias = NDArray[Any]
+_NEVER_RAW = ".txt .csv .tsv .json .log .npz .pt .pth .pkl .h5 .zip .gz".split()  # noqa: SIM905
 
 
-@dataclass(frozen=True)
-class ArrayFile:
-    path: Path
-    dtype: np.dtype[Any]
-    shape: tuple[int, ...]
-    start_bytes: int = 0
-    column_major: bool = False
-
-    @property
-    def length(self) -> int:
-        return math.prod(self.shape)
-
-    def read(self, start: int, length: int) -> NDArray[Any]:
-        """Elements in row-major order and this machine's byte order, however they are stored."""
-        order: Literal["F", "C"] = "F" if self.column_major else "C"
-        mapped = np.memmap(self.path, self.dtype, "r", self.start_bytes, self.shape, order)
-        flat = mapped.flat if self.column_major else mapped.reshape(-1)
-        return np.asarray(flat[start : start + length], self.dtype.newbyteorder("="))
-
-
-def open_pair(output: Path, golden: Path, dtype: DTypeLike | None = None) -> tuple[ArrayFile, ArrayFile]:
+def open_pair(output: Path, golden: Path, dtype: DTypeLike | None = None) -> tuple[Array, Array]:
     """A raw file takes `dtype`; failing that, that of the other file if it is a `.npy`, or else float16."""
-    typed = [
-        _npy(path, said_raw=dtype is not None and path.suffix.lower() == ".bin") for path in (output, golden)
-    ]
-    known = {str(file.path): file.dtype.newbyteorder("=") for file in typed if file}
+    arrays = {path: _open_npy(path) for path in (output, golden) if not _is_raw(path, dtype)}
+    dtypes = {str(path): array.dtype.name for path, array in arrays.items()}
     if dtype is not None:
-        known["--dtype"] = as_dtype(dtype).numpy
-    if len({each.name for each in known.values()}) > 1:
+        dtypes["--dtype"] = as_dtype(dtype).numpy.name
+    if len(set(dtypes.values())) > 1:
+        listed = ", ".join(f"{who}: {name}" for who, name in dtypes.items())
+        raise ValueError(tr("the dtypes differ: {dtypes}", dtypes=listed))
+    element = np.dtype(next(iter(dtypes.values()), "float16"))
+    ours, theirs = (arrays[path] if path in arrays else _open_raw(path, element) for path in (output, golden))
+    if ours.size != theirs.size:
         raise ValueError(
-            Arrays.DTYPES_DIFFER(dtypes=", ".join(f"{who}: {what}" for who, what in known.items()))
+            tr(
+                "the sizes differ: {output} holds {ours} {dtype} elements and {golden} {theirs}",
+                output=output,
+                golden=golden,
+                ours=ours.size,
+                theirs=theirs.size,
+                dtype=element,
+            )
         )
-    element = next(iter(known.values()), DType.FLOAT16.numpy)
-    ours, theirs = (file or _raw(path, element) for file, path in zip(typed, (output, golden), strict=True))
-    paths = {"output": output, "golden": golden}
-    if ours.length != theirs.length:
-        raise ValueError(Arrays.SIZES_DIFFER(**paths, ours=ours.length, theirs=theirs.length, dtype=element))
-    if ours.shape != theirs.shape and min(len(ours.shape), len(theirs.shape)) > 1:
-        raise ValueError(Arrays.SHAPES_DIFFER(**paths, ours=ours.shape, theirs=theirs.shape))
+    if ours.shape != theirs.shape and min(ours.ndim, theirs.ndim) > 1:
+        raise ValueError(
+            tr(
+                "the shapes differ: {output} is {ours} and {golden} is {theirs}",
+                output=output,
+                golden=golden,
+                ours=ours.shape,
+                theirs=theirs.shape,
+            )
+        )
     return ours, theirs
 
 
-def _npy(path: Path, said_raw: bool) -> ArrayFile | None:
-    """None for a raw file. Nothing is ever unpickled."""
+def _is_raw(path: Path, dtype: DTypeLike | None) -> bool:
+    """False for a `.npy` file. Any other is refused."""
     require_file(path)
-    with path.open("rb") as file:
-        head = file.read(_HEAD_BYTES)
-    if not head:
-        raise ValueError(Files.EMPTY(path=path))
-    if not head.startswith(np.lib.format.MAGIC_PREFIX):
-        if not said_raw:
-            _refuse_other_formats(path, head)
-        if path.suffix.lower() != ".npy":
-            return None
-    try:
-        mapped = np.lib.format.open_memmap(path, "r")
-    except Exception as error:  # NumPy's parser raises many kinds
-        code = Arrays.PICKLED if b"'|O'" in head else Arrays.BAD_NPY
-        raise ValueError(code(path=path, why=error)) from error
-    if not mapped.size:
-        raise ValueError(Files.EMPTY(path=path))
-    if (size_bytes := path.stat().st_size - mapped.offset) != mapped.nbytes:
+    if not path.stat().st_size:
+        raise ValueError(tr("{path} is empty", path=path))
+    suffix = path.suffix.lower()
+    if suffix in _NEVER_RAW or (dtype is None and suffix not in (".bin", ".npy")):
         raise ValueError(
-            Arrays.TOO_LONG(path=path, shape=mapped.shape, needed=mapped.nbytes, size=size_bytes)
+            tr(
+                "{path} is not named .bin or .npy. If it is raw data, name it .bin; "
+                "if it is text or an archive, load the array and save it with np.save",
+                path=path,
+            )
         )
-    dtype = mapped.dtype
-    if dtype == np.dtype("V2"):  # how NumPy saves bfloat16
-        dtype = DType.BFLOAT16.numpy
-    elif dtype.kind not in "biuf" or dtype.itemsize > 8:
-        raise ValueError(Arrays.BAD_DTYPE(path=path, dtype=dtype))
-    return ArrayFile(path, dtype, mapped.shape, mapped.offset, not mapped.flags.c_contiguous)
+    return suffix != ".npy"
 
 
-def _refuse_other_formats(path: Path, head: bytes) -> None:
-    """Any bytes can be read as halves, and two such files might even pass."""
-    for start, kind in _PACKED.items():
-        if head.startswith(start):
-            raise ValueError(Arrays.PACKED(path=path, kind=tr(kind)))
-    is_utf16 = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = head.decode("utf-16" if is_utf16 else "utf-8-sig", "replace")
-    is_plain = text.isascii() and "".join(text.split()).isprintable()
-    # Raw data that repeats one value may be printable too, but it has few different bytes.
-    has_rows = len(set(text)) > 2 and any(map(str.isdigit, text)) and not set(text).isdisjoint(" ,\n")
-    if path.suffix.lower() in _TEXT_SUFFIXES or (is_plain and has_rows):
-        raise ValueError(Arrays.TEXT(path=path))
+def _open_npy(path: Path) -> Array:
+    try:
+        array = np.lib.format.open_memmap(path, "r")  # this never unpickles
+    except Exception as error:  # NumPy's parser raises many kinds
+        raise ValueError(
+            tr(
+                "{path} is not a valid .npy file, or is cut short, or holds pickled objects: {why}",
+                path=path,
+                why=error,
+            )
+        ) from error
+    if not array.size:
+        raise ValueError(tr("{path} is empty", path=path))
+    if (size_bytes := path.stat().st_size - array.offset) != array.nbytes:
+        raise ValueError(
+            tr(
+                "{path} is damaged: shape {shape} needs {needed} bytes, and it has {size}",
+                path=path,
+                shape=array.shape,
+                needed=array.nbytes,
+                size=size_bytes,
+            )
+        )
+    if array.dtype == "V2":  # how NumPy saves bfloat16
+        return array.view(DType.BFLOAT16.numpy)
+    if array.dtype.kind not in "biuf" or array.itemsize > 8:
+        raise ValueError(
+            tr(
+                "{path} holds {dtype}, and only integers and floats of up to 64 bits are compared",
+                path=path,
+                dtype=array.dtype,
+            )
+        )
+    return array
 
 
-def _raw(path: Path, dtype: np.dtype[Any]) -> ArrayFile:
+def _open_raw(path: Path, dtype: np.dtype[Any]) -> Array:
     if (size_bytes := path.stat().st_size) % dtype.itemsize:
-        raise ValueError(Arrays.RAGGED(path=path, size=size_bytes, dtype=dtype, each=dtype.itemsize))
-    return ArrayFile(path, dtype, (size_bytes // dtype.itemsize,))
+        raise ValueError(
+            tr(
+                "{path} has {size} bytes, which is not a whole number of {dtype} elements ({each} bytes each)",
+                path=path,
+                size=size_bytes,
+                dtype=dtype,
+                each=dtype.itemsize,
+            )
+        )
+    return np.memmap(path, dtype, "r")

@@ -4,12 +4,12 @@ import os
 from itertools import count
 from pathlib import Path
 
-from vtlib.messages.tools import Files
+from vtlib.messages import tr
 
 
 def require_file(path: Path) -> None:
     if not path.is_file():
-        raise ValueError((Files.NOT_A_FILE if path.exists() else Files.MISSING)(path=path))
+        raise ValueError(tr("{path} is not a file" if path.exists() else "{path} does not exist", path=path))
 
 
 def create(path: Path, content: bytes) -> bool:

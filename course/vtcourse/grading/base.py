@@ -11,10 +11,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from vtcourse.grading.guard import Guard
+from vtcourse.grading.sources import renamed, source_of
 from vtcourse.grading.starters import Starter
 from vtcourse.grading.words import Line, written
 from vtlib.messages import translated
-from vtlib.tools.sources import renamed, run_source, source_of
+from vtlib.tools.sources import run_source
 
 
 @dataclass(frozen=True)

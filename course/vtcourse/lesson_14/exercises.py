@@ -20,8 +20,7 @@ from vtcourse.grading.words import Line
 from vtlib import asc
 from vtlib.asc.kernel import Kernel
 from vtlib.hardware import DType, align_up, ceil_div
-from vtlib.messages import Words
-from vtlib.messages.tools import Subset
+from vtlib.messages import Words, tr
 from vtlib.tiling.vector import tile_vector
 from vtlib.tools.export import pyasc_module, unportable
 
@@ -69,7 +68,7 @@ class PortableKernel(KernelExercise):
             faults = [str(error)]
             if isinstance(error.__cause__, OSError):  # typed at a prompt, so only its names can be read
                 names = {"min", "max", "print", "np"}.intersection(kernel.function.__code__.co_names)
-                faults = [Subset.LACKS(name=name) for name in sorted(names)]
+                faults = [tr("pyasc has no `{name}`.", name=name) for name in sorted(names)]
         return faults and [Unportable.NOT_YET(), *faults]
 
 

@@ -1,17 +1,17 @@
-"""What the commands share: one-line errors, and sizes as people type them."""
+"""What the commands share: one-line errors, and paths and sizes as people type them."""
 
 import argparse
 import math
 import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import NoReturn, TypeAlias
 
 from vtlib.hardware import whole_number
-from vtlib.messages import tr, translated
-from vtlib.messages.tools import Sizes
+from vtlib.messages import tr
+from vtlib.tools.numbers import parse_number
 
 Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
-_WHOLE = re.compile(r"[-+]?(\d{1,3}(,\d{3})+|\d+(_\d+)*)")
 
 
 class Parser(argparse.ArgumentParser):
@@ -21,25 +21,38 @@ class Parser(argparse.ArgumentParser):
 
 def command(commands: Commands, run: Callable[[argparse.Namespace], int]) -> Parser:
     """The command that has the name of `run`, and its docstring for help."""
-    about = translated(run.__doc__ or "")
+    about = tr(run.__doc__ or "")
     parser = commands.add_parser(run.__name__, help=about, description=about, allow_abbrev=False)
     parser.set_defaults(run=run)
     return parser
 
 
+def path(text: str) -> Path:
+    return Path(text).expanduser()
+
+
 def shape(name: str, text: str, least: int = 1) -> list[int]:
-    """The sides of `999x999`, each of which may be written as `258112`, `258,112` or `258_112`."""
-    sides = []
+    """The sides of `999x999`, or the one number."""
     if re.fullmatch(r"0[xX][0-9a-fA-F]{1,32}", text.strip()):
-        raise ValueError(Sizes.HEXADECIMAL(name=name, text=text, number=int(text, 16)))
-    for side in re.split(r"\s*[xX×*]\s*", text.strip()):
-        if _WHOLE.fullmatch(side) and len(side) < 100:
-            sides.append(whole_number(name, int(side.replace(",", "")), least=least))
-        elif re.fullmatch(r"[-+]?\d*\.\d+", side):
-            sides.append(whole_number(name, float(side), least=least))  # refuses it, naming the nearest
-        else:
-            raise ValueError(Sizes.NOT_WHOLE(name=name, text=text))
-    return sides
+        raise ValueError(
+            tr(
+                "{name} is {text!r}, which could be hexadecimal or a shape; for the number, write {number}",
+                name=name,
+                text=text,
+                number=int(text, 16),
+            )
+        )
+    try:
+        sides = [parse_number(side) for side in re.split("[xX×*]", text)]
+    except ValueError as error:
+        raise ValueError(
+            tr(
+                "{name} must be a whole number, such as 258112, 258,112 or 999x999, not {text!r}",
+                name=name,
+                text=text,
+            )
+        ) from error
+    return [whole_number(name, side, least=least) for side in sides]
 
 
 def size(name: str, text: str, least: int = 1) -> int:
@@ -52,8 +65,6 @@ def given_sizes(options: argparse.Namespace, *names: str) -> dict[str, int]:
 
 
 def scenario(text: str) -> int:
-    if not _WHOLE.fullmatch(text):
-        raise ValueError(Sizes.SCENARIO(text=text))
-    return whole_number(
-        "scenario", int(text.replace(",", "")), least=0, most=3, why=tr("there are four: 0 to 3")
-    )
+    if not re.fullmatch(r"-?\d{1,9}", text):
+        raise ValueError(tr("scenario must be 0, 1, 2 or 3, not {text!r}", text=text))
+    return whole_number("scenario", int(text), least=0, most=3, why=tr("there are four: 0 to 3"))

@@ -4,19 +4,24 @@ import json
 import re
 import sys
 from argparse import Namespace
-from dataclasses import asdict, fields
-from pathlib import Path
-from typing import Any
+from dataclasses import asdict, astuple, fields
+from typing import Any, NamedTuple
 
 from vtlib import hardware
-from vtlib.messages import Message, rjust, tr
-from vtlib.messages.tools import Plans
-from vtlib.tiling.cube import CubeTiling, best_cube, greedy_cube, repaired_cube
-from vtlib.tiling.vector import VectorPlan, tile_vector
-from vtlib.tools.cli.arguments import Commands, command, given_sizes, shape, size
+from vtlib.messages import table, tr
+from vtlib.tiling.cube import best_cube, greedy_cube, repaired_cube
+from vtlib.tiling.structs import Struct
+from vtlib.tiling.vector import tile_vector
+from vtlib.tools.cli.arguments import Commands, command, given_sizes, path, shape, size
 
 _CORES_SHOWN = 64
 _CORES_IN_JSON = 65536
+
+
+class _Answer(NamedTuple):
+    tiling: Struct
+    lines: list[object]
+    data: dict[str, Any]
 
 
 def add_commands(commands: Commands) -> None:
@@ -24,83 +29,66 @@ def add_commands(commands: Commands) -> None:
     parser.epilog = tr(
         "Examples: vtlib plan 258,112; vtlib plan 999x999 --cores 40; vtlib plan cube 16x4096x4096"
     )
-    parser.add_argument(
-        "shape", nargs="+", metavar="SHAPE", help=tr("a length or a shape; or `cube` and M, N, K")
-    )
-    parser.add_argument("--cube", action="store_true", help=tr("the same as the word `cube`"))
-    parser.add_argument("--dtype", default="float16", help=tr("default: float16"))
-    parser.add_argument(
-        "--chip", default=hardware.DEFAULT_CHIP, help=tr("default: {chip}", chip=hardware.DEFAULT_CHIP)
-    )
-    parser.add_argument("--cores", help=tr("default: 8 for a vector; for the Cube, at most all"))
-    parser.add_argument("--json", action="store_true", help=tr("print JSON"))
-    parser.add_argument(
-        "--cpp", action="store_true", help=tr("print only the C++ struct and its initialiser")
-    )
-    parser.add_argument("--bin", metavar="FILE", help=tr("also write the struct's bytes to FILE"))
-    vector = parser.add_argument_group(tr("vector plans"))
-    vector.add_argument("--tile", help=tr("the main tile, in elements (default: 3200)"))
-    cube = parser.add_argument_group(tr("Cube plans"))
-    cube.add_argument("--search", choices=["best", "repaired", "greedy"], help=tr("default: best"))
-    cube.add_argument("--b-transposed", action="store_true", help=tr("B is stored as N x K"))
+    add = parser.add_argument
+    add("shape", nargs="+", metavar="SHAPE", help=tr("a length or a shape; or `cube` and M, N, K"))
+    add("--cube", action="store_true", help=tr("the same as the word `cube`"))
+    add("--dtype", default="float16", help=tr("default: float16"))
+    add("--chip", default=hardware.DEFAULT_CHIP, help=tr("default: %(default)s"))
+    add("--cores", help=tr("default: 8 for a vector; for the Cube, at most all"))
+    add("--bin", type=path, metavar="FILE", help=tr("also write the struct's bytes to FILE"))
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--json", action="store_true", help=tr("print JSON"))
+    add("--cpp", action="store_true", help=tr("print only the C++ struct and its initialiser"))
+    add = parser.add_argument_group(tr("vector plans")).add_argument
+    add("--tile", help=tr("the main tile, in elements (default: 3200)"))
+    add = parser.add_argument_group(tr("Cube plans")).add_argument
+    add("--search", choices=["best", "repaired", "greedy"], help=tr("default: best"))
+    add("--b-transposed", action="store_true", help=tr("B is stored as N x K"))
 
 
 def plan(options: Namespace) -> int:
     """Print the tiling of a vector, or of a matmul on the Cube."""
-    words = re.sub(r"(?<=\d)\s*([xX×*])\s*(?=\d)", r"\1", " ".join(options.shape)).split() or [""]  # 8 x 2048
-    kind = words.pop(0).lower() if words[0].lower() in ("vector", "cube") else None
-    kind = "cube" if options.cube else kind or ("cube" if len(words) == 3 else "vector")
-    for name in ("tile",) if kind == "cube" else ("search", "b_transposed"):
-        if getattr(options, name):
-            code = Plans.NOT_FOR_THE_CUBE if kind == "cube" else Plans.NOT_FOR_A_VECTOR
-            raise ValueError(code(option=f"--{name.replace('_', '-')}"))
-    if options.json and options.cpp:
-        raise ValueError(Plans.ONE_FORMAT())
-    chip = hardware.chip(options.chip)
-    tiling = _cube(words, options) if kind == "cube" else _vector(words, options)
-    if isinstance(tiling, VectorPlan) and (reading := _reading(words[0], tiling.length)):
-        print(reading, file=sys.stderr if options.json or options.cpp else sys.stdout)
+    words = re.sub(r"(?<=\d)\s*([xX×*])\s*(?=\d)", r"\1", " ".join(options.shape)).lower().split()  # 8 x 2048
+    is_cube = len(words) == 3
+    if words[:1] in (["vector"], ["cube"]):
+        is_cube = words.pop(0) == "cube"
+    tiling, lines, data = _cube(words, options) if is_cube or options.cube else _vector(words, options)
     if options.bin:
-        Path(options.bin).expanduser().write_bytes(tiling.pack())
+        options.bin.write_bytes(tiling.pack())
     if options.json:
-        data = _cube_data(tiling) if isinstance(tiling, CubeTiling) else _vector_data(tiling)
-        struct = {name: getattr(tiling, name) for name in ("struct", "fields", "cpp")}
-        print(json.dumps(data | struct | {"bytes": tiling.pack().hex()}, indent=2))
+        data |= _members(tiling, "struct", "fields", "cpp") | {"bytes": tiling.pack().hex()}
+        print(json.dumps(data, indent=2, default=asdict))
     elif options.cpp:
         print(tiling.cpp)
     else:
-        print(_cube_text(tiling) if isinstance(tiling, CubeTiling) else _vector_text(tiling, chip))
+        print(*lines, sep="\n")
     return 0
 
 
-def _reading(text: str, length: int) -> Message | None:
-    """How a length was read, where someone may have meant another."""
-    if (sides := len(shape("length", text))) > 1:
-        return (Plans.OR_A_MATMUL if sides == 3 else Plans.READ_AS_A_SHAPE)(text=text, length=length)
-    return (
-        Plans.READ_AS_A_NUMBER(text=text, length=length, shape=text.replace(",", "x"))
-        if "," in text
-        else None
-    )
-
-
-def _vector(words: list[str], options: Namespace) -> VectorPlan:
-    if len(words) != 1:
-        raise ValueError(Plans.ONE_LENGTH())
-    return tile_vector(size("length", words[0]), dtype=options.dtype, **given_sizes(options, "cores", "tile"))
-
-
-def _vector_text(plan: VectorPlan, chip: hardware.Chip) -> str:
-    lines = [repr(plan), "", *map(repr, plan.steps), ""]
-    headings = tr("core"), tr("offset"), tr("length"), tr("main tiles"), tr("tail tile")
-    lines.append("".join(map(rjust, headings, (4, 14, 12, 12, 12))))
-    for core in range(min(plan.cores, _CORES_SHOWN)):
-        span = plan.span(core)
-        lines.append(
-            f"{core:>4}{span.offset:>14}{span.length:>12}{span.tile_num:>12}{span.last_tile_length:>12}"
+def _vector(words: list[str], options: Namespace) -> _Answer:
+    if options.search or options.b_transposed:
+        raise ValueError(
+            tr(
+                "{option} does not apply to a vector plan",
+                option="--search" if options.search else "--b-transposed",
+            )
         )
+    if len(words) != 1:
+        raise ValueError(tr("a vector takes one length or shape, such as 258112 or 999x999; a matmul, M N K"))
+    (text,) = words
+    chip = hardware.chip(options.chip)
+    plan = tile_vector(size("length", text), dtype=options.dtype, **given_sizes(options, "cores", "tile"))
+    if reading := _reading(text, plan.length):
+        print(reading, file=sys.stderr if options.json or options.cpp else sys.stdout)
+
+    headings = [tr("core"), tr("offset"), tr("length"), tr("main tiles"), tr("tail tile")]
+    rows = [
+        [str(number) for number in (core, *astuple(plan.span(core)))]
+        for core in range(plan.cores)[:_CORES_SHOWN]
+    ]
+    lines = [plan, "", *plan.steps, "", table([headings, *rows], ">>>>>")]
     if plan.cores > _CORES_SHOWN:
-        lines.append(" " + tr("... and {n} more cores", n=plan.cores - _CORES_SHOWN))
+        lines.append(tr("... and {n} more cores", n=plan.cores - _CORES_SHOWN))
     if plan.cores > chip.vector_cores:
         lines.append(
             tr("Note: a {chip.name} has {chip.vector_cores} vector cores, so these run in waves.", chip=chip)
@@ -112,39 +100,63 @@ def _vector_text(plan: VectorPlan, chip: hardware.Chip) -> str:
                 chip=chip,
             )
         )
-    return "\n".join([*lines, "", plan.cpp])
+    data = _members(plan, "length", "aligned_length", "cores", "tile", "dtype", "scenario", "steps")
+    data["spans"] = plan.spans if plan.cores <= _CORES_IN_JSON else None
+    return _Answer(plan, [*lines, "", plan.cpp], data)
 
 
-def _vector_data(plan: VectorPlan) -> dict[str, Any]:
-    names = ["length", "aligned_length", "cores", "tile", "dtype", "scenario"]
-    return {name: getattr(plan, name) for name in names} | {
-        "steps": [asdict(step) for step in plan.steps],
-        "spans": [asdict(span) for span in plan.spans] if plan.cores <= _CORES_IN_JSON else None,
-    }
+def _reading(text: str, length: int) -> str:
+    """How a length was read, where someone may have meant another."""
+    sides = len(shape("length", text))
+    if sides == 3:
+        return tr(
+            "Read {text} as a vector of {length} elements. For a matmul, put `cube` before it.",
+            text=text,
+            length=length,
+        )
+    if sides > 1:
+        return tr("Read {text} as a vector of {length} elements.", text=text, length=length)
+    if "," in text:
+        return tr(
+            "Read {text} as the one number {length}. For a shape, write {shape}.",
+            text=text,
+            length=length,
+            shape=text.replace(",", "x"),
+        )
+    return ""
 
 
-def _cube(words: list[str], options: Namespace) -> CubeTiling:
+def _cube(words: list[str], options: Namespace) -> _Answer:
+    if options.tile:
+        raise ValueError(tr("{option} does not apply to a cube plan", option="--tile"))
     sides = [side for word in words for side in shape(tr("each of M, N and K"), word)]
     if len(sides) != 3:
-        raise ValueError(Plans.THREE_SIZES(n=len(sides)))
-    m, n, k = sides
-    cores = given_sizes(options, "cores").get("cores")
+        raise ValueError(tr("a Cube plan takes three sizes, M N K or MxNxK, not {n}", n=len(sides)))
+    given: dict[str, Any] = _members(options, "dtype", "chip") | dict(zip("mnk", sides, strict=True))
+    further: dict[str, Any] = given_sizes(options, "cores") | _members(options, "b_transposed")
     if options.search == "greedy":
-        if cores or options.b_transposed:
-            raise ValueError(Plans.GREEDY_OPTIONS())
-        return greedy_cube(m, n, k, dtype=options.dtype, chip=options.chip).tiling
-    if options.search == "repaired":
-        return repaired_cube(m, n, k, options.dtype, options.chip, options.b_transposed, cores).tiling
-    return best_cube(m, n, k, options.dtype, options.chip, options.b_transposed, cores)
+        if any(further.values()):
+            raise ValueError(tr("the greedy search knows nothing of --cores or --b-transposed"))
+        tiling = greedy_cube(**given).tiling
+    elif options.search == "repaired":
+        tiling = repaired_cube(**given, **further).tiling
+    else:
+        tiling = best_cube(**given, **further)
+
+    data = _members(
+        tiling,
+        *(field.name for field in fields(tiling)),
+        "used_bytes",
+        "gm_read_bytes",
+        "duration_us",
+        "bottleneck",
+        "caveat",
+    )
+    data |= {"chip": tiling.chip.name, "violations": list(map(str, tiling.violations))}
+    return _Answer(
+        tiling, [tiling, tr("Under the names of the vendor's TCubeTiling:"), *tiling.field_lines], data
+    )
 
 
-def _cube_text(tiling: CubeTiling) -> str:
-    rows = (f"  {name} = {value}" for name, value in tiling.fields.items())
-    return "\n".join([repr(tiling), tr("Under the names of the vendor's TCubeTiling:"), *rows])
-
-
-def _cube_data(tiling: CubeTiling) -> dict[str, Any]:
-    names = [field.name for field in fields(tiling)]
-    names += ["used_bytes", "gm_read_bytes", "duration_us", "bottleneck", "caveat"]
-    data = {name: getattr(tiling, name) for name in names}
-    return data | {"chip": tiling.chip.name, "violations": [str(each) for each in tiling.violations]}
+def _members(owner: object, *names: str) -> dict[str, Any]:
+    return {name: getattr(owner, name) for name in names}

@@ -8,6 +8,7 @@ import math
 import re
 import textwrap
 from collections.abc import Mapping
+from contextlib import suppress
 from enum import Enum
 from types import ModuleType
 from typing import Any
@@ -17,8 +18,8 @@ import numpy as np
 from vtlib import asc
 from vtlib.asc.kernel import Kernel
 from vtlib.hardware import DType
-from vtlib.messages.tools import Exports
-from vtlib.tools.sources import definitions
+from vtlib.messages import tr
+from vtlib.tools.sources import Definition, definitions
 
 ELSEWHERE = {  # pyasc has these, but not in `asc` itself
     "KernelType": "asc.runtime.config",
@@ -26,30 +27,32 @@ ELSEWHERE = {  # pyasc has these, but not in `asc` itself
 }
 _MMAD_SWITCHES = ("unit_flag", "cmatrix_source", "cmatrix_init_val")
 # C++'s keywords that are not Python's, and the names that Ascend C and its host have taken.
-_TAKEN = """alignas alignof and_eq asm auto bitand bitor bool case catch char char8_t char16_t char32_t compl concept
+_TAKEN = r"""alignas alignof and_eq asm auto bitand bitor bool case catch char char8_t char16_t char32_t compl concept
 const consteval constexpr constinit const_cast co_await co_return co_yield decltype default delete do double
 dynamic_cast enum explicit export extern false float friend goto inline int long mutable namespace new noexcept not_eq
 nullptr operator or_eq private protected public register reinterpret_cast requires short signed sizeof static
 static_assert static_cast struct switch template this thread_local throw true typedef typeid typename union unsigned
-using virtual void volatile wchar_t xor xor_eq half main std size_t AscendC GM_ADDR NULL"""
+using virtual void volatile wchar_t xor xor_eq half main std size_t AscendC GM_ADDR NULL (u?int|b?float)\d+_t"""
 
 
 def pyasc_module(kernel: Any) -> str:
     """The source of `kernel` as it was written, under `import asc`."""
     if not isinstance(kernel, Kernel):
-        raise ValueError(Exports.NOT_A_KERNEL(given=kernel))
+        raise ValueError(
+            tr("a kernel is a function with @asc.jit above it, and {given!r} is not one", given=kernel)
+        )
     module = _Module()
     module.define(inspect.unwrap(kernel).__name__, kernel)
     for name, home in ELSEWHERE.items():
-        module.functions = [re.sub(rf"\basc\.{name}\b", name, it) for it in module.functions]
-        if name not in module.names and any(re.search(rf"\b{name}[.(,)]", it) for it in module.functions):
+        module.functions = [re.sub(rf"\basc\.{name}\b", name, text) for text in module.functions]
+        if name not in module.names and any(re.search(rf"\b{name}[.(,)]", text) for text in module.functions):
             module.imports.add(f"from {home} import {name}")
     head = ["\n".join(["import asc", *sorted(module.imports)]), "\n".join(module.constants)]
     return "\n\n\n".join(["\n\n".join(filter(None, head)), *module.functions]) + "\n"
 
 
 def is_struct(value: object) -> bool:
-    return isinstance(value, type) and any(base.__name__ == "Struct" for base in value.__mro__[1:])
+    return isinstance(value, type) and issubclass(value, asc.Struct)
 
 
 def spelled(value: object) -> str | None:
@@ -82,86 +85,102 @@ class _Module:
         if name in self.names:
             known = self.names[name]
             if known is not value and (spelled(value) is None or spelled(known) != spelled(value)):
-                raise ValueError(Exports.TWO_MEANINGS(name=name))
+                raise ValueError(
+                    tr("the kernel and its helpers use the name {name} for two things; rename one", name=name)
+                )
             return
         self.names[name] = value
         if value is asc:
-            self.imports.add(f"import asc as {name}")
-        elif own := next((it for it in ELSEWHERE if value is vars(asc).get(it, ...)), None):
-            self.imports.add(f"from {ELSEWHERE[own]} import {own}" + f" as {name}" * (name != own))
+            self._import("import asc", name)
+        elif own := next((own for own in ELSEWHERE if value is getattr(asc, own)), None):
+            self._import(f"from {ELSEWHERE[own]} import {own}", name)
         elif is_struct(value):
             self._define_struct(name, value, user)
         elif isinstance(value, ModuleType) and not value.__name__.startswith("vtlib"):
-            self.imports.add(f"import {value.__name__}" + f" as {name}" * (name != value.__name__))
-        elif (text := spelled(value)) is not None:
+            self._import(f"import {value.__name__}", name)
+        elif text := spelled(value):
             self.constants.append(f"{name} = {text}")
         elif inspect.isbuiltin(value) and value.__module__ == "math":
-            self.imports.add(f"from math import {value.__name__}" + f" as {name}" * (name != value.__name__))
+            self._import(f"from math import {value.__name__}", name)
         elif callable(value) and inspect.isfunction(function := inspect.unwrap(value)):
-            if isinstance(value, Kernel) and (
-                name in _TAKEN.split() or re.fullmatch(r"(u?int|b?float)\d+_t", name)
-            ):
-                raise ValueError(Exports.KEYWORD(name=name))
+            if isinstance(value, Kernel) and any(re.fullmatch(taken, name) for taken in _TAKEN.split()):
+                raise ValueError(tr("a C++ function cannot be named {name}; rename it", name=name))
             self._define_function(name, function, getattr(value, "options", {}))
         else:
-            raise ValueError(Exports.HOST_VALUE(name=name, kind=type(value).__name__))
+            raise ValueError(
+                tr(
+                    "the kernel uses `{name}`, a {kind} that pyasc will not have; "
+                    "work out what it needs on the host, and pass that as int arguments",
+                    name=name,
+                    kind=type(value).__name__,
+                )
+            )
+
+    def _import(self, statement: str, name: str) -> None:
+        self.imports.add(statement if statement.endswith(f" {name}") else f"{statement} as {name}")
 
     def _define_struct(self, name: str, struct: type, user: Any) -> None:
         """A class does not know its cell, so look beside the function that uses it, and then in its module."""
         scope = user.__globals__
-        found = [
-            it
-            for it in definitions("".join(linecache.getlines(user.__code__.co_filename)))
-            if name in it.binds
-        ]
-        if not found or not isinstance(found[-1].node, ast.ClassDef):
-            try:
-                found, scope = definitions(inspect.getsource(struct)), vars(inspect.getmodule(struct))
-            except (OSError, TypeError) as error:
-                raise ValueError(Exports.NO_SOURCE(name=name)) from error
-        for read in sorted(found[-1].reads & scope.keys() - {"__name__"}):
+        beside = definitions("".join(linecache.getlines(user.__code__.co_filename)))
+        definition = {bound: each for each in beside for bound in each.binds}.get(name)
+        if not (definition and isinstance(definition.node, ast.ClassDef)):
+            definition = _definition_of(name, struct)
+            scope = vars(inspect.getmodule(struct))
+        for read in sorted(definition.reads & scope.keys() - {"__name__"}):
             self.define(read, scope[read], user)
-        self.functions.append(found[-1].text)
+        self.functions.append(definition.text)
 
     def _define_function(self, name: str, function: Any, options: Mapping[str, object]) -> None:
-        try:
-            source = textwrap.dedent(inspect.getsource(function))
-            (definition,) = definitions(source)
-            assert isinstance(definition.node, ast.FunctionDef)
-        except (OSError, SyntaxError, ValueError, AssertionError) as error:
-            raise ValueError(Exports.NO_SOURCE(name=name)) from error
-        text = re.sub(r"\bvtlib\.asc\b", "asc", definition.text)
+        text = re.sub(r"\bvtlib\.asc\b", "asc", _definition_of(name, function).text)
         text = re.sub(rf"\bdef {function.__name__}\b", f"def {name}", text, count=1)
         if options:  # however they were given, and in pyasc's spelling
             given = ", ".join(f"{key}={spelled(value)}" for key, value in options.items())
-            first = min((it.lineno for it in definition.node.decorator_list), default=definition.node.lineno)
-            text = "\n".join([f"@asc.jit({given})", *text.split("\n")[definition.node.lineno - first :]])
+            text = f"@asc.jit({given})\n" + text[text.index(f"def {name}") :]
         scope = function.__globals__ | dict(inspect.getclosurevars(function).nonlocals)
         for read in sorted(definitions(text)[0].reads):
             if read in scope:
                 self.define(read, scope[read], function)
             elif read != "asc" and not hasattr(builtins, read):
-                raise ValueError(Exports.UNDEFINED(name=name, read=read))
+                raise ValueError(
+                    tr(
+                        "{name} uses `{read}`, which is not defined at the top level of its file",
+                        name=name,
+                        read=read,
+                    )
+                )
         self.functions.append(_with_whole_mmad_params(text, scope))
+
+
+def _definition_of(name: str, value: Any) -> Definition:
+    with suppress(OSError, SyntaxError, TypeError):
+        match definitions(textwrap.dedent(inspect.getsource(value))):
+            case [Definition(ast.FunctionDef() | ast.ClassDef()) as definition]:
+                return definition
+    raise ValueError(
+        tr("{name} cannot be exported: it has no `def` or `class` in a file or a cell", name=name)
+    )
 
 
 def _with_whole_mmad_params(text: str, scope: dict[str, Any]) -> str:
     """pyasc drops every field of an MmadParams unless the last three are named, so name them all."""
     names = {"MmadParams", *(name for name, value in scope.items() if value is asc.MmadParams)}
-    calls = [it for it in ast.walk(ast.parse(text)) if isinstance(it, ast.Call)]
     fields = inspect.signature(asc.MmadParams).parameters
-    for call in calls:
-        given = dict(zip(fields, call.args, strict=False)) | {
-            it.arg: it.value for it in call.keywords if it.arg
-        }
-        named = {it.arg for it in call.keywords}
-        if ast.unparse(call.func).rpartition(".")[2] in names and not named >= set(_MMAD_SWITCHES):
-            if None in named or any(isinstance(it, ast.Starred) for it in call.args):
-                raise ValueError(Exports.STARRED(call=ast.unparse(call)))
-            values = {name: repr(fields[name].default) for name in ("m", "n", "k", *_MMAD_SWITCHES)}
-            values |= {name: ast.unparse(value) for name, value in given.items()}
-            whole = f"{ast.unparse(call.func)}({', '.join(map('='.join, values.items()))})"
-            return _with_whole_mmad_params(
-                text.replace(ast.get_source_segment(text, call) or "", whole), scope
+    original = text
+    for call in ast.walk(ast.parse(original)):
+        if not (isinstance(call, ast.Call) and ast.unparse(call.func).rpartition(".")[2] in names):
+            continue
+        named = {keyword.arg: keyword.value for keyword in call.keywords}
+        if named.keys() >= set(_MMAD_SWITCHES):
+            continue
+        if None in named or any(isinstance(argument, ast.Starred) for argument in call.args):
+            raise ValueError(
+                tr("pyasc needs each field of {call} written out, with no * or **", call=ast.unparse(call))
             )
+        values: dict[Any, ast.expr] = {
+            name: ast.Constant(fields[name].default) for name in ("m", "n", "k", *_MMAD_SWITCHES)
+        }
+        values |= dict(zip(fields, call.args, strict=False)) | named
+        whole = ast.Call(call.func, [], [ast.keyword(name, value) for name, value in values.items()])
+        text = text.replace(str(ast.get_source_segment(original, call)), ast.unparse(whole))
     return text

@@ -6,69 +6,73 @@ import re
 import textwrap
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from vtlib.hardware import DTypeLike, as_dtype
-from vtlib.messages.tools import Exports
+from vtlib.messages import tr
 from vtlib.tools.export.module import is_struct, spelled
+from vtlib.tools.numbers import parse_number
 
-# Its name; "address", "int", "float", "bool", "constant" or "struct"; and a dtype, a constant or a class.
-Parameter = tuple[str, str, str]
+
+class Parameter(NamedTuple):
+    name: str
+    kind: str  # "GlobalAddress", "ConstExpr", "int", "float", "bool", or the name of a struct
+    value: str = ""  # an address's dtype, or a constant as source
 
 
 def kinds(kernel: Any) -> dict[str, str]:
-    """What each parameter's annotation makes it; "" where it has none that says."""
-    annotations = _written_annotations(kernel)
-    known = {
-        "GlobalAddress": "address",
-        "ConstExpr": "constant",
-        "int": "int",
-        "float": "float",
-        "bool": "bool",
+    """The bare name in each parameter's annotation, as written: once evaluated, a ConstExpr may be an `int`."""
+    function: Any = ast.parse(textwrap.dedent(inspect.getsource(inspect.unwrap(kernel)))).body[0]
+    written = {
+        part.arg: ast.unparse(part.annotation)
+        for part in ast.walk(function.args)
+        if isinstance(part, ast.arg) and part.annotation
     }
-    scope = inspect.unwrap(kernel).__globals__
-    known |= {it: "struct" for it in annotations.values() if is_struct(scope.get(it))}
-    return {name: known.get(annotations.get(name, ""), "") for name in kernel.signature.parameters}
+    return {
+        name: written.get(name, "").strip("'").partition("[")[0].rpartition(".")[2]
+        for name in kernel.signature.parameters
+    }
 
 
 def specialise(
     kernel: Any, dtype: DTypeLike = "float16", settings: Mapping[str, object] = {}
 ) -> list[Parameter]:
     """`settings` holds values for the ConstExprs, and dtypes for the addresses that are not of `dtype`."""
-    known, dtype = kinds(kernel), as_dtype(dtype)
-    for name in settings:
-        if name not in known:
-            raise ValueError(
-                Exports.NO_SUCH_PARAMETER(kernel=kernel.__name__, name=name, names=", ".join(known))
+    known = kinds(kernel)
+    dtype = as_dtype(dtype)
+    for name in settings.keys() - known:
+        raise ValueError(
+            tr(
+                "{kernel} has no parameter {name!r}; it has {names}",
+                kernel=kernel.__name__,
+                name=name,
+                names=", ".join(known),
             )
-    values = {name: settings.get(name, each.default) for name, each in kernel.signature.parameters.items()}
+        )
+    values = {
+        name: settings.get(name, parameter.default) for name, parameter in kernel.signature.parameters.items()
+    }
     if unset := [
-        name for name in known if known[name] == "constant" and values[name] is inspect.Parameter.empty
+        name for name in known if known[name] == "ConstExpr" and values[name] is inspect.Parameter.empty
     ]:
         options = " ".join(f"--set {name}=VALUE" for name in unset)
-        raise ValueError(Exports.UNSET(options=options))
-    parameters = []
-    for name, kind in known.items():
-        if kind == "address":
-            parameters.append((name, kind, str(as_dtype(settings.get(name, dtype)))))
-        elif kind == "constant":
-            parameters.append((name, kind, _constant(name, values[name])))
-        elif kind == "struct":
-            parameters.append((name, kind, _written_annotations(kernel)[name]))
-        elif kind:
-            parameters.append((name, kind, ""))
-        else:
-            raise ValueError(Exports.UNANNOTATED(name=name))
-    return parameters
+        raise ValueError(tr("the C++ needs the value of each ConstExpr: add {options}", options=options))
 
+    def value(name: str, kind: str) -> str:
+        if kind == "GlobalAddress":
+            return str(as_dtype(settings.get(name, dtype)))
+        if kind == "ConstExpr":
+            return _constant(name, values[name])
+        if kind in ("int", "float", "bool") or is_struct(inspect.unwrap(kernel).__globals__.get(kind)):
+            return ""
+        raise ValueError(
+            tr(
+                "annotate the parameter {name} as asc.GlobalAddress, int, float or asc.ConstExpr[int]",
+                name=name,
+            )
+        )
 
-def _written_annotations(kernel: Any) -> dict[str, str]:
-    """The bare name in each annotation as written: once evaluated, a ConstExpr may be a plain `int`."""
-    (node,) = ast.parse(textwrap.dedent(inspect.getsource(inspect.unwrap(kernel)))).body
-    assert isinstance(node, ast.FunctionDef)
-    arguments = [*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs]
-    written = {each.arg: ast.unparse(each.annotation) for each in arguments if each.annotation}
-    return {name: text.strip("'").partition("[")[0].rpartition(".")[2] for name, text in written.items()}
+    return [Parameter(name, kind, value(name, kind)) for name, kind in known.items()]
 
 
 def _constant(name: str, value: object) -> str:
@@ -76,11 +80,14 @@ def _constant(name: str, value: object) -> str:
         with suppress(ValueError):
             return f"asc.{as_dtype(value)}"
         with suppress(ValueError, SyntaxError):
-            plain = re.sub(r"(?<=\d),(?=\d{3}\b)", "", value)
-            if isinstance(number := ast.literal_eval(plain.capitalize()), int | float):
-                return repr(number)
+            if isinstance(literal := ast.literal_eval(value.capitalize()), int | float):
+                return repr(literal)
+        with suppress(ValueError):
+            return str(spelled(parse_number(value)))
         if re.fullmatch(r"(asc\.)?[A-Z]\w+\.[A-Z]\w+", value):
             return f"asc.{value.removeprefix('asc.')}"
-    elif (text := spelled(value)) is not None:
+    elif text := spelled(value):
         return text
-    raise ValueError(Exports.BAD_CONSTANT(name=name, value=value))
+    raise ValueError(
+        tr("{name} must be a number, True, False or a dtype, not {value!r}", name=name, value=value)
+    )

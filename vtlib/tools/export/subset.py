@@ -3,182 +3,167 @@
 import ast
 import builtins
 from collections.abc import Iterator
+from typing import TypeAlias
 
-from vtlib.messages import Message
-from vtlib.messages.tools import Subset
+from vtlib.messages import N_, tr
+from vtlib.tools.sources import head
 
-_BUILTINS = {
-    "dict",
-    "float",
-    "int",
-    "isinstance",
-    "issubclass",
-    "len",
-    "list",
-    "range",
-    "repr",
-    "str",
-    "tuple",
-    "type",
-}
-_REFUSED: dict[type[ast.AST], Message] = {
-    ast.Break: Subset.BREAK(),
-    ast.Continue: Subset.CONTINUE(),
-    ast.Try: Subset.LACKS(name="try"),
-    ast.Raise: Subset.RAISE(),
-    ast.FunctionDef: Subset.NESTED(),
-    ast.Lambda: Subset.LACKS(name="lambda"),
-    ast.comprehension: Subset.COMPREHENSION(),
-    ast.Dict: Subset.DICT_OR_SET(),
-    ast.Set: Subset.DICT_OR_SET(),
-    ast.NamedExpr: Subset.LACKS(name=":="),
-    ast.Starred: Subset.STAR(),
-    ast.Global: Subset.LACKS(name="global"),
-    ast.Import: Subset.IMPORT(),
-    ast.ImportFrom: Subset.IMPORT(),
-    ast.Match: Subset.LACKS(name="match"),
+Known: TypeAlias = dict[str, bool]  # each name that has a value, and whether pyasc knows it as it translates
+
+_BUILTINS = set("dict float int isinstance issubclass len list range repr str tuple type".split())  # noqa: SIM905
+_HOST_MODULES = {"np", "numpy", "math"}
+_KEYWORDS = {"Try": "try", "Lambda": "lambda", "NamedExpr": ":=", "Global": "global", "Match": "match"}
+_REFUSED = {
+    ast.Break: N_("pyasc has no `break`; work out the number of turns before the loop."),
+    ast.Continue: N_("pyasc has no `continue`; put the rest of the loop under an `if`."),
+    ast.Raise: N_("pyasc has no `raise`; check the arguments on the host."),
+    ast.FunctionDef: N_("pyasc has no nested function; move it to the top level, under @asc.jit."),
+    ast.comprehension: N_("pyasc has no comprehension."),
+    ast.Dict | ast.Set: N_("pyasc has no dict or set."),
+    ast.Starred: N_("pyasc has no `*` before an argument."),
+    ast.Import | ast.ImportFrom: N_("pyasc has no import inside a kernel."),
 }
 
 
 def unportable(module: str) -> list[str]:
     """A sentence for each line of a pyasc module's jit functions that is outside pyasc's subset."""
-    tree, lines = ast.parse(module), module.split("\n")
+    tree = ast.parse(module)
     functions = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
-    stored = {
-        node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+    own = _stored(tree) | {function.name for function in functions}
+    missing = vars(builtins).keys() - _BUILTINS - own
+    faults = {
+        fault
+        for function in functions
+        if function.decorator_list
+        for fault in _Reader(function, missing).faults
     }
-    own = (
-        stored
-        | {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
-        | {f.name for f in functions}
-    )
-    missing = set(vars(builtins)) - _BUILTINS - own
-    faults = (
-        fault for function in functions if function.decorator_list for fault in _faults(function, missing)
-    )
-    said = {(line, str(Subset.AT(line=lines[line - 1].strip(), fault=fault))) for line, fault in faults}
-    return [sentence for _, sentence in sorted(said)]
+    lines = module.split("\n")
+    return [
+        tr("`{line}`: {fault}", line=lines[line - 1].strip(), fault=fault) for line, fault in sorted(faults)
+    ]
 
 
-def _faults(function: ast.FunctionDef, missing: set[str]) -> Iterator[tuple[int, Message]]:
-    if function.args.defaults or function.args.kwonlyargs or function.args.posonlyargs:
-        yield function.lineno, Subset.PARAMETER()
-    yield from _escapes(function)
-    yield from _rebindings(function)
-    for statement in function.body:
-        for node in ast.walk(statement):
-            line = getattr(node, "lineno", statement.lineno)
-            match node:
-                case _ if type(node) in _REFUSED:
-                    yield line, _REFUSED[type(node)]
-                case ast.Name("min" | "max" as name) if name in missing:
-                    yield line, Subset.MIN_OR_MAX(name=name, sign="<" if name == "min" else ">")
-                case ast.Name(name) if name in missing:
-                    yield line, Subset.LACKS(name=name)
-                case ast.Call(ast.Attribute(ast.Name("np" | "numpy" | "math" as name)), arguments) if any(
-                    _is_run_time(argument, function) for argument in arguments
-                ):
-                    yield line, Subset.HOST_MODULE(name=name)
-                case ast.Compare(ops=[_, _, *_]):
-                    yield line, Subset.CHAINED_COMPARISON()
-                case ast.BoolOp(values=[_, _, _, *_]):
-                    yield line, Subset.CHAINED_LOGIC()
-                case ast.Assign(targets=[_, _, *_]):
-                    yield line, Subset.CHAINED_ASSIGNMENT()
-                case ast.For(iter=source) if not isinstance(source, ast.Call):
-                    yield line, Subset.FOR()
-                case ast.While(test=test) if not isinstance(test, ast.Constant):
-                    yield line, Subset.WHILE()
-                case ast.For() | ast.While() | ast.If() if not _is_decided_early(node, function):
-                    returns = (inner for inner in ast.walk(node) if isinstance(inner, ast.Return))
-                    yield from ((inner.lineno, Subset.RETURN()) for inner in returns)
+class _Reader:
+    """Follows one function as pyasc would, and collects its `faults`: each a line's number and a sentence."""
 
+    def __init__(self, function: ast.FunctionDef, missing: set[str]) -> None:
+        self.faults: list[tuple[int, str]] = []
+        self._locals = _stored(function)
+        self._missing = missing
+        parameters = function.args
+        if parameters.defaults or parameters.kwonlyargs or parameters.posonlyargs:
+            self._refuse(function, tr("pyasc has no default, keyword-only or positional-only parameter."))
+        known = {
+            each.arg: "ConstExpr" in ast.unparse(each)
+            for each in ast.walk(parameters)
+            if isinstance(each, ast.arg)
+        }
+        self._read(function.body, known, outer=None)
 
-def _is_decided_early(node: ast.stmt, function: ast.FunctionDef) -> bool:
-    """May this be an `if` on constants, which pyasc settles as it translates?"""
-    return isinstance(node, ast.If) and not _is_run_time(node.test, function)
+    def _refuse(self, node: ast.stmt, sentence: str) -> None:
+        self.faults.append((node.lineno, sentence))
 
-
-def _is_run_time(value: ast.expr, function: ast.FunctionDef) -> bool:
-    changing = {
-        each.arg for each in function.args.args if each.annotation and ast.unparse(each.annotation) == "int"
-    }
-    changing |= {n.id for n in ast.walk(function) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
-    return any(isinstance(part, ast.Name) and part.id in changing for part in ast.walk(value))
-
-
-def _rebindings(function: ast.FunctionDef) -> Iterator[tuple[int, Message]]:
-    """In a block that the chip decides on, a name may only go from one value of the chip's to another."""
-
-    def is_constant(value: ast.AST, known: dict[str, bool]) -> bool:
-        match value:
-            case ast.Name(name):
-                return known.get(name, True)
-            case ast.Attribute(attr="dtype") | ast.Call(ast.Attribute(attr="sizeof")):
-                return True
-            case ast.Call() | ast.IfExp():
-                return False
-        return all(is_constant(part, known) for part in ast.iter_child_nodes(value))
-
-    def walk(block: list[ast.stmt], known: dict[str, bool], outer: set[str]) -> Iterator[tuple[int, Message]]:
+    def _read(self, block: list[ast.stmt], known: Known, outer: Known | None) -> None:
+        """In a block that the chip decides on, `outer` is what was known before it."""
         for node in block:
+            header = getattr(node, "iter", None) or getattr(node, "test", node)  # without a body of its own
+            for part in (node, *ast.walk(header)):
+                for sentence in self._lacks(part, known):
+                    self._refuse(node, sentence)
+            if isinstance(node, ast.With):  # it opens no scope
+                known |= dict.fromkeys(_stored(node), False)
+            for name in _names(header, ast.Load) & self._locals - known.keys():
+                self._refuse(
+                    node,
+                    tr(
+                        "pyasc has no `{name}` here; give it a value before the `if` or loop that sets it.",
+                        name=name,
+                    ),
+                )
             match node:
                 case ast.Assign([ast.Name(name)], value) | ast.AugAssign(ast.Name(name), _, value):
-                    constant = is_constant(value, known) and (
+                    constant = _is_constant(value, known) and (
                         isinstance(node, ast.Assign) or known.get(name, False)
                     )
-                    if name in outer and (constant or known[name]):
-                        yield node.lineno, Subset.MIXED(name=name)
+                    if outer and name in outer and (constant or known[name]):
+                        sentence = N_(
+                            "pyasc cannot change `{name}` between a constant and a value of the chip's "
+                            "inside an `if` or a loop; "
+                            "choose in one expression, as in `count = left if left < tile else tile`."
+                        )
+                        self._refuse(node, tr(sentence, name=name))
                     else:
                         known[name] = constant
-                case ast.If(test) if is_constant(test, known) or _is_decided_early(node, function):
-                    yield from walk(node.body + node.orelse, known, outer)
-                case ast.If():
+                case ast.If(test) if _is_constant(test, known):
+                    self._read(node.body + node.orelse, known, outer)
+                case ast.If() | ast.While():
                     for branch in (node.body, node.orelse):
-                        yield from walk(branch, dict(known), set(known))
-                case ast.For(ast.Name(name), source) if "static_range" in ast.unparse(source):
-                    yield from walk(node.body, known | {name: True}, outer)
-                case ast.For(ast.Name(name)):
-                    if name in known:
-                        yield node.lineno, Subset.COUNTER(name=name)
-                    yield from walk(node.body, known | {name: False}, set(known))
-                case ast.Assign():
-                    stored = (
-                        it
-                        for it in ast.walk(node)
-                        if isinstance(it, ast.Name) and isinstance(it.ctx, ast.Store)
+                        self._read(branch, dict(known), known)
+                case ast.For(target, source) if "static_range" in ast.unparse(source):
+                    self._read(node.body, known | dict.fromkeys(_stored(target), True), outer)
+                case ast.For(target):
+                    for name in _stored(target) & known.keys():
+                        self._refuse(
+                            node,
+                            tr(
+                                "pyasc cannot count with `{name}`, which already has a value; "
+                                "give the loop's counter a name of its own.",
+                                name=name,
+                            ),
+                        )
+                    self._read(node.body, known | dict.fromkeys(_stored(target), False), known)
+                case ast.Return() if outer is not None:
+                    self._refuse(node, tr("pyasc has no `return` from inside a loop or an `if`."))
+                case _:
+                    known |= dict.fromkeys(
+                        _stored(node), _is_constant(getattr(node, "value", None) or node, known)
                     )
-                    known |= {it.id: is_constant(node.value, known) for it in stored}
 
-    parameters = {it.arg: "ConstExpr" in ast.unparse(it) for it in function.args.args}
-    yield from walk(function.body, parameters, set())
-
-
-def _escapes(function: ast.FunctionDef) -> Iterator[tuple[int, Message]]:
-    """Names that are read after the block that first set them has ended."""
-
-    def names(node: ast.AST, context: type[ast.expr_context]) -> list[ast.Name]:
-        return [
-            each for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, context)
-        ]
-
-    def walk(block: list[ast.stmt], known: set[str]) -> Iterator[tuple[int, Message]]:
-        for node in block:
-            head = node.iter if isinstance(node, ast.For) else getattr(node, "test", node)
-            if not isinstance(node, ast.With):
-                for name in names(head, ast.Load):
-                    if name.id in local - known:
-                        yield name.lineno, Subset.ESCAPES(name=name.id)
-            if isinstance(node, ast.For | ast.While | ast.If) and not _is_decided_early(node, function):
-                counter = (
-                    {each.id for each in names(node.target, ast.Store)}
-                    if isinstance(node, ast.For)
-                    else set()
+    def _lacks(self, node: ast.AST, known: Known) -> Iterator[str]:
+        yield from (tr(sentence) for kind, sentence in _REFUSED.items() if isinstance(node, kind))
+        if keyword := _KEYWORDS.get(type(node).__name__):
+            yield tr("pyasc has no `{name}`.", name=keyword)
+        match node:
+            case ast.Name("min" | "max" as name) if name in self._missing:
+                yield tr(
+                    "pyasc has no `{name}`; write `a if a {sign} b else b`.",
+                    name=name,
+                    sign="<" if name == "min" else ">",
                 )
-                for inner in (node.body, node.orelse):
-                    yield from walk(inner, known | counter)
-            else:
-                known |= {each.id for each in names(node, ast.Store)}
+            case ast.Name(name) if name in self._missing:
+                yield tr("pyasc has no `{name}`.", name=name)
+            case ast.Call() if head(node) in _HOST_MODULES and not _is_constant(node, known):
+                yield tr("pyasc has no `{name}` for values that are known only on the chip.", name=head(node))
+            case ast.Compare(ops=[_, _, *_]):
+                yield tr("pyasc has no chained comparison; write `a < b and b < c`.")
+            case ast.BoolOp(values=[_, _, _, *_]):
+                yield tr("pyasc has no chain of three `and` or `or`; bracket them in pairs.")
+            case ast.Assign([_, _, *_]):
+                yield tr("pyasc has no chained assignment.")
+            case ast.For(iter=source) if not isinstance(source, ast.Call):
+                yield tr("pyasc has no `for` over anything but a range.")
+            case ast.While(test) if not isinstance(test, ast.Constant):
+                yield tr(
+                    "pyasc has no working `while`: it tests the condition only once; use `for` over a range."
+                )
 
-    local = {each.id for each in names(function, ast.Store)}
-    yield from walk(function.body, {each.arg for each in function.args.args})
+
+def _is_constant(value: ast.AST, known: Known) -> bool:
+    match value:
+        case ast.Name(name):
+            return known.get(name, True)
+        case ast.Attribute(attr="dtype") | ast.Call(ast.Attribute(attr="sizeof")):
+            return True
+        case ast.Call() | ast.IfExp() if head(value) not in _HOST_MODULES | _BUILTINS:
+            return False
+    return all(_is_constant(part, known) for part in ast.iter_child_nodes(value))
+
+
+def _stored(node: ast.AST) -> set[str]:
+    return _names(node, ast.Store) | {part.arg for part in ast.walk(node) if isinstance(part, ast.arg)}
+
+
+def _names(node: ast.AST, context: type) -> set[str]:
+    return {
+        part.id for part in ast.walk(node) if isinstance(part, ast.Name) and isinstance(part.ctx, context)
+    }

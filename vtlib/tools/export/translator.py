@@ -2,7 +2,7 @@
 
 pyasc's public launch wants the vendor's compiler, so this takes only the steps that come before it.
 Arguments: the module, the kernel's name, its parameters as JSON, and any passes to leave out.
-Exit status 3 is pyasc's refusal, and 4 is ours: it prints a code of `messages.tools.Pyasc`, with its arguments.
+Exit status 3 is pyasc's refusal, and 4 is ours: it prints an English text and its arguments, as JSON.
 """
 
 import ast
@@ -11,12 +11,30 @@ import inspect
 import json
 import runpy
 import sys
+from functools import partialmethod
 from importlib import import_module
 from typing import Any
 
 
 class Refusal(BaseException):
     """pyasc would wrap an Exception in one of its own."""
+
+
+def N_(text: str) -> str:
+    """Marks a text for vtlib's catalogues."""
+    return text
+
+
+SCALARS = {"int": "int32", "float": "float32", "bool": "int8"}
+first_given: dict[tuple[str, str], str] = {}  # to each parameter of each helper
+TWO_CONSTANTS = N_(
+    "{helper} is called with different ConstExpr values, and pyasc would use the first for all. "
+    "Make the parameter an int, or write two helpers."
+)
+TWO_TYPES = N_(
+    "{helper} is called with different dtypes for `{name}`, and pyasc translates a helper only once. "
+    "Write one helper for each dtype."
+)
 
 
 def main(module: str, name: str, parameters: str, *passes_to_skip: str) -> int:
@@ -27,25 +45,24 @@ def main(module: str, name: str, parameters: str, *passes_to_skip: str) -> int:
     dtype = import_module("asc.language.core.dtype").DataType
     for skipped in passes_to_skip:
         setattr(compiling.passes.ascendc, skipped, lambda _: None)
-    refuse_wrong_loops(codegen.FunctionVisitor)
-    refuse_wrong_helpers(codegen.FunctionVisitor)
-    refuse_negated_floats(codegen.FunctionVisitor)
-    refuse_lost_fields(codegen.FunctionVisitor)
-    scalars = {"int": "int32", "float": "float32", "bool": "int8"}
+    for check in (compute_inout, call_jit_function, visit_UnaryOp, visit_Assign):
+        original = getattr(codegen.FunctionVisitor, check.__name__)
+        setattr(codegen.FunctionVisitor, check.__name__, partialmethod(check, original))
     try:
         with contextlib.redirect_stdout(sys.stderr):
             names = runpy.run_path(module)
             kernel = names[name]
-            arguments, constants = {}, {}
-            for parameter, kind, detail in json.loads(parameters):
-                if kind == "constant":
-                    constants[parameter] = asc.ConstExpr(eval(detail, {"asc": asc}))
-                elif kind == "struct":
-                    arguments[parameter] = types.StructArgType(names[detail])
-                elif kind == "address":
-                    arguments[parameter] = types.PointerArgType(dtype(detail))
+            arguments = {}
+            constants = {}
+            for parameter, kind, value in json.loads(parameters):
+                if kind == "ConstExpr":
+                    constants[parameter] = asc.ConstExpr(eval(value, {"asc": asc}))
+                elif kind == "GlobalAddress":
+                    arguments[parameter] = types.PointerArgType(dtype(value))
+                elif kind in SCALARS:
+                    arguments[parameter] = types.PlainArgType(dtype(SCALARS[kind]))
                 else:
-                    arguments[parameter] = types.PlainArgType(dtype(scalars[kind]))
+                    arguments[parameter] = types.StructArgType(names[kind])
             program = kernel._run_codegen(
                 types.Specialization(arguments, constants), codegen.CodegenOptions()
             )
@@ -68,78 +85,78 @@ def main(module: str, name: str, parameters: str, *passes_to_skip: str) -> int:
     return 0
 
 
-def refuse_wrong_loops(visitor: Any) -> None:
+# Each check below stands in for the method of pyasc's visitor that has its name, and is given that method.
+
+
+def compute_inout(self: Any, translate: Any, node: Any, *arguments: Any, **options: Any) -> Any:
     """Two sorts of loop for which pyasc writes wrong C++ without a word."""
-    translate_block = visitor.compute_inout
+    before = dict(self.scope.local_vars)
+    block = translate(self, node, *arguments, **options)
+    for name in block.init_handles if isinstance(node, (ast.For, ast.While)) else ():
+        if isinstance(node, ast.While) and name in names_in(node.test):
+            raise Refusal(
+                N_("pyasc would test `{name}` only once, and loop for ever. Use `for` over a range."),
+                {"name": name},
+            )
+        if isinstance(before.get(name), (int, float)):
+            continue  # a plain number has no identity to share
+        for other in set().union(*map(names_in, node.body)) - {name}:
+            if other in before and before[other] is before.get(name):
+                raise Refusal(
+                    N_(
+                        "`{name}` starts as a copy of `{other}`, and pyasc would change both in the loop. "
+                        "Work `{name}` out from the loop's counter."
+                    ),
+                    {"name": name, "other": other},
+                )
+    return block
 
-    def checked(self: Any, node: Any, *arguments: Any, **options: Any) -> Any:
-        before = dict(self.scope.local_vars)
-        block = translate_block(self, node, *arguments, **options)
-        for name in block.init_handles if isinstance(node, (ast.For, ast.While)) else ():
-            if isinstance(node, ast.While) and name in names_in(node.test):
-                raise Refusal("TESTED_ONCE", {"name": name})
-            if isinstance(before.get(name), (int, float)):
-                continue  # a plain number has no identity to share
-            for other in set().union(*map(names_in, node.body)) - {name}:
-                if other in before and before[other] is before.get(name):
-                    raise Refusal("SHARED_VALUE", {"name": name, "other": other})
-        return block
 
-    visitor.compute_inout = checked
-
-
-def refuse_wrong_helpers(visitor: Any) -> None:
+def call_jit_function(self: Any, translate: Any, helper: Any, arguments: Any, keywords: Any) -> Any:
     """pyasc translates a helper once, and would use the ConstExpr values and the dtypes of its first call for all."""
-    translate_call = visitor.call_jit_function
-    first_calls: dict[str, dict[str, str]] = {}
+    signature = inspect.signature(helper.fn)
+    for name, value in signature.bind(*arguments, **keywords).arguments.items():
+        is_constant = "ConstExpr" in str(signature.parameters[name])
+        given = repr(value) if is_constant else type_of(value)
+        if first_given.setdefault((helper.__name__, name), given) != given:
+            raise Refusal(
+                TWO_CONSTANTS if is_constant else TWO_TYPES, {"helper": helper.__name__, "name": name}
+            )
+    # pyasc shares this table with a helper only if it is not empty, and would lose a helper's helpers.
+    self.state.visited_return_types.setdefault("", [])
+    return translate(self, helper, arguments, keywords)
 
-    def checked(self: Any, helper: Any, arguments: Any, keywords: Any) -> Any:
-        signature = inspect.signature(helper.fn)
-        given = signature.bind(*arguments, **keywords).arguments
-        constants = {name for name in given if "ConstExpr" in str(signature.parameters[name])}
-        call = {name: repr(it) if name in constants else type_of(it) for name, it in given.items()}
-        for name, first in first_calls.setdefault(helper.__name__, call).items():
-            if call[name] != first:
-                code = "TWO_CONSTANTS" if name in constants else "TWO_TYPES"
-                raise Refusal(code, {"helper": helper.__name__, "name": name})
-        # pyasc shares this table with a helper only if it is not empty, and would lose a helper's helpers.
-        self.state.visited_return_types.setdefault("", [])
-        return translate_call(self, helper, arguments, keywords)
 
-    visitor.call_jit_function = checked
+def visit_UnaryOp(self: Any, translate: Any, node: ast.UnaryOp) -> Any:
+    """pyasc loses the type of a negated float, and fails later with no word of why."""
+    result = translate(self, node)
+    if type(result).__module__.startswith("asc._C"):
+        raise Refusal(
+            N_("pyasc cannot negate a float on the chip. For `-{value}`, write `{value} * -1.0`."),
+            {"value": ast.unparse(node).removeprefix("-")},
+        )
+    return result
+
+
+def visit_Assign(self: Any, translate: Any, node: ast.Assign) -> Any:
+    """pyasc's parameter structs take a field that is set later, and write no C++ for it."""
+    for target in ast.walk(node):
+        if isinstance(target, ast.Attribute) and isinstance(target.ctx, ast.Store):
+            struct = type(self.visit(target.value))
+            if struct.__module__ == "asc.language.core.types" and not hasattr(struct, target.attr):
+                raise Refusal(
+                    N_(
+                        "pyasc would ignore the assignment to `{target}`. "
+                        "Give the value where the {struct} is made."
+                    ),
+                    {"target": ast.unparse(target), "struct": struct.__name__},
+                )
+    return translate(self, node)
 
 
 def type_of(value: Any) -> str:
-    value = getattr(value, "value", value) if type(value).__name__ == "ConstExpr" else value
-    return str(getattr(value, "dtype", {int: "int32", float: "float32"}.get(type(value))))
-
-
-def refuse_negated_floats(visitor: Any) -> None:
-    """pyasc loses the type of the result, and fails later with no word of why."""
-    translate_sign = visitor.visit_UnaryOp
-
-    def checked(self: Any, node: ast.UnaryOp) -> Any:
-        result = translate_sign(self, node)
-        if type(result).__module__.startswith("asc._C"):
-            raise Refusal("NEGATED_FLOAT", {"value": ast.unparse(node).removeprefix("-")})
-        return result
-
-    visitor.visit_UnaryOp = checked
-
-
-def refuse_lost_fields(visitor: Any) -> None:
-    """pyasc's parameter structs take a field that is set later, and write no C++ for it."""
-    translate_assignment = visitor.visit_Assign
-
-    def checked(self: Any, node: ast.Assign) -> Any:
-        for target in (part for it in node.targets for part in ast.walk(it)):
-            if isinstance(target, ast.Attribute) and isinstance(target.ctx, ast.Store):
-                struct = type(self.visit(target.value))
-                if struct.__module__ == "asc.language.core.types" and not hasattr(struct, target.attr):
-                    raise Refusal("FIELD_SET", {"target": ast.unparse(target), "struct": struct.__name__})
-        return translate_assignment(self, node)
-
-    visitor.visit_Assign = checked
+    value = value.value if type(value).__name__ == "ConstExpr" else value
+    return str(getattr(value, "dtype", SCALARS.get(type(value).__name__)))
 
 
 def names_in(node: ast.AST) -> set[str]:
