@@ -15,7 +15,10 @@ def fill(text: str, columns: int = 100) -> str:
     """Each line of `text`, wrapped. English breaks only at spaces. A line number stays with its word."""
     glued = re.sub(r"(line|第) (?=\d)", "\\1\N{NO-BREAK SPACE}", text)
     rule: Literal["ascii", "unicode"] = "ascii" if language() == "en" else "unicode"
-    paragraphs = (wrap(line, columns, line_break=rule, break_long_words=False, break_on_hyphens=False) for line in glued.split("\n"))
+    paragraphs = (
+        wrap(line, columns, line_break=rule, break_long_words=False, break_on_hyphens=False)
+        for line in glued.split("\n")
+    )
     return "\n".join(map("\n".join, paragraphs)).replace("\N{NO-BREAK SPACE}", " ")
 
 

@@ -17,7 +17,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def language_for(options: Namespace) -> AbstractContextManager[None]:
-    """A command that takes no DIR speaks as the folder of lessons that holds its FILE, or else that we are in."""
+    # A command that takes no DIR speaks as the folder of lessons that holds its FILE, or else that we are in.
     file = getattr(options, "file", None) or Path()
     home = folder.enclosing(file.absolute()) or folder.enclosing(Path.cwd())
     names_its_folder = "dir" in options or "dirs" in options

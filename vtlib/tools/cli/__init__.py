@@ -29,7 +29,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return 141
         except (ValueError, OSError) as error:
-            cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error)
+            cause = (
+                f"{error.filename}: {error.strerror}"
+                if isinstance(error, OSError) and error.filename
+                else str(error)
+            )
             print("vtlib:", *cause.splitlines(), file=sys.stderr)
             return 2
         except KeyboardInterrupt:
