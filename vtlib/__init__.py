@@ -11,15 +11,7 @@ from vtlib.emulator.run import KernelError, Run
 from vtlib.emulator.sweep import Sweep, sweep
 from vtlib.hardware import Chip, DType, chip
 from vtlib.messages import set_language
-from vtlib.tiling.cube import (
-    CubeSearch,
-    CubeTiling,
-    best_cube,
-    compare_cube,
-    greedy_cube,
-    published_tilings,
-    repaired_cube,
-)
+from vtlib.tiling.cube import CubeSearch, CubeTiling, best_cube, greedy_cube, repaired_cube
 from vtlib.tiling.pipeline import Pipeline, ideal_pipeline
 from vtlib.tiling.rows import RowPlan, tile_rows
 from vtlib.tiling.ub import UBLayout, layout_ub, max_tile
@@ -27,7 +19,7 @@ from vtlib.tiling.vector import VectorPlan, tile_vector
 from vtlib.tracebacks import shell, shorten_tracebacks
 
 if TYPE_CHECKING:
-    from vtcourse import Verdict, check, hint, my_progress, solution
+    from vtcourse import Verdict, check, compare_cube, hint, my_progress, published_tilings, solution
     from vtlib.cpp import ascendc
 else:
 

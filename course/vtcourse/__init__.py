@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
+from vtcourse.cube_tables import compare_cube, published_tilings
 from vtcourse.grading.verbs import Verdict, check, hint, solution
 from vtcourse.reports import my_progress
 from vtlib.messages.catalogues import add_catalogues
 
-__all__ = ["Verdict", "check", "hint", "my_progress", "solution"]
+__all__ = ["Verdict", "check", "compare_cube", "hint", "my_progress", "published_tilings", "solution"]
 
 add_catalogues(Path(__file__).parent)

@@ -7,11 +7,11 @@ import pytest
 
 import vtlib
 from tests.tiling.cube_samples import random_tiling
+from vtcourse.cube_tables import REAL_SHAPES
 from vtlib import CubeTiling, best_cube, greedy_cube, repaired_cube
 from vtlib.hardware import align_up, ceil_div
 from vtlib.tiling.cube import cost
 from vtlib.tiling.cube.best import bounded_search
-from vtlib.tiling.cube.compare import REAL_SHAPES, on_all_cores
 from vtlib.tiling.cube.problem import Problem
 from vtlib.tiling.cube.shares import busiest_work
 
@@ -70,7 +70,7 @@ def test_best_and_repaired_are_legal_and_best_is_never_worse(seed):
     searched = bounded_search(Problem.checked(*shape, **options, b_transposed=False), best.chip.cube_cores)
     assert searched.duration_us <= repaired.duration_us * (1 + 1e-12)
     greedy = [greedy_cube(*shape, step_k, **options).tiling for step_k in (32, 64, 256)]
-    for rival in (*greedy, *map(on_all_cores, greedy)):
+    for rival in (*greedy, *map(vtlib.CubeTiling.on_all_cores, greedy)):
         assert rival.violations or best.duration_us <= rival.duration_us * (1 + 1e-12)
 
 
@@ -84,7 +84,7 @@ def test_best_is_never_worse_than_a_published_or_a_random_tiling():
 @pytest.mark.parametrize("shape", [(65536, 4096, 64), (4096, 65536, 101), (23272, 16384, 128), (132, 579, 2)])
 @pytest.mark.parametrize("chip", ["910B3", "950PR"])
 def test_best_finds_the_second_l0c_buffer_that_a_shallow_k_wants(shape, chip):
-    rival = on_all_cores(greedy_cube(*(align_up(side, 16) for side in shape), 128, chip=chip).tiling)
+    rival = greedy_cube(*(align_up(side, 16) for side in shape), 128, chip=chip).tiling.on_all_cores()
     rival = replace(rival, m=shape[0], n=shape[1], k=shape[2])
     assert not rival.violations
     assert best_cube(*shape, chip=chip).duration_us <= rival.duration_us

@@ -3,17 +3,15 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from vtlib import asc, hardware
-from vtlib.asc.kernel import Kernel, emulate
-from vtlib.emulator.run import Run
+from vtlib import Kernel, asc, emulate, hardware, max_tile
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, ceil_div, whole_number
-from vtlib.kernels.inputs import require_dtype
+from vtlib.kernels.host import Array, Result, require_dtype
 from vtlib.messages import tr
-from vtlib.tiling.ub import max_tile
 
-SIGMOID, SINH, LOG_SIGMOID = 0, 1, 2
+SIGMOID = 0
+SINH = 1
+LOG_SIGMOID = 2
 SCRATCH_TENSORS = 5  # of floats: the tile, and four for working
 
 
@@ -99,11 +97,13 @@ def activation(
     x: asc.GlobalAddress, z: asc.GlobalAddress, length: int, tile: int, function: asc.ConstExpr[int]
 ) -> None:
     """The cores share whole blocks, and the last with any work stops where the data does."""
-    core, cores = asc.get_block_idx(), asc.get_block_num()
+    core = asc.get_block_idx()
+    cores = asc.get_block_num()
     size = x.dtype.sizeof()
     block = 32 // size
     blocks = asc.ceildiv(length, block)
-    each, extra = blocks // cores, blocks % cores
+    each = blocks // cores
+    extra = blocks % cores
     first = (core * each + (core if core < extra else extra)) * block
     stop = first + (each + 1 if core < extra else each) * block
     if stop > length:
@@ -113,10 +113,11 @@ def activation(
     x_gm.set_global_buffer(x, length)
     z_gm.set_global_buffer(z, length)
     pipe = asc.TPipe()
-    x_queue, z_queue = asc.TQue(asc.TPosition.VECIN, 1), asc.TQue(asc.TPosition.VECOUT, 1)
+    x_queue = asc.TQue(asc.TPosition.VECIN, 1)
+    z_queue = asc.TQue(asc.TPosition.VECOUT, 1)
     scratch = asc.TBuf(asc.TPosition.VECCALC)
-    pipe.init_buffer(que=x_queue, num=2, len=tile * size)
-    pipe.init_buffer(que=z_queue, num=2, len=tile * size)
+    pipe.init_buffer(x_queue, 2, tile * size)
+    pipe.init_buffer(z_queue, 2, tile * size)
     pipe.init_buffer(buf=scratch, num=SCRATCH_TENSORS * tile * 4)
     wide = scratch.get(asc.float32)
     a, b, c, d = wide[tile:], wide[2 * tile :], wide[3 * tile :], wide[4 * tile :]
@@ -172,18 +173,19 @@ def log_sigmoid(x: asc.GlobalAddress, z: asc.GlobalAddress, length: int, tile: i
 
 def run_activation(
     kernel: Kernel,
-    x: NDArray[Any],
+    x: Array,
     cores: int | None = None,
     tile: int | None = None,
     chip: ChipLike = DEFAULT_CHIP,
     **options: Any,
-) -> tuple[NDArray[Any], Run]:
+) -> Result:
     """`sigmoid`, `sinh` or `log_sigmoid` of an array of any shape.
 
     By default the tile is the largest that UB holds, on as many cores as there are tiles for.
     `options` go to `emulate`.
     """
-    dtype, chip = require_dtype("x", x, asc.half, asc.float32, asc.bfloat16), hardware.chip(chip)
+    dtype = require_dtype("x", x, asc.half, asc.float32, asc.bfloat16)
+    chip = hardware.chip(chip)
     largest = max_tile(chip.ub_usable_bytes, 4 + SCRATCH_TENSORS * 4 // dtype.size_bytes, dtype=dtype)
     why = tr("whole 32-byte blocks, with every buffer in UB")
     tile = whole_number(

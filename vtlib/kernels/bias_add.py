@@ -3,14 +3,11 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from vtlib import asc, hardware
-from vtlib.asc.kernel import emulate
-from vtlib.emulator.run import Run
-from vtlib.hardware import DEFAULT_CHIP, ChipLike, DType
+from vtlib import asc, emulate, hardware
+from vtlib.hardware import DEFAULT_CHIP, ChipLike
 from vtlib.kernels.cube_moves import smaller
-from vtlib.kernels.inputs import require_dtype, require_like
+from vtlib.kernels.host import Array, Result, require_dtype, require_like
 from vtlib.kernels.rows import RowTiling, as_tiling, first_row, load_rows, plan_for, store_rows
 
 
@@ -19,7 +16,8 @@ def add_to_each_row(
     z: asc.LocalTensor, x: asc.LocalTensor, bias: asc.LocalTensor, rows: int, columns: int, pitch: int
 ) -> None:
     """Short rows take a repeat each, and a repeat stride of 0 holds the bias still. Long ones take a call."""
-    lanes, stride = 256 // x.dtype.sizeof(), pitch * x.dtype.sizeof() // 32
+    lanes = 256 // x.dtype.sizeof()
+    stride = pitch * x.dtype.sizeof() // 32
     if rows * lanes <= columns or stride > 255:
         for row in range(rows):
             asc.add(z[row * pitch :], x[row * pitch :], bias, columns)
@@ -39,13 +37,15 @@ def bias_add(x: asc.GlobalAddress, bias: asc.GlobalAddress, z: asc.GlobalAddress
     row_bytes = pitch * x.dtype.sizeof()
 
     pipe = asc.TPipe()
-    x_queue, bias_queue = asc.TQue(asc.TPosition.VECIN, 1), asc.TQue(asc.TPosition.VECIN, 1)
+    x_queue = asc.TQue(asc.TPosition.VECIN, 1)
+    bias_queue = asc.TQue(asc.TPosition.VECIN, 1)
     z_queue = asc.TQue(asc.TPosition.VECOUT, 1)
-    pipe.init_buffer(que=x_queue, num=2, len=tiling.tile_rows * row_bytes)
-    pipe.init_buffer(que=z_queue, num=2, len=tiling.tile_rows * row_bytes)
-    pipe.init_buffer(que=bias_queue, num=1, len=row_bytes)
+    pipe.init_buffer(x_queue, 2, tiling.tile_rows * row_bytes)
+    pipe.init_buffer(z_queue, 2, tiling.tile_rows * row_bytes)
+    pipe.init_buffer(bias_queue, 1, row_bytes)
 
-    first, stop = first_row(asc.get_block_idx(), tiling), first_row(asc.get_block_idx() + 1, tiling)
+    first = first_row(asc.get_block_idx(), tiling)
+    stop = first_row(asc.get_block_idx() + 1, tiling)
     busy_width = width if first < stop else 0  # an idle core needs no bias
     for left in range(0, busy_width, pitch):  # outermost, so that each piece of the bias is loaded once
         columns = smaller(pitch, width - left)
@@ -62,15 +62,15 @@ def bias_add(x: asc.GlobalAddress, bias: asc.GlobalAddress, z: asc.GlobalAddress
 
 
 def run_bias_add(
-    x: NDArray[Any],
-    bias: NDArray[Any],
+    x: Array,
+    bias: Array,
     cores: int | None = None,
     tile: int | None = None,
     chip: ChipLike = DEFAULT_CHIP,
     **options: Any,
-) -> tuple[NDArray[Any], Run]:
+) -> Result:
     """By default the tile is the largest that UB holds, on all the cores. `options` go to `emulate`."""
-    dtype = require_dtype("x", x, DType.FLOAT16, DType.FLOAT32)
+    dtype = require_dtype("x", x, asc.half, asc.float32)
     largest = hardware.chip(chip).ub_usable_bytes // (5 * dtype.size_bytes)
     plan = plan_for(x, cores, tile, largest, dtype.block_length, chip)
     require_like("bias", bias, (plan.width,), dtype)

@@ -21,7 +21,8 @@ def to_l0a(
 ) -> None:
     """The slab's `depth` columns from `start` on."""
     block = 32 // dst.dtype.sizeof()
-    down, across = asc.ceildiv(rows, 16), asc.ceildiv(depth, block)  # in fractals
+    down = asc.ceildiv(rows, 16)  # in fractals
+    across = asc.ceildiv(depth, block)
     if arch == 3510:  # L0A is NZ, as L1 is
         asc.load_data(
             dst, slab, asc.LoadData2DParamsV2(0, start // block, down, across, down, down, False, 0)
@@ -45,7 +46,9 @@ def to_l0b(
 ) -> None:
     """The slab's `depth` rows of B from `start` on, as ZN."""
     block = 32 // dst.dtype.sizeof()
-    first, down, across = start // block, asc.ceildiv(depth, block), asc.ceildiv(columns, 16)
+    first = start // block
+    down = asc.ceildiv(depth, block)
+    across = asc.ceildiv(columns, 16)
     height = asc.ceildiv(slab_k, 16)
     if b_transposed:  # NZ of the transpose is already ZN
         if arch == 3510:

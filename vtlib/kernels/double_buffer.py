@@ -2,13 +2,9 @@
 
 from typing import Any
 
-from numpy.typing import NDArray
-
-from vtlib import asc
-from vtlib.emulator.run import Run
+from vtlib import VectorPlan, asc
 from vtlib.hardware import DEFAULT_CHIP, ChipLike
-from vtlib.kernels.by_plan import launch_by_plan
-from vtlib.tiling.vector import VectorPlan
+from vtlib.kernels.host import Array, Result, launch_by_plan
 
 
 @asc.jit
@@ -45,7 +41,8 @@ def double_buffered_add(
     for step in range(tiles + 2):
         if step < tiles:  # prefetch
             i = step
-            slot, count = i % 2, tile_length(i, tile, length)
+            slot = i % 2
+            count = tile_length(i, tile, length)
             if i >= 2:
                 asc.wait_flag(asc.HardEvent.V_MTE2, slot)  # the add of tile i - 2 has read this slot
             asc.data_copy(x_local[slot * tile :], x_gm[i * tile :], count)
@@ -54,7 +51,8 @@ def double_buffered_add(
 
         if step >= 1 and step <= tiles:  # compute
             i = step - 1
-            slot, count = i % 2, tile_length(i, tile, length)
+            slot = i % 2
+            count = tile_length(i, tile, length)
             asc.wait_flag(asc.HardEvent.MTE2_V, slot)
             if i >= 2:
                 asc.wait_flag(asc.HardEvent.MTE3_V, slot)  # the store of tile i - 2 has read this slot
@@ -65,7 +63,8 @@ def double_buffered_add(
 
         if step >= 2:  # write back
             i = step - 2
-            slot, count = i % 2, tile_length(i, tile, length)
+            slot = i % 2
+            count = tile_length(i, tile, length)
             asc.wait_flag(asc.HardEvent.V_MTE3, slot)
             asc.data_copy(z_gm[i * tile :], z_local[slot * tile :], count)
             if i + 2 < tiles:
@@ -81,12 +80,7 @@ def tile_length(i: int, tile: int, length: int) -> int:
 
 
 def run_double_buffered(
-    x: NDArray[Any],
-    y: NDArray[Any],
-    plan: VectorPlan,
-    chip: ChipLike = DEFAULT_CHIP,
-    values: bool = True,
-    l2: str = "cold",
-) -> tuple[NDArray[Any], Run]:
-    """x + y by a plan, and the run that made it."""
-    return launch_by_plan(double_buffered_add, x, y, plan, chip=chip, values=values, l2=l2)
+    x: Array, y: Array, plan: VectorPlan, chip: ChipLike = DEFAULT_CHIP, **options: Any
+) -> Result:
+    """x + y by a plan. `options` go to `emulate`."""
+    return launch_by_plan(double_buffered_add, x, y, plan, chip, **options)

@@ -4,7 +4,7 @@ A number for each row comes out of the tile by folding, and goes back by spreadi
 """
 
 from vtlib import asc, hardware
-from vtlib.hardware import ChipLike, DType
+from vtlib.hardware import ChipLike
 from vtlib.hardware.sizes import MOST_REPEATS
 from vtlib.kernels.cube_moves import smaller
 from vtlib.kernels.rows import load_rows, store_rows
@@ -12,7 +12,7 @@ from vtlib.kernels.rows import load_rows, store_rows
 LANES = 64  # floats in a repeat
 NUMBERS = 256  # floats that hold a number for each row of any tile
 SCRATCH = 2 * 8 * NUMBERS  # floats: a block for each repeat of a tile, and one for each row
-FLOATS = (DType.FLOAT16, DType.FLOAT32, DType.BFLOAT16)
+FLOATS = (asc.half, asc.float32, asc.bfloat16)
 
 
 @asc.jit
@@ -31,7 +31,8 @@ def load_floats(
     filler: float,
 ) -> None:
     """The padding is `filler`, which should change no row's result."""
-    pitch, block = pitch_of(columns), 32 // src.dtype.sizeof()
+    pitch = pitch_of(columns)
+    block = 32 // src.dtype.sizeof()
     loaded = load_rows(queue, src, rows, columns, width, pitch, filler)
     if block == 8:
         asc.muls(tile, loaded, 1.0, rows * pitch)  # a cast from float to float would round to whole numbers
@@ -52,7 +53,8 @@ def load_floats(
 def store_floats(
     dst: asc.GlobalTensor, queue: asc.TQue, tile: asc.LocalTensor, rows: int, columns: int, width: int
 ) -> None:
-    pitch, result = pitch_of(columns), queue.alloc_tensor(dst.dtype)
+    pitch = pitch_of(columns)
+    result = queue.alloc_tensor(dst.dtype)
     if dst.dtype.sizeof() == 4:
         asc.muls(result, tile, 1.0, rows * pitch)
     else:
@@ -66,7 +68,8 @@ def fold_max(
     peaks: asc.LocalTensor, tile: asc.LocalTensor, scratch: asc.LocalTensor, rows: int, pitch: int
 ) -> None:
     """peaks = max(peaks, the max of each row): of each block first, then of 64 at a time, then of those."""
-    left, stride = pitch // 8, pitch // LANES
+    left = pitch // 8
+    stride = pitch // LANES
     by_row = asc.BinaryRepeatParams(1, 1, 1, stride, stride, stride)
     asc.block_reduce_max(scratch, tile, rows * stride, LANES, 1, 1, 8)
     for start in range(LANES, left, LANES):
@@ -83,7 +86,8 @@ def fold_sum(
     sums: asc.LocalTensor, tile: asc.LocalTensor, scratch: asc.LocalTensor, rows: int, pitch: int
 ) -> None:
     """sums += the sum of each row, in the same three steps."""
-    left, stride = pitch // 8, pitch // LANES
+    left = pitch // 8
+    stride = pitch // LANES
     by_row = asc.BinaryRepeatParams(1, 1, 1, stride, stride, stride)
     asc.block_reduce_sum(scratch, tile, rows * stride, LANES, 1, 1, 8)
     for start in range(LANES, left, LANES):
@@ -99,7 +103,8 @@ def spread(scratch: asc.LocalTensor, numbers: asc.LocalTensor, rows: int, pitch:
 
     A call then takes it as src1, with a block stride of 0 and a repeat stride of 1.
     """
-    left, blocks = pitch // 8, scratch[SCRATCH // 2 :]
+    left = pitch // 8
+    blocks = scratch[SCRATCH // 2 :]
     asc.brcb(blocks, numbers, asc.ceildiv(rows, 8), asc.BrcbRepeatParams(1, 8))
     for start in range(0, left, LANES):
         along = asc.UnaryRepeatParams(1, 0, pitch // LANES, 1)

@@ -6,19 +6,17 @@ The Cube core puts a tile of C in GM and raises a flag. Its vector cores then ta
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from vtlib import asc, hardware
-from vtlib.asc.kernel import emulate
-from vtlib.emulator.run import Run
-from vtlib.hardware import DEFAULT_CHIP, ChipLike, DType, ceil_div, whole_number
+from vtlib import asc, emulate, hardware
+from vtlib.hardware import DEFAULT_CHIP, ChipLike, ceil_div, whole_number
 from vtlib.kernels.cube_moves import smaller, to_gm, to_l0a, to_l0b, to_l1
-from vtlib.kernels.inputs import require_array, require_like
+from vtlib.kernels.host import Array, Result, require_array, require_like
 from vtlib.kernels.rows import load_rows, store_rows
 from vtlib.messages import tr
 
 BASE = 128  # of m, n and k
-READY, TAKEN = 0, 1  # flags: to the vector cores, and back
+READY = 0  # flags: to the vector cores, and back
+TAKEN = 1
 PARTNERS = 2  # the mode of a flag between a block's two kinds of core
 
 
@@ -34,9 +32,12 @@ def multiply(
     k: int,
     arch: asc.ConstExpr[int],
 ) -> None:
-    a1_queue, b1_queue = asc.TQue(asc.TPosition.A1, 1), asc.TQue(asc.TPosition.B1, 1)
-    a2_queue, b2_queue = asc.TQue(asc.TPosition.A2, 1), asc.TQue(asc.TPosition.B2, 1)
-    bias1_queue, bias2_queue = asc.TQue(asc.TPosition.C1, 1), asc.TQue(asc.TPosition.C2, 1)
+    a1_queue = asc.TQue(asc.TPosition.A1, 1)
+    b1_queue = asc.TQue(asc.TPosition.B1, 1)
+    a2_queue = asc.TQue(asc.TPosition.A2, 1)
+    b2_queue = asc.TQue(asc.TPosition.B2, 1)
+    bias1_queue = asc.TQue(asc.TPosition.C1, 1)
+    bias2_queue = asc.TQue(asc.TPosition.C2, 1)
     c_queue = asc.TQue(asc.TPosition.CO1, 1)
     pipe.init_buffer(a1_queue, 2, BASE * BASE * 2)
     pipe.init_buffer(b1_queue, 2, BASE * BASE * 2)
@@ -46,20 +47,25 @@ def multiply(
     pipe.init_buffer(bias2_queue, 1, BASE * 4)
     pipe.init_buffer(c_queue, 2, BASE * BASE * 4)
 
-    block, across = asc.get_block_idx(), asc.ceildiv(n, BASE)
+    block = asc.get_block_idx()
+    across = asc.ceildiv(n, BASE)
     tiles = asc.ceildiv(m, BASE) * across
     for index in range(block, tiles, asc.get_block_num()):
-        top, left = index // across * BASE, index % across * BASE
-        rows, columns = smaller(BASE, m - top), smaller(BASE, n - left)
+        top = index // across * BASE
+        left = index % across * BASE
+        rows = smaller(BASE, m - top)
+        columns = smaller(BASE, n - left)
 
         bias1 = bias1_queue.alloc_tensor(asc.float32)
         asc.data_copy(bias1, bias_gm[left:], asc.Nd2NzParams(1, 1, columns, 0, columns, 1, 1, 0))
         bias1_queue.enque(bias1)
-        bias1, bias2 = bias1_queue.deque(asc.float32), bias2_queue.alloc_tensor(asc.float32)
+        bias1 = bias1_queue.deque(asc.float32)
+        bias2 = bias2_queue.alloc_tensor(asc.float32)
         asc.data_copy(bias2, bias1, columns)
         bias1_queue.free_tensor(bias1)
         bias2_queue.enque(bias2)
-        bias2, c_tile = bias2_queue.deque(asc.float32), c_queue.alloc_tensor(asc.float32)
+        bias2 = bias2_queue.deque(asc.float32)
+        c_tile = c_queue.alloc_tensor(asc.float32)
 
         for start in range(0, k, BASE):
             depth = smaller(BASE, k - start)
@@ -105,14 +111,17 @@ def multiply(
 
 @asc.jit
 def activate(pipe: asc.TPipe, c_gm: asc.GlobalTensor, m: int, n: int, slope: float) -> None:
-    in_queue, out_queue = asc.TQue(asc.TPosition.VECIN, 1), asc.TQue(asc.TPosition.VECOUT, 1)
+    in_queue = asc.TQue(asc.TPosition.VECIN, 1)
+    out_queue = asc.TQue(asc.TPosition.VECOUT, 1)
     pipe.init_buffer(in_queue, 2, BASE // 2 * BASE * 4)
     pipe.init_buffer(out_queue, 2, BASE // 2 * BASE * 4)
 
     across = asc.ceildiv(n, BASE)
     for index in range(asc.get_block_idx() // 2, asc.ceildiv(m, BASE) * across, asc.get_block_num()):
-        top, left = index // across * BASE + asc.get_block_idx() % 2 * (BASE // 2), index % across * BASE
-        rows, columns = smaller(BASE // 2, m - top), smaller(BASE, n - left)
+        top = index // across * BASE + asc.get_block_idx() % 2 * (BASE // 2)
+        left = index % across * BASE
+        rows = smaller(BASE // 2, m - top)
+        columns = smaller(BASE, n - left)
         pitch = asc.ceildiv(columns, 8) * 8
         asc.cross_core_wait_flag(READY, PARTNERS, asc.PipeID.PIPE_S)
         if rows > 0:  # a core with no rows still answers
@@ -150,23 +159,25 @@ def matmul_leaky_relu(
 
 
 def run_matmul_leaky_relu(
-    a: NDArray[Any],
-    b: NDArray[Any],
-    bias: NDArray[Any],
+    a: Array,
+    b: Array,
+    bias: Array,
     slope: float = 0.01,
     cores: int | None = None,
     chip: ChipLike = DEFAULT_CHIP,
     **options: Any,
-) -> tuple[NDArray[Any], Run]:
+) -> Result:
     """A and B are halves; the bias and C are floats. `cores` counts blocks. `options` go to `emulate`."""
     if require_array("a", a).ndim != 2 or require_array("b", b).ndim != 2:
         raise ValueError(tr("a and b must be matrices, not of shapes {a} and {b}", a=a.shape, b=np.shape(b)))
-    chip, why = hardware.chip(chip), tr("a copy's row pitch has 16 bits")
-    m = whole_number("m", a.shape[0])
-    n, k = (whole_number(name, it.shape[1], most=65535, why=why) for name, it in (("n", b), ("k", a)))
-    require_like("a", a, (m, k), DType.FLOAT16)
-    require_like("b", b, (k, n), DType.FLOAT16)
-    require_like("bias", bias, (n,), DType.FLOAT32)
+    chip = hardware.chip(chip)
+    why = tr("a copy's row pitch has 16 bits")
+    m = whole_number("m", len(a))
+    n = whole_number("n", b.shape[1], most=65535, why=why)
+    k = whole_number("k", a.shape[1], most=65535, why=why)
+    require_like("a", a, (m, k), asc.half)
+    require_like("b", b, (k, n), asc.half)
+    require_like("bias", bias, (n,), asc.float32)
     if cores is None:
         cores = min(chip.cube_cores, ceil_div(m, BASE) * ceil_div(n, BASE))
     c = np.empty((m, n), np.float32)

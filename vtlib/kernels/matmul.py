@@ -3,16 +3,12 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from vtlib import asc
-from vtlib.asc.kernel import emulate
-from vtlib.emulator.run import Run
+from vtlib import CubeTiling, asc, emulate
 from vtlib.hardware import DType, DTypeLike, as_dtype
 from vtlib.kernels.cube_moves import smaller, to_gm, to_l0a, to_l0b, to_l1
-from vtlib.kernels.inputs import require_like
+from vtlib.kernels.host import Array, Result, require_like
 from vtlib.messages import N_, tr
-from vtlib.tiling.cube import CubeTiling
 from vtlib.tiling.cube.problem import INT32_MAX
 
 
@@ -75,10 +71,13 @@ def matmul(
         accumulator = asc.int32
 
     size = a.dtype.sizeof()
-    slab_ka, slab_kb = step_ka * base_k, step_kb * base_k
+    slab_ka = step_ka * base_k
+    slab_kb = step_kb * base_k
     pipe = asc.TPipe()
-    a1_queue, b1_queue = asc.TQue(asc.TPosition.A1, 1), asc.TQue(asc.TPosition.B1, 1)
-    a2_queue, b2_queue = asc.TQue(asc.TPosition.A2, 1), asc.TQue(asc.TPosition.B2, 1)
+    a1_queue = asc.TQue(asc.TPosition.A1, 1)
+    b1_queue = asc.TQue(asc.TPosition.B1, 1)
+    a2_queue = asc.TQue(asc.TPosition.A2, 1)
+    b2_queue = asc.TQue(asc.TPosition.B2, 1)
     c_queue = asc.TQue(asc.TPosition.CO1, 1)
     pipe.init_buffer(a1_queue, l1_buffers, base_m * slab_ka * size)
     pipe.init_buffer(b1_queue, l1_buffers, base_n * slab_kb * size)
@@ -88,17 +87,21 @@ def matmul(
 
     across = asc.ceildiv(n, share_n)
     for share in range(asc.get_block_idx(), asc.ceildiv(m, share_m) * across, asc.get_block_num()):
-        share_top, share_left = share // across * share_m, share % across * share_n
-        bottom, right = smaller(share_top + share_m, m), smaller(share_left + share_n, n)
+        share_top = share // across * share_m
+        share_left = share % across * share_n
+        bottom = smaller(share_top + share_m, m)
+        right = smaller(share_left + share_n, n)
         for top in range(share_top, bottom, base_m):
             for left in range(share_left, right, base_n):
-                rows, columns = smaller(base_m, bottom - top), smaller(base_n, right - left)
+                rows = smaller(base_m, bottom - top)
+                columns = smaller(base_n, right - left)
                 a1 = next_a_slab(a1_queue, a_gm[top * k :], rows, smaller(slab_ka, k), k)
                 b1 = next_b_slab(b1_queue, b_gm, left, columns, 0, smaller(slab_kb, k), n, k, b_transposed)
                 c_tile = c_queue.alloc_tensor(accumulator)
 
                 for start in range(0, k, base_k):
-                    in_a, in_b = start % slab_ka, start % slab_kb  # where this step lies in each slab
+                    in_a = start % slab_ka  # where this step lies in each slab
+                    in_b = start % slab_kb
                     b_depth = smaller(slab_kb, k - start + in_b)
                     if start > 0 and in_a == 0:
                         a1 = next_a_slab(
@@ -136,16 +139,12 @@ def matmul(
 
 
 def run_matmul(
-    a: NDArray[Any],
-    b: NDArray[Any],
-    tiling: CubeTiling,
-    values: bool = True,
-    out_dtype: DTypeLike | None = None,
-    l2: str = "cold",
-) -> tuple[NDArray[Any], Run]:
+    a: Array, b: Array, tiling: CubeTiling, out_dtype: DTypeLike | None = None, **options: Any
+) -> Result:
     """a x b by a tiling, on its chip. If the tiling says that B is transposed, `b` is n x k.
 
     C has the tiling's `out_dtype`, or float32 on request: the accumulator as it is, with no rounding.
+    `options` go to `emulate`.
     """
     if not isinstance(tiling, CubeTiling):
         words = N_("tiling must be a CubeTiling (a search has one as .tiling), not {kind}")
@@ -165,8 +164,7 @@ def run_matmul(
         *(int(tiling.b_transposed), tiling.chip.arch),
         cores=tiling.used_cores,
         chip=tiling.chip,
-        values=values,
-        l2=l2,
+        **options,
     )
     return c, run
 
@@ -181,23 +179,28 @@ def _refuse_what_cannot_run(tiling: CubeTiling, out_dtype: DType) -> None:
             "types. Store B as n x k, and tile it with b_transposed=True"
         )
         raise ValueError(tr(words, dtype=dtype))
-    if out_dtype not in (tiling.out_dtype, DType.FLOAT32 if dtype.is_float() else DType.INT32):
+    if out_dtype not in (tiling.out_dtype, asc.float32 if dtype.is_float() else asc.int32):
         raise ValueError(
             tr("the kernel cannot store a product of {dtype} as {out}", dtype=dtype, out=out_dtype)
         )
-    pitch, offsets = tr("a copy's row pitch has 16 bits"), tr("offsets are int32")
-    for name, size, most, why in (
-        *(
-            (tr("{memory} buffers", memory=memory), count, 8, tr("a queue has 8 event ids"))
-            for memory, count in tiling.buffers.items()
-        ),
-        ("k", tiling.k, 65535, pitch),
-        ("n", 0 if tiling.b_transposed else tiling.n, 65535, pitch),
-        ("base_k", min(tiling.base_k, tiling.k), 4095, tr("that is mmad's range")),
-        ("m x k", tiling.m * tiling.k, INT32_MAX, offsets),
-        ("n x k", tiling.n * tiling.k, INT32_MAX, offsets),
-        ("m x n", tiling.m * tiling.n, INT32_MAX, offsets),
-    ):
-        if size > most:
-            words = N_("the kernel cannot run {name} = {size}: the most is {most}, as {why}")
-            raise ValueError(tr(words, name=name, size=size, most=most, why=why))
+    for memory, count in tiling.buffers.items():
+        _require_at_most(tr("{memory} buffers", memory=memory), count, 8, tr("a queue has 8 event ids"))
+    m, n, k = tiling.m, tiling.n, tiling.k
+    for name, size in {"k": k, "n": 0 if tiling.b_transposed else n}.items():
+        _require_at_most(name, size, 65535, tr("a copy's row pitch has 16 bits"))
+    _require_at_most("base_k", min(tiling.base_k, k), 4095, tr("that is mmad's range"))
+    for name, size in {"m x k": m * k, "n x k": n * k, "m x n": m * n}.items():
+        _require_at_most(name, size, INT32_MAX, tr("offsets are int32"))
+
+
+def _require_at_most(name: str, size: int, most: int, why: str) -> None:
+    if size > most:
+        raise ValueError(
+            tr(
+                "the kernel cannot run {name} = {size}: the most is {most}, as {why}",
+                name=name,
+                size=size,
+                most=most,
+                why=why,
+            )
+        )

@@ -2,13 +2,9 @@
 
 from typing import Any
 
-from numpy.typing import NDArray
-
-from vtlib import asc
-from vtlib.emulator.run import Run
+from vtlib import VectorPlan, asc
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, whole_number
-from vtlib.kernels.by_plan import launch_by_plan
-from vtlib.tiling.vector import VectorPlan
+from vtlib.kernels.host import Array, Result, launch_by_plan
 
 
 @asc.jit
@@ -70,15 +66,7 @@ def queued_add(
 
 
 def run_queued(
-    x: NDArray[Any],
-    y: NDArray[Any],
-    plan: VectorPlan,
-    chip: ChipLike = DEFAULT_CHIP,
-    values: bool = True,
-    buffers: int = 2,
-    l2: str = "cold",
-) -> tuple[NDArray[Any], Run]:
-    """x + y by a plan, and the run that made it."""
-    return launch_by_plan(
-        queued_add, x, y, plan, whole_number("buffers", buffers), chip=chip, values=values, l2=l2
-    )
+    x: Array, y: Array, plan: VectorPlan, chip: ChipLike = DEFAULT_CHIP, buffers: int = 2, **options: Any
+) -> Result:
+    """x + y by a plan. `options` go to `emulate`."""
+    return launch_by_plan(queued_add, x, y, plan, chip, whole_number("buffers", buffers), **options)

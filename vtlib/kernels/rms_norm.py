@@ -3,11 +3,8 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from vtlib import asc
-from vtlib.asc.kernel import emulate
-from vtlib.emulator.run import Run
+from vtlib import asc, emulate
 from vtlib.hardware import DEFAULT_CHIP, ChipLike
 from vtlib.kernels.cube_moves import smaller
 from vtlib.kernels.float_rows import (
@@ -22,7 +19,7 @@ from vtlib.kernels.float_rows import (
     spread,
     store_floats,
 )
-from vtlib.kernels.inputs import require_dtype, require_like
+from vtlib.kernels.host import Array, Result, require_dtype, require_like
 from vtlib.kernels.rows import RowTiling, as_tiling, first_row, plan_for
 
 
@@ -47,13 +44,16 @@ def rms_norm(
     x_gm.set_global_buffer(x)
     gamma_gm.set_global_buffer(gamma)
     z_gm.set_global_buffer(z)
-    width, piece, length = tiling.width, tiling.pitch, tiling.tile_rows * tiling.pitch
+    width = tiling.width
+    piece = tiling.pitch
+    length = tiling.tile_rows * tiling.pitch
 
     pipe = asc.TPipe()
-    x_queue, z_queue = asc.TQue(asc.TPosition.VECIN, 1), asc.TQue(asc.TPosition.VECOUT, 1)
+    x_queue = asc.TQue(asc.TPosition.VECIN, 1)
+    z_queue = asc.TQue(asc.TPosition.VECOUT, 1)
     work = asc.TBuf(asc.TPosition.VECCALC)
-    pipe.init_buffer(que=x_queue, num=2, len=length * x.dtype.sizeof())
-    pipe.init_buffer(que=z_queue, num=2, len=length * z.dtype.sizeof())
+    pipe.init_buffer(x_queue, 2, length * x.dtype.sizeof())
+    pipe.init_buffer(z_queue, 2, length * z.dtype.sizeof())
     pipe.init_buffer(buf=work, num=(NUMBERS + SCRATCH + 2 * length + piece) * 4)
     sums = work.get(asc.float32)
     scratch, tile = sums[NUMBERS:], sums[NUMBERS + SCRATCH :]
@@ -90,14 +90,14 @@ def rms_norm(
 
 
 def run_rms_norm(
-    x: NDArray[Any],
-    gamma: NDArray[Any],
+    x: Array,
+    gamma: Array,
     epsilon: float = 1e-6,
     cores: int | None = None,
     tile: int | None = None,
     chip: ChipLike = DEFAULT_CHIP,
     **options: Any,
-) -> tuple[NDArray[Any], Run]:
+) -> Result:
     """By default the tile is the largest that UB holds, on all the cores. `options` go to `emulate`."""
     dtype = require_dtype("x", x, *FLOATS)
     plan = plan_for(x, cores, tile, largest_tile(4 * dtype.size_bytes + 3 * 4, chip), LANES, chip)

@@ -1,15 +1,10 @@
 """What the row kernels share: their tiling, this core's rows, and the host's side of a launch."""
 
-from typing import Any
-
-from numpy.typing import NDArray
-
-from vtlib import asc, hardware
+from vtlib import RowPlan, asc, hardware, tile_rows
 from vtlib.hardware import ChipLike, as_dtype, whole_number
-from vtlib.kernels.inputs import require_array
+from vtlib.kernels.host import Array, require_array
 from vtlib.messages import tr
 from vtlib.tiling.cube.problem import INT32_MAX
-from vtlib.tiling.rows import RowPlan, tile_rows
 
 
 class RowTiling(asc.Struct):
@@ -65,7 +60,7 @@ def as_tiling(plan: RowPlan) -> RowTiling:
 
 
 def plan_for(
-    x: NDArray[Any], cores: int | None, tile: int | None, largest: int, align: int, chip: ChipLike
+    x: Array, cores: int | None, tile: int | None, largest: int, align: int, chip: ChipLike
 ) -> RowPlan:
     """Rows run along the last axis. By default the tile is the largest, and no core is idle."""
     if not require_array("x", x).ndim or not 0 < x.size <= INT32_MAX:
@@ -76,7 +71,8 @@ def plan_for(
                 shape=x.shape,
             )
         )
-    rows, largest = x.size // x.shape[-1], largest // align * align
+    rows = x.size // x.shape[-1]
+    largest = largest // align * align
     why = tr("whole padded rows, with every buffer in UB")
     tile = whole_number("tile", largest if tile is None else tile, most=largest, multiple=align, why=why)
     cores = min(rows, hardware.chip(chip).vector_cores) if cores is None else cores

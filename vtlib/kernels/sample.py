@@ -3,13 +3,11 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from vtlib import asc
-from vtlib.emulator.run import Run
+from vtlib import VectorPlan, asc
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, whole_number
-from vtlib.kernels.by_plan import launch_by_plan
-from vtlib.tiling.vector import SAMPLE_LENGTHS, VectorPlan
+from vtlib.kernels.host import Array, Result, launch_by_plan
+from vtlib.tiling.vector import SAMPLE_LENGTHS
 
 
 @asc.jit
@@ -71,19 +69,12 @@ def sample_add(
     asc.pipe_barrier(asc.PipeID.PIPE_ALL)
 
 
-def run_sample(
-    x: NDArray[Any],
-    y: NDArray[Any],
-    plan: VectorPlan,
-    chip: ChipLike = DEFAULT_CHIP,
-    values: bool = True,
-    l2: str = "cold",
-) -> tuple[NDArray[Any], Run]:
-    """x + y by a plan, and the run that made it."""
-    return launch_by_plan(sample_add, x, y, plan, chip=chip, values=values, l2=l2)
+def run_sample(x: Array, y: Array, plan: VectorPlan, chip: ChipLike = DEFAULT_CHIP, **options: Any) -> Result:
+    """x + y by a plan. `options` go to `emulate`."""
+    return launch_by_plan(sample_add, x, y, plan, chip, **options)
 
 
-def sample_data(scenario: int) -> tuple[NDArray[np.float16], NDArray[np.float16], NDArray[np.float16]]:
+def sample_data(scenario: int) -> tuple[Array, Array, Array]:
     """The sample's x, y and golden result, bit for bit."""
     scenario = whole_number("scenario", scenario, least=0, most=len(SAMPLE_LENGTHS) - 1)
     rng = np.random.default_rng(2026 + scenario)

@@ -4,11 +4,8 @@ import math
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from vtlib import asc
-from vtlib.asc.kernel import emulate
-from vtlib.emulator.run import Run
+from vtlib import asc, emulate
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, whole_number
 from vtlib.kernels.cube_moves import smaller
 from vtlib.kernels.float_rows import (
@@ -24,7 +21,7 @@ from vtlib.kernels.float_rows import (
     spread,
     store_floats,
 )
-from vtlib.kernels.inputs import require_dtype
+from vtlib.kernels.host import Array, Result, require_dtype
 from vtlib.kernels.rows import RowTiling, as_tiling, first_row, plan_for
 
 NOTHING = -math.inf  # no row's max, and its exp adds nothing to a sum
@@ -46,13 +43,16 @@ def softmax(x: asc.GlobalAddress, z: asc.GlobalAddress, tiling: RowTiling, buffe
     x_gm, z_gm = asc.GlobalTensor(), asc.GlobalTensor()
     x_gm.set_global_buffer(x)
     z_gm.set_global_buffer(z)
-    width, piece, length = tiling.width, tiling.pitch, tiling.tile_rows * tiling.pitch
+    width = tiling.width
+    piece = tiling.pitch
+    length = tiling.tile_rows * tiling.pitch
 
     pipe = asc.TPipe()
-    x_queue, z_queue = asc.TQue(asc.TPosition.VECIN, 1), asc.TQue(asc.TPosition.VECOUT, 1)
+    x_queue = asc.TQue(asc.TPosition.VECIN, 1)
+    z_queue = asc.TQue(asc.TPosition.VECOUT, 1)
     work = asc.TBuf(asc.TPosition.VECCALC)
-    pipe.init_buffer(que=x_queue, num=buffers, len=length * x.dtype.sizeof())
-    pipe.init_buffer(que=z_queue, num=buffers, len=length * z.dtype.sizeof())
+    pipe.init_buffer(x_queue, buffers, length * x.dtype.sizeof())
+    pipe.init_buffer(z_queue, buffers, length * z.dtype.sizeof())
     pipe.init_buffer(buf=work, num=(2 * NUMBERS + SCRATCH + length) * 4)
     peaks = work.get(asc.float32)
     sums, scratch, tile = peaks[NUMBERS:], peaks[2 * NUMBERS :], peaks[2 * NUMBERS + SCRATCH :]
@@ -89,18 +89,19 @@ def softmax(x: asc.GlobalAddress, z: asc.GlobalAddress, tiling: RowTiling, buffe
 
 
 def run_softmax(
-    x: NDArray[Any],
+    x: Array,
     cores: int | None = None,
     tile: int | None = None,
     buffers: int = 1,
     chip: ChipLike = DEFAULT_CHIP,
     **options: Any,
-) -> tuple[NDArray[Any], Run]:
+) -> Result:
     """By default the tile is the largest that UB holds, on all the cores. `options` go to `emulate`.
 
     One buffer is enough for overlap: the work is in a tensor of its own, so each queue's is soon free again.
     """
-    size, buffers = require_dtype("x", x, *FLOATS).size_bytes, whole_number("buffers", buffers, most=8)
+    size = require_dtype("x", x, *FLOATS).size_bytes
+    buffers = whole_number("buffers", buffers, most=8)
     plan = plan_for(x, cores, tile, largest_tile(2 * buffers * size + 4, chip), LANES, chip)
     z = np.empty(x.shape, x.dtype)
     return z, emulate(softmax, x.ravel(), z, as_tiling(plan), buffers, cores=plan.cores, chip=chip, **options)

@@ -3,14 +3,11 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from vtlib import asc, hardware
-from vtlib.asc.kernel import Kernel, emulate
-from vtlib.emulator.run import Run
-from vtlib.hardware import DEFAULT_CHIP, ChipLike, DType, ceil_div, whole_number
+from vtlib import Kernel, Run, asc, emulate, hardware
+from vtlib.hardware import DEFAULT_CHIP, ChipLike, ceil_div, whole_number
 from vtlib.kernels.cube_moves import smaller
-from vtlib.kernels.inputs import require_dtype
+from vtlib.kernels.host import Array, require_dtype
 from vtlib.kernels.rows import load_rows, store_rows
 
 TILE = 8192
@@ -53,13 +50,16 @@ def total(
     x_gm.set_global_buffer(x, length)
     z_gm.set_global_buffer(z, 1)
     parts_gm.set_global_buffer(workspace)
-    pipe, work = asc.TPipe(), asc.TBuf(asc.TPosition.VECCALC)
-    queue, results = asc.TQue(asc.TPosition.VECIN, 1), asc.TQue(asc.TPosition.VECOUT, 1)
-    pipe.init_buffer(que=queue, num=2, len=TILE * 4)
-    pipe.init_buffer(que=results, num=1, len=SLOT * 4)
+    pipe = asc.TPipe()
+    work = asc.TBuf(asc.TPosition.VECCALC)
+    queue = asc.TQue(asc.TPosition.VECIN, 1)
+    results = asc.TQue(asc.TPosition.VECOUT, 1)
+    pipe.init_buffer(queue, 2, TILE * 4)
+    pipe.init_buffer(results, 1, SLOT * 4)
     pipe.init_buffer(buf=work, num=(TILE + TILE // 64) * 4)
 
-    core, cores = asc.get_block_idx(), asc.get_block_num()
+    core = asc.get_block_idx()
+    cores = asc.get_block_num()
     sum_tiles(results, queue, work, x_gm, core * TILE, length, cores * TILE)
     if by_atomics:
         asc.set_atomic_add(asc.float32)
@@ -90,12 +90,13 @@ def sum_in_two_passes(
 
 
 def run_sum(
-    kernel: Kernel, x: NDArray[Any], cores: int | None = None, chip: ChipLike = DEFAULT_CHIP, **options: Any
+    kernel: Kernel, x: Array, cores: int | None = None, chip: ChipLike = DEFAULT_CHIP, **options: Any
 ) -> tuple[np.float32, Run]:
     """`sum_by_atomics` or `sum_in_two_passes`, by default on as many cores as there are tiles for."""
-    require_dtype("x", x, DType.FLOAT32)
+    require_dtype("x", x, asc.float32)
     if cores is None:
         cores = max(1, min(hardware.chip(chip).vector_cores, ceil_div(x.size, TILE)))
-    z, workspace = np.zeros(1, np.float32), np.empty(whole_number("cores", cores) * SLOT, np.float32)
+    z = np.zeros(1, np.float32)
+    workspace = np.empty(whole_number("cores", cores) * SLOT, np.float32)
     run = emulate(kernel, x.ravel(), z, workspace, x.size, cores=cores, chip=chip, **options)
     return z[0], run

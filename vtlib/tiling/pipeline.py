@@ -1,31 +1,37 @@
 """The three-stage pipeline on paper: fixed stage costs, and nothing shared between cores."""
 
-import math
 from dataclasses import dataclass
 from numbers import Integral, Real
+from typing import NamedTuple
 
 from vtlib.hardware import whole_number
 from vtlib.messages import tr, trn
+from vtlib.tiling.structs import MOST_LISTED
 
-STAGES = ("load", "compute", "store")
+_MOST_COST = 1e300  # so that the sum is finite too
+
+
+class Stages(NamedTuple):
+    """A cost or a time for each stage of a tile."""
+
+    load: float
+    compute: float
+    store: float
 
 
 @dataclass(frozen=True)
 class Pipeline:
     """When each stage of each tile starts, in the unit of the costs."""
 
-    costs: tuple[float, ...]  # by stage
+    tiles: int
+    costs: Stages
     buffers: int
     serial: bool
-    starts: tuple[tuple[float, ...], ...]  # by tile, then by stage
-
-    @property
-    def tiles(self) -> int:
-        return len(self.starts)
+    starts: tuple[Stages, ...]
 
     @property
     def duration(self) -> float:
-        return self.starts[-1][-1] + self.costs[-1]
+        return self.starts[-1].store + self.costs.store
 
     @property
     def serial_duration(self) -> float:
@@ -37,9 +43,9 @@ class Pipeline:
 
     def __repr__(self) -> str:
         return tr(
-            "{it.tiles} tiles at {costs}, {how}: {it.duration:g} against {it.serial_duration:g} in series, "
-            "{it.speedup:.2f}x",
-            it=self,
+            "{pipeline.tiles} tiles at {costs}, {how}: {pipeline.duration:g} against {pipeline.serial_duration:g} "
+            "in series, {pipeline.speedup:.2f}x",
+            pipeline=self,
             costs=" : ".join(f"{cost:g}" for cost in self.costs),
             how=tr("serial") if self.serial else trn("{n} buffer", "{n} buffers", self.buffers),
         )
@@ -52,24 +58,28 @@ def ideal_pipeline(
 
     With `serial`, a tile's load waits for the store of the tile before it.
     """
-    tiles, buffers = whole_number("tiles", tiles), whole_number("buffers", buffers)
-    load, compute, store = costs = tuple(map(_cost, STAGES, (load, compute, store)))
-    starts: list[tuple[float, ...]] = []
-    loaded: float = 0
-    computed: float = 0
-    stored: float = 0
+    tiles = whole_number("tiles", tiles, most=MOST_LISTED, why=tr("a pipeline lists them all"))
+    buffers = whole_number("buffers", buffers)
+    costs = Stages(*map(_cost, Stages._fields, (load, compute, store)))
+    starts = []
+    ends: list[Stages] = []
+    end = idle = Stages(0, 0, 0)
     for tile in range(tiles):
-        inputs_free = starts[tile - buffers][1] + compute if tile >= buffers else 0
-        output_free = starts[tile - buffers][2] + store if tile >= buffers else 0
-        loaded = (load_start := stored if serial else max(loaded, inputs_free)) + load
-        computed = (compute_start := max(computed, loaded, output_free)) + compute
-        stored = (store_start := max(stored, computed)) + store
-        starts.append((load_start, compute_start, store_start))
-    return Pipeline(costs, buffers, serial, tuple(starts))
+        freed = ends[-buffers] if tile >= buffers else idle  # by the last tile that had these buffers
+        load = end.store if serial else max(end.load, freed.compute)
+        compute = max(end.compute, load + costs.load, freed.store)
+        store = max(end.store, compute + costs.compute)
+        starts.append(Stages(load, compute, store))
+        end = Stages(load + costs.load, compute + costs.compute, store + costs.store)
+        ends.append(end)
+    return Pipeline(tiles, costs, buffers, serial, tuple(starts))
 
 
 def _cost(name: str, cost: object) -> float:
     """As a number of Python's own, since NumPy's overflow."""
-    if not (isinstance(cost, Real) and 0 <= float(cost) < math.inf):
-        raise ValueError(tr("{name} must be a finite cost of at least 0, not {cost!r}", name=name, cost=cost))
-    return int(cost) if isinstance(cost, Integral) else float(cost)
+    if (
+        isinstance(cost, Real)
+        and 0 <= (number := int(cost) if isinstance(cost, Integral) else float(cost)) < _MOST_COST
+    ):
+        return number
+    raise ValueError(tr("{name} must be a finite cost of at least 0, not {cost!r}", name=name, cost=cost))

@@ -6,7 +6,7 @@ from functools import cached_property
 from vtlib.hardware import DType, DTypeLike, align_up, as_dtype, ceil_div, whole_number
 from vtlib.hardware.sizes import MOST_REPEATS, UINT32_MAX
 from vtlib.messages import tr
-from vtlib.tiling.structs import Struct
+from vtlib.tiling.structs import Struct, every_core
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,8 @@ class RowPlan(Struct):
     pitch: int  # from one row to the next in UB; of a row that does not fit, the length of a piece
     tile_rows: int
 
+    struct = "RowTiling"
+
     @property
     def former_num(self) -> int:
         return self.rows % self.cores
@@ -44,10 +46,6 @@ class RowPlan(Struct):
     def pieces(self) -> int:
         """How many tiles one row takes."""
         return ceil_div(self.width, self.pitch)
-
-    @property
-    def struct(self) -> str:
-        return "RowTiling"
 
     @property
     def fields(self) -> dict[str, int]:
@@ -70,13 +68,13 @@ class RowPlan(Struct):
     @cached_property
     def spans(self) -> tuple[RowSpan, ...]:
         """One for each core, idle ones included."""
-        return tuple(self.span(core) for core in range(self.cores))
+        return tuple(map(self.span, every_core(self.cores)))
 
     def __repr__(self) -> str:
-        head = tr("{it.rows} x {it.width} {it.dtype}, cores {it.cores}, tile {it.tile}", it=self)
+        head = tr("{plan.rows} x {plan.width} {plan.dtype}, cores {plan.cores}, tile {plan.tile}", plan=self)
         if self.pieces > 1:
             head += tr(": a row takes {n} pieces", n=self.pieces)
-        return "\n".join([head, self.struct, *(f"  {name} = {n}" for name, n in self.fields.items())])
+        return "\n".join([head, self.struct, *self.field_lines])
 
 
 def tile_rows(
@@ -98,10 +96,9 @@ def tile_rows(
     align = whole_number("align", block if align is None else align, most=UINT32_MAX, multiple=block, why=why)
     why = why if align == block else tr("rows are padded to {n} elements", n=align)
     tile = whole_number("tile", tile, most=UINT32_MAX, multiple=align, why=why)
-    rows, width, cores = (
-        whole_number(name, value, most=UINT32_MAX)
-        for name, value in (("rows", rows), ("width", width), ("cores", cores))
-    )
+    rows = whole_number("rows", rows, most=UINT32_MAX)
+    width = whole_number("width", width, most=UINT32_MAX)
+    cores = whole_number("cores", cores, most=UINT32_MAX)
     pitch = min(align_up(width, align), tile)
     fitting = min(tile // pitch, MOST_REPEATS, ceil_div(rows, cores))
     return RowPlan(rows, width, cores, tile, dtype, pitch, fitting)

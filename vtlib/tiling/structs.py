@@ -1,22 +1,26 @@
 """A tiling as the host hands it to a kernel: a C++ struct of uint32 fields."""
 
-from abc import ABC, abstractmethod
-
 from vtlib.hardware import whole_number
 from vtlib.hardware.sizes import UINT32_MAX
 from vtlib.messages import tr
 
+MOST_LISTED = 1_000_000  # of a plan's spans, or of a pipeline's tiles
 
-class Struct(ABC):
+
+class Struct:
     @property
-    @abstractmethod
     def struct(self) -> str:
         """The struct's name."""
+        raise NotImplementedError
 
     @property
-    @abstractmethod
     def fields(self) -> dict[str, int]:
         """Its fields, in order."""
+        raise NotImplementedError
+
+    @property
+    def field_lines(self) -> list[str]:
+        return [f"  {name} = {value}" for name, value in self.fields.items()]
 
     @property
     def cpp(self) -> str:
@@ -25,16 +29,15 @@ class Struct(ABC):
         values = ", ".join(map(str, self._values()))
         return f"struct {self.struct} {{\n{members}}};\n\n{self.struct} tiling = {{{values}}};"
 
-    @property
-    def field_lines(self) -> list[str]:
-        return [f"  {name} = {value}" for name, value in self.fields.items()]
-
     def pack(self) -> bytes:
         """The struct's bytes, little-endian, as the host copies them to the device."""
         return b"".join(value.to_bytes(4, "little") for value in self._values())
 
     def _values(self) -> list[int]:
-        return [
-            whole_number(name, value, least=0, most=UINT32_MAX, why=tr("it is a uint32 field"))
-            for name, value in self.fields.items()
-        ]
+        why = tr("it is a uint32 field")
+        return [whole_number(*field, least=0, most=UINT32_MAX, why=why) for field in self.fields.items()]
+
+
+def every_core(cores: int) -> range:
+    why = tr("spans lists them all, and span(core) gives any one")
+    return range(whole_number("cores", cores, most=MOST_LISTED, why=why))

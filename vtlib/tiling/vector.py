@@ -6,7 +6,7 @@ from functools import cached_property
 from vtlib.hardware import DType, DTypeLike, align_up, as_dtype, whole_number
 from vtlib.hardware.sizes import UINT32_MAX
 from vtlib.messages import N_, tr, trn
-from vtlib.tiling.structs import Struct
+from vtlib.tiling.structs import Struct, every_core
 
 STRUCTS = (
     "MainTileOnlyTiling",
@@ -90,7 +90,7 @@ class VectorPlan(Struct):
     @cached_property
     def spans(self) -> tuple[Span, ...]:
         """One for each core, idle ones included."""
-        return tuple(self.span(core) for core in range(self.cores))
+        return tuple(map(self.span, every_core(self.cores)))
 
     def locate(self, index: int) -> tuple[int, int, bool]:
         """An element's core, its tile on that core, and whether that is the tail tile."""
@@ -104,12 +104,12 @@ class VectorPlan(Struct):
 
     def __repr__(self) -> str:
         head = trn(
-            "scenario {it.scenario}: {it.length} {it.dtype} on {n} core, main tile {it.tile}",
-            "scenario {it.scenario}: {it.length} {it.dtype} on {n} cores, main tile {it.tile}",
+            "scenario {plan.scenario}: {plan.length} {plan.dtype} on {n} core, main tile {plan.tile}",
+            "scenario {plan.scenario}: {plan.length} {plan.dtype} on {n} cores, main tile {plan.tile}",
             self.cores,
-            it=self,
+            plan=self,
         )
-        return "\n".join([head, self.struct, *(f"  {name} = {n}" for name, n in self.fields.items())])
+        return "\n".join([head, self.struct, *self.field_lines])
 
 
 def tile_vector(length: int, cores: int = 8, tile: int = 3200, dtype: DTypeLike = "float16") -> VectorPlan:
@@ -132,7 +132,7 @@ def tile_vector(length: int, cores: int = 8, tile: int = 3200, dtype: DTypeLike 
     tiles, after_tiles = divmod(aligned, cores * tile)
     tail_blocks, former_num = divmod(after_tiles // block, cores)
     last = tail_blocks * block
-    scenario = (1 if last else 0) + (2 if former_num else 0)
+    scenario = bool(last) + 2 * bool(former_num)
 
     text = trn(
         "{length} becomes {aligned}, or {n} block of {block}",

@@ -11,8 +11,7 @@ from vtlib import asc
 from vtlib.asc.kernel import emulate
 from vtlib.emulator.launch import INSTRUCTION_LIMIT
 from vtlib.emulator.run import Run
-from vtlib.kernels.by_plan import require_inputs
-from vtlib.messages import tr
+from vtlib.kernels.host import require_like
 
 __all__ = ["AddSettings", "run_add", "time_add"]
 
@@ -25,7 +24,8 @@ def time_add(settings: AddSettings, instruction_limit: int = INSTRUCTION_LIMIT, 
 
 def run_add(x: NDArray[Any], y: NDArray[Any], settings: AddSettings) -> tuple[NDArray[Any], Run]:
     """x + y, and the run that made it."""
-    require_inputs(x, y, settings.length, asc.half, tr("the settings'"))
+    require_like("x", x, (settings.length,), asc.half)
+    require_like("y", y, (settings.length,), asc.half)
     z = np.zeros_like(x)
     return z, _launch(x, y, z, settings)
 

@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from vtcourse.cube_tables import published_tilings
 from vtcourse.explorer import Explorer, Presets, chip_choice, slider, steps
 from vtcourse.figures.cube import STEPS, base_sliders
 from vtlib import hardware
 from vtlib.hardware import ceil_div
 from vtlib.kernels.matmul import run_matmul
 from vtlib.messages import N_, tr
-from vtlib.tiling.cube import CubeTiling, published_tilings
+from vtlib.tiling.cube import CubeTiling
 from vtlib.views.canvas import Canvas
 from vtlib.views.figures.cube import draw_busy, draw_roofline, use_text, verdict
 from vtlib.views.figures.run import draw_run

@@ -9,11 +9,14 @@ from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
+from numpy import ceil, maximum, minimum
 
-from vtlib.hardware import align_up, cube
+from vtlib.hardware import align_up, ceil_div, cube
 from vtlib.hardware.cube import FRACTAL_ROWS, Numbers
 from vtlib.tiling.cube.problem import Problem
 from vtlib.tiling.cube.shares import Work
+
+FIRST = 0  # an array of times has a row for each size of tile, and a core starts with the largest
 
 
 class Loop(NamedTuple):
@@ -38,13 +41,13 @@ class Busy(NamedTuple):
 
 
 def longest(*times: Numbers) -> Numbers:
-    return reduce(np.maximum, times)
+    return reduce(maximum, times)
 
 
 def busy_ns(problem: Problem, work: Work, steps: Numbers, slab_a: Numbers, slab_b: Numbers) -> Busy:
     """`slab_a` and `slab_b` are the lengths along K that one copy brings into L1."""
     chip, dtype, k = problem.chip, problem.dtype, problem.k
-    rows, columns = (np.ceil(side / FRACTAL_ROWS) * FRACTAL_ROWS for side in (work.rows, work.columns))
+    rows, columns = (ceil(side / FRACTAL_ROWS) * FRACTAL_ROWS for side in (work.rows, work.columns))
     k_bytes = align_up(k, problem.k_multiple) * dtype.size_bytes
     return Busy(
         *_load_ns(problem, work, k, slab_a, slab_b),
@@ -58,7 +61,8 @@ def _load_ns(
     problem: Problem, work: Work, k: Numbers, slab_a: Numbers, slab_b: Numbers
 ) -> tuple[Numbers, Numbers]:
     """The time to copy the first `k` of a tile's A, and of its B, into L1."""
-    chip, size = problem.chip, problem.dtype.size_bytes
+    chip = problem.chip
+    size = problem.dtype.size_bytes
 
     def one_row(slab: Numbers) -> Numbers:
         whole, rest = np.divmod(k, slab)
@@ -73,8 +77,10 @@ def _load_ns(
 
 def memory_ns(problem: Problem, work: Work) -> tuple[float, Numbers]:
     """How long HBM and L2 are busy. A byte comes from HBM once, and from L2 after that."""
-    rates, k_bytes = problem.chip.rates, problem.k * problem.dtype.size_bytes
-    once, spilled = problem.m + problem.n, _spilled(problem)
+    rates = problem.chip.rates
+    k_bytes = problem.k * problem.dtype.size_bytes
+    once = problem.m + problem.n
+    spilled = _spilled(problem)
     c_bytes = problem.m * problem.n * problem.out_dtype.size_bytes
     hbm_bytes = once * k_bytes + spilled * c_bytes
     l2_bytes = (work.read_length - once) * k_bytes + (1 - spilled) * c_bytes
@@ -99,124 +105,158 @@ class _Stream(NamedTuple):
 def _stream(
     problem: Problem, loop: Loop, busy: Busy, slab_a: Numbers, slab_b: Numbers, step: Numbers
 ) -> _Stream:
-    k, buffers = problem.k, loop.l1_buffers
-    short, long = np.minimum(slab_a, slab_b), np.maximum(slab_a, slab_b)
-    steps, turns, rare_turns = np.ceil(k / loop.base_k), np.ceil(k / short), k / long
+    k = problem.k
+    buffers = loop.l1_buffers
+    short = minimum(slab_a, slab_b)
+    long = maximum(slab_a, slab_b)
+    steps = ceil(k / loop.base_k)
+    turns = ceil(k / short)
+    rare_turns = k / long
     # One buffer stops wherever either slab ends. Two wait for whole slabs, however short the last one is.
-    turns = turns + (buffers == 1) * (long < k) * (np.ceil(rare_turns) - np.ceil(k / np.lcm(short, long)))
+    turns = turns + (buffers == 1) * (long < k) * (ceil(rare_turns) - ceil(k / np.lcm(short, long)))
     whole = np.where(buffers == 1, 1, short * turns / k)
 
     rare_load = busy.load_a * (slab_a > slab_b) + busy.load_b * (slab_b > slab_a)
-    copy, move = (busy.load_a + busy.load_b - rare_load) / turns, busy.mte1 / steps
+    copy = (busy.load_a + busy.load_b - rare_load) / turns
+    move = busy.mte1 / steps
     slab_steps = steps / turns * whole
     emptying = longest(slab_steps * move, move + (slab_steps - loop.l0_buffers) * step)
     latency = cube.l1_latency_ns(problem.chip) + cube.l0_latency_ns(problem.chip)
     trip = copy * whole + emptying + latency
-    at_work = np.maximum(copy, steps / turns * step)
-    turn = np.maximum(at_work, trip / buffers)
+    at_work = maximum(copy, steps / turns * step)
+    turn = maximum(at_work, trip / buffers)
 
     ahead = (buffers - 1) * (slab_a > slab_b)  # A is copied first, so it need not wait for a buffer of B
     window = buffers + ahead  # the turns that can hide a rare copy
-    stall = np.maximum(trip + rare_load / rare_turns + ahead * copy - window * turn, 0)
-    stall /= np.maximum(window * rare_turns / turns, 1)
+    stall = maximum(trip + rare_load / rare_turns + ahead * copy - window * turn, 0)
+    stall /= maximum(window * rare_turns / turns, 1)
     stall *= np.where(buffers == 1, 1, (1 + at_work / turn) / 2)  # an idle pipe wins some of it back
     # The rare operand's own buffers go round too, which binds if its slabs do not end with the other's.
-    rare_emptying = np.maximum(emptying, move + (np.ceil(long / loop.base_k) - loop.l0_buffers) * step)
+    rare_emptying = maximum(emptying, move + (ceil(long / loop.base_k) - loop.l0_buffers) * step)
     rare_trip = rare_load / rare_turns + (slab_a > slab_b) * copy + rare_emptying + latency
-    rare_trips = (buffers > 1) * (short < long) * np.ceil(rare_turns) * rare_trip / buffers
+    rare_trips = (buffers > 1) * (short < long) * ceil(rare_turns) * rare_trip / buffers
 
-    empty_at_first = np.minimum(turns, buffers) - 1
+    empty_at_first = minimum(turns, buffers) - 1
     first = (turns - 1) * turn - empty_at_first * (turn - at_work) + (rare_turns - 1) * stall
-    return _Stream(turns, first, np.maximum(turns * turn + rare_turns * stall, rare_trips))
+    return _Stream(turns, first, maximum(turns * turn + rare_turns * stall, rare_trips))
 
 
 def duration_ns(problem: Problem, work: Work, loop: Loop) -> Numbers:
     """The busiest core's first tile from end to end, and then the pace of each of its other tiles."""
     chip, k = problem.chip, problem.k
-    slab_a, slab_b = (np.minimum(step * loop.base_k, k) for step in (loop.step_ka, loop.step_kb))
-    steps, mmad_latency = np.ceil(k / loop.base_k), cube.mmad_latency_ns(chip)
+    slab_a, slab_b = (minimum(step * loop.base_k, k) for step in (loop.step_ka, loop.step_kb))
+    steps = ceil(k / loop.base_k)
+    mmad_latency = cube.mmad_latency_ns(chip)
     busy = busy_ns(problem, work, steps, slab_a, slab_b)
 
     # L0A and L0B: MTE1 fills them, and the Cube empties them, once for each step.
-    move, multiply = busy.mte1 / steps, busy.mmad / steps
+    move = busy.mte1 / steps
+    multiply = busy.mmad / steps
     l0_trip = move + multiply + (cube.l0_latency_ns(chip) + mmad_latency)
-    fractals = np.ceil(work.rows / FRACTAL_ROWS) * np.ceil(work.columns / FRACTAL_ROWS)
+    fractals = ceil(work.rows / FRACTAL_ROWS) * ceil(work.columns / FRACTAL_ROWS)
     barrier = (fractals < cube.SELF_ORDERING_FRACTALS) * mmad_latency
     step = longest(move, multiply + barrier, l0_trip / loop.l0_buffers)
 
     # L1: MTE2 fills it, and MTE1 empties it, once for each slab.
     turns, first_stream, stream = _stream(problem, loop, busy, slab_a, slab_b, step)
-    load, turn_steps = busy.load_a + busy.load_b, steps / turns
-    stream = np.maximum(load, stream)
+    load = busy.load_a + busy.load_b
+    turn_steps = steps / turns
+    stream = maximum(load, stream)
 
     # L0C: the Cube fills it, and Fixpipe empties it, once for each tile. Meanwhile the loads run ahead.
     write_out = busy.fixpipe + cube.fixpipe_latency_ns(chip)
     run_ahead = (loop.l1_buffers * turn_steps + loop.l0_buffers - 1) / steps * stream
-    filling = np.maximum(busy.mmad, (steps - loop.l0_buffers) * step + multiply) + mmad_latency
-    l0c_trip = write_out + np.maximum(filling, stream + turn_steps * step - run_ahead)
+    filling = maximum(busy.mmad, (steps - loop.l0_buffers) * step + multiply) + mmad_latency
+    l0c_trip = write_out + maximum(filling, stream + turn_steps * step - run_ahead)
     pace = longest(stream, busy.fixpipe, l0c_trip / loop.l0c_buffers)
 
     # The first tile has nothing to overlap with, and all cores read theirs from HBM together.
-    first = work._replace(rows=work.rows[0], columns=work.columns[0])
+    first = work._replace(rows=work.rows[FIRST], columns=work.columns[FIRST])
     cold = cold_read_ns(problem, work, slab_a, slab_b)
-    opening = _load_ns(problem, first, slab_a, slab_a, slab_a)[0]
-    opening += _load_ns(problem, first, slab_b, slab_b, slab_b)[1]
+    opening_a, _ = _load_ns(problem, first, slab_a, slab_a, slab_a)
+    _, opening_b = _load_ns(problem, first, slab_b, slab_b, slab_b)
     late_a, late_b = _miss_ns(problem, work, busy, slab_a, slab_b)
-    opening += (late_a * slab_a + late_b * slab_b) / k
-    opening = np.maximum(opening, cold * np.minimum(slab_a, slab_b) / k)
-    last_steps = (steps - 1) % np.minimum(loop.step_ka, loop.step_kb) + 1
+    opening = opening_a + opening_b + (late_a * slab_a + late_b * slab_b) / k
+    opening = maximum(opening, cold * minimum(slab_a, slab_b) / k)
+    last_steps = (steps - 1) % minimum(loop.step_ka, loop.step_kb) + 1
     unhidden = (loop.l1_buffers == 1) * (late_a * (k - slab_a) + late_b * (k - slab_b)) / k
-    multiplied = np.maximum(
-        opening + first_stream[0] + unhidden + turn_steps * step[0],
-        np.maximum(load[0] + late_a + late_b, cold) + last_steps * step[0],
+    multiplied = maximum(
+        opening + first_stream[FIRST] + unhidden + turn_steps * step[FIRST],
+        maximum(load[FIRST] + late_a + late_b, cold) + last_steps * step[FIRST],
     )
 
     # A later tile misses L2 too, unless some core is ahead, and has read its rows of A and its columns of B.
-    slack = (loop.l1_buffers > 1) * (pace[0] - load[0])
-    reads = problem.m / work.opening_rows, problem.n / (work.opening_across * work.columns[0])
-    again_a, again_b = (np.minimum(np.ceil(count), work.counts.sum(0)) - 1 for count in reads)
-    stalls = work.in_step * again_a * np.maximum(late_a - slack, 0) + again_b * np.maximum(late_b - slack, 0)
-    return finish_ns(problem, work, busy, multiplied + stalls + l0_trip[0] - step[0], pace)
+    slack = (loop.l1_buffers > 1) * (pace[FIRST] - load[FIRST])
+    reads = problem.m / work.opening_rows, problem.n / (work.opening_across * work.columns[FIRST])
+    again_a, again_b = (minimum(ceil(count), work.counts.sum(0)) - 1 for count in reads)
+    stalls = work.in_step * again_a * maximum(late_a - slack, 0) + again_b * maximum(late_b - slack, 0)
+    return finish_ns(problem, work, busy, multiplied + stalls + l0_trip[FIRST] - step[FIRST], pace)
 
 
 def _miss_ns(problem: Problem, work: Work, busy: Busy, slab_a: Numbers, slab_b: Numbers) -> list[Numbers]:
     """How much longer the largest tile's A, and its B, take from HBM, with other cores asking for them too."""
-    chip, k, size = problem.chip, problem.k, problem.dtype.size_bytes
-    rows, columns, down = work.rows[0], work.columns[0].astype(int), np.ceil(work.cores / work.opening_across)
+    chip = problem.chip
+    k = problem.k
+    size = problem.dtype.size_bytes
+    rows = work.rows[FIRST]
+    columns = work.columns[FIRST].astype(int)
+    down = ceil(work.cores / work.opening_across)
 
     def late(count: Numbers, length: Numbers, pitch: int, readers: Numbers, usual_ns: Numbers) -> Numbers:
         return count * cube.miss_ns(chip, length * size, pitch * size, readers, usual_ns / count)
 
-    a = late(rows * k / slab_a, slab_a, k, work.opening_across, busy.load_a[0])
+    a = late(rows * k / slab_a, slab_a, k, work.opening_across, busy.load_a[FIRST])
     if problem.b_transposed:
-        return [a, late(columns * k / slab_b, slab_b, k, down, busy.load_b[0])]
-    return [a, late(k, columns, problem.n, down, busy.load_b[0])]
+        return [a, late(columns * k / slab_b, slab_b, k, down, busy.load_b[FIRST])]
+    return [a, late(k, columns, problem.n, down, busy.load_b[FIRST])]
 
 
 def cold_read_ns(problem: Problem, work: Work, slab_a: Numbers, slab_b: Numbers) -> Numbers:
     """HBM's time for the inputs of all the cores' first tiles."""
-    k, size = problem.k, problem.dtype.size_bytes
+    k = problem.k
+    size = problem.dtype.size_bytes
 
     def one_row(slab: Numbers) -> Numbers:
         return k // slab * cube.in_pieces(slab * size) + cube.in_pieces(k % slab * size)
 
     if problem.b_transposed:
-        b_bytes = np.minimum(work.opening_across * work.columns[0], problem.n) * one_row(slab_b)
+        b_bytes = minimum(work.opening_across * work.columns[FIRST], problem.n) * one_row(slab_b)
     else:
-        b_bytes = k * work.opening_across * cube.in_pieces(work.columns[0].astype(int) * size)
+        b_bytes = k * work.opening_across * cube.in_pieces(work.columns[FIRST].astype(int) * size)
     return (work.opening_rows * one_row(slab_a) + b_bytes) / problem.chip.rates.hbm_gb_s.value
 
 
 def finish_ns(problem: Problem, work: Work, busy: Busy, first_tile: Numbers, pace: Numbers) -> Numbers:
     """The whole kernel, given when the first tile is in L0C and the pace of each size of tile."""
-    chip, rates = problem.chip, problem.chip.rates
-    rows = np.minimum(work.cores * work.rows[0], work.opening_across * work.opening_rows)
-    stored_bytes = rows * cube.in_pieces(work.columns[0].astype(int) * problem.out_dtype.size_bytes)
+    chip = problem.chip
+    rates = problem.chip.rates
+    rows = minimum(work.cores * work.rows[FIRST], work.opening_across * work.opening_rows)
+    stored_bytes = rows * cube.in_pieces(work.columns[FIRST].astype(int) * problem.out_dtype.size_bytes)
     spilled = _spilled(problem)  # all cores store at once
     ns_a_byte = max(spilled / rates.hbm_gb_s.value, (1 - spilled) / rates.l2_gb_s.value)
-    store = longest(busy.fixpipe[0], stored_bytes * ns_a_byte)
-    core = first_tile + store + (work.counts * pace).sum(0) - pace[0]
+    store = longest(busy.fixpipe[FIRST], stored_bytes * ns_a_byte)
+    core = first_tile + store + (work.counts * pace).sum(0) - pace[FIRST]
     fixed = (
         chip.launch_ns(work.cores, on_cube=True) + cube.l1_latency_ns(chip) + cube.fixpipe_latency_ns(chip)
     )
     return fixed + longest(core, *memory_ns(problem, work))
+
+
+def floor_ns(problem: Problem, work: Work, l0c_buffers: Numbers) -> Numbers:
+    """No loop is faster than this: the longest copies, and all the overlap that L0C allows."""
+    chip, k = problem.chip, problem.k
+    busy = busy_ns(problem, work, 1, k, k)
+    load = busy.load_a + busy.load_b
+    compute = maximum(busy.mte1, busy.mmad)
+    one_step = 1 / ceil_div(k, problem.k_multiple)
+    load_bound = (
+        maximum(load[FIRST], cold_read_ns(problem, work, k, k)) + (busy.mte1 + busy.mmad)[FIRST] * one_step
+    )
+    first_tile = (
+        cube.l0_latency_ns(chip)
+        + cube.mmad_latency_ns(chip)
+        + maximum(load_bound, compute[FIRST] + load[FIRST] * one_step)
+    )
+    l0c_trip = busy.mmad + busy.fixpipe + cube.fixpipe_latency_ns(chip)
+    pace = longest(load, compute, busy.fixpipe, l0c_trip / l0c_buffers)
+    return finish_ns(problem, work, busy, first_tile, pace)

@@ -1,6 +1,6 @@
 """The popular greedy search for a Cube tile, flaws and all, and a repair of it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, DTypeLike, align_up, ceil_div, whole_number
@@ -60,9 +60,7 @@ class CubeSearch:
             size=f"{self.step_m} x {self.step_n} x {self.step_k}",
             stop=tr(self.stop),
         )
-        return "\n  ".join(
-            [head, *(tr("illegal, {violation}", violation=it) for it in self.tiling.violations)]
-        )
+        return "\n  ".join([head, *self.tiling.violation_lines])
 
 
 def greedy_cube(
@@ -70,11 +68,11 @@ def greedy_cube(
 ) -> CubeSearch:
     """Grow the tile's sides in turn, within half of L1 and half of L0C. The answer may be illegal."""
     problem = Problem.checked(m, n, k, dtype, chip, b_transposed=False)
-    m, n, k, step_k = problem.m, problem.n, problem.k, whole_number("step_k", step_k)
+    step_k = whole_number("step_k", step_k)
 
     def over_budget(step_m: int, step_n: int) -> str:
-        needs = problem.buffer_bytes(step_m, step_n, step_k)
-        return next((name for name in ("L1", "L0C") if 2 * needs[name] > problem.capacity_bytes[name]), "")
+        room = problem.room(step_m, step_n, step_k)
+        return next((memory for memory in ("L1", "L0C") if room[memory] < 2), "")
 
     if limit := over_budget(FRACTAL_ROWS, FRACTAL_ROWS):
         raise ValueError(
@@ -88,18 +86,17 @@ def greedy_cube(
                 capacity=problem.capacity_bytes[limit],
             )
         )
-    rounds = _grow(over_budget, covered=lambda step_m, step_n: step_m >= m or step_n >= n)
-    last = rounds[-1]
-    stop = (
-        N_("M is covered")
-        if last.step_m >= m
-        else N_("N is covered")
-        if last.step_n >= n
-        else N_("nothing grew")
+    rounds = []
+    stop = N_("nothing grew")
+    for last in _grow(over_budget):
+        rounds.append(last)
+        if last.step_m >= m or last.step_n >= n:
+            stop = N_("M is covered") if last.step_m >= m else N_("N is covered")
+            break
+    tiling = CubeTiling(
+        m, n, k, min(last.step_m, m), min(last.step_n, n), step_k, dtype, chip, l1_buffers=2, l0c_buffers=2
     )
-    base = (min(last.step_m, m), min(last.step_n, n), step_k)
-    tiling = CubeTiling(m, n, k, *base, dtype, chip, l1_buffers=2, l0c_buffers=2)
-    return CubeSearch(N_("greedy"), rounds, stop, tiling, problem.chip.cube_cores)
+    return CubeSearch(N_("greedy"), tuple(rounds), stop, tiling, problem.chip.cube_cores)
 
 
 def repaired_cube(
@@ -119,17 +116,21 @@ def repaired_cube(
     """
     problem = Problem.checked(m, n, k, dtype, chip, b_transposed)
     problem.require_room()
-    m, n, k, cores = problem.m, problem.n, problem.k, problem.usable_cores(cores)
+    m, n, k = problem.m, problem.n, problem.k
+    cores = problem.usable_cores(cores)
     unit = problem.k_multiple
-    grids = ((down, cores // down) for down in range(1, cores + 1))
-    shares = [(align_up(ceil_div(m, down), 16), align_up(ceil_div(n, across), 16)) for down, across in grids]
+    shares = [
+        (align_up(ceil_div(m, down), 16), align_up(ceil_div(n, cores // down), 16))
+        for down in range(1, cores + 1)
+    ]
     share_m, share_n = min(shares, key=sum)  # the least to load
     tiling = CubeTiling(m, n, k, 16, 16, unit, dtype, chip, b_transposed, cores, share_m, share_n)
 
-    def improve(name: str, by: int, most: int) -> None:
+    def improve(name: str, by: int = 1, most: int = 2) -> None:
         nonlocal tiling
         while (size := getattr(tiling, name) + by) <= most:
-            if (larger := replace(tiling, **{name: size})).violations:
+            larger = replace(tiling, **{name: size})
+            if larger.violations:
                 return
             tiling = larger
 
@@ -138,13 +139,13 @@ def repaired_cube(
             return "M" if base_m > share_m else "N"
         return next((broken.limit for broken in replace(tiling, base_m=base_m, base_n=base_n).violations), "")
 
-    improve("l1_buffers", 1, most=2)
-    improve("l0_buffers", 1, most=2)
+    improve("l1_buffers")
+    improve("l0_buffers")
     improve("base_k", unit, most=align_up(min(whole_number("step_k", step_k), k), unit))
-    rounds = _grow(over_limit, covered=lambda step_m, step_n: False)
+    rounds = tuple(_grow(over_limit))
     tiling = replace(tiling, base_m=rounds[-1].step_m, base_n=rounds[-1].step_n, cores=tiling.used_cores)
     growing = tiling
-    improve("l0c_buffers", 1, most=2)
+    improve("l0c_buffers")
     slab = min(512 // problem.dtype.size_bytes, align_up(k, unit))  # rows of 512 B load at the full rate
     improve("base_k", unit, most=slab)
     for steps in range(2, ceil_div(slab, tiling.base_k) + 1):
@@ -153,15 +154,14 @@ def repaired_cube(
     return CubeSearch(N_("repaired"), rounds, N_("nothing grew"), tiling, cores, growing)
 
 
-def _grow(refusal: Callable[[int, int], str], covered: Callable[[int, int], bool]) -> tuple[Round, ...]:
-    """Try 16 more on each side in turn, until nothing grows or the matrix is covered."""
+def _grow(refusal: Callable[[int, int], str]) -> Iterator[Round]:
+    """Try 16 more on each side in turn, until nothing grows."""
     step_m = step_n = FRACTAL_ROWS
-    rounds = []
     while True:
         if not (m_stopped_by := refusal(step_m + FRACTAL_ROWS, step_n)):
             step_m += FRACTAL_ROWS
         if not (n_stopped_by := refusal(step_m, step_n + FRACTAL_ROWS)):
             step_n += FRACTAL_ROWS
-        rounds.append(Round(step_m, step_n, m_stopped_by, n_stopped_by))
-        if (m_stopped_by and n_stopped_by) or covered(step_m, step_n):
-            return tuple(rounds)
+        yield Round(step_m, step_n, m_stopped_by, n_stopped_by)
+        if m_stopped_by and n_stopped_by:
+            return

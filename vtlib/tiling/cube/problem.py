@@ -33,7 +33,7 @@ class Problem:
             )
         if b_transposed not in (True, False):
             raise ValueError(tr("b_transposed must be True or False, not {given!r}", given=b_transposed))
-        m, n, k = (whole_number(name, size, most=INT32_MAX) for name, size in (("m", m), ("n", n), ("k", k)))
+        m, n, k = (whole_number(*side, most=INT32_MAX) for side in zip("mnk", (m, n, k), strict=True))
         return Problem(m, n, k, element, find_chip(chip), bool(b_transposed))
 
     @property
@@ -64,6 +64,13 @@ class Problem:
             "L0C": base_m * base_n * ACCUMULATOR_BYTES,
         }
 
+    def room(self, *sizes: Numbers) -> dict[str, Numbers]:
+        """How many buffers of these sizes each memory holds."""
+        return {
+            memory: self.capacity_bytes[memory] // needs
+            for memory, needs in self.buffer_bytes(*sizes).items()
+        }
+
     def require_room(self) -> None:
         """Refuse a chip that cannot hold even the smallest tile, and name the limits that bind."""
         needs = self.buffer_bytes(FRACTAL_ROWS, FRACTAL_ROWS, self.k_multiple)
@@ -75,8 +82,10 @@ class Problem:
         if short:
             raise ValueError(
                 tr(
-                    "no tile fits on {it.chip.name}: the smallest, 16 x 16 x {it.k_multiple} {it.dtype}, needs {needs}",
-                    it=self,
+                    "no tile fits on {problem.chip.name}: "
+                    "the smallest, 16 x 16 x {problem.k_multiple} {problem.dtype}, "
+                    "needs {needs}",
+                    problem=self,
                     needs=tr(", and ").join(short),
                 )
             )

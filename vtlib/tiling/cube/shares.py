@@ -39,13 +39,15 @@ def busiest_work(
 ) -> Work:
     m, n = problem.m, problem.n
     share_m, share_n = np.minimum(share_m, m), np.minimum(share_n, n)
-    down, across = ceil_div(m, share_m), ceil_div(n, share_n)
+    down = ceil_div(m, share_m)
+    across = ceil_div(n, share_n)
     cores = np.minimum(cores, down * across)
     heights, tiles_down = _cut(m, share_m, base_m)
     widths, tiles_across = _cut(n, share_n, base_n)
 
     # The busiest core is the one with the most to multiply and to load; 128 balances the two, roughly.
-    tall, wide = (tiles_down * heights).sum(1), (tiles_across * widths).sum(1)
+    tall = (tiles_down * heights).sum(1)
+    wide = (tiles_across * widths).sum(1)
     loaded = tall[:, None] * tiles_across.sum(1) + tiles_down.sum(1)[:, None] * wide
     held = _shares_held(down, across, cores)
     busiest = np.einsum("ijc,ijcp->cp", tall[:, None] * wide / 128 + loaded, held).argmax(1)

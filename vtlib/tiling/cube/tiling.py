@@ -1,7 +1,8 @@
 """A Cube tiling: the memory it uses, the limits it breaks, and what it costs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,7 +25,15 @@ class Violation:
     message: str
 
     def __repr__(self) -> str:
-        return tr("{it.limit}: {it.message}", it=self)
+        return tr("{violation.limit}: {violation.message}", violation=self)
+
+
+class _Side(NamedTuple):
+    """M, N or K."""
+
+    length: int
+    share: int
+    base: int
 
 
 @dataclass(frozen=True, init=False)
@@ -42,6 +51,8 @@ class CubeTiling(Problem, Struct):
     l1_buffers: int
     l0_buffers: int  # in each of L0A and L0B
     l0c_buffers: int
+
+    struct = "MatmulTiling"  # for a kernel of your own: TCubeTiling has more fields, so it cannot stand in
 
     def __init__(
         self,
@@ -63,26 +74,21 @@ class CubeTiling(Problem, Struct):
         l0_buffers: int = 1,
         l0c_buffers: int = 1,
     ) -> None:
+        single_core_m = m if single_core_m is None else single_core_m
+        single_core_n = n if single_core_n is None else single_core_n
+        given = locals()
         vars(self).update(vars(Problem.checked(m, n, k, dtype, chip, b_transposed)))
-        choices = {
-            "base_m": base_m,
-            "base_n": base_n,
-            "base_k": base_k,
-            "cores": cores,
-            "single_core_m": m if single_core_m is None else single_core_m,
-            "single_core_n": n if single_core_n is None else single_core_n,
-            "step_ka": step_ka,
-            "step_kb": step_kb,
-            "l1_buffers": l1_buffers,
-            "l0_buffers": l0_buffers,
-            "l0c_buffers": l0c_buffers,
-        }
-        vars(self).update({name: whole_number(name, size, most=INT32_MAX) for name, size in choices.items()})
+        for name in CubeTiling.__annotations__:  # the fields above
+            vars(self)[name] = whole_number(name, given[name], most=INT32_MAX)
 
     @property
     def buffers(self) -> dict[str, int]:
-        l0 = self.l0_buffers
-        return {"L1": self.l1_buffers, "L0A": l0, "L0B": l0, "L0C": self.l0c_buffers}
+        return {
+            "L1": self.l1_buffers,
+            "L0A": self.l0_buffers,
+            "L0B": self.l0_buffers,
+            "L0C": self.l0c_buffers,
+        }
 
     @property
     def used_bytes(self) -> dict[str, int]:
@@ -126,6 +132,14 @@ class CubeTiling(Problem, Struct):
         return tuple(found)
 
     @property
+    def violation_lines(self) -> list[str]:
+        return [tr("illegal, {violation}", violation=violation) for violation in self.violations]
+
+    def on_all_cores(self) -> "CubeTiling":
+        """The same tiles, dealt out to all cores. The greedy search has no split, and this keeps a race fair."""
+        return replace(self, cores=self.chip.cube_cores, single_core_m=self.base_m, single_core_n=self.base_n)
+
+    @property
     def shares(self) -> int:
         return ceil_div(self.m, self.single_core_m) * ceil_div(self.n, self.single_core_n)
 
@@ -134,12 +148,11 @@ class CubeTiling(Problem, Struct):
         return min(self.cores, self.shares)
 
     @property
-    def _sides(self) -> tuple[tuple[int, int, int], ...]:
-        """The length, the share and the base along M, N and K."""
+    def _sides(self) -> tuple[_Side, ...]:
         return (
-            (self.m, min(self.single_core_m, self.m), self.base_m),
-            (self.n, min(self.single_core_n, self.n), self.base_n),
-            (self.k, self.k, self.base_k),
+            _Side(self.m, min(self.single_core_m, self.m), self.base_m),
+            _Side(self.n, min(self.single_core_n, self.n), self.base_n),
+            _Side(self.k, self.k, self.base_k),
         )
 
     @property
@@ -150,7 +163,7 @@ class CubeTiling(Problem, Struct):
     @property
     def tails(self) -> tuple[int, ...]:
         """The short tile that ends a whole share along M, N and K, or 0 where the base divides it."""
-        return tuple(share % base for _, share, base in self._sides)
+        return tuple(side.share % side.base for side in self._sides)
 
     @property
     def padding_waste(self) -> float:
@@ -198,15 +211,17 @@ class CubeTiling(Problem, Struct):
     @property
     def busy_us(self) -> dict[str, float]:
         """How long each pipe of the busiest core works, and the two memories that all cores share."""
+        steps = ceil_div(self.k, self.base_k)
         slabs = (min(step * self.base_k, self.k) for step in (self.step_ka, self.step_kb))
-        a, b, mte1, mmad, fix = (
-            (self._work.counts * ns).sum() for ns in cost.busy_ns(self, self._work, self.tiles[2], *slabs)
+        pipes = cost.Busy(
+            *((self._work.counts * ns).sum() for ns in cost.busy_ns(self, self._work, steps, *slabs))
         )
+        load = pipes.load_a + pipes.load_b
         if self.l1_buffers == 1:  # nothing hides the latency, and a profiler counts it as MTE2's
-            copies = ceil_div(self.tiles[2], min(self.step_ka, self.step_kb)) * self._work.counts.sum()
-            a += copies * l1_latency_ns(self.chip)
-        hbm, l2 = cost.memory_ns(self, self._work)
-        busy = {"MTE2": a + b, "MTE1": mte1, "M": mmad, "FIX": fix, "HBM": hbm, "L2": l2[0]}
+            copies = ceil_div(steps, min(self.step_ka, self.step_kb)) * self._work.counts.sum()
+            load += copies * l1_latency_ns(self.chip)
+        hbm, (l2,) = cost.memory_ns(self, self._work)
+        busy = {"MTE2": load, "MTE1": pipes.mte1, "M": pipes.mmad, "FIX": pipes.fixpipe, "HBM": hbm, "L2": l2}
         return {name: float(ns) / 1000 for name, ns in busy.items()}
 
     @property
@@ -222,22 +237,17 @@ class CubeTiling(Problem, Struct):
         return str(cube_gap(self.chip, self.duration_us, self.used_cores, self.dtype, block_bytes) or "")
 
     @property
-    def struct(self) -> str:
-        """For a kernel of your own. TCubeTiling has more fields, so these bytes cannot stand in for it."""
-        return "MatmulTiling"
-
-    @property
     def fields(self) -> dict[str, int]:
         """The fields of the vendor's TCubeTiling that this tiling decides, in that struct's order."""
-        (_, share_m, _), (_, share_n, _), _ = self._sides
+        rows, columns, _ = self._sides
         return {
             "usedCoreNum": self.used_cores,
             "M": self.m,
             "N": self.n,
             "Ka": self.k,
             "Kb": self.k,
-            "singleCoreM": share_m,
-            "singleCoreN": share_n,
+            "singleCoreM": rows.share,
+            "singleCoreN": columns.share,
             "singleCoreK": self.k,
             "baseM": self.base_m,
             "baseN": self.base_n,
@@ -254,28 +264,32 @@ class CubeTiling(Problem, Struct):
         }
 
     def __repr__(self) -> str:
-        problem = N_("{it.m} x {it.n} x {it.k} {it.dtype} on {it.chip.name}")
+        problem = N_("{tiling.m} x {tiling.n} x {tiling.k} {tiling.dtype} on {tiling.chip.name}")
         if self.b_transposed:
-            problem = N_("{it.m} x {it.n} x {it.k} {it.dtype}, B transposed on {it.chip.name}")
+            problem = N_(
+                "{tiling.m} x {tiling.n} x {tiling.k} {tiling.dtype}, B transposed on {tiling.chip.name}"
+            )
         use = (f"{name} {used / self.capacity_bytes[name]:.0%}" for name, used in self.used_bytes.items())
         lines = [
-            tr(problem, it=self),
+            tr(problem, tiling=self),
             tr(
-                "base {it.base_m} x {it.base_n} x {it.base_k}, steps {it.step_ka} and {it.step_kb}, "
-                "shares of {it.single_core_m} x {it.single_core_n} on {cores}",
-                it=self,
+                "base {tiling.base_m} x {tiling.base_n} x {tiling.base_k}, "
+                "steps {tiling.step_ka} and {tiling.step_kb}, "
+                "shares of {tiling.single_core_m} x {tiling.single_core_n} on {cores}",
+                tiling=self,
                 cores=trn("{n} core", "{n} cores", self.used_cores),
             ),
             tr(
-                "buffers: L1 {it.l1_buffers}, L0A/B {it.l0_buffers}, L0C {it.l0c_buffers}; use: {use}",
-                it=self,
+                "buffers: L1 {tiling.l1_buffers}, L0A/B {tiling.l0_buffers}, L0C {tiling.l0c_buffers}; "
+                "use: {use}",
+                tiling=self,
                 use=", ".join(use),
             ),
         ]
-        modelled = N_("modelled {it.duration_us:.1f} us, bottleneck {it.bottleneck}")
+        modelled = N_("modelled {tiling.duration_us:.1f} us, bottleneck {tiling.bottleneck}")
         if self.caveat:
             modelled = N_(
-                "modelled {it.duration_us:.1f} us, bottleneck {it.bottleneck} (ranks only: {it.caveat})"
+                "modelled {tiling.duration_us:.1f} us, bottleneck {tiling.bottleneck} "
+                "(ranks only: {tiling.caveat})"
             )
-        verdict = [tr("illegal, {violation}", violation=it) for it in self.violations]
-        return "\n  ".join(lines + (verdict or [tr(modelled, it=self)]))
+        return "\n  ".join(lines + (self.violation_lines or [tr(modelled, tiling=self)]))

@@ -11,7 +11,6 @@ from vtlib.hardware import align_up
 from vtlib.hardware.cube import ACCUMULATOR_BYTES, FRACTAL_ROWS
 from vtlib.messages import N_, tr, trn
 from vtlib.tiling.cube import CubeSearch, CubeTiling, best_cube
-from vtlib.tiling.cube.compare import on_all_cores
 from vtlib.views import style
 from vtlib.views.canvas import Canvas
 from vtlib.views.panel import Axis, Panel
@@ -27,7 +26,7 @@ def draw_search(search: CubeSearch, canvas: Canvas, rounds: int | None = None) -
     """The path up to the end of `rounds` rounds, or all of it."""
     tiling, steps = search.tiling, search.steps[:rounds]
     best = _best(tiling.m, tiling.n, tiling.k, tiling.dtype, tiling.chip, tiling.b_transposed, search.cores)
-    found = on_all_cores(tiling) if search.name == "greedy" else tiling
+    found = tiling.on_all_cores() if search.name == "greedy" else tiling
     name = tr(search.name)
     finished = len(steps) == len(search.steps)
     canvas.start(440)

@@ -1,7 +1,7 @@
 """The searches side by side, and the model beside the published runs."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, DTypeLike
 from vtlib.hardware.measured import published_runs
@@ -39,13 +39,6 @@ class CubeComparison:
         return table(lines, "<" + ">" * 8)
 
 
-def on_all_cores(tiling: CubeTiling) -> CubeTiling:
-    """The same tiles, dealt out to all cores. The greedy search has no split, and this keeps a race fair."""
-    return replace(
-        tiling, cores=tiling.chip.cube_cores, single_core_m=tiling.base_m, single_core_n=tiling.base_n
-    )
-
-
 def compare_cube(
     shapes: Mapping[str, tuple[int, int, int]] = REAL_SHAPES,
     dtype: DTypeLike = "float16",
@@ -54,7 +47,7 @@ def compare_cube(
     """The base sizes that each search finds, and their modelled times on all cores."""
     rows = []
     for name, shape in shapes.items():
-        greedy = on_all_cores(greedy_cube(*shape, dtype=dtype, chip=chip).tiling)
+        greedy = greedy_cube(*shape, dtype=dtype, chip=chip).tiling.on_all_cores()
         repaired = repaired_cube(*shape, dtype=dtype, chip=chip).tiling
         rows.append((name, greedy, repaired, best_cube(*shape, dtype, chip)))
     return CubeComparison(tuple(rows))
