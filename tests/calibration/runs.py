@@ -188,7 +188,7 @@ def _matmul(row, shape, tile, params, dtype, chip):
     if "staggered" in row["id"]:
         c = np.empty((m, n), dtype)
         return _launcher(kernels.staggered_matmul, a, b, c, n, k, cores=tiling.cores)(chip)
-    return run_matmul(a, b, tiling, False, None if params["out"] == "same" else params["out"])[1]
+    return run_matmul(a, b, tiling, None if params["out"] == "same" else params["out"], values=False)[1]
 
 
 @cache
