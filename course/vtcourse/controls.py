@@ -4,8 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
+from pathlib import Path
 from typing import Any, TypeAlias
 
+import anywidget
 import ipywidgets as widgets
 import traitlets
 
@@ -16,6 +18,15 @@ Options: TypeAlias = Iterable[Any] | Mapping[str, Any]
 
 _LABEL = {"description_width": "124px"}
 _ROW = {"width": "400px", "height": "28px", "margin": "0 4px 1px 0"}
+
+
+class Box(anywidget.AnyWidget):
+    """Its value is what was last entered. It sends a message at each edit."""
+
+    _esm = Path(__file__).with_name("number_box.js").read_text("utf-8")
+
+    label = traitlets.Unicode().tag(sync=True)
+    value = traitlets.Unicode().tag(sync=True)
 
 
 class Slider(widgets.HBox):  # type: ignore[misc]
@@ -42,12 +53,13 @@ class Slider(widgets.HBox):  # type: ignore[misc]
         )
         wide = any(len(name) > 8 for name in self.names)
         look = {"width": "108px" if wide else "80px", "margin": "0 0 0 6px"}
-        self.box = widgets.Text(continuous_update=False, tooltip=label, placeholder=label, layout=look)
+        self.box = Box(label=label, layout=look)
         super().__init__([self.handle, self.box], layout=_ROW | {"overflow": "visible"})
         self.add_class("vt-slider")
         self.value = value
         self.handle.observe(self._dragged, "value")
         self.box.observe(self._typed, "value")
+        self.box.on_msg(self._typing)
 
     @traitlets.validate("value")
     def _legal(self, proposal: Any) -> Any:
@@ -86,6 +98,9 @@ class Slider(widgets.HBox):  # type: ignore[misc]
     def _dragged(self, change: Any) -> None:
         if change.new != self._place:  # or else the handle only followed the value
             self.value = self.positions[change.new]
+
+    def _typing(self, *_: object) -> None:
+        self.complaint = ""
 
     def _typed(self, change: Any) -> None:
         if change.new == self.text:

@@ -1,17 +1,20 @@
 """Controls over a figure."""
 
 from collections.abc import Callable, Mapping
+from html import escape
 from typing import Any, TypeAlias
 
 import ipywidgets as widgets
 from traitlets import TraitError
 
 from vtcourse.controls import Slider, chip_choice, choice, dtype_choice, not_among, slider, steps, switch
+from vtcourse.figures.frames import live_png
 from vtlib.emulator.launch import collector_paused
 from vtlib.messages import fill, tr
 from vtlib.tracebacks import is_deliberate
-from vtlib.views.canvas import WIDTH_PX, Canvas
+from vtlib.views.canvas import Canvas
 from vtlib.views.picture import Picture, caption, publish, publish_for_storing
+from vtlib.views.surface import WIDTH_PX
 from vtlib.views.timeline.widget import LiveTimeline
 
 __all__ = [
@@ -31,6 +34,7 @@ View: TypeAlias = Callable[..., str]  # (canvas, **settings): draws a frame, and
 Presets: TypeAlias = dict[str, dict[str, object]]
 
 _WINDOW = "max(420px, 100vh - 136px)"  # what JupyterLab's own bars leave of it. The picture shrinks to fit.
+_ALERT = "color: var(--jp-error-color1); font-weight: bold; line-height: 1.4"
 
 
 class CannotDraw(ValueError):
@@ -122,7 +126,8 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
             self._draw(self.view)
 
     def _mistyped(self, change: Any) -> None:
-        self._caption.value = caption(self.summary, warning=change.new)
+        alert = f'<div role="alert" style="{_ALERT}">{escape(change.new)}</div>'
+        self._caption.value = (alert if change.new else "") + caption(self.summary)
 
     @collector_paused()  # until the picture is on its way
     def _draw(self, view: View) -> None:
@@ -138,16 +143,15 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
     def _show(self, canvas: Canvas) -> None:
         """A timeline is live, and only what is drawn below it stays a picture."""
         self._caption.value = caption(self.summary)  # first, so that the browser lays it out meanwhile
-        scene, live_px = canvas.live or (None, 0)
         parts = []
-        if scene:
+        if scene := canvas.scene:
             if self.timeline:
                 self.timeline.show(scene)
             else:
                 self.timeline = LiveTimeline(scene, layout={"flex": "0 0.01 auto", "overflow": "hidden auto"})
             parts.append(self.timeline)
-        if live_px < canvas.height_px:
-            self.image.value = canvas.live_png()
+        if canvas.scene_px < canvas.height_px:
+            self.image.value = live_png(canvas)
             parts.append(self.image)
         self.children = [*self._rows, *parts, self._caption]
 
@@ -161,7 +165,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
 
     def _ipython_display_(self) -> None:
         publish(*self._repr_mimebundle_())
-        wake = tr("(Run the notebook, and this picture gets its sliders and buttons.)")
+        wake = tr("(Choose Run > Run All Cells, and this picture gets its sliders and buttons.)")
         publish_for_storing(f"{self.summary}\n{wake}")
 
 

@@ -74,7 +74,7 @@ def plot():
         errors.dots(measured, [it.error() for it in runs], colour, **look)
         keys[f"dav-{arch}"] = f"{colour} dot"
     canvas.legend(424, keys)
-    return canvas.png(small=True)
+    return canvas.png()
 
 
 if __name__ == "__main__":

@@ -22,10 +22,10 @@ def _spread(last):
 def misplaced_text(canvas):
     """Texts whose ink leaves the canvas, or meets another's."""
     inks = []
-    for stamp in canvas.stamps:
+    for stamp in canvas.finished().stamps:
         if ink := stamp.mask.getbbox():
             inks.append((stamp.text, *(edge + stamp.box[index % 2] for index, edge in enumerate(ink))))
-    width, height = canvas.figure.bbox.width, canvas.height_px * SCALE
+    width, height = canvas.surface.figure.bbox.width, canvas.height_px * SCALE
     outside = [text for text, _, top, right, bottom in inks if top < 0 or right > width or bottom > height]
     return outside + [
         (a[0], b[0])

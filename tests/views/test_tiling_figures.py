@@ -8,9 +8,9 @@ from PIL import Image
 
 import vtlib
 from tests.views.sweep import misplaced_text
+from vtcourse.figures.split import Split
 from vtlib.views import show, style
 from vtlib.views.canvas import Canvas
-from vtlib.views.figures.plan import Split
 from vtlib.views.lettering import SCALE
 from vtlib.views.picture import draw
 

@@ -15,9 +15,13 @@ from PIL import Image
 from vtlib.emulator.run import Run
 from vtlib.messages import tr
 from vtlib.tracebacks import shell
-from vtlib.views.canvas import WIDTH_PX, Canvas
+from vtlib.views.canvas import Canvas
+from vtlib.views.surface import WIDTH_PX
 from vtlib.views.timeline.scene import Scene
 from vtlib.views.timeline.widget import LiveTimeline
+
+Bundle = dict[str, Any]  # by MIME type
+publish: Any = publish_display_data
 
 
 @dataclass(frozen=True)
@@ -28,34 +32,35 @@ class Picture:
     alt: str
     text: str
     scene: Scene | None = field(default=None, compare=False)  # in a live notebook, it takes the PNG's place
-    _drawn_in_cells: set[int] = field(default_factory=set, compare=False, init=False)
+    _drawn_in_cells: set[int] = field(default_factory=set, compare=False)
 
     def __repr__(self) -> str:
         return self.text
 
-    def _repr_mimebundle_(self, **_: object) -> tuple[dict[str, Any], dict[str, Any]]:
-        file = io.BytesIO()  # a notebook stores many, and 64 colours take a third of the bytes
-        Image.open(io.BytesIO(self.png)).quantize(64, dither=Image.Dither.NONE).save(
-            file, "png", optimize=True
-        )
+    def _repr_mimebundle_(self, **_: object) -> tuple[Bundle, Bundle]:
+        # A notebook stores many, and 64 colours take a third of the bytes.
+        file = io.BytesIO()
+        Image.open(io.BytesIO(self.png)).quantize(64).save(file, "png", optimize=True)
         data = {"image/png": b64encode(file.getvalue()).decode(), "text/plain": self.text}
         return data, {"image/png": {"width": WIDTH_PX, "alt": self.alt}}
 
     def _ipython_display_(self) -> None:
         """Once in each cell: `show` has drawn it already, if it then ends the cell or is passed to `display`."""
-        if shell().execution_count in self._drawn_in_cells:
+        cell = shell().execution_count
+        if cell in self._drawn_in_cells:
             return
-        self._drawn_in_cells.add(shell().execution_count)
+        self._drawn_in_cells.add(cell)
         data, metadata = self._repr_mimebundle_()
-        if self.scene is None:
-            publish(data, metadata)
-            # JupyterLab gives an image no alt text, so a screen reader needs a caption.
-            publish({"text/html": caption(self.alt), "text/plain": self.alt})
-        else:
+        if self.scene:
             live, _ = LiveTimeline(self.scene)._repr_mimebundle_() or ({}, {})
             publish(live | data, metadata)
-            wake = tr("(Run this cell, and you can point at the bars, zoom in, and watch the buffers.)")
+            wake = tr(
+                "(Choose Run > Run All Cells, and you can point at the bars, zoom in, and watch the buffers.)"
+            )
             publish_for_storing(f"{self.alt}\n{wake}")
+        else:
+            publish(data, metadata)
+            publish(_captioned(self.alt))  # JupyterLab gives an image no alt text, for a screen reader
 
 
 class Runs(dict[str, Run]):
@@ -65,21 +70,19 @@ class Runs(dict[str, Run]):
         return "\n\n".join(map(repr, self.values()))
 
 
-def publish(data: dict[str, Any], metadata: dict[str, Any] | None = None) -> None:
-    publish_display_data(data, metadata)  # type: ignore[no-untyped-call]
-
-
 def publish_for_storing(text: str) -> None:
     """An empty widget while a kernel runs, and the stored picture's caption until then."""
-    publish(widgets.Box()._repr_mimebundle_() | {"text/plain": text})
+    publish(widgets.Box()._repr_mimebundle_() | _captioned(text))
 
 
-def caption(text: str, warning: str = "") -> str:
+def caption(text: str) -> str:
     look = f"white-space: pre-wrap; line-height: 1.4; max-width: {WIDTH_PX}px"
-    alert = (
-        f'<b role="alert" style="color: var(--jp-error-color1)">{escape(warning)}</b>\n' if warning else ""
-    )
-    return f'<div role="status" style="{look}">{alert}{escape(text)}</div>'
+    return f'<div role="status" style="{look}">{escape(text)}</div>'
+
+
+def _captioned(text: str) -> Bundle:
+    """JupyterLab breaks the lines of plain text anywhere, even inside a number."""
+    return {"text/html": caption(text), "text/plain": text}
 
 
 @singledispatch
@@ -97,19 +100,16 @@ def show(thing: object, *more_runs: Run, **options: Any) -> Picture:
         raise TypeError(tr("only runs can be shown together; call show once for each other thing"))
     canvas = Canvas()
     alt = draw(thing, canvas, **options)
-    whole = canvas.live and canvas.live[1] == canvas.height_px
-    picture = Picture(
-        canvas.png(small=True), alt, repr(thing), canvas.live[0] if canvas.live and whole else None
-    )
+    picture = Picture(canvas.png(), alt, repr(thing), canvas.scene)
     if shell():
         picture._ipython_display_()
     return picture
 
 
 def _as_runs(things: object) -> Runs | None:
-    if isinstance(things, Mapping) and all(isinstance(it, Run) for it in things.values()):
+    if isinstance(things, Mapping) and all(isinstance(run, Run) for run in things.values()):
         return Runs({str(name): run for name, run in things.items()})
-    if isinstance(things, list | tuple) and all(isinstance(it, Run) for it in things):
+    if isinstance(things, list | tuple) and all(isinstance(run, Run) for run in things):
         alike = len({run.name for run in things}) < len(things)
         return Runs({f"{run.name} ({n})" if alike else run.name: run for n, run in enumerate(things, 1)})
     return None

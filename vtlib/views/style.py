@@ -1,5 +1,9 @@
 """The workbook's one look. The hues are Okabe and Ito's and Paul Tol's, chosen for colour-blind readers."""
 
+from collections.abc import Iterable
+from functools import cache
+from itertools import cycle
+
 from matplotlib.colors import to_hex, to_rgb
 
 from vtlib.hardware import Pipe
@@ -42,7 +46,25 @@ def tint(colour: str, strength: float = 0.35) -> str:
     return to_hex((red, green, blue))
 
 
+@cache
+def alternate(colour: str, number: int) -> str:
+    """Every second tile or buffer is paler."""
+    return tint(colour, 0.5) if number % 2 else colour
+
+
+def tile_colour(pipe: Pipe, tile: int) -> str:
+    return alternate(PIPES[pipe], tile % 2)
+
+
+def series(names: Iterable[str]) -> dict[str, str]:
+    return dict(zip(dict.fromkeys(names), cycle(SERIES)))
+
+
+@cache
 def ink_on(colour: str) -> str:
     """The text colour that can be read on `colour`."""
     red, green, blue = to_rgb(colour)
     return INK if 0.3 * red + 0.59 * green + 0.11 * blue > 0.5 else PAPER
+
+
+HOLDING = tint(GREY, 0.3)  # a buffer whose tile is yet to be read

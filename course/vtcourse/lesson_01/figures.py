@@ -36,7 +36,7 @@ def draw_blocks(canvas: Canvas, length: int, dtype: DType) -> str:
     if copied < length:
         panel.bars(copied * size, 0.7, (length - copied) * size, 0.6, style.RED, hatch=True, least_px=3)
     if len(edges) <= 128:
-        panel.line(edges.repeat(3), np.tile([y.start, y.end, np.nan], len(edges)), width_px=1.5)
+        panel.verticals(edges, width_px=1.5)
     keys = {tr("data"): style.GREY, tr("copied"): style.BLUE, tr("lost"): f"{style.RED} hatch"}
     canvas.legend(22, keys | {tr("padding"): style.ORANGE, tr("block edge"): f"{style.INK} line"})
     if copied == length:

@@ -14,7 +14,7 @@ def core_tiles(offset: int, length: int, tile: int) -> list[tuple[int, int]]:
 
 
 def draw_tiles(tiles: Sequence[Sequence[int]], offset: int, length: int, tile: int) -> object:
-    from vtlib.views.figures.plan import Split
+    from vtcourse.figures.split import Split
 
     return Split(tiles, length, core_tiles(offset, length, tile), unit="tile", offset=offset)
 

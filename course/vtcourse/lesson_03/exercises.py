@@ -31,7 +31,7 @@ def split_cores(length: int, cores: int, block: int) -> list[tuple[int, int]]:
 
 
 def draw_split(spans: Sequence[Sequence[int]], length: int, cores: int, block: int) -> object:
-    from vtlib.views.figures.plan import Split
+    from vtcourse.figures.split import Split
 
     return Split(spans, length, split_cores(length, cores, block))
 

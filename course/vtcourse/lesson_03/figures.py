@@ -51,7 +51,8 @@ def draw_scenario_map(canvas: Canvas, plan: VectorPlan) -> str:
     grid.bars(0.5, -0.5, columns - 1, 1, SCENARIO_COLOURS[1])
     grid.bars(-0.5, [0.5, -0.5], 1, [cores - 1, 1], [SCENARIO_COLOURS[2], SCENARIO_COLOURS[0]], least_px=4)
     if cores > 1:
-        grid.bars(columns - 0.5, 0.5, -max(1, columns / 100), cores - 1, _PROMOTED)
+        promoted = max(1, columns / 100)
+        grid.bars(columns - 0.5 - promoted, 0.5, promoted, cores - 1, _PROMOTED)
     column, row = plan.tail_length % plan.tile // block, plan.former_num
     if columns <= 16 and cores <= 10:
         cells = list(product(range(columns), range(cores)))

@@ -13,7 +13,7 @@ from vtlib.hardware.pipes import V
 from vtlib.messages import tr
 from vtlib.views import style
 from vtlib.views.canvas import Canvas
-from vtlib.views.figures.timeline import LEFT_PX, RIGHT_PX, tile_colour
+from vtlib.views.figures.timeline import LEFT_PX, RIGHT_PX
 from vtlib.views.panel import Axis
 
 REPLAY_PX = 96
@@ -29,7 +29,7 @@ def draw_replay(canvas: Canvas, run: Run, seed: int) -> int:
     across = Axis(0, 1, ticks=())
     panel = canvas.panel(bottom - 64, bottom - 2, across, rows, left=LEFT_PX, right=RIGHT_PX, title=title)
     bars = list(map(Bars(trace).of, order))
-    fills = [tile_colour(bar.first.pipe, bar.tile) for bar in bars]
+    fills = [style.tile_colour(bar.first.pipe, bar.tile) for bar in bars]
     panel.bars(np.arange(len(bars)) / len(bars), -0.45, 1 / len(bars), 0.85, fills, edge=style.PAPER)
     for place, (bar, fill) in enumerate(zip(bars, fills, strict=True)):
         panel.text(

@@ -62,7 +62,7 @@ def draw_ragged(canvas: Canvas, length: int, tile: int, dtype: DType, copy: str)
     if moved != count:
         wrong_rows = [0, 2] if moved > count else [2]
         panel.bars(length, np.subtract(wrong_rows, 0.27), moved - count, 0.54, style.RED, hatch=True)
-    panel.line(edges.repeat(3), np.tile([2.4, -0.4, np.nan], len(edges)), style.MUTED, width_px=1)
+    panel.verticals(edges, style.MUTED, (2.4, -0.4))
     panel.line([length, length], [2.5, -0.5], dashed=True)
     panel.text(length, -0.5, tr("the arrays end at {length}", length=length), dy=-10)
     fault = tr("past the end") if moved > count else tr("never written")

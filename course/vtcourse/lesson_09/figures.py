@@ -10,8 +10,8 @@ from vtlib.hardware import Pipe
 from vtlib.messages import N_, tr, trn
 from vtlib.views import style
 from vtlib.views.canvas import Canvas
-from vtlib.views.figures.timeline import ROLES, TIME_LABEL
 from vtlib.views.panel import Axis
+from vtlib.views.timeline.scene import ROLES, TIME_LABEL
 
 _LONGEST_US = 400  # a longer bar runs off the axis
 

@@ -9,13 +9,14 @@ import numpy as np
 from vtcourse.cube_tables import published_tilings
 from vtcourse.explorer import Explorer, Presets, chip_choice, slider, steps
 from vtcourse.figures.cube import STEPS, base_sliders
+from vtcourse.lesson_12.figures import draw_roofline, draw_times
 from vtlib import hardware
 from vtlib.hardware import ceil_div
 from vtlib.kernels.matmul import run_matmul
 from vtlib.messages import N_, tr
 from vtlib.tiling.cube import CubeTiling
 from vtlib.views.canvas import Canvas
-from vtlib.views.figures.cube import draw_busy, draw_roofline, use_text, verdict
+from vtlib.views.figures.cube import use_text, verdict
 from vtlib.views.figures.run import draw_run
 
 
@@ -84,7 +85,7 @@ def matmul_tuning() -> Explorer:
         measured = measured_us.get(tiling, 0)
         canvas.start(300)
         draw_roofline(tiling, canvas, 40, 250)
-        draw_busy(tiling, canvas, 40, 250, measured)
+        draw_times(tiling, canvas, 40, 250, measured)
         if not measured:
             return "\n".join([verdict(tiling), tr("This tiling has no published measurement.")])
         words = N_("Measured on the chip: {us:,.1f} µs. The model is off by {error:+.1%}.")

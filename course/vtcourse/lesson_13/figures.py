@@ -11,8 +11,8 @@ from vtlib.emulator.run import Run
 from vtlib.messages import N_, sentences, tr, trn
 from vtlib.views import style
 from vtlib.views.canvas import Canvas
-from vtlib.views.figures.timeline import TIME_LABEL
 from vtlib.views.panel import Axis
+from vtlib.views.timeline.scene import TIME_LABEL
 
 _HANGS, _ABORTS = N_("The kernel hangs."), N_("The kernel aborts.")
 _STOPS = {"deadlock": _HANGS, "misaligned": _ABORTS, "capacity": _ABORTS}  # what a chip does

@@ -38,7 +38,7 @@ def draw_lanes(canvas: Canvas, dtype: DType, mask: int, repeats: int, steps: Ste
     cells(touched, [colour for colour in colours for _ in range(mask)])
     cells(places[times > 1], style.INK, hatch=True)
     edges = np.arange(0, width + 1, block)
-    panel.line(edges.repeat(3), np.tile([0, lines, np.nan], len(edges)), style.MUTED, width_px=1)
+    panel.verticals(edges, style.MUTED, (0, lines))
     keys = {tr("repeat {n}", n=repeat): colour for repeat, colour in enumerate(colours[:4])}
     canvas.legend(22, keys | ({tr("touched again"): f"{style.INK} hatch"} if times.max() > 1 else {}))
     return tr(

@@ -1,8 +1,7 @@
-"""What the live timeline says beside its bars: the source, one bar's story, and a map of memory."""
+"""What the live timeline says beside its bars: the source, and one bar's story."""
 
 import linecache
-from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from vtlib.emulator.access import Access
@@ -11,9 +10,8 @@ from vtlib.emulator.source import Source
 from vtlib.emulator.trace import Instruction
 from vtlib.messages import tr
 from vtlib.tracebacks import file_name
-from vtlib.views import style
-from vtlib.views.timeline.buffers import levels
-from vtlib.views.timeline.scene import HOLDING, Core, Scene, tile_colour
+from vtlib.views.timeline.core import Core
+from vtlib.views.timeline.scene import Scene
 
 _LINES_BEFORE, _LINES_AFTER = 30, 6
 
@@ -22,102 +20,76 @@ class Listing:
     """The stretch of each file that the scene's cores ran. A line is known by its place in `lines`."""
 
     def __init__(self, scene: Scene) -> None:
-        sources = {it.source for core in scene.cores for it in core.trace.program}
-        sources |= {source for _, finding in scene.findings for source in finding.sources}
+        sources = {call.source for core in scene.cores for call in core.trace.program}
+        sources.update(*(finding.sources for finding in scene.findings.values()))
         used = {link.place for source in sources for link in source.chain()}
-        files = sorted({file for file, _ in used})
+        files = sorted(dict(used))
         self.lines: list[dict[str, Any]] = []
-        self._places: dict[tuple[str, int], int] = {}
+        self._places = {}
         for file in files:
-            numbers, texts = [line for name, line in used if name == file], linecache.getlines(file)
+            numbers = [number for name, number in used if name == file]
+            texts = linecache.getlines(file)
             if len(files) > 1 or not texts:
                 self.lines.append({"heading": file_name(file) if texts else tr("The source is not at hand.")})
-            for line in range(max(1, min(numbers) - _LINES_BEFORE), max(numbers) + _LINES_AFTER + 1):
-                if line <= len(texts):
-                    self._places[file, line] = len(self.lines)
-                    text = texts[line - 1].expandtabs(4).rstrip()
-                    self.lines.append({"number": line, "text": text, "used": (file, line) in used})
+            for number, text in enumerate(texts, 1):
+                if min(numbers) - _LINES_BEFORE <= number <= max(numbers) + _LINES_AFTER:
+                    self._places[file, number] = len(self.lines)
+                    self.lines.append(
+                        {
+                            "number": number,
+                            "text": text.expandtabs(4).rstrip(),
+                            "used": (file, number) in used,
+                        }
+                    )
 
-    def of(self, *sources: Source) -> list[int]:
-        places = (self._places.get(link.place) for source in sources for link in source.chain())
-        return [place for place in dict.fromkeys(places) if place is not None]
+    def of(self, sources: Iterable[Source]) -> list[int]:
+        places = dict.fromkeys(link.place for source in sources for link in source.chain())
+        return [self._places[place] for place in places if place in self._places]
 
 
-def story(scene: Scene, core: Core, it: Instruction) -> list[str]:
-    """Its call, its time, its tensors and what it waited for."""
-    bar, facts = core.bars.of(it), core.bars.facts(it)
-    times = {"start": bar.start_ns / 1000, "end": bar.end_ns / 1000, "ns": bar.end_ns - bar.start_ns}
-    when = tr("tile {tile}, {start:.3f} to {end:.3f} µs ({ns:,.0f} ns, modelled)", tile=bar.tile, **times)
-    lines = [facts["source"] or core.spelled(it), f"{it.pipe} · {core.spelled(it)} · {when}"]
-    if it.reads:
-        lines.append(tr("Reads {tensors}", tensors="; ".join(dict.fromkeys(map(_operand, it.reads)))))
-    if it.writes:
-        lines.append(tr("Writes {tensors}", tensors="; ".join(map(_operand, it.writes))))
-    causes = ", ".join(_cause(scene, core, cause) for cause in scene.awaited(core, it)[:3])
+def story(core: Core, call: Instruction) -> Iterator[str]:
+    """Its line, its time, its tensors and what it waited for."""
+    _, start_ns, end_ns, tile = core.bars.of(call)
+    yield linecache.getline(*call.source.place).strip() or core.spelled(call)
+    when = tr(
+        "tile {tile}, {start:.3f} to {end:.3f} µs ({ns:,.0f} ns, modelled)",
+        tile=tile,
+        start=start_ns / 1000,
+        end=end_ns / 1000,
+        ns=end_ns - start_ns,
+    )
+    yield f"{call.pipe} · {core.spelled(call)} · {when}"
+    if call.reads:
+        yield tr("Reads {tensors}", tensors="; ".join(dict.fromkeys(map(_operand, call.reads))))
+    if call.writes:
+        yield tr("Writes {tensors}", tensors="; ".join(map(_operand, call.writes)))
+    causes = ", ".join(_cause(core, cause) for cause in core.awaited(call)[:3])
+    waits = ", ".join(
+        f"{core.spelled(wait)} ({wait.source.worded(core.trace.cpp)})" for wait in core.bars.waits(call)[-3:]
+    )
+    idle_ns = core.bars.idle_ns(call)
     if not causes:
-        return [*lines, tr("It waited for no other pipe.")]
-    calls = [
-        f"{core.spelled(call)} ({call.source.worded(core.trace.cpp)})" for call in core.bars.waits(it)[-3:]
-    ]
-    given = {"ns": core.bars.idle_ns(it), "causes": causes, "calls": ", ".join(calls)}
-    if given["ns"] == 0:
-        return [*lines, tr("It had to follow {causes}, which was done in time.", **given)]
-    if calls:
-        return [*lines, tr("Waited {ns:,.0f} ns for {causes}, at {calls}", **given)]
-    return [*lines, tr("Waited {ns:,.0f} ns for {causes}", **given)]
+        yield tr("It waited for no other pipe.")
+    elif not idle_ns:
+        yield tr("It had to follow {causes}, which was done in time.", causes=causes)
+    else:
+        yield tr(
+            "Waited {ns:,.0f} ns for {causes}, at {calls}" if waits else "Waited {ns:,.0f} ns for {causes}",
+            ns=idle_ns,
+            causes=causes,
+            calls=waits,
+        )
 
 
 def _operand(access: Access) -> str:
-    given = {"name": access.name, "region": Region.of(access), "size": access.size_bytes}
+    size = f"{access.size_bytes:,} B"
+    place = f"{access.name}: {Region.of(access)}"
     if access.size_bytes < access.stop - access.start:
-        return tr("{name}: {region}, with gaps ({size:,} B)", **given)
-    return "{name}: {region} ({size:,} B)".format(**given)
+        return tr("{place}, with gaps ({size})", place=place, size=size)
+    return f"{place} ({size})"
 
 
-def _cause(scene: Scene, core: Core, it: Instruction) -> str:
-    if it.core != core.trace.index:
-        return f"{core.spelled(it)} ({scene.core(core.run_name, it.core).label})"
-    return tr("{call} (tile {tile})", call=core.spelled(it), tile=core.bars.of(it).tile)
-
-
-def memory_maps(core: Core, at_us: float, region: Region | None) -> Iterator[dict[str, Any]]:
-    """A strip for each memory, and for the array that `region` is in, with each buffer as it is at that time."""
-    strips: dict[str, list[dict[str, Any]]] = {}
-    for slot in core.slots:
-        holds, doing, pipes, tile = slot.state(core.bars, at_us * 1000)
-        fill = tile_colour(pipes[0], tile or 0) if pipes else style.FAINT if tile is None else HOLDING
-        box = {"start": slot.start, "stop": slot.stop, "name": slot.name, "holds": holds, "doing": doing}
-        strips.setdefault(slot.memory, []).append(box | {"fill": fill, "ink": style.ink_on(fill)})
-    for array in core.run.gm.declarations.values():
-        if region and array.name == region.memory:
-            box = {
-                "start": 0,
-                "stop": array.stop - array.start,
-                "name": array.name,
-                "holds": "GM",
-                "doing": "",
-            }
-            strips[array.name] = [box | {"fill": style.FAINT, "ink": style.INK}]
-    for memory, boxes in strips.items():
-        spans = [(box["start"], box["stop"]) for box in boxes]
-        marked = [(region.start, region.stop)] if region and region.memory == memory else []
-        share = _scale(spans, marked)
-        for each, (start, stop), level in zip(boxes, spans, levels(spans), strict=True):
-            each |= {"left": share[start], "right": share[stop], "level": level}
-        marks = [{"left": share[start], "right": share[stop], "text": str(region)} for start, stop in marked]
-        yield {"memory": memory, "boxes": boxes, "marks": marks}
-
-
-def _scale(spans: Sequence[tuple[int, int]], marked: Sequence[tuple[int, int]]) -> dict[int, float]:
-    """Each edge's share of the strip. Gaps shrink and small tensors grow, so that all can be read."""
-    edges = sorted({edge for span in (*spans, *marked) for edge in span})
-    largest = max(1, *(stop - start for start, stop in spans))
-    widths = [
-        0.5 + min(1, (b - a) / largest)
-        if any(start <= a < stop for start, stop in (*spans, *marked))
-        else 0.15
-        for a, b in pairwise(edges)
-    ]
-    return {
-        edge: at / (sum(widths) or 1) for edge, at in zip(edges, accumulate(widths, initial=0.0), strict=True)
-    }
+def _cause(core: Core, cause: Instruction) -> str:
+    if cause.core != core.trace.index:
+        return f"{core.spelled(cause)} ({core.run.traces[cause.core].label})"
+    return tr("{call} (tile {tile})", call=core.spelled(cause), tile=core.bars.of(cause).tile)

@@ -6,544 +6,471 @@ const BAR = 0.6; // of a row's height; arrows cross the rest
 const LEAST_US = 0.002;
 const PATIENCE_MS = 3000;
 
-function element(tag, attributes = {}, ...children) {
-  return filled(document.createElement(tag), attributes, children);
-}
-
-function shape(tag, attributes = {}, ...children) {
-  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
-}
-
-function filled(node, { style = {}, ...attributes }, children) {
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+function filled(node, { style, ...attributes }, ...children) {
+  for (const name in attributes) node.setAttribute(name, attributes[name]);
   Object.assign(node.style, style);
   node.append(...children);
   return node;
 }
 
+const element = (tag, attributes = {}, ...children) => filled(document.createElement(tag), attributes, ...children);
+const shape = (tag, ...rest) => filled(document.createElementNS("http://www.w3.org/2000/svg", tag), ...rest);
+const div = (classes, ...children) => element("div", { class: classes }, ...children);
+const text = (classes, x, y, words, look) => shape("text", { class: classes, x, y, ...look }, words);
+const line = (classes, x, y1, y2) => shape("line", { class: classes, x1: x, x2: x, y1, y2 });
+
 const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
-const percent = (share) => `${100 * share}%`;
-const ruler = document.createElement("canvas").getContext("2d"); // `show` gives it the page's font
-const textPx = (text) => ruler.measureText(text).width;
-const sameBar = (a, b) => Boolean(a?.key && b?.key) && a.row === b.row && String(a.key) === String(b.key);
+const least = (things, measure) => things.toSorted((a, b) => measure(a) - measure(b))[0];
+const middle = (box) => (box.start + box.end) / 2;
+const sameBar = (a, b) => a?.key && b?.key && a.row === b.row && String(a.key) === String(b.key);
+const ruler = element("canvas").getContext("2d");
+const textPx = (words) => ruler.measureText(words).width;
 
 /** Questions to Python. One of each kind is under way at a time, and only the latest waits its turn. */
-class Questions {
-  constructor(model, onSilence) {
-    Object.assign(this, { model, onSilence, open: new Map(), waiting: new Map() });
-    this.hear = ({ id, answer, asleep }) => {
-      const [question, asked] = [...this.open].find(([, it]) => it.id === id) ?? [];
-      if (!asked) return;
-      clearTimeout(asked.timer);
-      this.open.delete(question);
-      onSilence(asleep);
-      const next = this.waiting.get(question);
-      this.waiting.delete(question);
-      if (next) this.ask(question, ...next);
-      if (answer && asked.edition === this.edition) asked.then(answer);
-    };
-    model.on("msg:custom", this.hear);
+function questioner(model, onSilence) {
+  const underWay = {}, waiting = {};
+  const edition = () => model.get("shown").edition;
+
+  function send(message, then) {
+    const { question } = message;
+    if (underWay[question]) return void (waiting[question] = () => send(message, then));
+    underWay[question] = { message, then, timer: setTimeout(onSilence, PATIENCE_MS, true) };
+    model.send(message);
   }
 
-  get edition() {
-    return this.model.get("shown").edition;
-  }
-
-  ask(question, given, then = () => {}, edition = this.edition) {
-    if (this.open.has(question)) return void this.waiting.set(question, [given, then, edition]);
-    const id = Math.random().toString(36);
-    this.open.set(question, { id, then, edition, timer: setTimeout(() => this.onSilence(true), PATIENCE_MS) });
-    this.model.send({ id, question, given, edition });
-  }
+  model.on("msg:custom", ({ id, answer, asleep }) => {
+    const asked = Object.values(underWay).find(({ message }) => message.id === id);
+    if (!asked) return;
+    const { question } = asked.message;
+    clearTimeout(asked.timer);
+    onSilence(asleep);
+    delete underWay[question];
+    waiting[question]?.();
+    delete waiting[question];
+    if (answer && asked.message.edition === edition()) asked.then(answer);
+  });
+  return (question, given, then) => send({ id: Math.random(), question, given, edition: edition() }, then);
 }
 
-class Timeline {
-  constructor(model, el) {
-    this.model = model;
-    this.questions = new Questions(model, (silent) => (this.silence.hidden = !silent));
-    this.toolbar = element("div", { class: "vt-toolbar" });
-    this.silence = element("div", { class: "vt-silence", role: "alert", hidden: "" });
-    this.plot = shape("svg", { class: "vt-plot", tabindex: 0, role: "application" });
-    this.details = element("div", { class: "vt-details", "aria-live": "polite" });
-    this.source = element("div", { class: "vt-source", tabindex: 0, role: "listbox" });
-    this.memory = element("div", { class: "vt-memory" });
-    this.left = element("div", { class: "vt-left" }, this.plot, this.details);
-    const body = element("div", { class: "vt-body" }, this.left, element("div", { class: "vt-right" }, this.source));
-    // JupyterLab would take the arrow keys for itself.
-    const attributes = { class: "vt-timeline", "data-lm-suppress-shortcuts": "true" };
-    this.root = element("div", attributes, this.toolbar, this.silence, body, this.memory);
-    el.append(this.root);
-    this.listen();
-    this.load();
-  }
+/** Take these keys, and leave all others to the notebook. */
+function onKeys(node, actions) {
+  node.onkeydown = (event) => {
+    const act = actions[event.key];
+    if (!act || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    event.stopPropagation();
+    act(event);
+  };
+}
+
+function memoryStrip({ memory, boxes, marks, shares }) {
+  const across = ({ start, stop }) => ({ left: `${100 * shares[start]}%`, right: `${100 - 100 * shares[stop]}%` });
+  const buffers = boxes.map((box) => {
+    const { name, start, stop, holds, doing, fill, ink, level } = box;
+    const state = doing ? `${holds} · ${doing}` : holds;
+    const style = { ...across(box), top: `${level * 30}px`, background: fill, color: ink };
+    const buffer = div("vt-buffer", div("", element("b", {}, name), ` ${start}`), div("", state));
+    return filled(buffer, { style, title: `${name} ${start}-${stop - 1}\n${state}` });
+  });
+  const marked = marks.map((mark) => filled(div("vt-bytes", div("", mark.text)), { style: across(mark) }));
+  const height = `${30 * Math.max(...boxes.map((box) => box.level + 1))}px`;
+  return div("vt-strip", element("b", {}, memory), element("div", { style: { height } }, ...buffers, ...marked));
+}
+
+function sourceLine({ heading, number, text }) {
+  if (heading) return div("vt-heading", heading);
+  const code = text.trimStart();
+  const style = { paddingLeft: `${(text.length - code.length) / 3}ch` }; // the pane is narrow
+  const node = div("vt-line", element("i", {}, number), element("code", { style }, code));
+  return filled(node, { role: "option", "data-line": number });
+}
+
+function render({ model, el }) {
+  const toolbar = div("vt-toolbar");
+  const silence = filled(div("vt-silence"), { role: "alert", hidden: "" });
+  const plot = shape("svg", { class: "vt-plot", tabindex: 0, role: "application" });
+  const details = filled(div("vt-details"), { "aria-live": "polite" });
+  const source = filled(div("vt-source"), { tabindex: 0, role: "listbox" });
+  const memory = div("vt-memory");
+  const left = div("vt-left", plot, details);
+  const root = div("vt-timeline", toolbar, silence, div("vt-body", left, div("vt-right", source)), memory);
+  const cursorLine = shape("line", { class: "vt-cursor", y1: TOP_PX, y2: "100%" });
+  const outline = shape("rect", { class: "vt-outline" });
+  const ask = questioner(model, (silent) => (silence.hidden = !silent));
+
+  let shown, rows, words, frame; // from Python
+  let from, to, cursor, finding, pointed, chosen, chosenLine, told, drag; // from the reader
+  let leftPx, plotPx, rowPx, rowMiddles, listing, unscrolled, due; // from the drawing
 
   /** Start from what Python last laid out. */
-  load() {
-    const shown = (this.shown = this.model.get("shown"));
-    [this.from, this.to] = shown.window;
-    Object.assign(this, { frame: shown.frame, cursor: shown.cursor, finding: shown.finding });
+  function load() {
+    shown = model.get("shown");
+    ({ rows, words, frame, cursor, finding, window: [from, to] } = shown);
+    pointed = chosen = chosenLine = told = null;
     ruler.font = `11px ${getComputedStyle(document.body).getPropertyValue("--jp-ui-font-family") || "sans-serif"}`;
-    this.leftPx = clamp(Math.max(...shown.rows.map((row) => textPx(row.name))) + 12, 84, 140);
-    this.pointed = this.chosen = this.line = this.told = null;
-    this.root.dataset.edition = shown.edition;
-    this.silence.textContent = shown.words.asleep;
-    this.plot.setAttribute("aria-label", `${shown.words.plot}. ${shown.words.hint}`);
-    this.source.setAttribute("aria-label", shown.words.source);
-    this.drawToolbar();
-    this.drawSource();
-    this.drawMemory(shown.memory);
-    this.drawPlot();
-    this.tell();
+    leftPx = clamp(Math.max(...rows.map((row) => textPx(row.name))) + 12, 84, 140);
+    root.dataset.edition = shown.edition;
+    silence.textContent = words.asleep;
+    plot.ariaLabel = `${words.plot}. ${words.hint}`;
+    source.ariaLabel = words.source;
+    drawToolbar();
+    drawSource();
+    drawMemory(shown.memory);
+    drawPlot();
+    tell();
   }
 
   // ---- Places
 
-  get plotPx() {
-    return Math.max(100, this.widthPx - this.leftPx - RIGHT_PX);
-  }
+  const xOf = (us) => leftPx + ((us - from) / (to - from)) * plotPx;
+  const halfPx = (row) => (rows[row].height * rowPx * (rows[row].height < 1 || rowPx < 22 ? 0.86 : BAR)) / 2;
+  const isVisible = (box) => box?.end >= from && box.start <= to;
+  const boxesIn = (row) => frame.boxes.filter((box) => box.row === row && (box.key || box.share !== null));
+  const inView = () => ({ from_us: from, to_us: to });
 
-  x(us) {
-    return this.leftPx + ((us - this.from) / (this.to - this.from)) * this.plotPx;
-  }
-
-  y(row) {
-    const { y, core } = this.shown.rows[row];
-    return TOP_PX + (y + 0.5) * this.rowPx + this.headings[core];
-  }
-
-  halfPx(row) {
-    const { height } = this.shown.rows[row];
-    return (height * this.rowPx * (height < 1 || this.rowPx < 22 ? 0.86 : BAR)) / 2;
+  /** A stretch of time in a row. It is cut to a little more than the window, since pixels can overflow. */
+  function rectangle({ row, start, end }, leastPx = 3) {
+    const [x, right] = [start, end].map((us) => clamp(xOf(us), leftPx - 4, leftPx + plotPx + 4));
+    return { x, y: rowMiddles[row] - halfPx(row), width: Math.max(leastPx, right - x), height: 2 * halfPx(row) };
   }
 
   /** The time and the row under the pointer, and the bar there. A sliver counts as a few pixels wide. */
-  under(event) {
-    const { left, top } = this.plot.getBoundingClientRect();
-    const [x, y] = [event.clientX - left, event.clientY - top];
-    const us = this.from + clamp((x - this.leftPx) / this.plotPx, 0, 1) * (this.to - this.from);
-    const away = this.shown.rows.map((_, row) => Math.abs(this.y(row) - y));
-    const row = away.indexOf(Math.min(...away));
-    const gap = (box) => Math.max(this.x(box.start) - x, x - this.x(box.end));
-    const inside = x >= this.leftPx && away[row] <= this.halfPx(row) + 2;
-    const near = inside ? this.boxesIn(row).filter((box) => gap(box) < 3) : [];
-    return { us, row, box: near.sort((a, b) => gap(a) - gap(b))[0] ?? null };
-  }
-
-  boxesIn(row) {
-    return this.frame.boxes.filter((box) => box.row === row && (box.key || box.share !== null));
+  function under({ clientX, clientY }) {
+    const corner = plot.getBoundingClientRect();
+    const x = clientX - corner.x;
+    const away = (row) => Math.abs(rowMiddles[row] + corner.y - clientY);
+    const row = least([...rows.keys()], away);
+    const gap = (box) => Math.max(xOf(box.start) - x, x - xOf(box.end));
+    const near = x >= leftPx && away(row) <= halfPx(row) + 2 ? boxesIn(row).filter((box) => gap(box) < 3) : [];
+    return { us: from + clamp((x - leftPx) / plotPx, 0, 1) * (to - from), row, box: least(near, gap) };
   }
 
   // ---- Drawing
 
-  drawToolbar() {
-    const { words, title, choices, findings } = this.shown;
-    const focused = [...this.toolbar.children].indexOf(document.activeElement);
-    const button = (act, attributes, ...label) => {
-      const node = element("button", { type: "button", ...attributes }, ...label);
-      node.onclick = act;
-      return node;
-    };
-    const named = (words) => ({ title: words, "aria-label": words });
-    const menu = element("select", named(words.cores), ...choices.map((it) => element("option", {}, it.label)));
+  function drawToolbar() {
+    const { title, choices, findings } = shown;
+    const focused = [...toolbar.children].indexOf(document.activeElement);
+    const button = (onclick, ...rest) => Object.assign(element("button", ...rest), { onclick });
+    const named = (title) => ({ title, "aria-label": title });
+    const menu = element("select", named(words.cores), ...choices.map(({ label }) => new Option(label)));
     menu.disabled = choices.length < 2;
-    menu.onchange = () => this.questions.ask("cores", { cores: choices[menu.selectedIndex].cores, ...this.window });
+    menu.onchange = () => ask("cores", { cores: choices[menu.selectedIndex].cores, ...inView() });
     const chips = findings.map(({ kind, colour }, index) =>
       button(
-        () => this.chooseFinding(index + 1),
-        { class: "vt-finding", "aria-pressed": this.finding === index + 1 },
-        element("b", { style: { background: colour } }, String(index + 1)),
+        () => chooseFinding(index + 1),
+        { class: "vt-finding", "aria-pressed": finding === index + 1 },
+        element("b", { style: { background: colour } }, index + 1),
         kind,
       ),
     );
-    this.toolbar.replaceChildren(
-      element("b", { class: "vt-title" }, title),
+    toolbar.replaceChildren(
+      div("vt-title", title),
       menu,
-      button(() => this.zoom(0.5), named(words.zoomIn), "+"),
-      button(() => this.zoom(2), named(words.zoomOut), "−"),
-      button(() => this.showWhole(), {}, words.whole),
+      button(() => zoom(0.5), named(words.zoomIn), "+"),
+      button(() => zoom(2), named(words.zoomOut), "−"),
+      button(showWhole, {}, words.whole),
       ...chips,
     );
-    this.toolbar.children[focused]?.focus({ preventScroll: true });
+    toolbar.children[focused]?.focus({ preventScroll: true });
   }
 
   /** An explorer's source seldom changes, and laying it out again would be half the cost of a move. */
-  drawSource() {
-    const { lines } = this.shown;
-    const listing = JSON.stringify(lines.map((line) => [line.heading, line.number, line.text]));
-    if (listing !== this.listing) {
-      this.lineNodes = lines.map(({ heading, number, text }) => {
-        if (heading) return element("div", { class: "vt-heading" }, heading);
-        const code = text.trimStart();
-        const indent = { paddingLeft: `${(text.length - code.length) / 3}ch` }; // the pane is narrow
-        const attributes = { class: "vt-line", role: "option", "data-line": number };
-        return element("div", attributes, element("i", {}, String(number)), element("code", { style: indent }, code));
-      });
-      this.source.replaceChildren(...this.lineNodes);
-      Object.assign(this, { listing, unscrolled: true });
+  function drawSource() {
+    const latest = JSON.stringify(shown.lines, ["heading", "number", "text"]);
+    if (latest !== listing) {
+      source.replaceChildren(...shown.lines.map(sourceLine));
+      listing = latest;
+      unscrolled = true;
     }
-    this.lineNodes.forEach((node, index) => {
-      node.classList.toggle("vt-used", Boolean(lines[index].used));
-      node.onclick = lines[index].used ? () => this.chooseLine(this.line === index ? null : index) : null;
+    shown.lines.forEach(({ used = false }, index) => {
+      const node = source.children[index];
+      node.classList.toggle("vt-used", used);
+      node.onclick = () => used && chooseLine(chosenLine === index ? null : index);
     });
   }
 
-  drawMemory({ title, strips }) {
-    const across = ({ left, right }) => ({ left: percent(left), width: percent(right - left) });
-    const strip = ({ memory, boxes, marks }) => {
-      const depth = Math.max(...boxes.map((box) => box.level)) + 1;
-      const buffers = boxes.map(({ name, start, stop, holds, doing, fill, ink, level, ...place }) => {
-        const style = { ...across(place), top: `${level * 30}px`, background: fill, color: ink };
-        const state = [holds, doing].filter(Boolean).join(" · ");
-        const head = element("div", {}, element("b", {}, name), ` ${start}`);
-        const attributes = { class: "vt-buffer", style, title: `${name} ${start}-${stop - 1}\n${state}` };
-        return element("div", attributes, head, element("div", {}, state));
-      });
-      const marked = marks.map((it) => element("div", { class: "vt-bytes", style: across(it) }, element("span", {}, it.text)));
-      const style = { height: `${depth * 30}px`, marginBottom: marks.length ? "15px" : "0" };
-      return element("div", { class: "vt-strip" }, element("b", {}, memory), element("div", { style }, ...buffers, ...marked));
-    };
-    this.memory.replaceChildren(element("div", { class: "vt-quiet" }, strips.length ? title : ""), ...strips.map(strip));
+  function drawMemory({ title, strips }) {
+    memory.replaceChildren(div("vt-quiet", strips.length ? title : ""), ...strips.map(memoryStrip));
   }
 
-  drawPlot() {
-    const { rows, cores, height, words } = this.shown;
-    this.widthPx = this.left.clientWidth || 500;
-    this.rowPx = clamp(150 / height, Math.min(21, 236 / height), 32);
-    let headingPx = 0; // each run of several has its name above its rows
-    this.headings = cores.map(({ run }, at) => (headingPx += run && run !== cores[at - 1]?.run ? 8 : 0));
-    const bottom = TOP_PX + height * this.rowPx + headingPx;
-    const right = this.leftPx + this.plotPx;
-    const visible = this.frame.boxes.filter((box) => box.end >= this.from && box.start <= this.to);
-    const window = { x: this.leftPx, width: this.plotPx, height: bottom, viewBox: `${this.leftPx} 0 ${this.plotPx} ${bottom}` };
-    this.cursorLine = shape("line", { class: "vt-cursor", y1: TOP_PX, y2: bottom });
-    this.outline = shape("rect", { class: "vt-outline" });
-    this.plot.setAttribute("height", bottom + AXIS_PX);
-    this.plot.replaceChildren(
-      ...this.axis(bottom),
-      shape("text", { class: "vt-quiet", x: right + RIGHT_PX - 4, y: 10, "text-anchor": "end" }, words.busy),
-      ...rows.flatMap((_, row) => this.rowLabels(row)),
-      shape("svg", window, ...visible.flatMap((box) => this.bar(box)), this.arrows(), ...this.marks(), this.outline, this.cursorLine),
+  function drawPlot() {
+    const { height } = shown;
+    plotPx = Math.max(100, (left.clientWidth || 500) - leftPx - RIGHT_PX);
+    rowPx = clamp(150 / height, Math.min(21, 236 / height), 32);
+    let top = TOP_PX; // each heading moves the rows below it down
+    rowMiddles = rows.map(({ y, heading }) => (top += heading ? 8 : 0) + (y + 0.5) * rowPx);
+    const bottom = top + height * rowPx;
+    const visible = frame.boxes.filter(isVisible);
+    const window = { x: leftPx, width: plotPx, height: bottom, viewBox: `${leftPx} 0 ${plotPx} ${bottom}` };
+    plot.setAttribute("height", bottom + AXIS_PX);
+    plot.replaceChildren(
+      ...axis(bottom),
+      text("vt-quiet vt-end", leftPx + plotPx + RIGHT_PX - 4, 10, words.busy),
+      ...rows.flatMap(rowLabels),
+      shape("svg", window, ...visible.flatMap(bar), arrows(), ...marks(), outline, cursorLine),
     );
-    Object.assign(this.root.dataset, { from: this.from, to: this.to });
-    this.drawCursor();
-    if (this.unscrolled && this.source.clientHeight) {
-      this.unscrolled = false;
-      const first = this.shown.findings[(this.finding || 1) - 1]?.lines ?? visible[0]?.lines;
-      const own = first?.at(-1); // the kernel's line, and not its helper's
-      this.source.scrollTop = (this.lineNodes[own]?.offsetTop ?? 0) - 60;
+    Object.assign(root.dataset, { from, to });
+    drawCursor();
+    if (unscrolled && source.clientHeight) {
+      unscrolled = false;
+      const lines = (shown.findings[(finding || 1) - 1] ?? visible[0])?.lines;
+      source.scrollTop = source.children[lines?.at(-1)]?.offsetTop - 60; // the kernel's line, not its helper's
     }
   }
 
-  axis(bottom) {
-    const rough = ((this.to - this.from) * Math.max(64, textPx(this.to.toFixed(3)) + 16)) / this.plotPx;
+  function* axis(bottom) {
+    const rough = ((to - from) * Math.max(64, textPx(to.toFixed(3)) + 16)) / plotPx;
     const unit = 10 ** Math.floor(Math.log10(rough));
     const step = unit * [1, 2, 5, 10].find((times) => times * unit >= rough);
-    const centred = (x, y, text) => shape("text", { class: "vt-quiet", x, y, "text-anchor": "middle" }, text);
-    const parts = [centred(this.leftPx + this.plotPx / 2, bottom + 26, this.shown.words.time)];
-    for (let count = Math.ceil(this.from / step); count * step <= this.to; count++) {
-      const x = this.x(count * step);
-      parts.push(shape("line", { class: "vt-grid", x1: x, x2: x, y1: TOP_PX, y2: bottom + 3 }));
-      parts.push(centred(x, bottom + 13, String(Number((count * step).toPrecision(12)))));
+    yield text("vt-quiet vt-middle", leftPx + plotPx / 2, bottom + 26, words.time);
+    for (let us = Math.ceil(from / step) * step; us <= to; us += step) {
+      yield line("vt-grid", xOf(us), TOP_PX, bottom + 3);
+      yield text("vt-quiet vt-middle", xOf(us), bottom + 13, Number(us.toPrecision(12)));
     }
-    return parts;
   }
 
-  rowLabels(index) {
-    const { rows, cores } = this.shown;
-    const { name, busy, core } = rows[index];
-    const y = this.y(index) + 4;
-    const label = (x, text) => shape("text", { x, y, "text-anchor": "end" }, text);
-    const first = rows[index - 1]?.core !== core;
-    const { run } = cores[core];
-    const top = this.y(index) - this.rowPx / 2 - 2;
-    const heading = first && run && run !== cores[core - 1]?.run ? [shape("text", { class: "vt-run", x: 0, y: top }, run)] : [];
-    if (this.rowPx < 11) {
-      const every = Math.ceil((13 * cores.length) / (this.rowPx * this.shown.height));
-      return first && core % every === 0 ? [...heading, label(this.leftPx - 6, cores[core].label)] : heading;
-    }
-    const share = busy === null ? [] : [label(this.leftPx + this.plotPx + RIGHT_PX - 4, `${Math.round(100 * busy)}%`)];
-    return [...heading, label(this.leftPx - 6, name), ...share];
+  function rowLabels({ name, busy, core, heading }, row) {
+    const y = rowMiddles[row];
+    const labels = heading ? [text("vt-run", 0, y - rowPx / 2 - 2, heading)] : [];
+    const label = (x, words) => labels.push(text("vt-end", x, y + 4, words));
+    const every = Math.ceil((13 * shown.cores.length) / (rowPx * shown.height));
+    if (rowPx >= 11) {
+      label(leftPx - 6, name);
+      label(leftPx + plotPx + RIGHT_PX - 4, busy);
+    } else if (rows[row - 1]?.core !== core && core % every === 0) label(leftPx - 6, shown.cores[core].label);
+    return labels;
   }
 
-  /** A stretch of time in a row. It is cut to a little more than the window, since pixels can overflow. */
-  rectangle(row, start, end, leastPx) {
-    const [x, right] = [start, end].map((us) => clamp(this.x(us), this.leftPx - 4, this.leftPx + this.plotPx + 4));
-    const half = this.halfPx(row);
-    return { x, y: this.y(row) - half, width: Math.max(leastPx, right - x), height: 2 * half };
+  function bar(box) {
+    const { share, lines, key, fill, ink, names } = box;
+    let { x, y, width, height } = rectangle(box, 1);
+    if (share !== null) {
+      y += height * (1 - share);
+      height *= share;
+    } else if (width > 5) width -= 1;
+    const light = chosenLine === null ? "" : lines.includes(chosenLine) ? "vt-lit" : "vt-dim";
+    const classes = `${key ? "vt-bar" : "vt-slice"} ${light}`;
+    const body = shape("rect", { class: classes, x, y, width, height, fill, "data-name": names[0] ?? "" });
+    const flat = names.find((name) => textPx(name) <= width - 1);
+    const name = flat ?? names.find((name) => isNaN(name) && textPx(name) <= height + 1);
+    if (!name || height < 10 || width < 8) return body;
+    return [body, text(`vt-name ${light} ${flat ? "" : "vt-upright"}`, x + width / 2, y + height / 2, name, { fill: ink })];
   }
 
-  bar(box) {
-    const place = this.rectangle(box.row, box.start, box.end, 1);
-    if (box.share !== null) {
-      place.y += place.height * (1 - box.share);
-      place.height *= box.share;
-    } else if (place.width > 5) place.width -= 1;
-    const light = this.line === null ? "" : box.lines.includes(this.line) ? "vt-lit" : "vt-dim";
-    const kind = box.key ? "vt-bar" : "vt-slice";
-    const parts = [shape("rect", { class: `${kind} ${light}`, ...place, fill: box.fill, "data-name": box.names[0] ?? "" })];
-    if (place.height < 10 || place.width < 8) return parts;
-    const [x, y] = [place.x + place.width / 2, place.y + place.height / 2];
-    const look = { class: `vt-name ${light}`, x, y, style: { fill: box.ink } };
-    const flat = box.names.find((name) => textPx(name) <= place.width - 1);
-    const upright = box.names.find((name) => isNaN(name) && textPx(name) <= place.height + 1);
-    if (flat) parts.push(shape("text", look, flat));
-    else if (upright) parts.push(shape("text", { ...look, transform: `rotate(-90 ${x} ${y})` }, upright));
-    return parts;
-  }
-
-  arrows() {
-    const seen = this.frame.arrows.filter(([from, , to]) => to >= this.from && from <= this.to);
-    const strokes = seen.map(([from, fromRow, to, toRow]) => {
+  function arrows() {
+    const seen = frame.arrows.filter(([start, , end]) => isVisible({ start, end }));
+    const strokes = seen.map(([start, fromRow, end, toRow]) => {
       const way = Math.sign(toRow - fromRow);
-      const [x1, y1] = [this.x(from), this.y(fromRow) + way * this.halfPx(fromRow)];
-      const [x2, y2] = [this.x(to), this.y(toRow) - way * this.halfPx(toRow)];
+      const [x1, y1] = [xOf(start), rowMiddles[fromRow] + way * halfPx(fromRow)];
+      const [x2, y2] = [xOf(end), rowMiddles[toRow] - way * halfPx(toRow)];
       const angle = Math.atan2(y1 - y2, x1 - x2);
-      const barb = (turn) => `${x2 + 5 * Math.cos(angle + turn)} ${y2 + 5 * Math.sin(angle + turn)}`;
-      return `M${x1} ${y1}L${x2} ${y2}M${barb(0.5)}L${x2} ${y2}L${barb(-0.5)}`;
+      const barb = (turn) => `M${x2} ${y2}l${5 * Math.cos(angle + turn)} ${5 * Math.sin(angle + turn)}`;
+      return `M${x1} ${y1} ${x2} ${y2}${barb(0.5)}${barb(-0.5)}`;
     });
-    const roomy = seen.length <= this.shown.mostArrows && this.rowPx >= 15;
+    const roomy = seen.length <= shown.mostArrows && rowPx >= 15;
     return shape("path", { class: "vt-arrows", d: roomy ? strokes.join("") : "" });
   }
 
-  marks() {
+  function* marks() {
     const badges = [];
-    return this.shown.marks.flatMap(({ row, start_us, end_us, shape: kind, number, colour, words }) => {
-      const end = kind === "stall" ? Infinity : end_us;
-      if (end < this.from || start_us > this.to) return [];
-      const place = this.rectangle(row, start_us, end, 3);
-      const state = !this.finding ? "" : number === this.finding ? "vt-chosen" : "vt-dim";
-      const parts = [];
+    for (const { row, start_us, end_us, shape: kind, number, colour, words } of shown.marks) {
+      const span = { row, start: start_us, end: kind === "stall" ? Infinity : end_us };
+      if (!isVisible(span)) continue;
+      const place = rectangle(span);
+      const state = !finding ? "" : number === finding ? "vt-chosen" : "vt-dim";
       if (kind === "stop") {
-        const last = this.shown.rows.findLastIndex((it) => it.core === this.shown.rows[row].core);
-        const ends = { y1: place.y, y2: this.y(last) + this.halfPx(last) };
-        parts.push(shape("line", { class: "vt-stop", x1: place.x, x2: place.x, ...ends }));
-      } else if (kind !== "badge" || number === this.finding)
-        parts.push(shape("rect", { class: `vt-mark vt-${kind} ${state}`, ...place }));
-      if (this.rowPx < 11) return parts;
-      const left = Math.max(place.x, this.leftPx);
-      if (words) parts.push(shape("text", { x: left + 16, y: this.y(row) + 4 }, words));
-      if (!number) return parts;
-      let x = left;
+        const last = rows.findLastIndex(({ core }) => core === rows[row].core);
+        yield line("vt-stop", place.x, place.y, rowMiddles[last] + halfPx(last));
+      } else if (kind !== "badge" || number === finding) yield shape("rect", { class: `vt-mark vt-${kind} ${state}`, ...place });
+      if (rowPx < 11) continue;
+      let x = Math.max(place.x, leftPx);
+      yield text("vt-remark", Math.min(x + 16, leftPx + plotPx - textPx(words)), rowMiddles[row] + 4, words);
+      if (!number) continue;
       while (badges.some((other) => other.row === row && Math.abs(other.x - x) < 12)) x += 13;
       badges.push({ row, x });
-      const square = shape("rect", { x, y: place.y - 9, width: 12, height: 12, rx: 2, fill: colour });
-      const digit = shape("text", { class: "vt-name", x: x + 6, y: place.y - 3, style: { fill: "#fff" } }, String(number));
-      return [...parts, shape("g", { class: `vt-badge ${state}`, "data-finding": number }, square, digit)];
-    });
+      const square = shape("rect", { x, y: place.y - 9, width: 12, height: 12, fill: colour });
+      yield shape("g", { class: `vt-badge ${state}`, "data-finding": number }, square, text("vt-name", x + 6, place.y - 3, number));
+    }
   }
 
-  drawCursor() {
-    const [x, box] = [this.x(this.cursor.us), this.pointed ?? this.chosen];
-    filled(this.cursorLine, { x1: x, x2: x }, []);
-    filled(this.outline, box ? this.rectangle(box.row, box.start, box.end, 3) : { width: 0 }, []);
+  function drawCursor() {
+    const box = pointed ?? chosen;
+    filled(cursorLine, { x1: xOf(cursor.us), x2: xOf(cursor.us) });
+    filled(outline, box ? rectangle(box) : { width: 0 });
   }
 
   /** The details and the lit lines: of the bar pointed at, or else of whatever was chosen. */
-  tell() {
-    const { words, findings } = this.shown;
-    const [box, finding] = [this.pointed ?? this.chosen, findings[this.finding - 1]];
-    const told = sameBar(box, this.told?.box) ? this.told : null;
-    if (box?.key && !told) {
-      this.questions.ask("story", { row: box.row, key: box.key }, (answer) => {
-        this.told = { box, ...answer };
-        if (sameBar(box, this.pointed ?? this.chosen)) this.tell();
+  function tell() {
+    const box = pointed ?? chosen;
+    const found = shown.findings[finding - 1];
+    const { story, waits = [] } = sameBar(box, told?.box) ? told : {};
+    if (box?.key && !story) {
+      ask("story", { row: box.row, key: box.key }, (answer) => {
+        told = { box, ...answer };
+        if (sameBar(box, pointed ?? chosen)) tell();
       });
     }
-    const [head, ...rest] = told?.story ?? (box ? [box.names[0] ?? words.crowded] : finding ? [finding.kind, finding.text] : []);
-    const lines = head ? [element("code", {}, head), ...rest] : [element("span", { class: "vt-quiet" }, words.hint)];
-    this.details.replaceChildren(...lines.map((line) => element("div", {}, line)));
-    const lit = box?.lines ?? (this.line === null ? (finding?.lines ?? []) : [this.line]);
-    this.lineNodes.forEach((node, index) => {
+    const [head, ...rest] = story ?? (box ? [box.names[0] ?? words.crowded] : found ? [found.kind, found.text] : []);
+    details.replaceChildren(head ? element("code", {}, head) : div("vt-quiet", words.hint), ...rest.map((part) => div("", part)));
+    const lit = box?.lines ?? (chosenLine === null ? (found?.lines ?? []) : [chosenLine]);
+    source.childNodes.forEach((node, index) => {
       node.classList.toggle("vt-lit", lit.includes(index));
-      node.classList.toggle("vt-waits", Boolean(told?.waits.includes(index)));
-      node.setAttribute("aria-selected", index === this.line);
+      node.classList.toggle("vt-waits", waits.includes(index));
+      node.ariaSelected = index === chosenLine;
     });
-    const [node, pane] = [this.lineNodes[lit[0]], this.source];
-    if (node && (node.offsetTop < pane.scrollTop || node.offsetTop + 16 > pane.scrollTop + pane.clientHeight))
-      pane.scrollTop = node.offsetTop - pane.clientHeight / 2;
-    this.drawCursor();
+    const below = source.children[lit[0]]?.offsetTop - source.scrollTop;
+    if (below < 0 || below + 16 > source.clientHeight) source.scrollTop += below - source.clientHeight / 2;
+    drawCursor();
+  }
+
+  function redraw() {
+    cancelAnimationFrame(due);
+    due = requestAnimationFrame(drawPlot);
   }
 
   // ---- What the reader does
 
-  get window() {
-    return { from_us: this.from, to_us: this.to };
-  }
-
-  /** The run, with a margin for a wait that never ends; and whatever Python chose to show. */
-  get limits() {
-    const { extent: [start, end], window: [from, to], marks } = this.shown;
-    const halted = marks.some((mark) => mark.shape === "stall" || mark.shape === "stop");
-    return [Math.min(start, from), Math.max(end + Math.min(end - start, to - from) * (halted ? 0.5 : 0.01), to)];
-  }
-
-  moveTo(from, width) {
-    const [least, most] = this.limits;
-    width = clamp(width, LEAST_US, most - least);
-    this.from = clamp(from, least, most - width);
-    this.to = this.from + width;
-    this.redraw();
-    const { frame } = this;
-    if (Math.abs(this.from - frame.from) + Math.abs(this.to - frame.to) > 0.3 * Math.min(width, frame.to - frame.from))
-      this.questions.ask("frame", this.window, (answer) => ((this.frame = answer), this.redraw()));
-  }
-
-  redraw() {
-    this.due ??= requestAnimationFrame(() => ((this.due = null), this.drawPlot()));
-  }
-
-  zoom(factor, about = this.cursor.us) {
-    if (about < this.from || about > this.to) about = (this.from + this.to) / 2;
-    const width = Math.max(LEAST_US, (this.to - this.from) * factor);
-    this.moveTo(about - ((about - this.from) / (this.to - this.from)) * width, width);
-  }
-
-  pan(screens) {
-    this.moveTo(this.from + screens * (this.to - this.from), this.to - this.from);
-  }
-
-  showWhole() {
-    this.moveTo(this.limits[0], this.limits[1] - this.limits[0]);
-  }
-
-  bringIntoView(us) {
-    if (us < this.from || us > this.to) this.moveTo(us - (this.to - this.from) / 2, this.to - this.from);
-  }
-
-  moveCursor(us, row) {
-    this.cursor = { us, row };
-    this.drawCursor();
-    this.questions.ask("memory", { row, at_us: us, finding: this.finding }, (answer) => this.drawMemory(answer));
-  }
-
-  chooseFinding(number) {
-    if (number !== this.finding) return this.questions.ask("finding", { number, ...this.window });
-    this.forget();
-  }
-
-  chooseLine(line) {
-    Object.assign(this, { line, chosen: null, pointed: null });
-    const lit = (box) => box.lines.includes(line) && box.end >= this.from && box.start <= this.to;
-    if (line !== null && !this.frame.boxes.some(lit)) {
-      this.questions.ask("line", { line, near_us: (this.from + this.to) / 2 }, ({ us }) => {
-        if (us !== null) this.bringIntoView(us), this.moveCursor(us, this.cursor.row);
+  /** Within the run, with a margin for a wait that never ends; and within whatever Python chose to show. */
+  function moveTo(start, width = to - from) {
+    const { extent: [first, last], window: [opening, closing], halted } = shown;
+    const earliest = Math.min(first, opening);
+    const latest = Math.max(last + Math.min(last - first, closing - opening) * (halted ? 0.5 : 0.01), closing);
+    width = clamp(width, LEAST_US, latest - earliest);
+    from = clamp(start, earliest, latest - width);
+    to = from + width;
+    redraw();
+    if (Math.abs(from - frame.from) + Math.abs(to - frame.to) > 0.3 * Math.min(width, frame.to - frame.from)) {
+      ask("frame", inView(), (answer) => {
+        frame = answer;
+        redraw();
       });
     }
-    this.redraw();
-    this.tell();
   }
 
-  forget() {
-    this.finding = 0;
-    this.drawToolbar();
-    this.chooseLine(null);
-    this.moveCursor(this.cursor.us, this.cursor.row);
+  const pan = (screens) => moveTo(from + screens * (to - from));
+  const showWhole = () => moveTo(0, Infinity);
+
+  function zoom(factor, about = cursor.us) {
+    if (about < from || about > to) about = (from + to) / 2;
+    const width = Math.max(LEAST_US, (to - from) * factor);
+    moveTo(about - ((about - from) / (to - from)) * width, width);
+  }
+
+  function moveCursor(us, row = cursor.row) {
+    cursor = { us, row };
+    drawCursor();
+    ask("memory", { row, at_us: us, finding }, drawMemory);
+  }
+
+  function goTo(us, row) {
+    if (us < from || us > to) moveTo(us - (to - from) / 2);
+    moveCursor(us, row);
+  }
+
+  const chooseFinding = (number) => (number === finding ? forget() : ask("finding", { number, ...inView() }));
+
+  function chooseLine(line) {
+    chosenLine = line;
+    chosen = pointed = null;
+    if (line !== null && !frame.boxes.some((box) => box.lines.includes(line) && isVisible(box)))
+      ask("line", { line, near_us: (from + to) / 2 }, goTo);
+    redraw();
+    tell();
+  }
+
+  function forget() {
+    finding = 0;
+    drawToolbar();
+    chooseLine(null);
+    moveCursor(cursor.us);
   }
 
   /** To the next bar along the row, or to the nearest in the next row that has any. */
-  step(along, down) {
-    const middle = (box) => (box.start + box.end) / 2;
-    const here = [this.chosen, this.pointed].find((box) => box && box.end >= this.from && box.start <= this.to);
-    const us = here ? middle(here) : clamp(this.cursor.us, this.from, this.to);
-    let { row } = here ?? this.cursor;
+  function step(along, down) {
+    const here = [chosen, pointed].find(isVisible);
+    const us = here ? middle(here) : clamp(cursor.us, from, to);
+    let { row } = here ?? cursor;
     do row += down;
-    while (down && row in this.shown.rows && !this.boxesIn(row).length);
-    const ahead = this.boxesIn(row).filter((box) => down || (middle(box) - us) * along > 0);
-    const [box] = ahead.sort((a, b) => Math.abs(middle(a) - us) - Math.abs(middle(b) - us));
-    if (!box) return this.pan(along / 2);
-    Object.assign(this, { chosen: box, pointed: null });
-    this.bringIntoView(middle(box));
-    this.moveCursor(middle(box), row);
-    this.tell();
+    while (down && row in rows && !boxesIn(row).length);
+    const ahead = boxesIn(row).filter((box) => down || (middle(box) - us) * along > 0);
+    if (!ahead.length) return pan(along / 2);
+    chosen = least(ahead, (box) => Math.abs(middle(box) - us));
+    pointed = null;
+    goTo(middle(chosen), row);
+    tell();
   }
 
-  stepLine(by) {
-    const used = this.shown.lines.flatMap((line, index) => (line.used ? [index] : []));
-    this.chooseLine(used[clamp(used.indexOf(this.line) + by, 0, used.length - 1)] ?? null);
+  function stepLine(by) {
+    const used = shown.lines.flatMap(({ used }, index) => (used ? index : []));
+    chooseLine(used[clamp(used.indexOf(chosenLine) + by, 0, used.length - 1)] ?? null);
   }
 
-  onKeys(node, keys) {
-    node.addEventListener("keydown", (event) => {
-      const act = keys[event.key];
-      if (!act || event.ctrlKey || event.metaKey || event.altKey) return;
-      event.preventDefault();
-      event.stopPropagation();
-      act(event);
-    });
+  function point(box) {
+    if (box === pointed) return;
+    pointed = box;
+    tell();
   }
 
-  listen() {
-    const { plot } = this;
-    const sideways = (way) => (event) => (event.shiftKey ? this.pan(way / 4) : this.step(way, 0));
-    this.onKeys(plot, {
-      ArrowLeft: sideways(-1),
-      ArrowRight: sideways(1),
-      ArrowUp: () => this.step(0, -1),
-      ArrowDown: () => this.step(0, 1),
-      "+": () => this.zoom(0.5),
-      "=": () => this.zoom(0.5),
-      "-": () => this.zoom(2),
-      0: () => this.showWhole(),
-      Home: () => this.pan(-Infinity),
-      End: () => this.pan(Infinity),
-      Escape: () => this.forget(),
-    });
-    this.onKeys(this.source, {
-      ArrowUp: () => this.stepLine(-1),
-      ArrowDown: () => this.stepLine(1),
-      Escape: () => this.forget(),
-    });
-    this.root.addEventListener("mousedown", (event) => event.stopPropagation()); // or the cell takes the focus
-    plot.onpointerdown = (event) => {
-      if (event.button) return;
-      this.drag = { x: event.clientX, from: this.from, moved: false, badge: event.target.closest(".vt-badge") };
-      plot.setPointerCapture(event.pointerId);
-      plot.focus({ preventScroll: true });
-    };
-    plot.onpointermove = (event) => {
-      const [drag, width] = [this.drag, this.to - this.from];
-      if (drag && (drag.moved ||= Math.abs(event.clientX - drag.x) > 3))
-        return this.moveTo(drag.from - ((event.clientX - drag.x) / this.plotPx) * width, width);
-      const { us, row, box } = this.under(event);
-      this.moveCursor(us, row);
-      if (box !== this.pointed) (this.pointed = box), this.tell();
-    };
-    plot.onpointerup = (event) => {
-      const drag = this.drag;
-      this.drag = null;
-      if (!drag || drag.moved) return;
-      if (drag.badge) return this.chooseFinding(Number(drag.badge.dataset.finding));
-      const { us, row, box } = this.under(event);
-      this.chosen = box;
-      this.moveCursor(us, row);
-      this.tell();
-    };
-    plot.onpointercancel = () => (this.drag = null);
-    plot.onpointerleave = () => ((this.pointed = null), this.tell());
-    plot.ondblclick = (event) => (event.stopPropagation(), this.zoom(0.5, this.under(event).us));
+  const sideways = (way) => (event) => (event.shiftKey ? pan(way / 4) : step(way, 0));
+  onKeys(plot, {
+    ArrowLeft: sideways(-1),
+    ArrowRight: sideways(1),
+    ArrowUp: () => step(0, -1),
+    ArrowDown: () => step(0, 1),
+    "+": () => zoom(0.5),
+    "=": () => zoom(0.5),
+    "-": () => zoom(2),
+    0: showWhole,
+    Home: () => pan(-Infinity),
+    End: () => pan(Infinity),
+    Escape: forget,
+  });
+  onKeys(source, { ArrowUp: () => stepLine(-1), ArrowDown: () => stepLine(1), Escape: forget });
+  // A button or a menu needs its plain keys too, which in the notebook would edit or select a cell.
+  toolbar.onkeydown = (event) => /^(Enter|Arrow.*)$/.test(event.key) && !event.shiftKey && !event.ctrlKey && event.stopPropagation();
+  root.onmousedown = (event) => event.stopPropagation(); // or the cell takes the focus
+  plot.onpointerdown = ({ button, clientX, target, pointerId }) => {
+    if (button) return;
+    drag = { clientX, from, badge: target.closest(".vt-badge") };
+    plot.setPointerCapture(pointerId);
+    plot.focus({ preventScroll: true });
+  };
+  plot.onpointermove = (event) => {
+    const movedPx = event.clientX - drag?.clientX;
+    if (drag && (drag.moved ||= Math.abs(movedPx) > 3)) return moveTo(drag.from - (movedPx / plotPx) * (to - from));
+    const { us, row, box } = under(event);
+    moveCursor(us, row);
+    point(box);
+  };
+  plot.onpointerup = (event) => {
+    if (!drag || drag.moved) return;
+    if (drag.badge) return chooseFinding(Number(drag.badge.dataset.finding));
+    const { us, row, box } = under(event);
+    chosen = box;
+    moveCursor(us, row);
+    tell();
+  };
+  plot.onlostpointercapture = () => (drag = null);
+  plot.onpointerleave = () => point(null);
+  plot.ondblclick = (event) => {
+    event.stopPropagation();
+    zoom(0.5, under(event).us);
+  };
+  plot.onwheel = (event) => {
     // Until the plot is clicked, the wheel scrolls the lesson.
-    const onWheel = (event) => {
-      if (!event.ctrlKey && !event.metaKey && document.activeElement !== plot) return;
-      event.preventDefault();
-      const [across, down] = [event.deltaX, event.deltaY].map((delta) => delta * (event.deltaMode ? 30 : 1));
-      if (event.shiftKey || Math.abs(across) > Math.abs(down)) this.pan((across || down) / this.plotPx);
-      else this.zoom(2 ** clamp(down / 200, -1, 1), this.under(event).us);
-    };
-    plot.addEventListener("wheel", onWheel, { passive: false });
-  }
+    if (!event.ctrlKey && !event.metaKey && document.activeElement !== plot) return;
+    event.preventDefault();
+    const [across, down] = [event.deltaX, event.deltaY].map((delta) => delta * (event.deltaMode ? 30 : 1));
+    if (event.shiftKey || Math.abs(across) > Math.abs(down)) pan((across || down) / plotPx);
+    else zoom(2 ** clamp(down / 200, -1, 1), under(event).us);
+  };
+
+  el.append(root);
+  load();
+  model.on("change:shown", load); // anywidget takes a view's listeners off the model when the view goes
+  const resized = new ResizeObserver(redraw);
+  resized.observe(left);
+  return () => resized.disconnect();
 }
 
-export default {
-  render({ model, el }) {
-    const timeline = new Timeline(model, el);
-    const load = () => timeline.load();
-    const resized = new ResizeObserver(() => timeline.left.clientWidth !== timeline.widthPx && timeline.redraw());
-    model.on("change:shown", load);
-    resized.observe(timeline.left);
-    return () => {
-      model.off("change:shown", load);
-      model.off("msg:custom", timeline.questions.hear);
-      resized.disconnect();
-    };
-  },
-};
+export default { render };

@@ -1,25 +1,29 @@
 """The live timeline. The browser is sent a window of the scene, and asks for each thing that it needs."""
 
-from collections import deque
+from functools import cache
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 import anywidget
 import traitlets
 
 from vtlib.messages import tr
 from vtlib.views import style
-from vtlib.views.timeline.details import Listing, memory_maps, story
-from vtlib.views.timeline.scene import MOST_ARROWS, MOST_CORES, TIME_LABEL, Box, Scene
+from vtlib.views.timeline.details import Listing, story
+from vtlib.views.timeline.frame import MOST_ARROWS, arrows_between, boxes_between
+from vtlib.views.timeline.memory import state_of, strips_of
+from vtlib.views.timeline.scene import MOST_CORES, TIME_LABEL, Scene, concerned
+
+Json = dict[str, Any]
 
 _MOST_LISTED_CORES = 512
 _MOST_KEPT_INSTRUCTIONS = 3_000_000  # Jupyter never lets go of a widget, so old ones let go of their runs
+_awake: dict["LiveTimeline", int] = {}  # with the instructions that each holds, the oldest first
 
 
 class LiveTimeline(anywidget.AnyWidget):
-    _esm = Path(__file__).with_name("timeline.js").read_text(encoding="utf-8")
-    _css = Path(__file__).with_name("timeline.css").read_text(encoding="utf-8")
-    _awake: ClassVar[deque["LiveTimeline"]] = deque()
+    _esm = Path(__file__).with_name("timeline.js").read_text("utf-8")
+    _css = Path(__file__).with_name("timeline.css").read_text("utf-8")
 
     shown = traitlets.Dict().tag(sync=True)
 
@@ -29,163 +33,163 @@ class LiveTimeline(anywidget.AnyWidget):
         self.show(scene)
 
     def show(self, scene: Scene) -> None:
-        self.scene, self._instructions = scene, sum(run.instruction_count for run in scene.runs.values())
-        self._lay_out(scene.window_us)
-        if self not in self._awake:
-            self._awake.append(self)
-        while (
-            self._awake[0] is not self
-            and sum(it._instructions for it in self._awake) > _MOST_KEPT_INSTRUCTIONS
-        ):
-            del self._awake.popleft().scene
+        self.scene = scene
+        self._lay_out(*scene.window_us)
+        _awake[self] = sum(run.instruction_count for run in scene.runs.values())
+        for old in list(_awake):
+            if old is not self and sum(_awake.values()) > _MOST_KEPT_INSTRUCTIONS:
+                del old.scene, _awake[old]
 
-    def answer(self, question: str, **given: Any) -> dict[str, Any]:
-        answers: dict[str, Any] = {
-            "frame": self._frame,
-            "story": self._story,
-            "memory": self._memory,
-            "cores": self._choose_cores,
-            "finding": self._choose_finding,
-            "line": self._find_line,
-        }
-        return answers[question](**given) or {}
+    def answer(self, question: str, **given: Any) -> Any:
+        return getattr(self, f"_answer_{question}")(**given)
 
-    def _asked(self, _: object, message: dict[str, Any], buffers: object) -> None:
-        answer = None
+    def _asked(self, _: object, message: Json, buffers: object) -> None:
+        reply = {"id": message["id"], "asleep": self not in _awake}
         try:
-            if hasattr(self, "scene") and message["edition"] == self.shown["edition"]:
-                answer = self.answer(message["question"], **message["given"])
+            if self in _awake and message["edition"] == self.shown["edition"]:
+                reply["answer"] = self.answer(message["question"], **message["given"])
         finally:  # the browser asks one thing at a time, so it must always hear back
-            self.send({"id": message["id"], "answer": answer, "asleep": not hasattr(self, "scene")})
+            self.send(reply)
 
-    def _lay_out(self, window_us: tuple[float, float], finding: int = 0, at_us: float | None = None) -> None:
+    def _lay_out(self, from_us: float, to_us: float, finding: int = 0, at_us: float = 0) -> None:
         scene = self.scene
-        self._listing = listing = Listing(scene)
-        marks = list(scene.marks())
-        row = next((mark.row for mark in reversed(marks) if finding and mark.number == finding), 0)
-        at_us = window_us[0] if at_us is None else at_us
+        self._listing = Listing(scene)
+        row = {mark.number: mark.row for mark in scene.marks if mark.number}.get(finding, 0)
+        at_us = at_us or from_us
         self.shown = {
             "edition": self.shown.get("edition", 0) + 1,
             "words": _words(),
             "title": " / ".join(scene.runs),
-            "rows": [
-                {
-                    "name": it.name,
-                    "y": it.y,
-                    "height": it.height,
-                    "busy": it.busy_share,
-                    "core": scene.cores.index(it.core),
-                }
-                for it in scene.rows
-            ],
-            "cores": [
-                {"label": it.label, "run": it.run_name if len(scene.runs) > 1 else ""} for it in scene.cores
-            ],
+            "rows": [row._asdict() | {"core": scene.cores.index(row.core), "of": None} for row in scene.rows],
+            "cores": [{"label": core.trace.label} for core in scene.cores],
             "height": scene.height,
+            "halted": scene.halted,
             "mostArrows": MOST_ARROWS,
-            "window": window_us,
+            "window": (from_us, to_us),
             "extent": scene.extent_us,
-            "frame": self._frame(*window_us),
-            "marks": [mark._asdict() for mark in marks],
-            "lines": listing.lines,
-            "choices": self._core_choices(),
+            "frame": self._answer_frame(from_us, to_us),
+            "marks": [mark._asdict() for mark in scene.marks],
+            "lines": self._listing.lines,
+            "choices": _core_choices(scene),
             "findings": [
                 {
-                    "kind": it.kind,
-                    "text": it.message,
-                    "colour": style.FINDINGS[it.severity],
-                    "lines": listing.of(*it.sources),
+                    "kind": found.kind,
+                    "text": found.message,
+                    "colour": style.FINDINGS[found.severity],
+                    "lines": self._listing.of(found.sources),
                 }
-                for _, it in scene.findings
+                for found in scene.findings.values()
             ],
             "finding": finding,
             "cursor": {"us": at_us, "row": row},
-            "memory": self._memory(row, at_us, finding),
+            "memory": self._answer_memory(row, at_us, finding),
         }
 
-    def _frame(self, from_us: float, to_us: float) -> dict[str, Any]:
+    def _answer_frame(self, from_us: float, to_us: float) -> Json:
         """With a screen more on each side, so that panning need not wait."""
         width = to_us - from_us
-        frame = self.scene.frame(from_us - width, to_us + width, screens=3)
-        boxes = list(map(self._box, frame.boxes))
-        return {"from": from_us, "to": to_us, "boxes": boxes, "arrows": frame.arrows}
-
-    def _box(self, box: Box) -> dict[str, Any]:
-        one = box.work and box.busy_share is None
+        boxes = list(boxes_between(self.scene, from_us - width, to_us + width, 3))
+        sent = [
+            {
+                "row": row,
+                "start": start_ns / 1000,
+                "end": end_ns / 1000,
+                "fill": colour,
+                "ink": style.ink_on(colour),
+                "names": names,
+                "lines": self._listing.of(call.source for call in work),
+                "share": share,
+                "key": [int(work[0].pipe), work[0].number] if names else None,
+            }
+            for row, start_ns, end_ns, colour, names, work, share in boxes
+        ]
         return {
-            "row": box.row,
-            "start": box.start_us,
-            "end": box.end_us,
-            "fill": box.colour,
-            "ink": style.ink_on(box.colour),
-            "names": box.names,
-            "lines": self._listing.of(*{it.source: None for it in box.work}),
-            "share": box.busy_share,
-            "key": [int(box.work[0].pipe), box.work[0].number] if one else None,
+            "from": from_us,
+            "to": to_us,
+            "boxes": sent,
+            "arrows": list(arrows_between(self.scene, boxes, 3)),
         }
 
-    def _story(self, row: int, key: list[int]) -> dict[str, Any]:
-        core, (pipe, number) = self.scene.rows[row].core, key
-        it = core.trace.by_pipe[pipe][number - 1]
-        waits = (call.source for call in core.bars.waits(it))
-        return {"story": story(self.scene, core, it), "waits": self._listing.of(*waits)}
-
-    def _memory(self, row: int, at_us: float, finding: int) -> dict[str, Any]:
+    def _answer_story(self, row: int, key: list[int]) -> Json:
         core = self.scene.rows[row].core
-        name, chosen = self.scene.findings[finding - 1] if finding else (None, None)
-        region = chosen.region if chosen and name == core.run_name else None
-        who = f"{core.run_name}, {core.label}" if len(self.scene.runs) > 1 else core.label
-        title = tr("{core} at {us:.3f} µs", core=who, us=at_us)
-        return {"title": title, "strips": list(memory_maps(core, at_us, region))}
+        pipe, number = key
+        call = core.trace.by_pipe[pipe][number - 1]
+        waits = self._listing.of(wait.source for wait in core.bars.waits(call))
+        return {"story": list(story(core, call)), "waits": waits}
 
-    def _core_choices(self) -> list[dict[str, Any]]:
-        """The first is what is shown now."""
-        run_name, run = max(self.scene.runs.items(), key=lambda named: len(named[1].traces))
-        listed = range(min(len(run.traces), _MOST_LISTED_CORES))
-        now = tuple(dict.fromkeys(it.trace.index for it in self.scene.cores))
-        fours = [tuple(listed[first : first + 4]) for first in listed[::4]]
-        groups = dict.fromkeys([now, tuple(listed[:MOST_CORES]), *((it,) for it in listed), *fours])
+    def _answer_memory(self, row: int, at_us: float, finding: int) -> Json:
+        core = self.scene.rows[row].core
+        chosen = core.findings.get(finding)
+        regions = [chosen.region] if chosen and chosen.region else []
+        strips = []
+        for memory, slots, levels, shares in strips_of(core, regions):
+            boxes = []
+            for slot, level in zip(slots, levels, strict=True):
+                state = state_of(core, slot, at_us * 1000)
+                place = {"name": slot.name, "start": slot.start, "stop": slot.stop, "level": level}
+                boxes.append(place | state._asdict() | {"ink": style.ink_on(state.fill)})
+            marks = [vars(region) | {"text": str(region)} for region in regions if region.memory == memory]
+            strips.append({"memory": memory, "boxes": boxes, "marks": marks, "shares": shares})
+        who = f"{core.run_name}, {core.trace.label}" if len(self.scene.runs) > 1 else core.trace.label
+        return {"title": tr("{core} at {us:.3f} µs", core=who, us=at_us), "strips": strips}
 
-        def label(cores: tuple[int, ...]) -> str:
-            if len(cores) == 1:
-                return self.scene.core(run_name, cores[0]).label
-            if run.traces[0].is_mixed:  # each kind of core counts from 0
-                ends = (run.traces[index].label for index in (cores[0], cores[-1]))
-                return tr("{n} cores: {ends}", n=len(cores), ends=" … ".join(ends))
-            if cores == tuple(range(cores[0], cores[-1] + 1)):
-                return tr("cores {first} to {last}", first=cores[0], last=cores[-1])
-            return tr("cores {numbers}", numbers=", ".join(map(str, cores)))
-
-        return [{"label": label(cores), "cores": cores} for cores in groups]
-
-    def _choose_cores(self, cores: list[int], from_us: float, to_us: float) -> None:
+    def _answer_cores(self, cores: list[int], from_us: float, to_us: float) -> None:
         self.scene.choose(cores)
         start, end = self.scene.extent_us
-        self._lay_out(
-            (from_us, to_us) if from_us < end and start < to_us else (start, start + to_us - from_us)
-        )
+        shift = 0 if from_us < end and start < to_us else start - from_us
+        self._lay_out(from_us + shift, to_us + shift)
 
-    def _choose_finding(self, number: int, from_us: float, to_us: float) -> None:
+    def _answer_finding(self, number: int, from_us: float, to_us: float) -> None:
         """Show its cores and its instructions, with the cursor on the last of them."""
         scene = self.scene
-        name, finding = scene.findings[number - 1]
-        cores = sorted({it.core for it in finding.instructions} or finding.cores[:1])
-        if not set(cores) <= {it.trace.index for it in scene.cores if it.run_name == name}:
-            scene.choose(cores[:MOST_CORES])
-        spans = [(it.start_us, it.end_us) for it in scene.marks() if it.number == number]
-        start, end = (min(spans)[0], max(end for _, end in spans)) if spans else (from_us, from_us)
-        if not (from_us <= start and end <= to_us and (end - start) * 40 > to_us - from_us) and spans:
-            margin = (end - start) or min((to_us - from_us) / 2, 2)
-            from_us, to_us = max(scene.extent_us[0], start - margin), end + margin
-        self._lay_out((from_us, to_us), number, sum(max(spans)) / 2 if spans else None)
+        finding = scene.findings[number]
+        own = [core.trace.index for core in scene.cores if number in core.findings]
+        wanted = {call.core for call in finding.instructions} or {
+            *concerned(finding, max(map(len, scene.launched.values())))
+        }
+        if not wanted.issubset(own):
+            scene.choose(sorted(wanted)[:MOST_CORES])
+        spans = [(mark.start_us, mark.end_us) for mark in scene.marks if mark.number == number]
+        if not spans:
+            return self._lay_out(from_us, to_us, number)
+        start, end = min(map(min, spans)), max(map(max, spans))
+        if start < from_us or to_us < end or (end - start) * 40 <= to_us - from_us:
+            margin = end - start or min((to_us - from_us) / 2, 2)
+            from_us = max(scene.extent_us[0], start - margin)
+            to_us = end + margin
+        self._lay_out(from_us, to_us, number, sum(max(spans)) / 2)
 
-    def _find_line(self, line: int, near_us: float) -> dict[str, Any]:
+    def _answer_line(self, line: int, near_us: float) -> float | None:
         """When that line's work, or its flag, comes nearest to a time."""
-        times = []
-        for core in self.scene.cores:
-            sources = {it for it in {it.source for it in core.trace.program} if line in self._listing.of(it)}
-            times += [core.bars.span_ns(it)[0] / 1000 for it in core.trace.program if it.source in sources]
-        return {"us": min(times, key=lambda us: abs(us - near_us), default=None)}
+        is_on_line = cache(lambda source: line in self._listing.of([source]))
+        times = (
+            core.bars.span_ns(call)[0] / 1000
+            for core in self.scene.cores
+            for call in core.trace.program
+            if is_on_line(call.source)
+        )
+        return min(times, key=lambda us: abs(us - near_us), default=None)
+
+
+def _core_choices(scene: Scene) -> list[Json]:
+    """The first is what is shown now."""
+    traces = max((run.traces for run in scene.runs.values()), key=len)
+
+    def label(cores: tuple[int, ...]) -> str:
+        first, last = cores[0], cores[-1]
+        if first == last:
+            return traces[first].label
+        if traces[0].is_mixed:  # each kind of core counts from 0
+            return tr("{n} cores: {ends}", n=len(cores), ends=f"{traces[first].label} … {traces[last].label}")
+        if cores == tuple(range(first, last + 1)):
+            return tr("cores {first} to {last}", first=first, last=last)
+        return tr("cores {numbers}", numbers=", ".join(map(str, cores)))
+
+    listed = tuple(range(len(traces)))[:_MOST_LISTED_CORES]
+    now = tuple(dict.fromkeys(core.trace.index for core in scene.cores))
+    ones_and_fours = (listed[first : first + size] for size in (1, 4) for first in listed[::size])
+    groups = dict.fromkeys([now, listed[:MOST_CORES], *ones_and_fours])
+    return [{"label": label(cores), "cores": cores} for cores in groups]
 
 
 def _words() -> dict[str, str]:
@@ -199,7 +203,7 @@ def _words() -> dict[str, str]:
         "zoomOut": tr("Zoom out"),
         "whole": tr("Whole run"),
         "crowded": tr("Too many bars to draw here: the taller, the busier. Zoom in to see each."),
-        "asleep": tr("No answer from Python. If it is not busy, run this cell again."),
+        "asleep": tr("No answer from Python. If it is not busy, choose Run > Run All Cells."),
         "hint": tr(
             "Point at a bar for its story, and along the time to watch the buffers. Click a line to light its "
             "bars. Dark bars are even tiles; an arrow's tip waits for its tail.\n"

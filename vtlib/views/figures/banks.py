@@ -1,0 +1,84 @@
+"""The banks of UB that one step of an operation touches."""
+
+import numpy as np
+
+from vtlib.hardware import BLOCK_BYTES, REPEAT_BYTES
+from vtlib.hardware.banks import TIER_BYTES, Conflict, bank, bank_group, conflict
+from vtlib.messages import N_, tr
+from vtlib.tiling.ub import UBLayout
+from vtlib.views import style
+from vtlib.views.canvas import Canvas
+from vtlib.views.panel import Axis
+
+_CONFLICTS = {"read-read": N_("read-read conflict"), "read-write": N_("read-write conflict")}
+
+
+def draw_banks(layout: UBLayout, canvas: Canvas, top: int) -> str:
+    chip = layout.chip
+    if not layout.operations:
+        raise ValueError(
+            tr("banks needs a layout of two tensors or more, so that there is an operation to draw")
+        )
+    if not layout.fits:
+        raise ValueError(
+            tr("the buffers end at byte {end}, and UB at {ub}", end=layout.end_bytes, ub=chip.ub_bytes)
+        )
+    groups = bank_group(chip, TIER_BYTES - 1) + 1
+    rows = bank(chip, chip.ub_bytes - 1) // groups + 1
+    has_tiers = bank(chip, TIER_BYTES) > 0
+    names = [f"{64 * row}–{64 * row + 64} KiB" if has_tiers else tr("bank {n}", n=row) for row in range(rows)]
+    columns = Axis(-0.5, groups - 0.5, tr("bank group"), range(groups))
+    panel = canvas.panel(top, top + 132, columns, Axis.rows(names), 104, title=tr("The banks in one step"))
+    ys, xs = np.indices((rows, groups))
+    panel.bars(xs - 0.47, ys - 0.46, 0.94, 0.92, style.FAINT)
+
+    kind, ((dst, dst_address), *sources) = _worst_step(layout)
+    colours = style.series(layout.addresses)
+    touched = []  # the banks of each source, and then of dst, whose write lags the reads by one repeat
+    for place, (name, address) in enumerate([*sources, (dst, dst_address - REPEAT_BYTES)]):
+        touched.append({bank(chip, address + offset) for offset in range(0, REPEAT_BYTES, BLOCK_BYTES)})
+        ys, xs = np.divmod(list(touched[-1]), groups)
+        panel.bars(xs - 0.42 + 0.28 * place, ys - 0.32, 0.27, 0.64, colours[name])
+        for x, y in zip(xs, ys, strict=True):
+            panel.label(x - 0.285 + 0.28 * place, y, str(name)[:1], colours[name])
+    keys = {tr("read {name:.8}", name=str(name)): colours[name] for name, _ in sources}
+    keys[tr("write {name:.8}", name=str(dst))] = colours[dst]
+    if kind != "none":
+        *reads, written = touched
+        if len(reads) > 1 and (kind == "read-read") == has_tiers:  # whole groups are in conflict
+            first, second = (np.mod(list(banks), groups) for banks in reads)
+            xs = np.intersect1d(first, second)
+            panel.outline(xs - 0.47, -0.46, 0.94, rows - 0.08, style.RED)
+        else:
+            shared = written & set().union(*reads) if kind == "read-write" else set()
+            ys, xs = np.divmod(list(shared or reads[0] & reads[-1]), groups)
+            panel.outline(xs - 0.47, ys - 0.46, 0.94, 0.92, style.RED)
+        keys[tr(_CONFLICTS[kind])] = f"{style.RED} box"
+    canvas.legend(top - 18, keys)
+
+    places = tr(", ").join(
+        tr("{name} at {address}", name=name, address=starts[0]) for name, starts in layout.addresses.items()
+    )
+    if kind == "none":
+        return tr("With {places}, there is no bank conflict.", places=places)
+    words = N_("With {places}, there is a {conflict}.")
+    if kind not in layout.conflicts:
+        words = N_("With {places}, there is a {conflict}, which no placement avoids on a {chip}.")
+    return tr(words, places=places, conflict=tr(_CONFLICTS[kind]), chip=chip.name)
+
+
+def _worst_step(layout: UBLayout) -> tuple[Conflict, list[tuple[str, int]]]:
+    """The first repeat with an avoidable conflict, or else any: its kind, and its operands' addresses."""
+    avoidable = layout.conflicts
+    steps = (
+        [(name, layout.addresses[name][slot] + offset) for name in names]
+        for names in layout.operations
+        for slot in range(layout.buffers)
+        for offset in range(REPEAT_BYTES, max(layout.sizes_bytes[names[0]], 2 * REPEAT_BYTES), REPEAT_BYTES)
+    )
+    for step in steps:
+        dst, *sources = (address for _, address in step)
+        kind = conflict(layout.chip, dst, sources)
+        if kind in avoidable or not avoidable:
+            break
+    return kind, step
