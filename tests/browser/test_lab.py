@@ -73,15 +73,44 @@ def test_a_typed_number_is_taken_as_it_is_or_else_explained(open_lesson):
     for typed, caption, kept in (
         ("256001", "Scenario 2. Core 0: 10 × 3200 and a tail of 16.", "256001"),
         ("100,000", "Cores 0 to 1: 3 × 3200 and a tail of 2912.", "100000"),
-        ("1,5", "not '1,5'. It stays at 100000.", "100000"),
     ):
         box.fill(typed)
         box.press("Enter")
         says(caption)
         assert box.input_value() == kept
+    box.fill("1,5")
+    box.press("Enter")
+    complaint = cell.get_by_role("alert").filter(has_text="not '1,5'. It stays at 100000.")
+    complaint.wait_for()
+    assert box.input_value() == "100000"
+    box.fill("")
+    box.fill("100000")
+    box.press("Enter")
+    complaint.wait_for(state="detached")
     cell.locator("select").select_option(label="int8")
     cell.locator(".vt-slider", has_text="main tile").locator(".noUi-handle").press("ArrowRight")
     says("tile must be a multiple of 32, not 3216")
+
+
+@pytest.mark.parametrize(
+    "control",
+    [".vt-plot", ".vt-source", ".vt-toolbar button", ".vt-slider input", ".noUi-handle", "[type=checkbox]"],
+)
+def test_a_widget_leaves_saving_and_moving_on_to_the_notebook(browser, server, folder, control):
+    write_notebook(folder / "keys.ipynb", "from vtlib.views import explore\nexplore.flags()", "answer = 1")
+    notebook = Notebook(browser, server, "keys.ipynb")
+    page = notebook.page
+    page.set_default_timeout(60_000)
+    notebook.run_all()
+    notebook.cell("answer").locator(".cm-content").click()
+    page.keyboard.insert_text("  # edited")
+    notebook.cell("explore").locator(control).first.click()
+    page.keyboard.press("ControlOrMeta+s")
+    page.wait_for_function("!jupyterapp.shell.currentWidget.context.model.dirty")
+    assert "# edited" in (folder / "keys.ipynb").read_text()
+    page.keyboard.press("Shift+Enter")
+    page.wait_for_function("jupyterapp.shell.currentWidget.content.activeCellIndex === 1")
+    notebook.close()
 
 
 def test_a_saved_lesson_has_its_pictures_when_it_is_opened_with_a_new_kernel(open_lesson):
@@ -91,9 +120,10 @@ def test_a_saved_lesson_has_its_pictures_when_it_is_opened_with_a_new_kernel(ope
     notebook.save()
     notebook.session.evaluate("session => session.shutdown()")
     reopened = open_lesson("05")
-    for source, wake in (("explore.flags()", "Run the notebook"), ("show(run)", "Run this cell")):
+    for source in ("explore.flags()", "show(run)"):
         reopened.cell(source).locator(".jp-RenderedImage img").wait_for()
-        reopened.cell(source).get_by_text(wake).wait_for()
+        wake = reopened.cell(source).get_by_text("Run All Cells")
+        assert wake.evaluate("it => getComputedStyle(it).wordBreak") == "normal"
     assert not re.search("model not found|Loading widget", reopened.panel.inner_text())
     assert reopened.cell("def add(").locator(".cm-lineNumbers").is_visible()
 

@@ -125,6 +125,11 @@ assert "matplotlib.pyplot" not in sys.modules and dict(dict.items(matplotlib.rcP
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
+def test_show_draws_a_pipeline_with_no_explorer_loaded():
+    script = "import vtlib.views; vtlib.views.show(vtlib.ideal_pipeline(4))"
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 # Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.
 @pytest.mark.parametrize(
     "sight",

@@ -87,6 +87,14 @@ def test_anything_else_is_explained_and_changes_nothing(typed):
     assert "<b>" not in explorer.children[-1].value
 
 
+def test_a_complaint_goes_when_the_box_is_edited_again():
+    explorer = explore.scenarios(128)
+    box = explorer.controls["length"].box
+    box.value = "abc"
+    box._handle_custom_msg("typing", [])
+    assert "It stays" not in explorer.children[-1].value
+
+
 def test_the_handle_moves_on_from_a_typed_number_and_takes_names():
     control = steps("size", 4, (1, 4, 16, 64))
     control.box.value = "15"

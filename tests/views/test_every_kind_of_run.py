@@ -114,6 +114,10 @@ def test_a_story_says_what_is_special(name, words):
     assert any(words in story for story in stories(live(RUNS[name]())))
 
 
+def test_a_hang_at_a_barrier_opens_with_a_core_that_waits_and_the_core_that_never_came():
+    assert [core["label"] for core in live(RUNS["hung"]()).shown["cores"]] == ["core 0", "core 2"]
+
+
 def test_a_mixed_launch_shows_a_whole_block_and_who_waits_in_it():
     shown = live(RUNS["mixed-hung"]()).shown
     assert [it["label"] for it in shown["cores"]] == ["Cube core 0", "vector core 0", "vector core 1"]

@@ -109,6 +109,7 @@ def test_a_wait_for_another_core_has_a_bar_an_arrow_and_a_story():
     crossing = {(rows[it.from_row]["name"], rows[it.to_row]["name"]) for it in frame["arrows"]}
     assert ("Cube core 0  MTE2", "vector core 0  S") in crossing
     wait = next(it for it in frame["boxes"] if it["names"][0].startswith("cross_core_wait_flag"))
+    assert wait["names"][1:] == ["wait"]
     assert "(Cube core 0)" in timeline.answer("story", row=wait["row"], key=wait["key"])["story"][-1]
 
 

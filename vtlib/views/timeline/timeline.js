@@ -427,7 +427,9 @@ function render({ model, el }) {
   });
   onKeys(source, { ArrowUp: () => stepLine(-1), ArrowDown: () => stepLine(1), Escape: forget });
   // A button or a menu needs its plain keys too, which in the notebook would edit or select a cell.
-  toolbar.onkeydown = (event) => /^(Enter|Arrow.*)$/.test(event.key) && !event.shiftKey && !event.ctrlKey && event.stopPropagation();
+  toolbar.onkeydown = (event) => {
+    if (/^(Enter|Arrow)/.test(event.key) && !event.shiftKey && !event.ctrlKey) event.stopPropagation();
+  };
   root.onmousedown = (event) => event.stopPropagation(); // or the cell takes the focus
   plot.onpointerdown = ({ button, clientX, target, pointerId }) => {
     if (button) return;
