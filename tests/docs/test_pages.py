@@ -52,3 +52,8 @@ def test_the_cube_page_has_todays_constants(name):
     assert re.search(
         rf"`{name}`.*\| {first.value:g} \| {second.value:g} \| {first.basis}", reference("cube-model")
     )
+
+
+def test_github_runs_the_readmes_test_command():
+    (command,) = re.findall(r"(?m)^python3 .*pytest.*$", (ROOT / "README.md").read_text(encoding="utf-8"))
+    assert f"run: {command}\n" in (ROOT / ".github/workflows/test.yml").read_text(encoding="utf-8")
