@@ -14,7 +14,6 @@ from tests.translations.catalogues import Catalogue, catalogues, fault_in
 from tests.views.sweep import EXPLORERS, misplaced_text
 from tests.views.test_every_kind_of_run import RUNS
 from tests.views.test_run_figure import drawn
-from vtcourse.grading.words import Verdicts
 from vtcourse.lesson_18 import kernels as kernels_shown
 from vtlib.cpp.syntax import code_only
 from vtlib.messages import catalogues as at_run_time
@@ -101,7 +100,7 @@ def test_a_lesson_shows_no_english_but_what_its_code_prints(path, chinese):
     cells = code_cells(path)
     shown = [text for cell in cells for text in texts_shown(cell)]
     assert not english_in(shown, "\n".join(it.source for it in cells))
-    untried = str(Verdicts.NOT_ATTEMPTED(name="", message=""))
+    untried = repr(vtlib.Verdict("", "not attempted", ""))
     starters = [it for it in cells if it.source.splitlines()[-1].startswith("vtlib.check(")]
     assert all(untried in "".join(texts_shown(it)) for it in starters), (
         "run python -m tests.notebooks.refresh"

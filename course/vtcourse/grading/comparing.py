@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from vtcourse.grading.words import Results, Sorts
 from vtlib.messages import Message
 
 
@@ -18,28 +17,47 @@ def difference(actual: Any, expected: Any, rtol: float = 1e-9, where: str = "") 
     Lists, tuples and arrays stand for one another, and NumPy's numbers for Python's. Two arrays
     must have one dtype.
     """
-    it = Results.ITEM(where=where) if where else Results.THE_RESULT()
+    it = Message("item {where}", where=where) if where else Message("the result")
     if isinstance(actual, np.ndarray) and isinstance(expected, np.ndarray):
         if actual.dtype != expected.dtype:
-            return Results.WRONG_DTYPE(it=it, wanted=expected.dtype, given=actual.dtype)
+            return Message(
+                "Wrong type: the dtype of {it} should be {wanted}, not {given}.",
+                it=it,
+                wanted=expected.dtype,
+                given=actual.dtype,
+            )
         if np.array_equal(actual, expected):
             return None
     actual, expected = _plain(actual), _plain(expected)
     wanted, given = _sort_of(expected), _sort_of(actual)
-    if wanted != given and (wanted.code, given.code) != (Sorts.FLOAT, Sorts.INT):
-        return Results.WRONG_TYPE(it=it, wanted=wanted, given=given)
+    if wanted != given and (wanted, given) != (_FLOAT, _INT):
+        return Message("Wrong type: {it} should be {wanted}, not {given}.", it=it, wanted=wanted, given=given)
     if isinstance(expected, Mapping):
         if set(actual) != set(expected):
-            return Results.WRONG_KEYS(it=it, keys=", ".join(map(repr, expected)))
+            return Message("The keys of {it} should be {keys}.", it=it, keys=", ".join(map(repr, expected)))
         pairs = [(repr(key), actual[key], expected[key]) for key in expected]
-    elif wanted.code is Sorts.SEQUENCE:
+    elif wanted == _SEQUENCE:
         if len(actual) != len(expected):
-            return Results.WRONG_LENGTH(it=it, wanted=len(expected), given=len(actual))
+            return Message(
+                "The length of {it} should be {wanted}, not {given}.",
+                it=it,
+                wanted=len(expected),
+                given=len(actual),
+            )
         pairs = [(str(i), *pair) for i, pair in enumerate(zip(actual, expected, strict=True))]
     else:
-        if actual == expected or (wanted.code is Sorts.FLOAT and _close(actual, expected, rtol)):
+        if actual == expected or (wanted == _FLOAT and _close(actual, expected, rtol)):
             return None
-        return Results.WRONG_ITEM(where=where, wanted=brief(expected), given=brief(actual)) if where else ""
+        return (
+            Message(
+                "Item {where} should be {wanted}, not {given}.",
+                where=where,
+                wanted=brief(expected),
+                given=brief(actual),
+            )
+            if where
+            else ""
+        )
     found = (difference(mine, ours, rtol, f"{where}[{key}]") for key, mine, ours in pairs)
     return next((text for text in found if text is not None), None)
 
@@ -69,20 +87,23 @@ def _close(actual: float, expected: float, rtol: float) -> bool:
         return False
 
 
-_SORTS: list[tuple[Any, Sorts]] = [
-    (type(None), Sorts.NONE),
-    (type(...), Sorts.GAP),
-    (bool, Sorts.BOOL),
-    (Integral, Sorts.INT),
-    (Real, Sorts.FLOAT),
-    (str, Sorts.TEXT),
-    (bytes | bytearray, Sorts.BYTES),
-    (Mapping, Sorts.DICT),
-    (Set, Sorts.SET),
-    (Sequence, Sorts.SEQUENCE),
+_INT = Message("an int")
+_FLOAT = Message("a float")
+_SEQUENCE = Message("a sequence")
+_SORTS: list[tuple[Any, Message]] = [
+    (type(None), Message("None (is a `return` missing?)")),
+    (type(...), Message("`...` (a gap is still to be filled)")),
+    (bool, Message("True or False")),
+    (Integral, _INT),
+    (Real, _FLOAT),
+    (str, Message("text")),
+    (bytes | bytearray, Message("bytes")),
+    (Mapping, Message("a dict")),
+    (Set, Message("a set")),
+    (Sequence, _SEQUENCE),
 ]
 
 
 def _sort_of(value: object) -> Message:
-    code = next((code for sort, code in _SORTS if isinstance(value, sort)), None)
-    return code() if code else Sorts.OTHER(name=type(value).__name__)
+    other = Message("a {name}", name=type(value).__name__)
+    return next((words for sort, words in _SORTS if isinstance(value, sort)), other)

@@ -8,21 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from vtcourse.grading.base import Failure, Success, Wrong
-from vtcourse.grading.comparing import brief
 from vtcourse.grading.guard import Guard, MisbehavedError
 from vtcourse.grading.kernels import KernelExercise
 from vtcourse.grading.starters import Starter
-from vtcourse.grading.words import Kernels, Line
+from vtcourse.grading.words import Line
 from vtlib.asc.kernel import Kernel
 from vtlib.cpp import CppKernel, Operator, TilingFunction
 from vtlib.cpp.errors import CppError
 from vtlib.cpp.loading import load_cell
 from vtlib.cpp.syntax import code_only
-from vtlib.messages import Words
-
-
-class Cpp(Words):
-    WHAT_A_KERNEL_IS = "Here it is C++. Run the %%ascendc cells above, and then this one."
+from vtlib.messages import Message
 
 
 def cell(beside: str, file: str, name: str = "") -> str:
@@ -53,7 +48,7 @@ class CppExercise(KernelExercise):
 
     def assess(self, answer: Any, guard: Guard) -> Failure | Success:
         if type(answer) is not type(self.right_answer()) and isinstance(answer, Kernel):
-            return Failure([Kernels.TAKES_A_KERNEL(given=brief(answer)), self.what_a_kernel_is()])
+            return self._not_a_kernel(answer)
         return super().assess(answer, guard)
 
     def right_answer(self) -> Any:
@@ -72,7 +67,7 @@ class CppExercise(KernelExercise):
         return all(_tokens(it.partition("\n")[2]) in written for it in starter.cpp_cells)
 
     def what_a_kernel_is(self) -> Line:
-        return Cpp.WHAT_A_KERNEL_IS()
+        return Message("Here it is C++. Run the %%ascendc cells above, and then this one.")
 
     def _blame(self, error: MisbehavedError, after_host: bool) -> Line:
         if isinstance(error.__cause__, CppError | NotImplementedError):

@@ -11,7 +11,8 @@ from typing import Any
 from vtcourse.grading.base import Exercise, Failure, Wrong, size_of
 from vtcourse.grading.comparing import brief, difference, named
 from vtcourse.grading.guard import Guard, MisbehavedError, TooSlowError, namespace_of
-from vtcourse.grading.words import Line, Results, Row, Verdicts
+from vtcourse.grading.words import SMALLEST_CASE, Line, Row
+from vtlib.messages import Message
 
 _MOST_ITEMS = 1_000_000
 _COUNTABLE = 100_000  # the largest case that an answer which counts its way there must finish
@@ -36,7 +37,12 @@ class Function(Exercise):
 
     def grade(self, answer: Any, guard: Guard) -> Failure | None:
         if not callable(answer):
-            return Failure(Results.TAKES_A_FUNCTION(given=brief(answer)))
+            return Failure(
+                Message(
+                    "Wrong type: this exercise takes a function, not {given}. Pass its name, with no brackets after it.",
+                    given=brief(answer),
+                )
+            )
         cases = sorted(self.cases, key=size_of)
         small = [case for case in cases if size_of(case) <= _COUNTABLE] or cases
         for case in small:
@@ -59,18 +65,27 @@ class Function(Exercise):
             return Failure([self._heading(case), error.said])
         for name, after, before in zip(self._names, arguments, case, strict=False):
             if _changed(after, before):
-                return Failure([self._heading(case), Results.CHANGED_INPUT(name=name)])
+                return Failure(
+                    [
+                        self._heading(case),
+                        Message("Your answer changed its input `{name}`. Work on a copy.", name=name),
+                    ]
+                )
 
         expected = None if self.judge else _result(self.solution, deepcopy(case))
         try:
             fault = self.judge(result, *case) if self.judge else difference(result, expected, self.rtol)
         except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError) as error:
             example = brief(self.solution(*deepcopy(case)))
-            fault = Results.WRONG_FORM(example=example, error=error)
+            fault = Message(
+                "Wrong type: the result should have the form of {example} ({error}).",
+                example=example,
+                error=error,
+            )
         if fault is None:
             return None
-        lines = [self._heading(case), "" if self.judge else Row(Verdicts.EXPECTED, brief(expected))]
-        lines += [Row(Verdicts.ACTUAL, brief(result)), fault]
+        lines = [self._heading(case), "" if self.judge else Row(Message("expected"), brief(expected))]
+        lines += [Row(Message("actual"), brief(result)), fault]
         picture = None
         if self.picture:
             with suppress(Exception):  # a result may be too wrong to draw
@@ -101,7 +116,7 @@ class Function(Exercise):
         return list(inspect.signature(self.solution).parameters)
 
     def _heading(self, case: tuple[Any, ...]) -> Line:
-        return Verdicts.SMALLEST_CASE(case=named(zip(self._names, case, strict=False)))
+        return Message(SMALLEST_CASE, case=named(zip(self._names, case, strict=False)))
 
 
 def _result(function: Callable[..., object], arguments: tuple[Any, ...]) -> object:

@@ -19,8 +19,7 @@ from typing import Any, NoReturn, TypeVar
 
 from vtlib.emulator.launch import collector_paused
 from vtlib.emulator.progress import on_progress
-from vtlib.messages import Message
-from vtlib.messages.guard import Misbehaved
+from vtlib.messages import N_, Message
 
 T = TypeVar("T")
 _CALLS_IN_A_CHECK = 5  # a whole check may take as long as this many slow calls
@@ -32,14 +31,14 @@ _PRINTED_CHARACTERS, _PRINTED_LINES = 600, 10
 class MisbehavedError(Exception):
     """The learner's code raised, exited or did not end. `place` is its line, if one of its own is at fault."""
 
-    def __init__(self, code: Misbehaved, error: BaseException | None) -> None:
+    def __init__(self, words: str, error: BaseException | None) -> None:
         what = traceback.format_exception_only(error)[-1].strip()
         self.place = _place(error) if error else None
-        self.said = code(who=Misbehaved.YOUR_ANSWER(), what=what, place=self.place or "")
+        self.said = Message(words, who=Message("Your answer"), what=what, place=self.place or "")
         super().__init__(self.said)
 
     def about(self, who: Message) -> Message:
-        return self.said.code(**{**self.said.arguments, "who": who})
+        return Message(self.said.code, **{**self.said.arguments, "who": who})
 
 
 class TooSlowError(MisbehavedError):
@@ -118,11 +117,16 @@ class Guard:
             finally:
                 _stop(worker, done)
         if not in_time:
-            raise TooSlowError(Misbehaved.TOO_SLOW, errors[0] if errors else None)
+            raise TooSlowError(
+                N_("{who} did not finish in time, and was stopped. Does a loop never end?\n{place}"),
+                errors[0] if errors else None,
+            )
         if results:
             return results[0]
-        code = Misbehaved.EXITED if isinstance(errors[0], SystemExit) else Misbehaved.RAISED
-        raise MisbehavedError(code, errors[0]) from errors[0]
+        words = N_("{who} raised {what}\n{place}")
+        if isinstance(errors[0], SystemExit):
+            words = N_("{who} tried to exit Python. Use `return` instead.\n{place}")
+        raise MisbehavedError(words, errors[0]) from errors[0]
 
     def _wait(self, done: threading.Event, stopwatch: _Stopwatch) -> bool:
         """Not by `join`: before Python 3.13, an interrupt there marks a running thread as ended."""
@@ -168,7 +172,7 @@ def _exit(*_: object, **__: object) -> NoReturn:
 
 
 def _input(*_: object) -> NoReturn:
-    raise EOFError(Misbehaved.NO_INPUT())
+    raise EOFError(Message("an answer takes its input from its arguments, not from input()"))
 
 
 def _stop(worker: threading.Thread, done: threading.Event) -> None:
@@ -196,6 +200,6 @@ def _place(error: BaseException) -> Message | None:
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
         if _is_learners(frame):
             code = linecache.getline(frame.f_code.co_filename, line).strip()
-            words = Misbehaved.QUOTED_PLACE if code else Misbehaved.PLACE
-            return words(line=line, function=frame.f_code.co_name, code=code)
+            words = N_("at line {line}, in {function}: {code}" if code else "at line {line}, in {function}")
+            return Message(words, line=line, function=frame.f_code.co_name, code=code)
     return None

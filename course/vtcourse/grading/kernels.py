@@ -12,9 +12,10 @@ from vtcourse.grading.comparing import brief, named
 from vtcourse.grading.guard import Guard, MisbehavedError, namespace_of
 from vtcourse.grading.launches import Launch
 from vtcourse.grading.trials import Trial
-from vtcourse.grading.words import Kernels, Line, Verdicts, codes
+from vtcourse.grading.words import SMALLEST_CASE, Line, codes
 from vtlib.asc.kernel import Kernel, emulate
 from vtlib.emulator.launch import InstructionLimitError
+from vtlib.messages import Message
 
 _SEED = 2026
 Case = Mapping[str, Any]
@@ -39,8 +40,7 @@ class KernelExercise(Exercise):
     def assess(self, answer: Any, guard: Guard) -> Failure | Success:
         parts, ours = _parts(answer), _parts(self.right_answer())
         if len(parts) != len(ours) or not isinstance(parts[0], Kernel) or not all(map(callable, parts[1:])):
-            takes = Kernels.TAKES_MORE if len(ours) > 1 else Kernels.TAKES_A_KERNEL
-            return Failure([takes(given=brief(answer)), self.what_a_kernel_is()])
+            return self._not_a_kernel(answer)
         largest: dict[bool, tuple[Case, Trial]] = {}  # on one core, and on several
         timed = None
         for case in sorted(self.cases, key=lambda case: size_of(case.values())):
@@ -65,8 +65,18 @@ class KernelExercise(Exercise):
             return Failure(faults, shown.run)
         return Success(shown.time(), shown.run)
 
+    def _not_a_kernel(self, answer: Any) -> Failure:
+        takes = Message("Wrong type: this exercise takes a kernel, not {given}.", given=brief(answer))
+        if len(_parts(self.right_answer())) > 1:
+            takes = Message(
+                "Wrong type: this exercise takes a kernel and a function, not {given}.", given=brief(answer)
+            )
+        return Failure([takes, self.what_a_kernel_is()])
+
     def what_a_kernel_is(self) -> Line:
-        return Kernels.WHAT_A_KERNEL_IS()
+        return Message(
+            "A kernel is a function with @asc.jit above it. Pass its name, with no brackets after it."
+        )
 
     def source_faults(self, kernel: Kernel) -> list[Line]:
         """What is wrong with the text of a kernel that runs right."""
@@ -74,9 +84,16 @@ class KernelExercise(Exercise):
 
     def _blame(self, error: MisbehavedError, after_host: bool) -> Line:
         if isinstance(error.__cause__, InstructionLimitError):
-            return Kernels.TOO_LONG(limit=self.instruction_limit)
+            return Message(
+                "Your answer did not finish in {limit:,} instructions. Does a loop never end, or are the tiles tiny?",
+                limit=self.instruction_limit,
+            )
         # With no line of the learner's at fault, it was the host function's result that could not be used.
-        return error.about(Kernels.THAT_LAUNCH()) if after_host and not error.place else error.said
+        return (
+            error.about(Message("Launching the kernel with that"))
+            if after_host and not error.place
+            else error.said
+        )
 
     def _resembles(self, answer: Any, failure: Failure, wrong: Wrong) -> bool:
         """Many mistakes look alike on the smallest case, so the two must have the same faults on all."""
@@ -99,7 +116,12 @@ class KernelExercise(Exercise):
         arguments, names = launch.fresh_arguments(), list(kernel.signature.parameters)
         if hosts and len(names) == len(arguments):
             scalars = [it for it in zip(names, arguments, strict=True) if not isinstance(it[1], np.ndarray)]
-            host_calls.append(Kernels.LAUNCHED(arguments=named([("cores", launch.cores), *scalars])))
+            host_calls.append(
+                Message(
+                    "So the kernel was launched with {arguments}.",
+                    arguments=named([("cores", launch.cores), *scalars]),
+                )
+            )
         limit = self.instruction_limit
         run = emulate(kernel, *arguments, cores=launch.cores, chip=launch.chip, instruction_limit=limit)
         return Trial(launch, arguments, names, run)
@@ -112,10 +134,10 @@ def _parts(answer: Any) -> tuple[Any, ...]:
 def _noted(host: Callable[..., Any], calls: list[Line], *arguments: Any) -> Any:
     result = host(*arguments)
     call = f"{getattr(host, '__name__', type(host).__name__)}({', '.join(map(brief, arguments))})"
-    calls.append(Kernels.HOST_RETURNED(call=call, result=brief(result)))
+    calls.append(Message("Your {call} returned {result}.", call=call, result=brief(result)))
     return result
 
 
 def _failure(case: Case, faults: list[Line], trial: Trial | None, symptom: object) -> Failure:
-    heading = Verdicts.SMALLEST_CASE(case=", ".join(f"{name}={value}" for name, value in case.items()))
+    heading = Message(SMALLEST_CASE, case=", ".join(f"{name}={value}" for name, value in case.items()))
     return Failure([heading, *faults], trial and trial.run, symptom, case)

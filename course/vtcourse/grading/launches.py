@@ -8,8 +8,9 @@ import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
-from vtcourse.grading.words import Kernels, Line, Row, Verdicts
+from vtcourse.grading.words import Line, Row
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, DTypeLike, align_up, as_dtype
+from vtlib.messages import Message
 
 
 @dataclass(frozen=True)
@@ -56,13 +57,20 @@ class Output:
             return []
         first, last = self._place(wrong[0]), self._place(wrong[-1])
         lines: list[Line] = [
-            Kernels.WRONG_VALUES(wrong=wrong.size, size=expected.size, name=name, first=first, last=last),
-            Row(Verdicts.INDEX, "".join(f"{self._place(index):>13}" for index in wrong[:4])),
-            Row(Verdicts.EXPECTED, "".join(f"{value:>13.7g}" for value in expected[wrong[:4]])),
-            Row(Verdicts.ACTUAL, "".join(f"{value:>13.7g}" for value in actual[wrong[:4]])),
+            Message(
+                "Wrong values: {wrong} of {size} elements of `{name}`, from {first} to {last}.",
+                wrong=wrong.size,
+                size=expected.size,
+                name=name,
+                first=first,
+                last=last,
+            ),
+            Row(Message("index"), "".join(f"{self._place(index):>13}" for index in wrong[:4])),
+            Row(Message("expected"), "".join(f"{value:>13.7g}" for value in expected[wrong[:4]])),
+            Row(Message("actual"), "".join(f"{value:>13.7g}" for value in actual[wrong[:4]])),
         ]
         if array.ravel()[wrong[0]].tobytes() == self.fresh().ravel()[wrong[0]].tobytes():
-            lines.append(Kernels.UNWRITTEN(first=first))
+            lines.append(Message("Element {first} seems never to have been written.", first=first))
         return lines
 
     def _place(self, index: np.intp) -> str:
@@ -149,7 +157,7 @@ class Launch:
             if isinstance(given, Output):
                 faults += given.fault(array, name)
             elif isinstance(given, np.ndarray) and given.tobytes() != array.tobytes():
-                faults.append(Kernels.CHANGED_INPUT(name=name))
+                faults.append(Message("Your kernel changed its input `{name}`.", name=name))
         return faults
 
 

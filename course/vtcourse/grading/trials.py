@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from vtcourse.grading.launches import Launch
-from vtcourse.grading.words import Kernels, Line, codes
+from vtcourse.grading.words import Line, against_budget, codes
 from vtlib.emulator.findings import Finding
 from vtlib.emulator.moves import GET_VALUE
 from vtlib.emulator.run import Run
@@ -43,13 +43,15 @@ class Trial:
     def faults(self) -> list[Line]:
         faults = [line for finding in self.findings[:_FINDINGS_SHOWN] for line in _with_its_lines(finding)]
         if more := self.findings[_FINDINGS_SHOWN:]:
-            faults.append(Kernels.ALSO_FOUND(kinds=", ".join(dict.fromkeys(it.kind for it in more))))
+            faults.append(
+                Message("Also found: {kinds}.", kinds=", ".join(dict.fromkeys(it.kind for it in more)))
+            )
         if self.run.halted and faults:  # its values say nothing more
             return faults
         if self.wrong_values:
             faults += self.launch.faults(self.arguments, self.names)
         elif faults:
-            faults.append(Kernels.NO_EXCUSE())
+            faults.append(Message("The values are right this time, which does not excuse a finding."))
         if faults:
             return faults + self.time()
         if slow := self._speed_faults():
@@ -61,7 +63,7 @@ class Trial:
     def time(self) -> list[Line]:
         if self.launch.budget_us is None or self.run.halted:
             return []
-        return [Kernels.TIME(time_us=self.run.duration_us, budget_us=self.launch.budget_us)]
+        return [against_budget(time_us=self.run.duration_us, budget_us=self.launch.budget_us)]
 
     def symptom(self) -> object:
         """Equal for two kernels that fail in one way. A slow one must be slow for the same reasons."""
@@ -79,18 +81,33 @@ class Trial:
         run, replayed = self.run, iter(self.run.replay())
         again = [next(replayed) if isinstance(it, np.ndarray) else it for it in self.arguments]
         if self.launch.faults(again, []):  # within its tolerance, since a replay sums in another order
-            return Kernels.ON_THE_HOST()
+            return Message(
+                "The output was computed on the host: the kernel's own instructions do not produce it."
+            )
         data_bytes = self.launch.largest_bytes
         if 2 * _computed_bytes(run) < min(_computed_bytes(ours), data_bytes):
-            return Kernels.IN_PYTHON()
+            return Message(
+                "The arithmetic was done in Python, on the host or the scalar unit. Use the vector or Cube unit."
+            )
         if 2 * (_scalar_bytes(run) - _scalar_bytes(ours)) > data_bytes:
-            return Kernels.ONE_BY_ONE()
+            return Message(
+                "The scalar unit moves the data, one element at a time. Use copies, which move whole blocks."
+            )
         # Where the cores' results are combined, one of them may well store it all.
         by_loads = self.launch.combines
         fair, largest = max(_largest_share(ours, by_loads), 1 / run.cores), _largest_share(run, by_loads)
         if largest > min(2 * fair, (1 + fair) / 2):
-            code = Kernels.ONE_CORE_LOADS if by_loads else Kernels.ONE_CORE_STORES
-            return code(share=largest, cores=run.cores)
+            if by_loads:
+                return Message(
+                    "One core loads {share:.0%} of the data. Share the work among all {cores} cores.",
+                    share=largest,
+                    cores=run.cores,
+                )
+            return Message(
+                "One core stores {share:.0%} of the output. Share the work among all {cores} cores.",
+                share=largest,
+                cores=run.cores,
+            )
         return None
 
     @property
@@ -101,11 +118,22 @@ class Trial:
         launch, run = self.launch, self.run
         faults: list[Line] = []
         if launch.min_overlap and run.overlap < launch.min_overlap:
-            faults.append(Kernels.LITTLE_OVERLAP(overlap=run.overlap, least=launch.min_overlap))
+            faults.append(
+                Message(
+                    "The pipes overlap too little: they hide {overlap:.0%} of the time that could be hidden, "
+                    "and this exercise asks for {least:.0%}.",
+                    overlap=run.overlap,
+                    least=launch.min_overlap,
+                )
+            )
         if self._is_over_budget:
             faults.append(
-                Kernels.OVER_BUDGET(
-                    time_us=run.duration_us, budget_us=launch.budget_us, bottleneck=tr(run.bottleneck)
+                Message(
+                    "Over the time budget: the model gives {time_us:.2f} us, and the budget is {budget_us:g} us. "
+                    "The bottleneck: {bottleneck}.",
+                    time_us=run.duration_us,
+                    budget_us=launch.budget_us,
+                    bottleneck=tr(run.bottleneck),
                 )
             )
         return faults
@@ -116,16 +144,37 @@ class Trial:
         places: dict[str, set[int]] = {}  # on the chip, for each array
         for each in self.run.traces[0].program:
             if self.launch.flags_only and each.op is BARRIER and each.params is None:
-                return [Kernels.BARRIER(line=each.line)]
+                return [
+                    Message(
+                        "The barrier at line {line} is safe, but it stops every pipe. Use flags alone.",
+                        line=each.line,
+                    )
+                ]
             if self.launch.vectors_only and each.op is GET_VALUE:
-                return [Kernels.SCALAR_READ(line=each.line)]
+                return [
+                    Message(
+                        "The values are right, but line {line} reads one with get_value. Keep them all in UB.",
+                        line=each.line,
+                    )
+                ]
             if least > 1 and (gm := each.gm_access):
                 starts = (access.start for access in each.reads + each.writes if access.memory.on_chip)
                 places.setdefault(gm.name, set()).update(starts)
         if most is not None and (calls := len(self.run.traces[0].by_pipe[Pipe.V])) > most:
-            return [Kernels.MANY_CALLS(calls=calls, most=most)]
+            return [
+                Message(
+                    "The values are right, but take {calls} vector calls, and this exercise allows {most}.",
+                    calls=calls,
+                    most=most,
+                )
+            ]
         return [
-            Kernels.FEW_BUFFERS(name=name, used=len(starts), least=least)
+            Message(
+                "Too few buffers: the tiles of {name} use {used}, and this exercise asks for {least}.",
+                name=name,
+                used=len(starts),
+                least=least,
+            )
             for name, starts in places.items()
             if len(starts) < least
         ]

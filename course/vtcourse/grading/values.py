@@ -12,7 +12,7 @@ import numpy as np
 from vtcourse.grading.base import Exercise, Failure, Success, Wrong
 from vtcourse.grading.comparing import brief, difference
 from vtcourse.grading.guard import Guard, MisbehavedError
-from vtcourse.grading.words import Line, Sorts, Values
+from vtcourse.grading.words import Line
 from vtlib.messages import Message
 
 _QUALIFIERS = re.compile(r"^([a-z]\w*(\.|::))*(pipe_)?")
@@ -34,17 +34,28 @@ class Predict(Exercise):
             return None
         given = brief(answer)
         if _form(mine) != _form(ours):
-            said = Values.WRONG_TYPE(wanted=_form(ours), given=given)
+            said = Message(
+                "Wrong type: the answer is {wanted}, and {given} is not.", wanted=_form(ours), given=given
+            )
         elif isinstance(ours, float):
-            said = (Values.TOO_HIGH if mine > ours else Values.TOO_LOW)(given=given)
+            said = Message("{given} is too high." if mine > ours else "{given} is too low.", given=given)
         elif isinstance(ours, tuple):
             *others, last = (
                 str(i + 1) for i in range(len(ours)) if difference(mine[i], ours[i], self.rtol) is not None
             )
-            code = Values.WRONG_PARTS if others else Values.WRONG_PART
-            said = code(given=given, others=", ".join(others), last=last, n=len(ours))
+            said = Message(
+                "{given} is not right. Look again at part {last} of {n}.", given=given, last=last, n=len(ours)
+            )
+            if others:
+                said = Message(
+                    "{given} is not right. Look again at parts {others} and {last} of {n}.",
+                    given=given,
+                    others=", ".join(others),
+                    last=last,
+                    n=len(ours),
+                )
         else:
-            said = Values.NOT_RIGHT(given=given)
+            said = Message("{given} is not right.", given=given)
         return Failure(said, symptom=mine)
 
     def _resembles(self, answer: Any, failure: Failure, wrong: Wrong) -> bool:
@@ -73,7 +84,11 @@ class Design(Exercise):
         except MisbehavedError as error:
             form = type(self.solution()).__name__
             return Failure(
-                Values.UNREADABLE(form=form, error=error.about(Values.READING(given=brief(answer))))
+                Message(
+                    "Wrong type or form: this takes a {form}. {error}",
+                    form=form,
+                    error=error.about(Message("Reading {given}", given=brief(answer))),
+                )
             )
         if fault is None:
             return None
@@ -116,6 +131,11 @@ def _loosely(value: Any) -> Any:
 
 def _form(value: object) -> Message:
     if isinstance(value, tuple | dict):
-        return (Sorts.TUPLE_OF if isinstance(value, tuple) else Sorts.DICT_OF)(n=len(value))
-    forms = {float: Sorts.NUMBER, str: Sorts.TEXT, bool: Sorts.BOOL, frozenset: Sorts.SET}
-    return forms.get(type(value), Sorts.OTHER)(name=type(value).__name__)
+        return Message("a tuple of {n}" if isinstance(value, tuple) else "a dict of {n}", n=len(value))
+    forms = {
+        float: Message("a number"),
+        str: Message("text"),
+        bool: Message("True or False"),
+        frozenset: Message("a set"),
+    }
+    return forms.get(type(value), Message("a {name}", name=type(value).__name__))

@@ -12,12 +12,17 @@ from vtcourse.grading import Exercise
 from vtcourse.grading.base import Success
 from vtcourse.grading.guard import Guard, namespace_of
 from vtcourse.grading.starters import Starter, is_blank
-from vtcourse.grading.words import Line, Verdicts, written
+from vtcourse.grading.words import STUCK, Line, written
 from vtlib.emulator.run import Run
 from vtlib.hardware import whole_number
-from vtlib.messages import fill, sentences, tr, translated
+from vtlib.messages import N_, Message, fill, sentences, tr, translated
 
 Status = Literal["passed", "failed", "not attempted"]
+_HEADINGS = {
+    "passed": N_("{name}: passed. {message}"),
+    "failed": N_("{name}: failed.\n{message}"),
+    "not attempted": N_("{name}: not attempted. {message}"),
+}
 _hints_given: Counter[str] = Counter()
 
 
@@ -44,8 +49,7 @@ class Verdict:
         return self.passed
 
     def __repr__(self) -> str:
-        code = {"passed": Verdicts.PASSED, "failed": Verdicts.FAILED}.get(self.status, Verdicts.NOT_ATTEMPTED)
-        return str(code(name=self.name, message=self.message))
+        return str(Message(_HEADINGS[self.status], name=self.name, message=self.message))
 
     def _ipython_display_(self) -> None:
         from IPython.display import display
@@ -78,23 +82,34 @@ def grade(exercise: Exercise, answer: object, starter: Starter | None = None) ->
     def verdict(status: Status, *said: Line, picture: object = None) -> Verdict:
         return Verdict(exercise.name, status, written(said), picture, said)
 
-    stuck = Verdicts.STUCK(name=exercise.name)
-    blank = verdict("not attempted", Verdicts.WRITE_IT(stuck=stuck))
+    stuck = Message(STUCK, name=exercise.name)
+    blank = verdict(
+        "not attempted", Message("Write your answer and run the cell again. {stuck}", stuck=stuck)
+    )
     if is_blank(answer):
         return blank
     guard = Guard(exercise.seconds, namespace_of(answer))
     outcome = exercise.assess(answer, guard)
     lines, picture = list(outcome.lines), outcome.picture
     if isinstance(outcome, Success):
-        return verdict("passed", *lines, Verdicts.EXPLAINED(name=exercise.name), picture=picture)
+        return verdict(
+            "passed",
+            *lines,
+            Message('vtlib.solution("{name}") explains our answer.', name=exercise.name),
+            picture=picture,
+        )
     # Only now: someone who works in the shipped notebooks has saved a right answer over the starter.
     if starter is not None and exercise.is_untouched(answer, starter):
-        lines = [Verdicts.AS_IT_STANDS(), *lines, Verdicts.MEND_IT(stuck=stuck)]
+        lines = [
+            Message("This is what the starter does as it stands."),
+            *lines,
+            Message("Mend it and run the cell again. {stuck}", stuck=stuck),
+        ]
         return blank if starter.has_gaps else verdict("not attempted", *lines, picture=picture)
     if guard.printed:
-        lines += [Verdicts.PRINTED(), textwrap.indent(guard.printed, "    ")]
+        lines += [Message("It printed:"), textwrap.indent(guard.printed, "    ")]
     if cause := exercise.misconception(answer, outcome):
-        lines.append(Verdicts.LIKELY_CAUSE(cause=_prose(cause, columns=10_000)))
+        lines.append(Message("A likely cause: {cause}", cause=_prose(cause, columns=10_000)))
     return verdict("failed", *lines, stuck, picture=picture)
 
 

@@ -18,7 +18,7 @@ from vtcourse.grading import (
     random_array,
 )
 from vtlib import asc
-from vtlib.messages import Message, Words
+from vtlib.messages import Message
 
 TENSOR_BYTES = 24 * 1024
 ROOM_BYTES = 96 * 1024
@@ -61,30 +61,36 @@ def layout_of(addresses: dict[str, int]) -> vtlib.UBLayout:
     return vtlib.UBLayout(vtlib.chip(), 1, (("z", "x", "y"),), dict.fromkeys("xyz", TENSOR_BYTES), starts)
 
 
-class Faults(Words):
-    WRONG_KEYS = 'Give one address each for "x", "y" and "z".'
-    UNALIGNED = "An address is a whole number of bytes, and a multiple of 32. That of {name} is {start!r}."
-    TOO_FAR = "{name} ends at byte {end}, past the first 96 KiB ({room})."
-    OVERLAP = "{one} and {other} overlap: each takes {size} bytes."
-    READ_READ = "There is a read-read conflict: x and y are read from the same bank groups."
-    READ_WRITE = "There is a read-write conflict: z is written to a bank that is being read."
-
-
 def judge_layout(addresses: dict[str, int]) -> Message | None:
     if set(addresses) != set("xyz"):
-        return Faults.WRONG_KEYS()
+        return Message('Give one address each for "x", "y" and "z".')
     for name, start in addresses.items():
         if not isinstance(start, Integral) or start < 0 or start % 32:
-            return Faults.UNALIGNED(name=name, start=start)
+            return Message(
+                "An address is a whole number of bytes, and a multiple of 32. That of {name} is {start!r}.",
+                name=name,
+                start=start,
+            )
         if start + TENSOR_BYTES > ROOM_BYTES:
-            return Faults.TOO_FAR(name=name, end=start + TENSOR_BYTES, room=ROOM_BYTES)
+            return Message(
+                "{name} ends at byte {end}, past the first 96 KiB ({room}).",
+                name=name,
+                end=start + TENSOR_BYTES,
+                room=ROOM_BYTES,
+            )
     for one, other in combinations("xyz", 2):
         if abs(addresses[one] - addresses[other]) < TENSOR_BYTES:
-            return Faults.OVERLAP(one=one, other=other, size=TENSOR_BYTES)
+            return Message(
+                "{one} and {other} overlap: each takes {size} bytes.", one=one, other=other, size=TENSOR_BYTES
+            )
     conflicts = layout_of(addresses).conflicts
     if "read-read" in conflicts:
-        return Faults.READ_READ()
-    return Faults.READ_WRITE() if conflicts else None
+        return Message("There is a read-read conflict: x and y are read from the same bank groups.")
+    return (
+        Message("There is a read-write conflict: z is written to a bank that is being read.")
+        if conflicts
+        else None
+    )
 
 
 EXERCISES = [

@@ -5,7 +5,7 @@ from numbers import Integral
 
 import vtlib
 from vtcourse.grading import Design, Edit, Function, Wrong
-from vtlib.messages import Message, Words
+from vtlib.messages import Message
 
 KIB = 1024
 
@@ -29,28 +29,25 @@ def hard_shape() -> tuple[int, int, int]:
     return 32, 4096, 4096
 
 
-class Faults(Words):
-    NO_SHAPE = "The shape must be three positive whole numbers: (m, n, k)."
-    GREEDY_ILLEGAL = "The greedy tile must be legal, and this one is not. {violation}."
-    GREEDY_TOO_GOOD = (
-        "Greedy's {greedy.base_m} x {greedy.base_n} reads {ratio:.2f} times as much as the repaired "
-        "{repaired.base_m} x {repaired.base_n}, and 1.8 is wanted."
-    )
-    NO_TILE = "The result must be two positive whole numbers: (step_m, step_n)."
-    ILLEGAL = "That tile is illegal. {violation}."
-    READS_MORE = "That tile is legal, but reads {ratio:.2f} times as much as ours: 1.15 is the most."
-
-
 def judge_shape(shape: tuple[int, int, int]) -> Message | None:
     if len(shape) != 3 or not all(isinstance(side, Integral) and side > 0 for side in shape):
-        return Faults.NO_SHAPE()
+        return Message("The shape must be three positive whole numbers: (m, n, k).")
     m, n, k = shape
     popular, mended = vtlib.greedy_cube(m, n, k).tiling, vtlib.repaired_cube(m, n, k, cores=1).tiling
     if popular.violations:
-        return Faults.GREEDY_ILLEGAL(violation=popular.violations[0])
+        return Message(
+            "The greedy tile must be legal, and this one is not. {violation}.",
+            violation=popular.violations[0],
+        )
     ratio = popular.gm_read_bytes / mended.gm_read_bytes
     if ratio < 1.8:
-        return Faults.GREEDY_TOO_GOOD(greedy=popular, repaired=mended, ratio=ratio)
+        return Message(
+            "Greedy's {greedy.base_m} x {greedy.base_n} reads {ratio:.2f} times as much as the repaired "
+            "{repaired.base_m} x {repaired.base_n}, and 1.8 is wanted.",
+            greedy=popular,
+            repaired=mended,
+            ratio=ratio,
+        )
     return None
 
 
@@ -78,12 +75,14 @@ def tiling_of(tile: tuple[int, int], m: int, n: int, step_k: int) -> vtlib.CubeT
 
 def judge_repair(tile: tuple[int, int], m: int, n: int, step_k: int) -> Message | None:
     if len(tile) != 2 or not all(isinstance(side, Integral) and side > 0 for side in tile):
-        return Faults.NO_TILE()
+        return Message("The result must be two positive whole numbers: (step_m, step_n).")
     tiling, ours = tiling_of(tile, m, n, step_k), tiling_of(repaired(m, n, step_k), m, n, step_k)
     if tiling.violations:
-        return Faults.ILLEGAL(violation=tiling.violations[0])
+        return Message("That tile is illegal. {violation}.", violation=tiling.violations[0])
     if (ratio := tiling.gm_read_bytes / ours.gm_read_bytes) > 1.15:
-        return Faults.READS_MORE(ratio=ratio)
+        return Message(
+            "That tile is legal, but reads {ratio:.2f} times as much as ours: 1.15 is the most.", ratio=ratio
+        )
     return None
 
 

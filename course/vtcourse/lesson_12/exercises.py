@@ -15,10 +15,10 @@ from vtcourse.grading import (
     Wrong,
     random_array,
 )
-from vtcourse.grading.words import Kernels
+from vtcourse.grading.words import against_budget
 from vtlib import asc
 from vtlib.kernels.cube_moves import to_gm, to_l0a, to_l0b, to_l1
-from vtlib.messages import Message, Words
+from vtlib.messages import Message
 
 BUDGET_US = 58
 
@@ -102,27 +102,23 @@ def even_shares() -> vtlib.CubeTiling:
     )
 
 
-class Faults(Words):
-    NO_TILING = "Wrong type: this takes a CubeTiling, not {given}."
-    ANOTHER_PROBLEM = "That is another problem: {name} must stay {given}."
-    ILLEGAL = "That tiling is illegal. {violation}."
-    OVER_BUDGET = (
-        "Over the budget: {tiling.duration_us:.1f} us against {budget_us}. The bottleneck is "
-        "{tiling.bottleneck}, with {tiles} tiles on {tiling.used_cores} cores."
-    )
-
-
 def judge_tiling(tiling: vtlib.CubeTiling) -> Message | None:
     if not isinstance(tiling, vtlib.CubeTiling):
-        return Faults.NO_TILING(given=type(tiling).__name__)
+        return Message("Wrong type: this takes a CubeTiling, not {given}.", given=type(tiling).__name__)
     for name in ("m", "n", "k", "dtype", "chip", "b_transposed"):
         if getattr(tiling, name) != (given := getattr(even_shares(), name)):
-            return Faults.ANOTHER_PROBLEM(name=name, given=given)
+            return Message("That is another problem: {name} must stay {given}.", name=name, given=given)
     if tiling.violations:
-        return Faults.ILLEGAL(violation=tiling.violations[0])
+        return Message("That tiling is illegal. {violation}.", violation=tiling.violations[0])
     if tiling.duration_us > BUDGET_US:
         down, across, _ = tiling.tiles
-        return Faults.OVER_BUDGET(tiling=tiling, budget_us=BUDGET_US, tiles=down * across)
+        return Message(
+            "Over the budget: {tiling.duration_us:.1f} us against {budget_us}. The bottleneck is "
+            "{tiling.bottleneck}, with {tiles} tiles on {tiling.used_cores} cores.",
+            tiling=tiling,
+            budget_us=BUDGET_US,
+            tiles=down * across,
+        )
     return None
 
 
@@ -202,7 +198,7 @@ EXERCISES = [
         name="matmul-budget",
         solution=even_shares,
         judge=judge_tiling,
-        praise=lambda tiling: Kernels.TIME(time_us=tiling.duration_us, budget_us=BUDGET_US),
+        praise=lambda tiling: against_budget(time_us=tiling.duration_us, budget_us=BUDGET_US),
         picture=lambda tiling: tiling,
         wrong=[
             Wrong(

@@ -20,7 +20,7 @@ from vtcourse.grading.words import Line
 from vtlib import asc
 from vtlib.asc.kernel import Kernel
 from vtlib.hardware import DType, align_up, ceil_div
-from vtlib.messages import Words, tr
+from vtlib.messages import Message, tr
 from vtlib.tiling.vector import tile_vector
 from vtlib.tools.export import pyasc_module, unportable
 
@@ -54,10 +54,6 @@ def launch_twice(rng: np.random.Generator, length: int, cores: int, tile: int, d
     return Launch(x, Output(x + x), length, share, tile, cores=cores)
 
 
-class Unportable(Words):
-    NOT_YET = "It runs right, but cannot be exported yet."
-
-
 @dataclass(frozen=True, kw_only=True)
 class PortableKernel(KernelExercise):
     def source_faults(self, kernel: Kernel) -> list[Line]:
@@ -69,7 +65,7 @@ class PortableKernel(KernelExercise):
             if isinstance(error.__cause__, OSError):  # typed at a prompt, so only its names can be read
                 names = {"min", "max", "print", "np"}.intersection(kernel.function.__code__.co_names)
                 faults = [tr("pyasc has no `{name}`.", name=name) for name in sorted(names)]
-        return faults and [Unportable.NOT_YET(), *faults]
+        return faults and [Message("It runs right, but cannot be exported yet."), *faults]
 
 
 def trace(index: int, shares: Sequence[int], tile: int) -> tuple[int, int, bool]:

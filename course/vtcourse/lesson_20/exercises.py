@@ -6,9 +6,9 @@ import numpy as np
 
 import vtlib
 from vtcourse.grading import Design, Edit, Function, Predict, Wrong
-from vtcourse.grading.words import Kernels
+from vtcourse.grading.words import against_budget
 from vtlib.kernels.softmax import run_softmax
-from vtlib.messages import Message, Words
+from vtlib.messages import Message
 
 BUDGET_US = 6.5
 SETTINGS = {"cores", "tile", "buffers"}
@@ -23,33 +23,34 @@ def lines_touched(rows: int, row_bytes: int, pitch_bytes: int) -> int:
     return sum((start + row_bytes - 1) // 512 - start // 512 + 1 for start in starts)
 
 
-class Faults(Words):
-    NO_SETTING = "This takes a dict of cores, tile and buffers, such as a sweep's best, not {given}."
-    REFUSED = "That setting cannot run: {why}."
-    OVER_BUDGET = (
-        "Over the budget: the model gives {run.duration_us:.2f} us against {budget_us}. "
-        "Tiles on the busiest core: {tiles}. Waves: {waves}."
-    )
-
-
 def timed(setting: dict[str, Any]) -> vtlib.Run:
     return run_softmax(np.empty((440, 1500), np.float16), chip="910B3", values=False, **setting)[1]
 
 
 def judge_setting(setting: Any) -> Message | None:
     if not isinstance(setting, dict) or not setting.keys() <= SETTINGS:
-        return Faults.NO_SETTING(given=list(setting) if isinstance(setting, dict) else type(setting).__name__)
+        return Message(
+            "This takes a dict of cores, tile and buffers, such as a sweep's best, not {given}.",
+            given=list(setting) if isinstance(setting, dict) else type(setting).__name__,
+        )
     try:
         run = timed(setting)
     except (TypeError, ValueError) as refusal:
-        return Faults.REFUSED(why=refusal)
+        return Message("That setting cannot run: {why}.", why=refusal)
     if run.duration_us <= BUDGET_US:
         return None
     tiles, waves = (
         len(run.traces[0].by_pipe[vtlib.hardware.Pipe.MTE3]),
         -(-run.cores // run.chip.vector_cores),
     )
-    return Faults.OVER_BUDGET(run=run, budget_us=BUDGET_US, tiles=tiles, waves=waves)
+    return Message(
+        "Over the budget: the model gives {run.duration_us:.2f} us against {budget_us}. "
+        "Tiles on the busiest core: {tiles}. Waves: {waves}.",
+        run=run,
+        budget_us=BUDGET_US,
+        tiles=tiles,
+        waves=waves,
+    )
 
 
 EXERCISES = [
@@ -58,7 +59,7 @@ EXERCISES = [
         solution=two_even_tiles,
         judge=judge_setting,
         picture=timed,
-        praise=lambda setting: Kernels.TIME(time_us=timed(setting).duration_us, budget_us=BUDGET_US),
+        praise=lambda setting: against_budget(time_us=timed(setting).duration_us, budget_us=BUDGET_US),
         wrong=[
             Wrong({"cores": 48, "tile": 9216, "buffers": 1}, says="Waves: 2"),
             Wrong({"cores": 40, "tile": 15_360, "buffers": 1}, says="Tiles on the busiest core: 2"),
