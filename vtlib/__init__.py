@@ -30,6 +30,7 @@ else:
         return getattr(import_module("vtlib.cpp" if name == "ascendc" else "vtcourse"), name)
 
 
+__version__ = "0.1.0"
 __all__ = [
     "Chip",
     "CubeSearch",

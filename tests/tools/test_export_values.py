@@ -147,3 +147,12 @@ def test_mmad_keeps_its_sizes(export, given):
         "32",
         "48",
     ]
+
+
+@pytest.mark.parametrize(
+    ("cell", "error"), [("TILE = 1 // 0", "ZeroDivisionError"), ("TILE = exit_now()", "SystemExit")]
+)
+def test_a_definition_that_raises_is_quoted(tmp_path, refusal, cell, error):
+    said = refusal("export", notebook(tmp_path, f"from sys import exit as exit_now\n{cell}"))
+    assert f"raised {error}" in said
+    assert f"`{cell}`" in said

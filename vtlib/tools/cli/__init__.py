@@ -6,12 +6,12 @@ import sys
 from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import ExitStack
-from importlib import metadata
 
 from vtcourse import commands as course
+from vtlib import __version__
 from vtlib.messages import tr
 from vtlib.tools.cli import export, plan, run, sample, verify
-from vtlib.tools.cli.arguments import Parser
+from vtlib.tools.cli.arguments import Parser, path
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -43,7 +43,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _parse(words: list[str]) -> Namespace:
     """`run` is the command's function, and `extra` what goes on to JupyterLab or to a program."""
     parser = Parser(prog="vtlib", description=tr("Learn Ascend C tiling on any laptop, with no NPU."))
-    parser.add_argument("--version", action="version", version=f"vtlib {metadata.version('vtlib')}")
+    parser.add_argument("--version", action="version", version=f"vtlib {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     parser.set_defaults(run=lambda _: parser.print_help())
     for module in (course, sample, plan, run, verify, export):
@@ -51,7 +51,7 @@ def _parse(words: list[str]) -> Namespace:
     end = words.index("--") if words[:1] == ["run"] and "--" in words else len(words)
     options, extra = parser.parse_known_args(words[:end])
     if options.command == "run" and not any(word.startswith("-") for word in extra):
-        options.files += extra  # as with a compiler, files may follow flags
+        options.files += map(path, extra)  # as with a compiler, files may follow flags
         extra = words[end + 1 :]
     elif extra and options.command != "lab":
         parser.error(tr("unrecognized arguments: {words}", words=" ".join(extra)))

@@ -2,7 +2,6 @@
 
 import sys
 from argparse import Namespace
-from pathlib import Path
 
 from vtlib import hardware
 from vtlib.asc import NotEmulatedError
@@ -11,19 +10,28 @@ from vtlib.cpp.program import Program
 from vtlib.emulator.launch import INSTRUCTION_LIMIT, InstructionLimitError, Settings
 from vtlib.emulator.run import Run
 from vtlib.messages import tr
-from vtlib.tools.cli.arguments import Commands, command, size
+from vtlib.tools.cli.arguments import Commands, command, path, size
 
 
 def add_commands(commands: Commands) -> None:
     parser = command(commands, run)
     parser.epilog = tr("The program gets whatever follows --. It is native code, and runs with your rights.")
     add = parser.add_argument
-    add("files", nargs="+", metavar="FILE", help=tr("an .asc or .cpp file; one of them has main"))
+    add("files", type=path, nargs="+", metavar="FILE", help=tr("an .asc or .cpp file; one of them has main"))
     add("-D", dest="defines", action="append", default=[], metavar="NAME=VALUE", help=tr("define a macro"))
-    add("-I", dest="includes", action="append", default=[], metavar="DIR", help=tr("a folder of headers"))
-    add("--chip", default=hardware.chip().name, metavar="NAME", help=tr("default: %(default)s"))
+    add(
+        "-I",
+        dest="includes",
+        type=path,
+        action="append",
+        default=[],
+        metavar="DIR",
+        help=tr("a folder of headers"),
+    )
+    add("--chip", default=hardware.DEFAULT_CHIP, metavar="NAME", help=tr("default: %(default)s"))
     add(
         "--trace",
+        type=path,
         metavar="FILE",
         help=tr("save a timeline for Perfetto; later launches get FILE-2 and so on"),
     )
@@ -39,20 +47,18 @@ def run(options: Namespace) -> int:
     )
     defines = {
         name: value if equals else None
-        for name, equals, value in (it.partition("=") for it in options.defines)
+        for name, equals, value in (text.partition("=") for text in options.defines)
     }
-    files, includes = ([Path(it).expanduser() for it in names] for names in (options.files, options.includes))
     verdicts: list[bool] = []
 
     def report(launch: Run) -> None:
         verdicts.append(launch.ok)
         print(launch)
-        if options.trace:
-            path = Path(options.trace).expanduser()
-            launch.save_trace(path.with_stem(f"{path.stem}-{len(verdicts)}") if len(verdicts) > 1 else path)
+        if file := options.trace:
+            launch.save_trace(file.with_stem(f"{file.stem}-{len(verdicts)}") if len(verdicts) > 1 else file)
 
     try:
-        Program(files, defines, includes, settings).run(options.extra, report)
+        Program(options.files, defines, options.includes, settings).run(options.extra, report)
     except (CompileError, NotEmulatedError) as error:
         print(error, file=sys.stderr)
         return 2

@@ -9,6 +9,7 @@ from contextlib import contextmanager, redirect_stdout
 from enum import Enum
 from numbers import Number
 from pathlib import Path
+from traceback import extract_tb
 from types import FunctionType, ModuleType
 from typing import Any, NoReturn
 
@@ -36,7 +37,12 @@ def find_kernel(path: Path, name: str | None = None) -> Any:
         with _importing_as(path), redirect_stdout(io.StringIO()):
             kernel = _last_value(available, name, path.name)
     except (Exception, SystemExit) as error:
-        what = f"{type(error).__name__}: {error}"
+        lines = [
+            f"`{frame.line}`"
+            for frame in extract_tb(error.__traceback__)
+            if frame.filename.startswith(f"<{path.name}")
+        ]
+        what = " ".join([f"{type(error).__name__}: {error}", *lines[-1:]])
         raise ValueError(
             tr("defining {name} from {path} raised {what}", name=name, path=path, what=what)
         ) from error
