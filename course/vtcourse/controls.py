@@ -1,6 +1,5 @@
 """An explorer's controls. Each has a `value`, a `description` and the `positions` that it can be moved to."""
 
-import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
@@ -12,6 +11,7 @@ import ipywidgets as widgets
 import traitlets
 
 from vtlib.messages import tr
+from vtlib.tools.numbers import parse_number
 from vtlib.views import style
 
 Options: TypeAlias = Iterable[Any] | Mapping[str, Any]
@@ -116,13 +116,10 @@ class Slider(widgets.HBox):  # type: ignore[misc]
 def read_number(text: str) -> float | str:
     """The number in `100,000`, `100_000`, `1e5` or `0x100`, in any keyboard's digits; or else the text."""
     plain = unicodedata.normalize("NFKC", text).strip().replace("−", "-")
-    if re.fullmatch(r"[-+]?[1-9]\d{0,2}([, ]\d{3})+(\.\d*)?", plain):
-        plain = re.sub("[, ]", "", plain)
     try:
-        number = float(int(plain, 16) if plain.lower().startswith("0x") else plain)
-    except (ValueError, OverflowError):
+        return int(plain, 16) if plain.lower().startswith("0x") else parse_number(plain.replace(" ", ","))
+    except (ValueError, ArithmeticError):
         return text
-    return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
 def not_among(label: str, value: object, options: Iterable[object]) -> str:

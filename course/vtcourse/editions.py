@@ -6,6 +6,7 @@ import posixpath
 import re
 from contextlib import suppress
 from pathlib import PurePosixPath
+from typing import Any
 
 from vtcourse import catalog
 from vtlib.messages.catalogues import LANGUAGES
@@ -27,12 +28,22 @@ def edition(language: str) -> dict[str, bytes]:
 def fingerprint(place: str, content: bytes) -> str:
     """It changes when someone edits a file, and not when they run it, or save it on another system."""
     if place.endswith(".ipynb"):
-        with suppress(ValueError, KeyError, TypeError):  # a damaged one is told by its bytes
-            cells = [(it["cell_type"], "".join(it["source"]).rstrip()) for it in json.loads(content)["cells"]]
-            content = json.dumps(
-                [it for it in cells if it[1]]
-            ).encode()  # running the last cell adds an empty one
+        with suppress(ValueError, KeyError, TypeError, AttributeError):  # a damaged one is told by its bytes
+            cells = [
+                (cell["cell_type"], source, *_marks(cell))
+                for cell in json.loads(content)["cells"]
+                if (source := "".join(cell["source"]).rstrip())  # running the last cell adds an empty one
+            ]
+            content = json.dumps(cells).encode()
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
+
+
+def _marks(cell: dict[str, Any]) -> list[str]:
+    """Its tags and its place in a slide show. JupyterLab adds empty ones by itself."""
+    metadata = cell.get("metadata", {})
+    return [
+        mark for mark in (*metadata.get("tags", []), metadata.get("slideshow", {}).get("slide_type")) if mark
+    ]
 
 
 def _shipped() -> list[str]:

@@ -32,6 +32,10 @@ def _taking_settings(make: Callable[..., Explorer]) -> Callable[..., Explorer]:
             raise TypeError(tr("{name} takes only these: {names}", name=make.__name__, names=names))
         if settings := dict(zip(others, values[len(own) :], strict=False), **named):
             explorer.set(**settings)
+        if isinstance(
+            explorer.refusal, KeyboardInterrupt
+        ):  # in a cell, Stop must stop the cells after it too
+            raise explorer.refusal
         return explorer
 
     return start

@@ -80,10 +80,11 @@ def populate(folder: Path, language: str | None = None) -> tuple[list[Path], lis
 
 def outdated(folder: Path) -> tuple[list[str], list[str]]:
     """The places of the files that have a newer version: those that are not edited, and those that are."""
-    notes, first_release = Notes.read(folder), json.loads(_FIRST_RELEASE.read_bytes())
-    unedited, edited = [], []
+    notes = Notes.read(folder)
+    first_release = json.loads(_FIRST_RELEASE.read_bytes())
+    unedited, edited = in_another_language(folder), []
     for place, content in edition(notes.language).items():
-        if (path := folder / place).is_file():
+        if (path := folder / place).is_file() and place not in unedited:
             theirs, ours = fingerprint(place, path.read_bytes()), fingerprint(place, content)
             given = notes.files.get(place, first_release.get(place))
             if theirs != ours and theirs in (given, first_release.get(place)) and not path.is_symlink():
@@ -93,14 +94,36 @@ def outdated(folder: Path) -> tuple[list[str], list[str]]:
     return unedited, edited
 
 
+def in_another_language(folder: Path) -> list[str]:
+    """The places of unedited files of an edition that is not the folder's, as a switch that is cut short leaves."""
+    notes = Notes.read(folder)
+    own = edition(notes.language)
+    places = []
+    for language in set(LANGUAGES) - {notes.language}:
+        for place, content in edition(language).items():
+            if (path := folder / place).is_file() and not path.is_symlink() and content != own.get(place):
+                theirs = fingerprint(place, path.read_bytes())
+                is_left_over = place not in own and theirs == notes.files.get(place)
+                if is_left_over or theirs == fingerprint(place, content):
+                    places.append(place)
+    return places
+
+
 def renew(folder: Path) -> tuple[list[str], list[str]]:
     """Replace the outdated files that are not edited. Returns what `outdated` found."""
-    notes, (unedited, edited) = Notes.read(folder), outdated(folder)
+    notes = Notes.read(folder)
+    unedited, edited = outdated(folder)
     files = edition(notes.language)
-    for place in unedited:
-        replace(folder / place, files[place])
-        notes.files[place] = fingerprint(place, files[place])
-    notes.save(folder)
+    try:
+        for place in unedited:
+            if place in files:
+                replace(folder / place, files[place])
+                notes.files[place] = fingerprint(place, files[place])
+            else:  # only another edition has such a page
+                (folder / place).unlink()
+                notes.files.pop(place, None)
+    finally:
+        notes.save(folder)
     return unedited, edited
 
 

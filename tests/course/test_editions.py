@@ -6,7 +6,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from vtcourse import catalog, progress
+from vtcourse import catalog, folder, progress
 from vtlib.messages import catalogues
 
 
@@ -76,3 +76,57 @@ def test_an_upgrade_renews_only_what_is_unedited(vtlib_command, refusal, shipped
     assert "vtlib reset 01-b.ipynb" in vtlib_command("upgrade", "mine").out
     assert ["新" in read(name) for name in ("00-a.ipynb", "01-b.ipynb", "02-c.ipynb")] == [True, False, True]
     assert "not a folder of lessons" in refusal("upgrade", "elsewhere")
+
+
+@pytest.mark.parametrize("then", [("init", "mine", "--lang", "en"), ("init", "mine", "--lang", "zh")])
+@pytest.mark.parametrize("had", [False, True], ids=["first", "switch"])
+def test_a_change_of_language_that_is_cut_short_is_finished_or_undone(vtlib_command, monkeypatch, had, then):
+    if had:
+        vtlib_command("init", "mine")
+
+    def until_the_second_lesson(write_file):
+        def interrupted(path, content):
+            if path.name != "00-a.ipynb" and "一" in read("00-a.ipynb"):  # not even the notes are saved
+                raise KeyboardInterrupt
+            return write_file(path, content)
+
+        return lambda path, content: (interrupted if Path("mine/00-a.ipynb").exists() else write_file)(
+            path, content
+        )
+
+    with monkeypatch.context() as patch:
+        for name in ("create", "replace"):
+            patch.setattr(folder, name, until_the_second_lesson(getattr(folder, name)))
+        vtlib_command("init", "mine", "--lang", "zh")
+    assert "一" in read("00-a.ipynb")
+    assert "vtlib reset" not in vtlib_command(*then).out
+    first, second = ("first", "second") if then[-1] == "en" else ("一", "二")
+    assert first in read("00-a.ipynb")
+    assert second in read("01-b.ipynb")
+
+
+@pytest.mark.parametrize(
+    ("metadata", "is_work"),
+    [
+        ({"tags": ["mine"]}, True),
+        ({"slideshow": {"slide_type": "slide"}}, True),
+        ({"tags": [], "editable": True, "slideshow": {"slide_type": ""}}, False),
+    ],
+)
+def test_a_cells_tags_are_a_learners_work(vtlib_command, metadata, is_work):
+    vtlib_command("init", "mine")
+    notebook = json.loads(read("01-b.ipynb"))
+    notebook["cells"][0]["metadata"] = metadata
+    Path("mine/01-b.ipynb").write_text(json.dumps(notebook))
+    assert ("vtlib reset 01-b.ipynb" in vtlib_command("init", "mine", "--lang", "zh").out) == is_work
+    assert (json.loads(read("01-b.ipynb")) == notebook) == is_work
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_a_page_of_one_edition_goes_with_it_unless_it_is_edited(vtlib_command, shipped, edited):
+    write(shipped / "course/zh/README.md", "简介")
+    vtlib_command("init", "mine", "--lang", "zh")
+    if edited:
+        write(Path("mine/course/README.md"), "my notes")
+    vtlib_command("init", "mine", "--lang", "en")
+    assert Path("mine/course/README.md").exists() == edited

@@ -68,3 +68,15 @@ def test_launches_without_end_are_stopped(spend):
 def test_the_collector_waits_until_the_call_is_over():
     assert Guard(60).call(gc.isenabled) is False
     assert gc.isenabled()
+
+
+def test_a_stop_that_comes_as_the_answer_ends_is_not_swallowed(monkeypatch):
+    join = threading.Thread.join
+
+    def interrupted_once(worker):
+        monkeypatch.setattr(threading.Thread, "join", join)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(threading.Thread, "join", interrupted_once)
+    with pytest.raises(KeyboardInterrupt):
+        Guard(60).call(lambda: 1 / 0)

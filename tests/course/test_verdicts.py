@@ -88,8 +88,8 @@ def test_a_sum_may_be_taken_in_any_order_but_must_be_whole():
     total = Output.sum_of(terms, axis=1, zeroed=True)
     assert not total.fresh().any()
     for order in (terms, terms[:, ::-1], np.sort(terms)):
-        assert not total.fault(order.cumsum(axis=1)[:, -1], "z")
-    assert total.fault(terms[:, 1:].sum(axis=1), "z")
+        assert not total.fault(order.cumsum(axis=1)[:, -1], "z", {})
+    assert total.fault(terms[:, 1:].sum(axis=1), "z", {})
 
 
 def test_several_outputs_rows_and_a_workspace():
@@ -140,9 +140,69 @@ def test_interrupting_a_check_in_jupyter_stops_the_answer(tmp_path):
         while (reply := client.get_shell_msg(timeout=60))["msg_type"] != "execute_reply":
             pass
         assert reply["content"]["ename"] == "KeyboardInterrupt"
+        place, sentence = reply["content"]["traceback"]
+        assert place.endswith(("while True:", 'print("again")', ".touch()"))
+        assert "you stopped it at this line" in sentence
         state = {"state": "worker in threading.enumerate(), gc.isenabled()"}
         reply = client.execute_interactive("", user_expressions=state, timeout=60)
         assert reply["content"]["user_expressions"]["state"]["data"]["text/plain"] == "(False, True)"
     finally:
         client.stop_channels()
         manager.shutdown_kernel(now=True)
+
+
+def test_a_syntax_error_has_no_frames_of_ipythons_and_a_full_width_mark_is_explained(tmp_path):
+    manager, client = start_new_kernel(cwd=tmp_path)
+
+    def shown(code):
+        reply = client.execute_interactive(code, stop_on_error=False, timeout=60, output_hook=lambda _: None)
+        return re.sub(
+            r"In\[\d+\]", "", re.sub(r"\x1b\[[\d;]*m", "", "\n".join(reply["content"].get("traceback", [])))
+        )
+
+    try:
+        mistakes = ("f(1 2)", "if x:\ny", "return 1", "eval('1 2')")
+        without = [shown(code) for code in mistakes]
+        shown("import vtlib")
+        assert [shown(code) for code in mistakes] == without
+        assert "Switch your input method" in shown("print(1，2)")
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)
+
+
+def wrong_version(name, edit):
+    exercise = catalog.find(name)[1]
+    return " ".join(grade(exercise, exercise.wrong_answer(Wrong(edit))).message.split())
+
+
+def test_wrong_values_are_shown_under_their_inputs():
+    said = wrong_version("short-rows-bias", Edit("asc.add(", "asc.sub("))
+    x, expected, actual, bias = (
+        float(re.search(rf"{row} (-?[\d.]+)", said)[1])
+        for row in (" x", "expected", "actual", r"`bias` has the shape \(3,\):")
+    )
+    assert (expected, actual) == pytest.approx((x + bias, x - bias), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("name", "edit", "cause"),
+    [
+        (
+            "sinh-operator",
+            Edit(
+                "SinhOf(up, up, count);\n            Cast(yLocal, up, RoundMode::CAST_RINT, count);",
+                "Exp(yLocal, xLocal, count); Reciprocal(xLocal, yLocal, count); Muls(yLocal, yLocal, T(0.5), count);"
+                "Axpy(yLocal, xLocal, T(-0.5), count);",
+            ),
+            "Half is too coarse",
+        ),
+        (
+            "two-pass-sum",
+            Edit("core * 8, part, 1, 8)", "core * 8, part, 1, 2)", Edit("core == 0", "core == cores - 1")),
+            "Store all 8 floats",
+        ),
+    ],
+)
+def test_a_mistake_is_known_by_its_sign_however_it_is_written(name, edit, cause):
+    assert cause in wrong_version(name, edit)

@@ -37,3 +37,37 @@ def test_a_real_row_is_laid_beside_it():
     assert [row[-1] for row in rows if row[0] in ("Task", "Block", "aiv_vec_ratio")] == ["12.5", "4", "0.25"]
     with pytest.raises(ValueError, match="none of msprof's columns"):
         time_add(ADD).profile.beside({"time": 3})
+
+
+def beside(text):
+    return time_add(ADD).profile.beside(next(csv.DictReader(io.StringIO(text))))
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        "Task Duration（us）,aiv_time（us）",
+        "\ufeffTask Duration(us), aiv_time (µs)",
+        "task_duration(us)\t,Aiv Time(us)",
+        '\ufeff"TASK DURATION(US)","AIV_TIME(US)"',
+    ],
+)
+def test_headings_are_read_as_people_save_them(headings):
+    assert beside(f"{headings}\n12.5,9\n") == beside("Task Duration(us),aiv_time(us)\n12.5,9\n")
+
+
+def test_a_time_in_another_unit_keeps_it():
+    assert "0.009 ms" in beside("aiv_time(ms)\n0.009\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "mend"),
+    [
+        ("Task Duration(us);aiv_time(us)\n12.5;9\n", "delimiter=';'"),
+        ("Task Duration(us)\taiv_time(us)\n12.5\t9\n", r"delimiter='\\t'"),
+        ("My Add\nTask Duration(us),aiv_time(us)\n12.5,9\n", "title above its headings"),
+    ],
+)
+def test_a_file_that_was_misread_is_told_why(text, mend):
+    with pytest.raises(ValueError, match=mend):
+        beside(text)

@@ -1,6 +1,7 @@
 """A Chinese lesson or page is its English one, with each paragraph and comment put through `translate`.
 
-`translate(text, note)` returns the Chinese. Code is never touched, and keeps its line numbers.
+`translate(text, note)` returns the Chinese.
+Of code, only the words that it prints change, and it keeps its line numbers.
 """
 
 import ast
@@ -82,38 +83,54 @@ def _cpp(source, translate):
 
 
 def _python(source, translate):
-    """Comments and docstrings are translated. What a `print` says is code, so it is glossed in a comment."""
+    """Comments, docstrings and the words that `print` is given."""
     lines = source.split("\n")
+    tree = _parsed(source)
+    for text in sorted(printed_texts(tree), key=lambda it: (it.lineno, -it.col_offset)):
+        line = lines[text.lineno - 1].encode()
+        literal = line[text.col_offset : text.end_col_offset].decode()
+        words = literal.removeprefix("f")[1:-1]
+        if re.search("[a-z]{2}", re.sub(r"\{[^{}]*\}|\\n|µs|\bus\b", "", words)):
+            said = literal.replace(words, translate(words, "printed"))
+            lines[text.lineno - 1] = (
+                line[: text.col_offset].decode() + said + line[text.end_col_offset :].decode()
+            )
     tokens = tokenize.generate_tokens(io.StringIO(source).readline)
     comments = {it.start[0]: it for it in tokens if it.type == tokenize.COMMENT}
-    docstrings, prints = _docstrings_and_prints(source)
+    docstrings = _docstring_lines(tree)
     for number, line in enumerate(lines, 1):
         if (comment := comments.get(number)) and _WORD.search(text := comment.string.lstrip("# ")):
             lines[number - 1] = line.removesuffix(text) + translate(text, "comment")
         elif number in docstrings and _WORD.search(text := line.strip().strip('"')):
             lines[number - 1] = line.replace(text, translate(text, "docstring"))
-        elif number in prints and not comment:
-            lines[number - 1] += f"  # {translate(prints[number], 'a gloss of what is printed')}"
     return "\n".join(lines)
 
 
-def _docstrings_and_prints(source):
-    """The lines of docstrings, and the words of each `print` by its last line."""
-    docstrings, prints = set(), {}
+def printed_texts(tree):
+    """The strings and f-strings that stand directly in a call of `print`."""
+    for node in ast.walk(tree):
+        match node:
+            case ast.Call(ast.Name("print"), arguments):
+                for argument in arguments:
+                    match argument:
+                        case ast.JoinedStr() | ast.Constant(str()):
+                            yield argument
+
+
+def _parsed(source):
     try:
-        tree = ast.parse(re.sub(r"(?m)^[%!].*", "", source))
+        return ast.parse(re.sub(r"(?m)^[%!].*", "", source))
     except SyntaxError:  # a fragment, in a page
-        return docstrings, prints
+        return ast.parse("")
+
+
+def _docstring_lines(tree):
+    lines = set()
     for node in ast.walk(tree):
         match node:
             case ast.Expr(ast.Constant(str())):
-                docstrings.update(range(node.lineno, node.end_lineno + 1))
-            case ast.Call(ast.Name("print"), arguments):
-                parts = (part for it in arguments for part in getattr(it, "values", [it]))
-                said = " ".join(str(it.value) if isinstance(it, ast.Constant) else "…" for it in parts)
-                if re.search("[a-z]{3}", said):
-                    prints[node.end_lineno] = " ".join(said.split())
-    return docstrings, prints
+                lines.update(range(node.lineno, node.end_lineno + 1))
+    return lines
 
 
 def _relinked(markdown, original):

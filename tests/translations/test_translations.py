@@ -87,6 +87,13 @@ def test_both_editions_have_the_same_code(path):
         for node in ast.walk(tree):
             if isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", None), str):
                 node.value.value = ""
+        for text in pages.printed_texts(tree):  # its values stay, in any order
+            if isinstance(text, ast.JoinedStr):
+                text.values = sorted(
+                    (it for it in text.values if isinstance(it, ast.FormattedValue)), key=ast.dump
+                )
+            else:
+                text.value = ""
         return ast.dump(tree), source.count("\n")
 
     first, *others = (it.source for it in code_cells(path))
@@ -96,7 +103,7 @@ def test_both_editions_have_the_same_code(path):
 
 
 @each_lesson
-def test_a_lesson_shows_no_english_but_what_its_code_prints(path, chinese):
+def test_a_lesson_shows_no_english(path, chinese):
     cells = code_cells(path)
     shown = [text for cell in cells for text in texts_shown(cell)]
     assert not english_in(shown, "\n".join(it.source for it in cells))

@@ -161,3 +161,12 @@ def test_only_an_illegal_setting_is_blamed_on_the_setting():
     assert explorer.summary.startswith("This could not be drawn. ValueError")
     explorer.press("Slow")
     assert "Interrupted." in explorer.children[-1].value
+
+
+def test_a_stop_during_an_explorers_first_picture_stops_its_cell():
+    @asc.jit
+    def stopped(x, y, z, length, tile):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        explore.evidence(stopped)

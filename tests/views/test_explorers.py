@@ -1,6 +1,7 @@
 """Every explorer, with every control moved through its range. nbval never moves one."""
 
 import random
+import re
 import traceback
 
 import pytest
@@ -23,6 +24,10 @@ def look(explorer):
     picture = explorer.image in explorer.children and bytes(explorer.image.value)
     assert drawn or picture[:4] == b"\x89PNG"
     assert explorer.summary
+    assert not re.search(
+        r"(?<!core )(?<!Core )(?<!tile )(?<![\w.,])1 (of them have|(?!is|has|was|ns|us|as|goes)[a-z]+s)\b",
+        explorer.summary,
+    )
     if explorer.refusal:
         origin = traceback.extract_tb(explorer.refusal.__traceback__)[-1]
         deliberate = origin.line.startswith("raise") and isinstance(explorer.refusal, ValueError)

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from unicodedata import normalize
 
 from vtlib.emulator.timing import Timing
 from vtlib.emulator.trace import CoreTrace
 from vtlib.hardware import Chip, Pipe
 from vtlib.hardware.pipes import FIX, MTE1, MTE2, MTE3, M, S, V
-from vtlib.messages import table, tr
+from vtlib.messages import N_, table, tr
 
 _COLUMNS = {  # by whether the core is a Cube: its own time, its prefix, and its pipes
     True: ("aicore_time", "aic", {"mac": M, "scalar": S, "mte1": MTE1, "mte2": MTE2, "fixpipe": FIX}),
@@ -20,13 +21,25 @@ class Profile(dict[str, float]):
 
     def beside(self, measured: Mapping[str, object]) -> str:
         """As a table, next to one row of an `op_summary`, such as `csv.DictReader` gives."""
-        theirs = {re.sub(r"\(.s\)", "", str(name)).strip(): str(it).strip() for name, it in measured.items()}
-        theirs.setdefault("Block Num", theirs.get("Block Dim", ""))  # its name in older toolkits
-        if not any(map(theirs.get, self)):
-            raise ValueError(
-                tr("the row has none of msprof's columns, such as {name}", name="Task Duration(us)")
+        headings = ", ".join(map(str, measured))
+        if delimiter := re.search(r"[;\t](?=[\w\"])", headings):
+            words = N_(
+                "the row was not split into columns; use csv.DictReader(file, delimiter={delimiter!r})"
             )
-        rows = [(*row, theirs.get(name, "")) for name, row in zip(self, self._rows(), strict=True)]
+            raise ValueError(tr(words, delimiter=delimiter[0]))
+        theirs = {}
+        for heading, value in measured.items():
+            name, _, unit = normalize("NFKC", str(heading)).partition("(")  # or a full-width bracket
+            other_unit = re.sub("[uμ]s", "", _letters(unit))
+            theirs[_letters(name)] = f"{value} {other_unit}".strip()
+        theirs.setdefault("blocknum", theirs.get("blockdim", ""))  # its name in older toolkits
+        rows = [(*row, theirs.get(_letters(name), "")) for name, row in zip(self, self._rows(), strict=True)]
+        if not any(value for *_, value in rows):
+            words = N_(
+                "the row has none of msprof's columns, such as Task Duration(us), but {headings!r:.60}. "
+                "If the file has a title above its headings, skip each such line with next(file) first"
+            )
+            raise ValueError(tr(words, headings=headings))
         return table([("", tr("modelled"), tr("measured")), *rows], "<>>")
 
     def _rows(self) -> list[tuple[str, str]]:
@@ -37,6 +50,10 @@ class Profile(dict[str, float]):
 
     def __repr__(self) -> str:
         return table([("", tr("modelled")), *self._rows()], "<>")
+
+
+def _letters(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading.lower())
 
 
 def kinds_of_core(traces: Sequence[CoreTrace], timing: Timing) -> dict[bool, tuple[float, dict[Pipe, float]]]:

@@ -1,9 +1,9 @@
 """What the row kernels share: their tiling, this core's rows, and the host's side of a launch."""
 
 from vtlib import RowPlan, asc, hardware, tile_rows
-from vtlib.hardware import ChipLike, as_dtype, whole_number
+from vtlib.hardware import ChipLike, align_up, as_dtype, whole_number
 from vtlib.kernels.host import Array, require_array
-from vtlib.messages import tr
+from vtlib.messages import N_, tr
 from vtlib.tiling.cube.problem import INT32_MAX
 
 
@@ -73,6 +73,23 @@ def plan_for(
         )
     rows = x.size // x.shape[-1]
     largest = largest // align * align
+    pitch = align_up(x.shape[-1], align)
+    if (
+        isinstance(tile, int) and tile % align and x.shape[-1] <= tile < largest
+    ):  # rounding down would lose a row
+        words = N_(
+            "tile must be a multiple of {align}, not {tile}, and is best whole rows of {pitch}; "
+            "the nearest such tile is {nearest}"
+        )
+        raise ValueError(
+            tr(
+                words,
+                align=align,
+                tile=tile,
+                pitch=pitch,
+                nearest=min(round(tile / pitch), largest // pitch) * pitch,
+            )
+        )
     why = tr("whole padded rows, with every buffer in UB")
     tile = whole_number("tile", largest if tile is None else tile, most=largest, multiple=align, why=why)
     cores = min(rows, hardware.chip(chip).vector_cores) if cores is None else cores

@@ -72,7 +72,7 @@ def init(options: Namespace) -> int:
                 kept=len(kept),
             )
         print(copied, flush=True)
-        if had and asked and asked != had:
+        if had and ((asked and asked != had) or folder.in_another_language(place)):
             _renew(place)
         elif kept and (stale := folder.outdated(place)[0]):
             news = trn(

@@ -3,7 +3,7 @@
 import inspect
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, ClassVar
@@ -12,8 +12,9 @@ import numpy as np
 
 from vtcourse.grading.guard import Guard
 from vtcourse.grading.sources import renamed, source_of
-from vtcourse.grading.starters import Starter
+from vtcourse.grading.starters import Starter, is_blank
 from vtcourse.grading.words import Line, written
+from vtlib.emulator.run import Run
 from vtlib.messages import translated
 from vtlib.tools.sources import run_source
 
@@ -37,12 +38,14 @@ class Edit:
 class Wrong:
     """A plausible wrong answer. The tests hold its verdict, in English, to contain `says`.
 
-    A learner whose answer behaves like this one is told the `misconception`.
+    A learner whose answer behaves like this one is told the `misconception`. So is one whose kernel leaves wrong
+    values in a run of which `sign(run)` holds: some mistakes give other values in each way of writing them.
     """
 
     answer: Any
     says: str = ""
     misconception: str = ""
+    sign: Callable[[Run], bool] | None = None
 
 
 @dataclass
@@ -51,6 +54,7 @@ class Failure:
     picture: object  # for `views.show`
     symptom: object  # equal for answers that go wrong in the same way
     case: Any
+    has_wrong_values = False  # of a kernel that ran to its end
 
     def __init__(
         self, text: Line | list[Line], picture: object = None, symptom: object = None, case: Any = None
@@ -88,6 +92,9 @@ class Exercise(ABC):
     def assess(self, answer: Any, guard: Guard) -> Failure | Success:
         """As `grade`, with what there is to say or show of a right answer."""
         return self.grade(answer, guard) or Success()
+
+    def is_blank(self, answer: Any) -> bool:
+        return is_blank(answer)
 
     def is_untouched(self, answer: Any, starter: Starter) -> bool:
         return starter.is_untouched(answer)

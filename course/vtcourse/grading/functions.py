@@ -39,7 +39,8 @@ class Function(Exercise):
         if not callable(answer):
             return Failure(
                 Message(
-                    "Wrong type: this exercise takes a function, not {given}. Pass its name, with no brackets after it.",
+                    "Wrong type: this exercise takes a function, not {given}. "
+                    "Pass its name, with no brackets after it.",
                     given=brief(answer),
                 )
             )

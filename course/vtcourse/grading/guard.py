@@ -5,21 +5,19 @@ import contextvars
 import ctypes
 import inspect
 import io
-import linecache
 import os
 import sys
 import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
-from types import FrameType
+from contextlib import contextmanager
 from typing import Any, NoReturn, TypeVar
 
 from vtlib.emulator.launch import collector_paused
 from vtlib.emulator.progress import on_progress
 from vtlib.messages import N_, Message
+from vtlib.tracebacks import is_learners, learners_frames
 
 T = TypeVar("T")
 _CALLS_IN_A_CHECK = 5  # a whole check may take as long as this many slow calls
@@ -59,7 +57,7 @@ class _StopAgain(_Stop):
 
         sys.settrace(lambda *_: None)
         for frame, _ in traceback.walk_stack(sys._getframe()):
-            if _is_learners(frame):
+            if is_learners(frame):
                 frame.f_trace = refuse
 
 
@@ -110,23 +108,29 @@ class Guard:
             done.set()
 
         worker = threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True)
+        interrupted = False
         with self._shelter(), collector_paused():  # to scan a whole notebook's objects can take a second
             try:
                 worker.start()
                 in_time = self._wait(done, stopwatch)
+            except KeyboardInterrupt:
+                interrupted = True
             finally:
-                _stop(worker, done)
+                interrupted |= _stop(worker, done)
+        error = errors[0] if errors else None
+        if interrupted:
+            raise _interrupt_at(error)
         if not in_time:
             raise TooSlowError(
                 N_("{who} did not finish in time, and was stopped. Does a loop never end?\n{place}"),
-                errors[0] if errors else None,
+                error,
             )
         if results:
             return results[0]
         words = N_("{who} raised {what}\n{place}")
-        if isinstance(errors[0], SystemExit):
+        if isinstance(error, SystemExit):
             words = N_("{who} tried to exit Python. Use `return` instead.\n{place}")
-        raise MisbehavedError(words, errors[0]) from errors[0]
+        raise MisbehavedError(words, error) from error
 
     def _wait(self, done: threading.Event, stopwatch: _Stopwatch) -> bool:
         """Not by `join`: before Python 3.13, an interrupt there marks a running thread as ended."""
@@ -175,31 +179,35 @@ def _input(*_: object) -> NoReturn:
     raise EOFError(Message("an answer takes its input from its arguments, not from input()"))
 
 
-def _stop(worker: threading.Thread, done: threading.Event) -> None:
+def _stop(worker: threading.Thread, done: threading.Event) -> bool:
+    """Returns whether the learner pressed Stop meanwhile. That must not leave the worker running."""
+    interrupted = False
     for kind in [_Stop] * 3 + [_StopAgain] * 12:
-        with suppress(KeyboardInterrupt):  # people press stop more than once
+        try:
             if done.is_set():
-                return worker.join()
+                worker.join()
+                break
             if worker.ident is None or worker not in threading.enumerate():
-                return
+                break
             ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(worker.ident), ctypes.py_object(kind))
             done.wait(0.02)
+        except KeyboardInterrupt:
+            interrupted = True
+    return interrupted
 
 
-def _is_learners(frame: FrameType) -> bool:
-    path = Path(frame.f_code.co_filename)
-    in_python = path.is_relative_to(Path(os.__file__).parent) or "site-packages" in path.parts
-    return not in_python and str(frame.f_globals.get("__name__")).partition(".")[0] not in (
-        "vtlib",
-        "vtcourse",
-    )
+def _interrupt_at(stopped: BaseException | None) -> KeyboardInterrupt:
+    """An interrupt reaches only the thread that waits. This one tells where the worker was."""
+    interrupt = KeyboardInterrupt()
+    for note in getattr(stopped, "__notes__", []):
+        interrupt.add_note(note)
+    return interrupt.with_traceback(stopped.__traceback__ if stopped else None)
 
 
 def _place(error: BaseException) -> Message | None:
     """The innermost line of the learner's own code."""
-    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
-        if _is_learners(frame):
-            code = linecache.getline(frame.f_code.co_filename, line).strip()
-            words = N_("at line {line}, in {function}: {code}" if code else "at line {line}, in {function}")
-            return Message(words, line=line, function=frame.f_code.co_name, code=code)
-    return None
+    if not (frames := learners_frames(error)):
+        return None
+    frame = frames[-1]
+    words = N_("at line {line}, in {function}: {code}" if frame.line else "at line {line}, in {function}")
+    return Message(words, line=frame.lineno, function=frame.name, code=frame.line)

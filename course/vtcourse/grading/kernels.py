@@ -15,6 +15,7 @@ from vtcourse.grading.trials import Trial
 from vtcourse.grading.words import SMALLEST_CASE, Line, codes
 from vtlib.asc.kernel import Kernel, emulate
 from vtlib.emulator.launch import InstructionLimitError
+from vtlib.emulator.run import Run
 from vtlib.messages import Message
 
 _SEED = 2026
@@ -95,6 +96,14 @@ class KernelExercise(Exercise):
             else error.said
         )
 
+    def misconception(self, answer: Any, failure: Failure) -> str:
+        run = failure.picture
+        if cause := super().misconception(answer, failure):
+            return cause
+        if isinstance(run, Run) and failure.has_wrong_values:
+            return next((wrong.misconception for wrong in self.wrong if wrong.sign and wrong.sign(run)), "")
+        return ""
+
     def _resembles(self, answer: Any, failure: Failure, wrong: Wrong) -> bool:
         """Many mistakes look alike on the smallest case, so the two must have the same faults on all."""
         if not Exercise._resembles(replace(self, cases=[failure.case]), answer, failure, wrong):
@@ -140,4 +149,6 @@ def _noted(host: Callable[..., Any], calls: list[Line], *arguments: Any) -> Any:
 
 def _failure(case: Case, faults: list[Line], trial: Trial | None, symptom: object) -> Failure:
     heading = Message(SMALLEST_CASE, case=", ".join(f"{name}={value}" for name, value in case.items()))
-    return Failure([heading, *faults], trial and trial.run, symptom, case)
+    failure = Failure([heading, *faults], trial and trial.run, symptom, case)
+    failure.has_wrong_values = bool(trial and trial.wrong_values and not trial.run.halted)
+    return failure

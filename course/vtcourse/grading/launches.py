@@ -1,6 +1,6 @@
 """One launch of a learner's kernel: its data, what must come out, and the shapes worth trying."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -47,7 +47,7 @@ class Output:
         start = np.zeros_like(flat) if self.zeroed else _wrong(flat)
         return start if self.padding else start.reshape(self.expected.shape)
 
-    def fault(self, array: NDArray[Any], name: str) -> list[Line]:
+    def fault(self, array: NDArray[Any], name: str, inputs: Mapping[str, NDArray[Any]]) -> list[Line]:
         with np.errstate(invalid="ignore"):
             expected = self.expected.ravel().astype(np.float64)
             actual = array.ravel()[: expected.size].astype(np.float64)
@@ -66,8 +66,14 @@ class Output:
                 last=last,
             ),
             Row(Message("index"), "".join(f"{self._place(index):>13}" for index in wrong[:4])),
-            Row(Message("expected"), "".join(f"{value:>13.7g}" for value in expected[wrong[:4]])),
-            Row(Message("actual"), "".join(f"{value:>13.7g}" for value in actual[wrong[:4]])),
+            *(
+                Row(label, _cells(given.ravel()[wrong[:4]]))
+                for label, given in inputs.items()
+                if given.shape == array.shape
+            ),
+            Row(Message("expected"), _cells(expected[wrong[:4]])),
+            Row(Message("actual"), _cells(actual[wrong[:4]])),
+            *(_start_of(given, label) for label, given in inputs.items() if given.shape != array.shape),
         ]
         if array.ravel()[wrong[0]].tobytes() == self.fresh().ravel()[wrong[0]].tobytes():
             lines.append(Message("Element {first} seems never to have been written.", first=first))
@@ -90,6 +96,18 @@ class Workspace:
     def fresh(self) -> NDArray[Any]:
         zeros = np.zeros(self.shape, as_dtype(self.dtype).numpy)
         return zeros if self.zeroed else _wrong(zeros, mark=1)
+
+
+def _cells(values: NDArray[Any]) -> str:
+    return "".join(f"{float(value):>13.7g}" for value in values)
+
+
+def _start_of(array: NDArray[Any], name: str) -> Message:
+    """Of an input whose elements do not line up with the output's."""
+    values = ", ".join(f"{float(value):.4g}" for value in array.ravel()[:6]) + ", ..." * (array.size > 6)
+    return Message(
+        "The input `{name}` has the shape {shape}: {values}", name=name, shape=array.shape, values=values
+    )
 
 
 def _wrong(array: NDArray[Any], mark: int = 2) -> NDArray[Any]:
@@ -152,10 +170,15 @@ class Launch:
     def faults(self, after: Sequence[Any], names: Sequence[str]) -> list[Line]:
         """What is wrong with the arguments as the kernel has left them."""
         faults: list[Line] = []
-        for position, (given, array) in enumerate(zip(self.arguments, after, strict=True)):
-            name = names[position] if position < len(names) else f"#{position + 1}"
+        names = [*names, *(f"#{position + 1}" for position in range(len(names), len(after)))]
+        inputs = {
+            name: given
+            for name, given in zip(names, self.arguments, strict=False)
+            if isinstance(given, np.ndarray)
+        }
+        for name, given, array in zip(names, self.arguments, after, strict=False):
             if isinstance(given, Output):
-                faults += given.fault(array, name)
+                faults += given.fault(array, name, inputs)
             elif isinstance(given, np.ndarray) and given.tobytes() != array.tobytes():
                 faults.append(Message("Your kernel changed its input `{name}`.", name=name))
         return faults

@@ -101,6 +101,10 @@ class Design(Exercise):
     def assess(self, answer: Any, guard: Guard) -> Failure | Success:
         return self.grade(answer, guard) or Success([self.praise(answer)] if self.praise else [])
 
+    def is_blank(self, answer: Any) -> bool:
+        """None is what a search gives when it finds nothing."""
+        return answer is not None and super().is_blank(answer)
+
     def right_answer(self) -> object:
         return self.solution()
 

@@ -11,7 +11,7 @@ from vtcourse import catalog, progress
 from vtcourse.grading import Exercise
 from vtcourse.grading.base import Success
 from vtcourse.grading.guard import Guard, namespace_of
-from vtcourse.grading.starters import Starter, is_blank
+from vtcourse.grading.starters import Starter
 from vtcourse.grading.words import STUCK, Line, written
 from vtlib.emulator.run import Run
 from vtlib.hardware import whole_number
@@ -86,7 +86,7 @@ def grade(exercise: Exercise, answer: object, starter: Starter | None = None) ->
     blank = verdict(
         "not attempted", Message("Write your answer and run the cell again. {stuck}", stuck=stuck)
     )
-    if is_blank(answer):
+    if exercise.is_blank(answer):
         return blank
     guard = Guard(exercise.seconds, namespace_of(answer))
     outcome = exercise.assess(answer, guard)

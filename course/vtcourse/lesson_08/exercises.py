@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vtcourse.grading import Edit, KernelExercise, Launch, Output, Wrong, random_array
+from vtcourse.grading.signs import takes_exp_in_half
 from vtlib import asc
 from vtlib.hardware import DEFAULT_CHIP, chip, whole_number
 from vtlib.messages import tr
@@ -264,6 +265,7 @@ EXERCISES = [
                 ),
                 says="Wrong values",
                 misconception="In half, both exponentials are rounded before they cancel. Cast to float first.",
+                sign=takes_exp_in_half,
             ),
             Wrong(
                 Edit(

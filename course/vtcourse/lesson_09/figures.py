@@ -58,7 +58,7 @@ def draw_waves(canvas: Canvas, run: Run, even_us: float) -> str:
     cores = run.chip.vector_cores
     waves, rows = np.divmod(np.arange(run.cores), cores)
     starts, ends = np.array([(trace.start_ns, trace.end_ns) for trace in run.traces]).T / 1000
-    canvas.start(350)
+    canvas.start(372)
     time = Axis(0, max(2 * even_us, 1.02 * run.duration_us), tr(TIME_LABEL), grid=True)
     title = tr(
         "{blocks} blocks on the {cores} cores of a {chip}", blocks=run.cores, cores=cores, chip=run.chip.name
@@ -67,8 +67,8 @@ def draw_waves(canvas: Canvas, run: Run, even_us: float) -> str:
     panel.bars(starts, rows - 0.4, ends - starts, 0.8, [style.SERIES[wave] for wave in waves])
     panel.line([even_us] * 2, [-0.5, cores - 0.5], dashed=True, width_px=1.5)
     count = int(waves[-1]) + 1
-    keys = {tr("wave {n}", n=wave + 1): style.SERIES[wave] for wave in range(count)}
-    canvas.legend(26, dict(list(keys.items())[:4]) | {tr("with {n} blocks", n=cores): f"{style.INK} dash"})
+    canvas.legend(26, {tr("with {n} blocks", n=cores): f"{style.INK} dash"})
+    canvas.legend(356, {tr("wave {n}", n=wave + 1): style.SERIES[wave] for wave in range(count)}, 72)
     return tr(
         "{blocks} blocks run in {waves}, and the last keeps {busy} of {cores} cores busy. "
         "The model gives {us:.1f} µs, against {even_us:.1f} µs with {cores} blocks.",

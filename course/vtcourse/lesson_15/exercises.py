@@ -75,7 +75,8 @@ def masked_fill(
 
 
 def launch_masked_fill(rng: np.random.Generator, length: int, filler: float) -> Launch:
-    x, keep = random_array(rng, length, "float32"), (np.arange(length) % 3 > 0).astype(np.float32)
+    x = random_array(rng, length, "float32")
+    keep = np.resize(np.array([0, 1, -1, 0, 0.25, 3], np.float32), length)  # only "not 0" tells these apart
     rng.shuffle(keep)
     x[np.flatnonzero(keep == 0)[::2]] = np.nan
     return Launch(x, keep, Output(np.where(keep, x, np.float32(filler))), length, filler, vectors_only=True)
@@ -218,6 +219,11 @@ EXERCISES = [
                 Edit("CMPMODE.NE", "CMPMODE.EQ"),
                 says="Wrong values",
                 misconception="A 1 chooses the first source, so the bit must be 1 where x is kept.",
+            ),
+            Wrong(
+                Edit("CMPMODE.NE", "CMPMODE.GT"),
+                says="Wrong values",
+                misconception="keep may be negative, and that is not 0 either.",
             ),
             Wrong(
                 Edit(

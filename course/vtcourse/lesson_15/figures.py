@@ -3,7 +3,7 @@
 import numpy as np
 
 from vtlib.emulator.vector.lanes import Lanes, Steps, lay_out
-from vtlib.hardware import REPEAT_BYTES, DType, ceil_div
+from vtlib.hardware import DEFAULT_CHIP, REPEAT_BYTES, DType, ceil_div, chip
 from vtlib.messages import tr
 from vtlib.views import style
 from vtlib.views.canvas import Canvas
@@ -21,9 +21,18 @@ def draw_lanes(canvas: Canvas, dtype: DType, mask: int, repeats: int, steps: Ste
         )
     touched = lay_out(Lanes(width, repeats, (1 << mask) - 1), size, steps).offsets.ravel() // size
     places, times = np.unique(touched, return_counts=True)
+    reach_bytes, ub_bytes = (int(places[-1]) + 1) * size, chip(DEFAULT_CHIP).ub_bytes
+    if reach_bytes > ub_bytes:
+        raise ValueError(
+            tr(
+                "the call would reach {n:,} B from the tensor's start, and UB has {ub:,}",
+                n=reach_bytes,
+                ub=ub_bytes,
+            )
+        )
     lines = max(_LEAST_LINES, ceil_div(int(places[-1]) + 1, width))
 
-    canvas.start(330)
+    canvas.start(352)
     starts = {line + 0.5: str(line * width) for line in range(0, lines, ceil_div(lines, 12))}
     x = Axis(0, width, tr("elements along a line of 256 B"), range(0, width + 1, block))
     panel = canvas.panel(
@@ -39,8 +48,15 @@ def draw_lanes(canvas: Canvas, dtype: DType, mask: int, repeats: int, steps: Ste
     cells(places[times > 1], style.INK, hatch=True)
     edges = np.arange(0, width + 1, block)
     panel.verticals(edges, style.MUTED, (0, lines))
-    keys = {tr("repeat {n}", n=repeat): colour for repeat, colour in enumerate(colours[:4])}
-    canvas.legend(22, keys | ({tr("touched again"): f"{style.INK} hatch"} if times.max() > 1 else {}))
+    if times.max() > 1:
+        canvas.legend(22, {tr("touched again"): f"{style.INK} hatch"})
+    cycle = len(style.SERIES)  # then the colours come round again
+    keys = {
+        f"{n}, {n + cycle}…" if n + cycle < repeats else str(n): colours[n]
+        for n in range(min(repeats, cycle))
+    }
+    canvas.text(16, 336, tr("repeat"), colour=style.MUTED)
+    canvas.legend(336, keys, 72)
     return tr(
         "Lanes at work: {lanes}, of {offered} in these repeats. Elements touched: {n}, and the last is {last}.",
         lanes=touched.size,

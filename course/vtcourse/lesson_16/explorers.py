@@ -5,7 +5,7 @@ import numpy as np
 from vtcourse.explorer import Explorer, Presets, dtype_choice, slider, steps
 from vtcourse.lesson_16.kernels import below_peak
 from vtlib.asc.kernel import emulate
-from vtlib.hardware import Pipe
+from vtlib.hardware import DEFAULT_CHIP, Pipe, chip
 from vtlib.messages import tr
 from vtlib.tiling.rows import tile_rows
 from vtlib.views.canvas import Canvas
@@ -17,7 +17,11 @@ def row_plan() -> Explorer:
     """Rows dealt to cores and tiles, and one tile as it lies in UB."""
 
     def view(canvas: Canvas, rows: int, width: int, cores: int, tile: int, dtype: str) -> str:
-        return draw_row_plan(tile_rows(rows, width, cores, tile, dtype), canvas)
+        plan = tile_rows(rows, width, cores, tile, dtype)
+        tile_bytes, ub_bytes = tile * plan.dtype.size_bytes, chip(DEFAULT_CHIP).ub_bytes
+        if tile_bytes > ub_bytes:
+            raise ValueError(tr("the tile takes {n:,} B, and UB has {ub:,}", n=tile_bytes, ub=ub_bytes))
+        return draw_row_plan(plan, canvas)
 
     widths = (1, 3, 7, 16, 20, 64, 100, 256, 1001, 2048, 4096, 8192, 12_288, 50_257)
     controls = {

@@ -3,6 +3,7 @@
 import numpy as np
 
 from vtcourse.grading import Edit, KernelExercise, Launch, Output, Workspace, Wrong, random_array
+from vtcourse.grading.signs import loads_unstored_workspace
 from vtcourse.kernels.plain import floats, load, store
 from vtcourse.lesson_17.kernels import deliver, fetch, sum_of_share
 from vtlib import asc
@@ -111,6 +112,13 @@ _SUMS = [
     for length, share, cores in ((5, 8, 1), (16, 8, 2), (100, 32, 4), (100, 64, 4), (100_000, 2112, 48))
 ]
 _STORE_PART = "store(workspace + core * 8, part, 1, 8)"
+_ONE_OF_EACH_SLOT = Wrong(
+    Edit(_STORE_PART, "store(workspace + core * 8, part, 1, 1)"),
+    says="Wrong values",
+    misconception="The sum takes in floats of the workspace that no core stored, and those are garbage. "
+    "Store all 8 floats of each slot: the other 7 of `part` are zeros.",
+    sign=loads_unstored_workspace,
+)
 
 EXERCISES = [
     KernelExercise(
@@ -162,6 +170,7 @@ EXERCISES = [
                 says="core-overlap",
                 misconception="One core alone may store z, even though all would store the same value.",
             ),
+            _ONE_OF_EACH_SLOT,
         ],
         hints=[
             "Each core stores all 8 floats of `part` at `workspace + core * 8`. Then comes the barrier.",

@@ -3,7 +3,7 @@
 import numpy as np
 
 from vtcourse.explorer import Explorer, Presets, choice, slider, steps
-from vtcourse.lesson_17.kernels import ATOMICS, BARRIER, NO_BARRIER, SKIPPED_BARRIER, total
+from vtcourse.lesson_17.kernels import ATOMICS, BARRIER, NO_BARRIER, SKIPPED_BARRIER, matmul_alone, total
 from vtlib.asc.kernel import emulate
 from vtlib.hardware import Pipe
 from vtlib.kernels.fused_matmul import BASE, run_matmul_leaky_relu
@@ -22,7 +22,7 @@ def sum_over_cores() -> Explorer:
         length = (cores - 1) * _SHARE + last
         x, z, workspace = (np.zeros(n, np.float32) for n in (length, 1, cores * 8))
         run = emulate(total, x, z, workspace, length, _SHARE, ending, cores=cores, values=False)
-        drawn = sorted({*range(min(cores, _MOST_DRAWN) - 1), cores - 1})
+        drawn = sorted({*range(min(cores, _MOST_DRAWN) - 1), len(run.traces) - 1})
         draw_run(run, canvas, drawn, memory=False, advice=False)
         if not run.ok:
             return f"{run.findings[0].kind}: {run.findings[0].message}"
@@ -59,17 +59,25 @@ def cube_and_vectors() -> Explorer:
         _, run = run_matmul_leaky_relu(a, b, np.empty(BASE, np.float32), cores=1, values=False)
         window_us = (run.traces[0].start_ns / 1000, run.duration_us)
         draw_run(run, canvas, range(3), window_us, memory=False, advice=False)
-        cube_us = next(it for it in run.traces if it.is_cube).by_pipe[Pipe.FIX][-1].end_ns / 1000
+        c, bias = np.empty(tiles * BASE * BASE, np.float32), np.empty(BASE, np.float32)
+        alone = emulate(matmul_alone, a, b, bias, c, tiles, k, cores=1, values=False)
+        cube_us, alone_us = (each.traces[0].by_pipe[Pipe.FIX][-1].end_ns / 1000 for each in (run, alone))
         return tr(
-            "The Cube core has stored its last tile at {cube:.2f} µs, and the vector cores end {more:.2f} µs later "
-            "(modelled).",
-            cube=cube_us,
-            more=run.duration_us - cube_us,
+            "The activation adds {added:.2f} µs (modelled): {last:.2f} for the last tile, and {lost:.2f} that the "
+            "Cube core loses in waiting for the vector cores.",
+            added=run.duration_us - alone_us,
+            last=run.duration_us - cube_us,
+            lost=cube_us - alone_us,
         )
 
     controls = {
         "tiles": slider(tr("tiles of C"), 3, 1, 6, up_to=32),
-        "k": steps("K", 256, range(128, 1025, 128), limits=(1, 4096)),
+        "k": steps("K", 1024, range(128, 1025, 128), limits=(1, 4096)),
     }
-    presets: Presets = {tr("Three tiles"): {}, tr("One tile"): {"tiles": 1}, tr("A long K"): {"k": 1024}}
+    presets: Presets = {
+        tr("Three tiles"): {},
+        tr("One tile"): {"tiles": 1},
+        tr("Six tiles"): {"tiles": 6},
+        tr("A short K"): {"tiles": 6, "k": 256},
+    }
     return Explorer(view, controls, presets)

@@ -3,6 +3,7 @@
 from vtcourse.kernels.plain import floats, load, store
 from vtlib import asc
 from vtlib.kernels.cube_moves import to_l0a, to_l0b, to_l1
+from vtlib.kernels.fused_matmul import BASE, PARTNERS, TAKEN, multiply
 
 ATOMICS, BARRIER, NO_BARRIER, SKIPPED_BARRIER = range(4)
 UPPER_UB = 96 * 1024  # clear of what a caller allocates
@@ -47,6 +48,28 @@ def total(
             load(parts, workspace, 1, cores * 8)
             asc.reduce_sum(part, parts, scratch, cores * 8)
             store(z, part, 1, 1)
+
+
+@asc.jit(kernel_type=asc.KernelType.MIX_AIC_1_2)
+def matmul_alone(
+    a: asc.GlobalAddress,
+    b: asc.GlobalAddress,
+    bias: asc.GlobalAddress,
+    c: asc.GlobalAddress,
+    tiles: int,
+    k: int,
+) -> None:
+    """The fused kernel's Cube core, for its time alone: the vector cores answer for every tile at once."""
+    a_gm, b_gm, bias_gm, c_gm = asc.GlobalTensor(), asc.GlobalTensor(), asc.GlobalTensor(), asc.GlobalTensor()
+    a_gm.set_global_buffer(a)
+    b_gm.set_global_buffer(b)
+    bias_gm.set_global_buffer(bias)
+    c_gm.set_global_buffer(c)
+    if asc.ascend_is_aic():
+        multiply(asc.TPipe(), a_gm, b_gm, bias_gm, c_gm, tiles * BASE, BASE, k, 2201)
+    if asc.ascend_is_aiv():
+        for _ in range(tiles):
+            asc.cross_core_set_flag(TAKEN, PARTNERS, asc.PipeID.PIPE_MTE2)
 
 
 @asc.jit

@@ -7,6 +7,7 @@ import numpy as np
 
 from vtcourse.grading import Edit, Launch, Output, Predict, Wrong, random_array
 from vtcourse.grading.cpp import CppExercise, loaded
+from vtcourse.grading.signs import takes_exp_in_half
 from vtcourse.lesson_19.projects import SINH, SQUARE_HOST, SQUARE_KERNEL
 from vtlib.asc.kernel import emulate
 
@@ -105,6 +106,7 @@ EXERCISES = [
                 ),
                 says="Wrong values",
                 misconception="Half is too coarse for this formula. Cast to float, compute there, and cast back.",
+                sign=takes_exp_in_half,
             ),
             Wrong(
                 Edit("downBuf, tiling.tile * sizeof(float)", "downBuf, tiling.tile * sizeof(T)"),

@@ -28,6 +28,11 @@ def timed(setting: dict[str, Any]) -> vtlib.Run:
 
 
 def judge_setting(setting: Any) -> Message | None:
+    if setting is None:
+        return Message(
+            "A sweep's best is None when every one of its settings failed. Print the sweep to see why, "
+            "and try other values."
+        )
     if not isinstance(setting, dict) or not setting.keys() <= SETTINGS:
         return Message(
             "This takes a dict of cores, tile and buffers, such as a sweep's best, not {given}.",
@@ -65,6 +70,8 @@ EXERCISES = [
             Wrong({"cores": 40, "tile": 15_360, "buffers": 1}, says="Tiles on the busiest core: 2"),
             Wrong({"cores": 40, "tile": 3072, "buffers": 2}, says="Tiles on the busiest core: 6"),
             Wrong({"cores": 40, "tile": 9000}, says="cannot run"),
+            Wrong({"cores": 40, "tile": 1500}, says="the nearest such tile is 1536"),
+            Wrong(None, says="every one of its settings failed"),
             Wrong({"blocks": 40}, says="a dict of cores, tile and buffers"),
         ],
         hints=[

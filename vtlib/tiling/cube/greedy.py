@@ -12,7 +12,7 @@ from vtlib.tiling.cube.tiling import CubeTiling
 
 @dataclass(frozen=True)
 class Round:
-    """The tile after one round, and what stopped each side from growing: a limit, "M", "N" or nothing."""
+    """The tile after one round, and what stopped each side from growing: a memory, a side, a share or nothing."""
 
     step_m: int
     step_n: int
@@ -22,7 +22,7 @@ class Round:
     def __repr__(self) -> str:
         stops = (("step_m", self.m_stopped_by), ("step_n", self.n_stopped_by))
         reasons = tr(", ").join(
-            tr("{limit} stops {side}", limit=limit, side=side) for side, limit in stops if limit
+            tr("{limit} stops {side}", limit=tr(limit), side=side) for side, limit in stops if limit
         )
         size = f"{self.step_m} x {self.step_n}"
         return tr("{size} ({reasons})", size=size, reasons=reasons) if reasons else size
@@ -135,8 +135,10 @@ def repaired_cube(
             tiling = larger
 
     def over_limit(base_m: int, base_n: int) -> str:
-        if base_m > share_m or base_n > share_n:
-            return "M" if base_m > share_m else "N"
+        if base_m > share_m:
+            return "M" if share_m >= m else N_("a core's share")
+        if base_n > share_n:
+            return "N" if share_n >= n else N_("a core's share")
         return next((broken.limit for broken in replace(tiling, base_m=base_m, base_n=base_n).violations), "")
 
     improve("l1_buffers")

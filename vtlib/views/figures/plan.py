@@ -3,7 +3,7 @@
 import numpy as np
 
 from vtlib.hardware import whole_number
-from vtlib.messages import N_, sentences, tr
+from vtlib.messages import N_, sentences, tr, trn
 from vtlib.tiling.vector import VectorPlan
 from vtlib.views import style
 from vtlib.views.canvas import MARGIN_PX, Canvas
@@ -94,9 +94,7 @@ def _holding(tiles: int, tile: int, tail: int) -> str:
 def _describe_so_far(plan: VectorPlan, stage: int, tail: int) -> str:
     step = plan.steps[stage - 1]
     if step.name == "former cores":
-        words = N_(
-            "After stage {stage}: every core has {held}, and the first {plan.former_num} get one block more."
-        )
+        words = N_("After stage {stage}: every core has {held}, and one block more goes to {former}.")
     elif step.name != "align":
         words = N_("After stage {stage}: every core has {held}, and {left} elements are left.")
     elif plan.length == plan.aligned_length:
@@ -106,7 +104,8 @@ def _describe_so_far(plan: VectorPlan, stage: int, tail: int) -> str:
             "After stage 1: {plan.length} elements are rounded up to {left}, in whole blocks. No core has any yet."
         )
     held = _holding(plan.tail_length // plan.tile, plan.tile, tail) or tr("nothing yet")
-    return tr(words, stage=stage, plan=plan, left=step.remaining_length, held=held)
+    former = trn("{n} core", "{n} cores", plan.former_num)
+    return tr(words, former=former, stage=stage, plan=plan, left=step.remaining_length, held=held)
 
 
 def _draw_stages(canvas: Canvas, plan: VectorPlan, stage: int) -> None:

@@ -31,7 +31,7 @@ def draw_row_plan(plan: RowPlan, canvas: Canvas) -> str:
 def describe(plan: RowPlan) -> str:
     if plan.former_num and plan.tail_rows:
         words = N_(
-            "Rows for each core: {most} for the first {plan.former_num}, and {plan.tail_rows} for the rest."
+            "Rows for each core: {most} before core {plan.former_num}, and {plan.tail_rows} from there on."
         )
     else:
         words = N_("Rows for each core: {most}. Idle cores: {idle}.")
