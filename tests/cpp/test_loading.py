@@ -1,6 +1,7 @@
 """Sources as people save them, and arguments as people pass them."""
 
 import struct
+from pathlib import Path
 
 import ml_dtypes
 import numpy as np
@@ -11,6 +12,7 @@ import vtlib
 from vtlib.cpp import CompileError, compiler
 from vtlib.cpp.loading import load_ipython_extension
 from vtlib.messages.spelling import in_cpp
+from vtlib.tools.cli import main
 
 # In GBK, 乗 ends in the byte of a backslash, which would make the next line a part of the comment.
 STORE = """#include "value.h"  // 加法 <<<1>>>
@@ -37,9 +39,9 @@ def test_files_in_any_usual_encoding(tmp_path, encoding, newline):
 
 def test_an_edited_header_is_built_again_and_an_unchanged_source_is_not(tmp_path, monkeypatch):
     (tmp_path / "store.cpp").write_text(STORE, encoding="utf-8")
-    steps, run, z = [], compiler._run, np.zeros(1, np.int32)
+    steps, run, z = [], compiler.run, np.zeros(1, np.int32)
     monkeypatch.setattr(
-        compiler, "_run", lambda arguments, *rest: (steps.append(arguments), run(arguments, *rest))
+        compiler, "run", lambda arguments, *rest: steps.append(arguments) or run(arguments, *rest)
     )
     for value in (1, 2, 1):
         steps.clear()
@@ -74,7 +76,7 @@ def test_kernels_from_macros_templates_and_namespaces_with_host_code_that_cannot
         }"""
     z = np.zeros(1, ml_dtypes.bfloat16)
     for name, expected in (("put", 1.5), ("ops::put<bfloat16_t, 4>", 6)):
-        vtlib.emulate(vtlib.ascendc(source, name), z, 1.5, cores=1)
+        vtlib.emulate(vtlib.ascendc(source, name), z, 1.5, cores=1, chip="950PR")
         assert z[0] == expected
     vtlib.emulate(vtlib.ascendc(source, "put_half"), z := np.zeros(1, np.float16), cores=1)
     assert z[0] == 7
@@ -110,27 +112,35 @@ def test_arguments(kernel, capsys):
 
 
 @pytest.mark.parametrize(("name", "dtype"), [("half", np.float16), ("bfloat16_t", ml_dtypes.bfloat16)])
-def test_short_floats_round_as_numpy_does(kernel, name, dtype):
-    convert = kernel(
-        "for (int i = 0; i < n; i++) { narrow[i] = wide[i]; wide[i] = narrow[i]; }",
-        f"__gm__ float* wide, __gm__ {name}* narrow, int n",
-    )
+def test_short_floats_round_as_numpy_does(tmp_path, monkeypatch, name, dtype):
+    monkeypatch.chdir(tmp_path)
+    Path("convert.cpp").write_text(f"""#include "acl/acl.h"
+    int main() {{
+        FILE *given = fopen("given", "rb"), *narrows = fopen("narrow", "wb"), *wides = fopen("wide", "wb");
+        for (float wide; fread(&wide, 4, 1, given);) {{
+            {name} narrow = wide;
+            wide = narrow;
+            fwrite(&narrow, 2, 1, narrows);
+            fwrite(&wide, 4, 1, wides);
+        }}
+    }}""")
     every = np.arange(2**16, dtype=np.uint16).view(dtype).astype(np.float32)
     with np.errstate(all="ignore"):
         wide = np.concatenate(
             [every, every[:-1] / 2 + every[1:] / 2, every * np.float32(1.0003), [65520, 1e-9]], dtype="f4"
         )
-        expected, narrow = wide.astype(dtype).astype(np.float32), np.zeros(len(wide), dtype)
-        vtlib.emulate(convert, wide, narrow, len(wide), cores=1)
-        np.testing.assert_array_equal(narrow.astype(np.float32), expected)
-    np.testing.assert_array_equal(wide, expected)
+        expected = wide.astype(dtype).astype(np.float32)
+        wide.tofile("given")
+        assert main(["run", "convert.cpp"]) == 0
+        np.testing.assert_array_equal(np.fromfile("narrow", dtype).astype(np.float32), expected)
+    np.testing.assert_array_equal(np.fromfile("wide", np.float32), expected)
 
 
 def test_each_core_has_its_own_globals_and_one_array_may_be_passed_twice(kernel):
-    count = kernel("z[block_idx] = x[4] + ++calls;", "__gm__ int* x, __gm__ int* z", "int calls = 0;")
-    z = np.int32([0, 0, 0, 0, 10])
+    count = kernel("z[16 * block_idx] = x[64] + ++calls;", "__gm__ int* x, __gm__ int* z", "int calls = 0;")
+    z = np.int32([0] * 64 + [10])
     count[4](z, z)
-    assert z.tolist() == [11, 11, 11, 11, 10]
+    assert z[::16].tolist() == [11, 11, 11, 11, 10]
 
 
 def test_cells(monkeypatch):

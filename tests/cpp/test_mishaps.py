@@ -18,14 +18,15 @@ FILL = """
     Duplicate(local, half(1), 32768);
     PipeBarrier<PIPE_ALL>();
 """
+HELPERS = 'extern "C" __aicore__ void _exit(int); __aicore__ void overflow() { char huge[1 << 30]; huge[0] = 1; }'
 MISHAPS = """
     InitSocState();
     if (which == 0) *(volatile int*)8 = 1;
     if (which == 1) x[0] = 7 / x[1];
     if (which == 2) { int few[2] = {}; few[which] = 1; }
     if (which == 3) ascendc_assert(which < 3, "which is %d\\n", which);
-    if (which == 4) deeper(0);
-    if (which == 5) exit(0);
+    if (which == 4) overflow();
+    if (which == 5) _exit(0);
     if (which == 6) for (volatile int i = 0; ; i = 1) {}
     if (which == 7) for (uint32_t i = 3; i >= 0; i--) PipeBarrier<PIPE_V>();
     if (which == 8) while (true) InitSocState();
@@ -37,7 +38,7 @@ MISHAPS = """
 
 @pytest.fixture
 def mishap(kernel):
-    loaded = kernel(MISHAPS, "GM_ADDR x, int which", "int deeper(int n) { return deeper(n + 1) + 1; }")
+    loaded = kernel(MISHAPS, "GM_ADDR x, int which", HELPERS)
     return lambda which, **options: vtlib.emulate(loaded, np.zeros(32, np.uint8), which, cores=2, **options)
 
 
@@ -66,11 +67,11 @@ def test_an_unsigned_underflow_is_out_of_bounds_of_the_array_that_it_started_fro
 @pytest.mark.parametrize(
     ("which", "says"),
     [
-        (0, "core 0 of k crashed after its call at k.cpp:2: Segmentation fault"),
+        (0, "core 0 of k crashed at k.cpp:3: Segmentation fault"),
         (1, "divides by zero at k.cpp:4"),
         (2, "past the end of a C.. array at k.cpp:5"),
         (3, "fails an assertion at k.cpp:6. which is 3"),
-        (4, "crashed after its call at k.cpp:2"),
+        (4, "crashed at k.cpp:7"),
         (5, "ended its process"),
         (6, "Does a loop never end"),
         (9, "k.cpp:12: unset is used before it has a buffer"),

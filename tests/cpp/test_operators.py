@@ -10,7 +10,6 @@ from vtcourse.grading.cpp import loaded
 from vtcourse.lesson_19.explorers import stores
 from vtcourse.lesson_19.projects import SQUARE_HOST, SQUARE_KERNEL
 from vtlib.cpp import CompileError, CrashError
-from vtlib.cpp.structs import plain_structs
 from vtlib.hardware.pipes import MTE3
 
 HEADER = """
@@ -61,7 +60,7 @@ KERNEL = """
 #include "kernel_operator.h"
 extern "C" __global__ __aicore__ void scale_rows(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
     GET_TILING_DATA(t, tiling);
-    AscendC::GetUserWorkspace(workspace)[63] = 1;
+    if (block_idx == 0) AscendC::GetUserWorkspace(workspace)[63] = 1;
     AscendC::GlobalTensor<DTYPE_X> xGm;
     AscendC::GlobalTensor<DTYPE_Y> yGm;
     xGm.SetGlobalBuffer((__gm__ DTYPE_X*)x), yGm.SetGlobalBuffer((__gm__ DTYPE_Y*)y);
@@ -175,8 +174,11 @@ def test_a_required_attribute_must_be_given_and_may_be_called_dtype():
 @pytest.mark.parametrize(
     "constants", ["#define SIDES 2U", "constexpr int ONE = 1;\nstatic const size_t SIDES = ONE + 1;"]
 )
-def test_an_arrays_size_may_be_any_constant_of_the_header(kernel, constants):
-    plain = plain_structs(HEADER.replace("constexpr int SIDES = 2;", constants))["ScaleTiling"]
-    sized = kernel("*z = sizeof ScaleTiling().sides;", "__gm__ int32_t* z", before=plain)
-    vtlib.emulate(sized, z := np.zeros(1, np.int32), cores=1)
+def test_an_arrays_size_may_be_any_constant_of_the_header(tmp_path, constants):
+    (tmp_path / "k_tiling.h").write_text(HEADER.replace("constexpr int SIDES = 2;", constants))
+    (tmp_path / "k.cpp").write_text(
+        "__global__ __aicore__ void k(__gm__ int32_t* z, GM_ADDR tiling) {"
+        "GET_TILING_DATA(t, tiling); *z = sizeof t.sides; }"
+    )
+    vtlib.emulate(vtlib.ascendc(tmp_path / "k.cpp"), z := np.zeros(1, np.int32), bytes(24), cores=1)
     assert z[0] == 16

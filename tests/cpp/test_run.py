@@ -21,7 +21,7 @@ def test_output_and_summaries_come_in_order(run):
     assert (status, err) == (0, "")
     lines = [it for it in out.splitlines() if it.startswith(("launching", "twice", "the last"))]
     summary = "twice on 4 cores of a 910B1: ok"
-    assert lines == ["launching with <<<4>>>", summary, summary, "the last is 1020, on line 43, on 2201"]
+    assert lines == ["launching with <<<4>>>", summary, summary, "the last is 1020, on line 44, on 2201"]
     assert all(json.loads(Path(it).read_text())["traceEvents"] for it in ("t.json", "t-2.json"))
 
 

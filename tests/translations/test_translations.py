@@ -15,7 +15,7 @@ from tests.views.sweep import EXPLORERS, misplaced_text
 from tests.views.test_every_kind_of_run import RUNS
 from tests.views.test_run_figure import drawn
 from vtcourse.lesson_18 import kernels as kernels_shown
-from vtlib.cpp.syntax import code_only
+from vtcourse.grading.cpp import bare_code
 from vtlib.messages import catalogues as at_run_time
 from vtlib.messages import sentences, tr
 from vtlib.views.lettering import cjk_font
@@ -82,7 +82,7 @@ def test_the_introduction_agrees_with_todays_readme():
 def test_both_editions_have_the_same_code(path):
     def bare(source):
         if source.startswith("%%"):
-            return code_only(source).split()
+            return bare_code(source)
         tree = ast.parse(re.sub(r"(?m)^[%!].*", lambda it: f"magic({it[0]!r})", source))
         for node in ast.walk(tree):
             if isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", None), str):

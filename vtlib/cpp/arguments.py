@@ -1,24 +1,133 @@
-"""A launch's arguments, as the kernel's process asks for them: an array for a pointer, and bytes for the rest."""
+"""A launch from Python: its arguments, as the kernel's process asks for them."""
 
 import struct
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Mapping
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from vtlib.asc.calls import describe
-from vtlib.cpp.process import Channel, SharedBytes
+from vtlib.cpp.addresses import ARRAY_ADDRESSES, Addresses
+from vtlib.cpp.build import Build
+from vtlib.cpp.dtypes import STORED_AS
+from vtlib.cpp.errors import CrashError
+from vtlib.cpp.relay import Relay
+from vtlib.cpp.server import Server
 from vtlib.emulator.arrays import GlobalMemory
-from vtlib.emulator.memory import Array, Memory
+from vtlib.emulator.launch import Settings
+from vtlib.emulator.memory import Array
+from vtlib.emulator.run import Run
 from vtlib.hardware import as_dtype, whole_number
-from vtlib.messages.cpp import Arguments
+from vtlib.messages import tr
 
-_SMALL_BYTES = 1 << 16  # with values=False, an array this small is still copied: it may be a tiling struct
+_SMALL_BYTES = (
+    1 << 16
+)  # with values=False, a pointer still reads an array this small: it may be a tiling struct
 
 
-def as_bytes(value: Any) -> bytes | None:
+class Caller(Server):
+    """Stands in for the host."""
+
+    def __init__(
+        self, build: Build, name: str, given: Mapping[str, Any], key: int, settings: Settings
+    ) -> None:
+        super().__init__(build, name)
+        self._given = given
+        self._waiting = iter(given)
+        self._key = key
+        self._settings = replace(
+            settings, kernel_type=build.kernels[name].kernel_type(key) or settings.kernel_type
+        )
+        self._arrays: dict[str, Array] = {}
+        self._starts: dict[str, int] = {}
+        self._known: set[str] = set()
+        self._result: Run | None = None
+
+    def result(self) -> Run:
+        try:
+            self.run()
+        finally:
+            print(self.printed, end="")
+        if self._result is None:
+            raise CrashError(
+                tr(
+                    "{who} ended its process {where}. A kernel ends with return.",
+                    who=self.who,
+                    where=self.where,
+                )
+            )
+        return self._result
+
+    def tiling_key(self) -> int:
+        return self._key
+
+    def pointer(self, pointee: str) -> int:
+        name = next(self._waiting)
+        value = self._given[name]
+        if value is None:
+            return 0
+        if isinstance(value, list) and value and all(isinstance(each, np.ndarray) for each in value):
+            value = _list_layout(
+                value, [self._place(f"{name}[{index}]", each) for index, each in enumerate(value)]
+            )
+        if (data := _as_bytes(value)) is not None:
+            self._known.add(name)
+            return self._place(name, np.frombuffer(data, np.uint8))
+        if not isinstance(value, np.ndarray):
+            raise TypeError(
+                tr(
+                    "{name} is a pointer, so it takes a NumPy array, bytes or None, not {value}",
+                    name=name,
+                    value=describe(value),
+                )
+            )
+        if "float" in pointee and "float" in value.dtype.name and value.dtype.name != pointee:
+            raise TypeError(
+                tr(
+                    "{name} points to {wanted}, and the array is {given}",
+                    name=name,
+                    wanted=pointee,
+                    given=value.dtype,
+                )
+            )
+        return self._place(name, value)
+
+    def value(self, dtype: str, size_bytes: int) -> bytes:
+        name = next(self._waiting)
+        value = self._given[name]
+        if dtype == "no_dtype":
+            return _struct(name, value, size_bytes)
+        if not isinstance(value, Real | np.generic):
+            raise TypeError(
+                tr(
+                    "{name} must be a number, not {value}. Check the order of the arguments",
+                    name=name,
+                    value=describe(value),
+                )
+            )
+        if "int" in dtype and not isinstance(value, bool | np.bool_):
+            value = whole_number(name, value, least=np.iinfo(dtype).min, most=np.iinfo(dtype).max)
+        return np.array(value, as_dtype(dtype).numpy).tobytes()
+
+    def launch(self, *_: object) -> None:
+        gm = GlobalMemory(self._arrays, self._settings.values)
+        addresses = Addresses(gm, self._starts, self._arrays, self._known)
+        self._result = Relay(self.who, self, addresses).run(gm, self._settings)
+        self.is_done = True
+
+    def _place(self, name: str, array: Array) -> int:
+        if array.dtype.name in STORED_AS and array.flags.c_contiguous:
+            array = np.atleast_1d(array).view(STORED_AS[array.dtype.name])
+        if not self._settings.values and array.nbytes <= _SMALL_BYTES and array.dtype.kind in "iu":
+            self._known.add(name)
+        self._arrays[name] = array
+        self._starts[name] = ARRAY_ADDRESSES[len(self._starts)]
+        return self._starts[name]
+
+
+def _as_bytes(value: Any) -> bytes | None:
     """Bytes, or a plan that packs itself."""
     if isinstance(value, np.void):
         return value.tobytes()
@@ -27,61 +136,30 @@ def as_bytes(value: Any) -> bytes | None:
     return bytes(value.pack()) if hasattr(value, "pack") else None
 
 
-@contextmanager
-def shared(
-    gm: GlobalMemory, arrays: Mapping[str, Array], values: bool
-) -> Iterator[dict[Memory, SharedBytes]]:
-    """Both the engine and the process work on shared copies of the arrays, which are written back at the end."""
-    with ExitStack() as files:
-        copies = {it: SharedBytes(it.size_bytes) for it in {it.memory for it in gm.declarations.values()}}
-        for copy in copies.values():
-            files.enter_context(copy.file)
-        pairs = [
-            (np.asarray(arrays[name]).reshape(-1).view(np.uint8), copies[it.memory].bytes[it.start : it.stop])
-            for name, it in gm.declarations.items()
-        ]
-        for own, part in pairs:
-            if values or own.nbytes <= _SMALL_BYTES:
-                part[:] = own
-        gm.live = {memory: copies[memory].bytes for memory in gm.live}
-        try:
-            yield copies
-        finally:
-            for own, part in pairs:
-                if values and own.flags.writeable:
-                    own[:] = part
+def _struct(name: str, value: Any, size_bytes: int) -> bytes:
+    data = value.tobytes() if isinstance(value, np.ndarray) else _as_bytes(value)
+    if data is None:
+        raise TypeError(
+            tr(
+                "{name} is a struct, so it takes bytes, such as plan.pack(), not {value}",
+                name=name,
+                value=describe(value),
+            )
+        )
+    if len(data) != size_bytes:
+        raise ValueError(
+            tr(
+                "{name} is a struct of {wanted} B, and is given {given} B",
+                name=name,
+                wanted=size_bytes,
+                given=len(data),
+            )
+        )
+    return data
 
 
-def send_pointer(
-    channel: Channel,
-    name: str,
-    value: Any,
-    pointee: str,
-    gm: GlobalMemory,
-    copies: Mapping[Memory, SharedBytes],
-) -> None:
-    if value is None:
-        return channel.send(bytes(16))
-    if name not in gm.declarations:
-        raise TypeError(Arguments.NOT_AN_ARRAY(name=name, value=describe(value)))
-    array = gm.declarations[name]
-    given = as_dtype(array.dtype)
-    if "float" in pointee and given.is_float() and given != pointee:
-        raise TypeError(Arguments.WRONG_DTYPE(name=name, wanted=pointee, given=given))
-    copy = copies[array.memory]
-    channel.send(struct.pack("QQ", copy.size_bytes, array.start), copy.file.fileno())
-
-
-def packed(name: str, value: Any, dtype: str, size_bytes: int) -> bytes:
-    if dtype == "no_dtype":
-        data = value.tobytes() if isinstance(value, np.ndarray) else as_bytes(value)
-        if data is None:
-            raise TypeError(Arguments.NOT_BYTES(name=name, value=describe(value)))
-        if len(data) != size_bytes:
-            raise ValueError(Arguments.STRUCT_SIZE(name=name, wanted=size_bytes, given=len(data)))
-        return data
-    if not isinstance(value, Real | np.generic):
-        raise TypeError(Arguments.NOT_A_NUMBER(name=name, value=describe(value)))
-    if "int" in dtype and not isinstance(value, bool | np.bool_):
-        value = whole_number(name, value, least=np.iinfo(dtype).min, most=np.iinfo(dtype).max)
-    return np.array(value, dtype).tobytes()
+def _list_layout(arrays: list[Array], addresses: list[int]) -> bytes:
+    """Words: where the addresses start, in bytes; each tensor's rank, with the count above it, and sides; the addresses."""
+    shapes = [word for array in arrays for word in (array.ndim | len(arrays) << 32, *array.shape)]
+    words = [8 * (1 + len(shapes)), *shapes, *addresses]
+    return struct.pack(f"{len(words)}Q", *words)

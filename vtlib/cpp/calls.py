@@ -11,7 +11,6 @@ from vtlib import asc
 from vtlib.asc.lacking import NotEmulatedError
 from vtlib.asc.scalars import Scalar
 from vtlib.cpp.errors import CrashError
-from vtlib.cpp.names import variable_in
 from vtlib.cpp.sites import Site
 from vtlib.emulator.memory import Declaration
 from vtlib.messages import Message
@@ -41,7 +40,7 @@ class Calls:
 
     def __init__(self, locate: Locate) -> None:
         self._locate = locate
-        self.site = Site(["", "", "", 0, ""], lambda label: None)
+        self.site = Site()
         self._objects: list[Any] = [None]  # by handle
         self._made: list[tuple[Site, int]] = [(self.site, 0)]
         self._sent: list[Any] = []
@@ -93,8 +92,8 @@ class Calls:
 
     def _name_at(self, position: int) -> str:
         call = self.site.written(self.site.visits)
-        texts = [call.owner, *call.arguments] if self.site.python[0] == "." else call.arguments
-        return variable_in("".join(texts[position : position + 1]))
+        texts = (call.owner, *call.arguments) if self.site.python[0] == "." else call.arguments
+        return "".join(texts[position : position + 1])
 
     def _object(self, sent: list[Any]) -> Any:
         whole = self._objects[sent[0]]

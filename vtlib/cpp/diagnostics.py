@@ -1,112 +1,162 @@
-"""A compiler's complaints, cut down to the learner's lines."""
+"""Says why a source does not compile, at the learner's lines, and with the mend where one is known."""
 
 import difflib
 import linecache
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Mapping
 from pathlib import Path
 
+from clang.cindex import Cursor, CursorKind, Diagnostic
+
 from vtlib.cpp.declarations import LACKING_FAMILIES, LACKING_NAMES
-from vtlib.cpp.headers import INCLUDE, written_headers
-from vtlib.cpp.sources import FRAMEWORKS, Sources
-from vtlib.messages.cpp import Building
+from vtlib.cpp.headers import FRAMEWORKS
+from vtlib.cpp.reach import library_refusal
+from vtlib.cpp.unit import Unit
+from vtlib.emulator.source import Source
+from vtlib.messages import tr
 
 _SHOWN = 3
-_LINE = re.compile(
-    r"^(?P<file>[^\s:][^:\n]*):(?P<line>\d+):(?:\d+:)? +(?:fatal )?(?P<kind>error: |note: )?(?P<text>.*)",
-    re.M,
+_ERROR = re.compile(r"^(.+?):(\d+):(?:\d+:)? (?:fatal )?error: (.*)", re.MULTILINE)  # the form that GNU sets
+_MISSING = re.compile(r"error: (?:(.+): No such file|'(.+)' file not found)")
+_UNDEFINED = re.compile(r"undefined (?:reference to `(.+)'|symbol: (.+))|\"_?(.+)\", referenced from")
+_UNKNOWN = (
+    "use of undeclared identifier",
+    "unknown type name",
+    "no template named",
+    "no type named",
+    "no member named",
 )
-_CALLED_FROM = re.compile(r"required from|requested here|in .constexpr. expansion")
-_REASONS = re.compile(r"deduced conflicting types.*|cannot convert .*|couldn.t (deduce|infer) template .*")
-_UNKNOWN_NAME = re.compile(  # as g++ says it, and as clang does
-    r"(\w+)'(?: in namespace '[\w:]+')? "
-    r"(?:does not name|is not a (?:member|namespace)|(?:was not|has not been) declared)"
-    r"|^(?:use of undeclared identifier|unknown type name|no \w+ named) '(\w+)'(?! in ')"
+_REASONS = ("conflicting types", "no known conversion", "couldn't infer")
+_PLAIN = {"vt::Float16<5>": "half", "vt::Float16<8>": "bfloat16_t", "AscendC::": "", "vt::": ""}
+_C_LIBRARY = (
+    "exp expf log logf pow powf sqrtf fabs fabsf floor ceil round sin cos tanh memcpy memset malloc exit"
 )
-_PLAIN = {
-    r"AscendC::|vt::|, (const )?(vt::)?Here&?|\{aka '[^']*'\} ?|\(aka '[^']*'\) ?": "",
-    r"Float16<5>": "half",
-    r"Float16<8>": "bfloat16_t",
-    r" \[with .*\]| \[-f\w+\]| (?=[,;])": "",
-}
 
 
-def explain(output: str, units: Sequence[Sources]) -> str:
-    errors: dict[tuple[str, int], list[str]] = {}  # by line: the error, and the reasons for it
-    latest: list[str] = []
-    called_from: tuple[str, int] | None = None
-    pending = ""  # an error in a header of ours. clang names the learner's line after it, and g++ before
-    for it in _LINE.finditer(output):
-        file = units[0].file_of(it["file"]) if units else None
-        place = (file, int(it["line"])) if file else None
-        if it["kind"] == "error: ":
-            place, called_from, pending = place or called_from, None, it["text"]
-        elif place and _CALLED_FROM.search(it["text"]):
-            called_from = called_from if it["kind"] else called_from or place
-        elif reason := _REASONS.search(it["text"]):
-            latest.append(reason[0])
-        if pending and place and (it["kind"] == "error: " or _CALLED_FROM.search(it["text"])):
-            latest, pending = [pending], ""
-            first = errors.setdefault(place, latest)
-            if _is_lacking(latest[0]) and not _is_lacking(first[0]):
-                errors[place] = latest  # g++ may give the cause after its effect
-    if not errors:
-        return _explain_link(output)
-    shown = [_at(place, texts) for place, texts in list(errors.items())[:_SHOWN]]
-    if _is_lacking(next(iter(errors.values()))[0]):  # the rest follow from it
-        return shown[0]
-    if len(errors) > _SHOWN:
-        shown.append(str(Building.MORE_ERRORS(count=len(errors) - _SHOWN)))
+def quoted(errors: Mapping[Source, str]) -> str:
+    shown = [
+        f"{Path(source.file).name}:{source.line}: {text}\n    {linecache.getline(*source.place).strip()}"
+        for source, text in errors.items()
+    ]
+    if len(shown) > _SHOWN:
+        shown[_SHOWN:] = [
+            tr("Further errors: {count}. They may follow from these.", count=len(shown) - _SHOWN)
+        ]
     return "\n".join(shown)
 
 
-def _at(place: tuple[str, int], texts: list[str]) -> str:
-    code = linecache.getline(*place).strip()
-    reasons = sorted(texts[1:], key=lambda it: "conflicting" not in it)[:1]
-    text = _refusal(texts[0]) or "; ".join([texts[0], *reasons])
-    for pattern, plain in _PLAIN.items() if text.startswith(texts[0]) else ():
-        text = re.sub(pattern, plain, text)
-    return f"{Path(place[0]).name}:{place[1]}: {text.strip()}\n    {code}"
+def errors_in(unit: Unit, said: str = "", end: float = math.inf) -> dict[Source, str]:
+    """Mistakes of syntax, and the others that the compiler has `said` too, or else only unknown names.
+
+    libclang may stumble over another compiler's library, so it is not believed in all.
+    """
+    errors: dict[Source, str] = {}
+    for error in unit.tree.diagnostics:
+        source = next(filter(None, map(unit.source, [error, *error.children])), None)
+        if not source or source in errors or error.location.offset > end:
+            continue
+        name = unknown_name(error)
+        is_syntax = error.category_name == "Parse Issue"
+        if not (is_syntax or (f"{source.file}:{source.line}:" in said if said else name)):
+            continue
+        if name in LACKING_NAMES or name.startswith(LACKING_FAMILIES):
+            return errors or {source: lacks(name)}  # the rest follow from it
+        if error.spelling in ("expected '}'", "function definition is not allowed here"):
+            opened = next(filter(None, (_unclosed(unit, each.node) for each in unit.declared)), None)
+            return errors or {opened or source: tr("a { is never closed. Add the missing }.")}
+        errors[source] = _explain_name(unit, name, error) if name else _explain(error)
+    return errors
 
 
-def _unknown_name(text: str) -> str:
-    unknown = _UNKNOWN_NAME.search(text)
-    return (unknown[1] or unknown[2]) if unknown else ""
+def unknown_name(error: Diagnostic) -> str:
+    """Not a class's member: a learner may have a `Matmul` of their own."""
+    text: str = error.spelling
+    return text.split("'")[1] if text.startswith(_UNKNOWN) and " in '" not in text else ""
 
 
-def _is_lacking(text: str) -> bool:
-    """Only a name that the compiler does not know: a learner may have a `Matmul` of their own."""
-    name = _unknown_name(text)
-    return name in LACKING_NAMES or name.startswith(LACKING_FAMILIES)
+def missing_header(said: str) -> str:
+    missing = _MISSING.search(said)
+    return missing[missing.lastindex or 0] if missing else ""
 
 
-def _refusal(text: str) -> str:
-    if header := re.match(r"(.+): No such file|'(.+)' file not found", text):
-        name = header[1] or header[2]
-        words = Building.LACKS if name.startswith((*FRAMEWORKS, "acl/")) else Building.NO_HEADER
-        return str(words(name=name))
-    name = _unknown_name(text)
-    if _is_lacking(text):
-        return str(Building.LACKS(name=name))
-    qualified = name and re.search(r"(member of|in namespace) 'AscendC'|'AscendC::\w+' has not been", text)
-    bare = re.match(r"[A-Z][a-z]\w", name) and re.search(r"was not declared|undeclared identifier", text)
-    if qualified or bare:
-        headers = [
-            *written_headers().values(),
-            *(it.read_text(encoding="utf-8") for it in INCLUDE.glob("vt/*.h")),
-        ]
-        known = set(re.findall(r"\b(?!V[Tt])[A-Z]\w+", re.sub(r"//.*", "", "".join(headers))))
-        close = difflib.get_close_matches(name, known - {name} if qualified else known, 1, 0.8)
-        guess = [Building.GUESS(name=f"AscendC::{it}" if it == name else it) for it in close]
-        words = Building.LACKS_OR_MISSPELLED if qualified else Building.UNDECLARED
-        return str(words(name=name, guess=guess)).replace("  ", " ")
-    return ""
+def explain_output(said: str, files: Container[str]) -> str:
+    """For what libclang has not seen: the preprocessor's errors, the linker's, and a compiler's own."""
+    errors = {Source(file, int(line)): text for file, line, text in _ERROR.findall(said) if file in files}
+    if errors and (name := missing_header(said)):
+        is_vendors = name.startswith((*FRAMEWORKS, "acl/"))
+        no_header = tr(
+            "there is no header {name}. If it is yours, name its folder with -I or includes=.", name=name
+        )
+        errors[[*errors][-1]] = lacks(name) if is_vendors else no_header
+    if errors:
+        return quoted(errors)
+    if not (undefined := _UNDEFINED.search(said)):
+        return tr("the compiler failed:\n{output}", output="\n".join(said.splitlines()[:20]))
+    if (name := undefined[undefined.lastindex or 0]) == "main":
+        return tr("there is no main. To run a kernel alone, load it in Python with vtlib.ascendc.")
+    return tr("{name} is declared, and no file defines it. Is a source file missing?", name=name)
 
 
-def _explain_link(output: str) -> str:
-    if missing := re.search(
-        r"undefined (?:reference to `(.+)'|symbol: (.+))|\"_?(.+)\", referenced from", output
-    ):
-        name = missing[1] or missing[2] or missing[3]
-        return str(Building.NO_MAIN() if name == "main" else Building.UNDEFINED(name=name))
-    return str(Building.COMPILER_FAILED(output="\n".join(output.splitlines()[:20])))
+def lacks(name: str) -> str:
+    return tr("{name} is not emulated. course/reference/cpp.md lists what is.", name=name)
+
+
+def _explain(error: Diagnostic) -> str:
+    text: str = error.spelling
+    if [fix.value for fix in error.fixits] == [";"]:
+        return tr("{error}. Add the missing ; to this line.", error=text)
+    reasons = [note.spelling for reason in _REASONS for note in error.children if reason in note.spelling]
+    text = "; ".join([text, *reasons[:1]])
+    for ours, plain in _PLAIN.items():
+        text = text.replace(ours, plain)
+    return text
+
+
+def _explain_name(unit: Unit, name: str, error: Diagnostic) -> str:
+    close = difflib.get_close_matches(name, unit.ours, 1, 0.8)
+    guess = tr("Is it {name}?", name=close[0]) if close else ""
+    if "in namespace 'AscendC'" in error.spelling:
+        text = tr(
+            "AscendC::{name} is misspelled, or is not emulated. {guess} course/reference/cpp.md lists what is.",
+            name=name,
+            guess=guess,
+        )
+    elif close == [name] and "namespace" not in error.spelling:
+        text = tr(
+            "{name} is AscendC's. Write AscendC::{name}, or put `using namespace AscendC;` at the top.",
+            name=name,
+        )
+    elif unit.kernels and name in _C_LIBRARY.split():
+        text = library_refusal(name)
+    elif name == "VtTiling":
+        text = tr(
+            "GET_TILING_DATA does not know its struct. Put REGISTER_TILING_DEFAULT(YourStruct) before it, "
+            "or name the folder of the tiling header in includes=."
+        )
+    elif name[0].isupper():
+        text = tr(
+            "{name} is not declared. {guess} If it is the vendor's, it is not emulated.",
+            name=name,
+            guess=guess,
+        )
+    else:
+        text = error.spelling
+    return text.replace("  ", " ")
+
+
+def _unclosed(unit: Unit, node: Cursor) -> Source | None:
+    """The innermost block whose closing brace is indented less than its first line: that brace is another's."""
+    for child in node.get_children():
+        if found := _unclosed(unit, child):
+            return found
+    if node.kind != CursorKind.COMPOUND_STMT:
+        return None
+    opened = unit.source(node)
+    closed = unit.lines.source(node.extent.end.offset - 1)
+    return opened if opened and (not closed or _indent(closed) < _indent(opened)) else None
+
+
+def _indent(source: Source) -> int:
+    line = linecache.getline(*source.place).expandtabs(4)
+    return len(line) - len(line.lstrip())

@@ -12,7 +12,9 @@ class NoCompilerError(CppError, OSError):
 
 
 class CompileError(CppError, ValueError):
-    pass
+    def __init__(self, message: object, missing_header: str = "") -> None:
+        super().__init__(message)
+        self.missing_header = missing_header
 
 
 class CrashError(CppError, RuntimeError):

@@ -1,195 +1,222 @@
-"""A C++ kernel that `emulate` takes like any other, and an operator: a kernel with its tiling function."""
+"""A C++ kernel, which `emulate` takes like any other."""
 
 import inspect
 import keyword
-import re
-import struct
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
+from clang.cindex import CursorKind
 
 from vtlib import hardware
-from vtlib.asc.calls import describe
 from vtlib.asc.kernel import Kernel
-from vtlib.cpp.arguments import as_bytes, packed, send_pointer, shared
-from vtlib.cpp.entry import CPP_TYPES, Entry
-from vtlib.cpp.errors import CrashError
-from vtlib.cpp.headers import SYSTEM_WORKSPACE_BYTES
-from vtlib.cpp.host_tiling import Tiling, TilingFunction
-from vtlib.cpp.process import running_quietly
-from vtlib.cpp.relay import Relay, crash
-from vtlib.cpp.sites import Site, site_of
-from vtlib.cpp.structs import tiling_header_near
-from vtlib.emulator.arrays import GlobalMemory
+from vtlib.cpp.arguments import Caller
+from vtlib.cpp.build import Build, built, variants
+from vtlib.cpp.diagnostics import errors_in, quoted, unknown_name
+from vtlib.cpp.dtypes import DATA_TYPES, NUMBERS
+from vtlib.cpp.entries import find_entry
+from vtlib.cpp.errors import CompileError
+from vtlib.cpp.host import Tiling, TilingFunction
+from vtlib.cpp.sources import Macros, Sources
+from vtlib.cpp.structs import kernel_structs, tiling_headers_near
+from vtlib.cpp.unit import Function, Unit, children
 from vtlib.emulator.launch import Settings
 from vtlib.emulator.run import Run
-from vtlib.hardware import Chip, as_dtype, whole_number
+from vtlib.hardware import Chip, whole_number
 from vtlib.messages import tr
-from vtlib.messages.cpp import Arguments, Building, Running
+
+if TYPE_CHECKING:
+    from vtlib.cpp.operators import Operator
 
 
 class CppKernel(Kernel):
-    """A pointer takes an array, bytes or None; a struct takes bytes; `tiling_key=` is what TILING_KEY_IS tests."""
+    """A pointer takes an array, bytes or None; a struct takes bytes; `tiling_key=` is what TILING_KEY_IS tests.
 
-    def __init__(self, entry: Entry) -> None:
-        self.entry, self.__name__ = entry, entry.name
-        self._types = {
-            it + "_" * keyword.iskeyword(it): kind for it, kind in entry.function.parameters.items()
-        }
-        self.signature = _signature(list(self._types))
-        sources = entry.sources
-        folders = [sources.files[0].folder, *sources.includes]
-        folders += [it.parent / "op_host" for it in folders]
-        self._tiling_header = tiling_header_near(entry.name, folders) if "read_tiling" in entry.code else ""
-        self._macros = set(re.findall(r"\b(?:(?:ORIG_)?DTYPE_\w+|TILING_KEY_VAR)", sources.text)) - set(
-            entry.defines
+    `name` may have a namespace and template arguments: `ops::add<half, 128>`.
+    """
+
+    def __init__(
+        self, sources: Sources, name: str, auto_sync: bool = True, host: TilingFunction | None = None
+    ) -> None:
+        qualified, bracket, rest = name.strip().partition("<")
+        self.__name__ = qualified.strip().rpartition("::")[2]
+        self.sources = sources
+        self.auto_sync = auto_sync
+        self.host = host  # whose tiling structs it reads
+        self._template_arguments = bracket + rest
+        self._headers = (
+            tiling_headers_near(sources) if not host and sources.mentions("GET_TILING_DATA") else []
         )
-        is_settled = entry.template_arguments or not entry.function.template_parameters
-        if is_settled and not self._macros and (self._tiling_header or not _needs_a_header(entry.code)):
-            self._program(hardware.chip(), {}, 0, (), self._tiling_header)  # so that a mistake shows at once
+        self._check()
+
+    @property
+    def signature(self) -> inspect.Signature:  # type: ignore[override]
+        return signature_of(self._function(hardware.chip()).parameters)
 
     def tiled_by(self, function: TilingFunction) -> "Operator":
         """The operator, which takes only its tensors. The function's struct, key and block count drive each launch."""
-        if not isinstance(function, TilingFunction):
-            raise TypeError(Arguments.NOT_A_TILING_FUNCTION(value=describe(function)))
+        from vtlib.cpp.operators import Operator
+
         return Operator(self, function)
 
-    def launch(
-        self, args: tuple[Any, ...], kwargs: dict[str, Any], settings: Settings, header: str = ""
-    ) -> Run:
-        kwargs = dict(kwargs)
-        key = None if "tiling_key" in self._types else kwargs.pop("tiling_key", None)
-        given = _bound(self, args, kwargs)
-        tiling = next((it for it in given.values() if isinstance(it, Tiling)), None)
-        key = self._key(tiling.key if tiling and key is None else key)
-        choices = tiling.template_arguments if tiling else ()
-        program = self._program(settings.chip, given, key, choices, header or self._tiling_header)
-        arrays = {name: _as_array(it) for name, it in given.items() if "*" in self._types[name]}
-        arrays = {name: it for name, it in (given | arrays).items() if isinstance(it, np.ndarray)}
-        gm = GlobalMemory(arrays, settings.values)
-        with shared(gm, arrays, settings.values) as copies, running_quietly(program) as channel:
-            channel.send(struct.pack("Q", key))
-            file_of, waiting, sites, addresses = self.entry.sources.file_of, iter(given), list[Site](), {}
-            for message in channel:
-                site, sent = site_of(message, sites, file_of), message[2:]
-                if site.python == "!pointer":
-                    send_pointer(channel, name := next(waiting), given[name], sent[0], gm, copies)
-                elif site.python == "!mapped":
-                    addresses[name] = sent[0]
-                elif site.python == "!value":
-                    channel.send(packed(name := next(waiting), given[name], *sent))
-                elif site.python == "!launch":
-                    relay = Relay(self.__name__, channel, file_of, addresses, gm)
-                    return relay.run(replace(settings, kernel_type=sent[1]["value"] or settings.kernel_type))
-                elif site.python == "!fail":
-                    raise crash(self.__name__, site, sent[0]["value"], sent[1]["value"])
-        raise CrashError(Running.EXITED(who=self.__name__, where=Running.AT_START()))
-
-    def _key(self, key: Any) -> int:
-        tested = re.findall(r"TILING_KEY_IS\s*\(\s*(\w+)", self.entry.sources.text)
-        needs_one = tested and all(it.isdigit() and int(it) for it in tested)
-        if key is None and needs_one and "TILING_KEY_VAR" not in self.entry.defines:
-            raise TypeError(Arguments.NO_KEY(name=self.__name__))
-        return whole_number("tiling_key", key or 0, least=0, most=2**64 - 1)
-
-    def _program(
-        self, chip: Chip, given: Mapping[str, Any], key: int, choices: tuple[int, ...], header: str
-    ) -> Path:
-        macros: dict[str, object] = {"TILING_KEY_VAR": f"{key}UL"}
-        for name, it in given.items():
-            if isinstance(it, np.ndarray) and str(it.dtype) in CPP_TYPES:
-                kind, _, number = CPP_TYPES[str(it.dtype)]
-                macros |= {f"DTYPE_{name.upper()}": kind, f"ORIG_DTYPE_{name.upper()}": number}
-        macros = {name: it for name, it in macros.items() if name in self._macros}
-        if any(it.startswith("ORIG_") for it in self._macros):
-            macros |= {name: number for _, name, number in CPP_TYPES.values()}
-        arguments = self.entry.template_arguments or self._template_arguments(given, choices)
-        return self.entry.program(chip, f"vt::call_kernel(&NAME{arguments})", macros, header)
-
-    def _template_arguments(self, given: Mapping[str, Any], choices: tuple[int, ...]) -> str:
-        """From the tiling function's choices, or else from the arguments whose types they name."""
-        parameters, arguments = self.entry.function.template_parameters, []
-        for index, (parameter, declaration) in enumerate(parameters.items()):
-            is_type = declaration.startswith(("typename", "class"))
-            users = [
-                it
-                for name, it in given.items()
-                if is_type and re.search(rf"\b{parameter}\b", self._types[name])
-            ]
-            if index < len(choices):
-                kinds = {number: kind for kind, _, number in CPP_TYPES.values()}
-                arguments.append(kinds[choices[index]] if is_type else str(choices[index]))
-            elif users and isinstance(users[0], np.ndarray):
-                arguments.append(CPP_TYPES[as_dtype(users[0].dtype)][0])
-            elif users and hasattr(users[0], "struct"):
-                arguments.append(users[0].struct)
-            elif "=" in declaration:
-                break
-            else:
-                raise TypeError(Building.TEMPLATE_ARGUMENT(name=self.__name__, parameter=parameter))
-        return f"<{', '.join(arguments)}>" if parameters else ""
-
-    def __call__(self, *args: Any, **kwargs: Any) -> NoReturn:
-        raise RuntimeError(Arguments.CALLED(name=self.__name__))
-
-    def __repr__(self) -> str:
-        return tr("C++ kernel {name}({parameters})", name=self.__name__, parameters=", ".join(self._types))
-
-
-class Operator(Kernel):
-    """It takes its kernel's tensors, and its attributes by keyword. The tiling function decides the cores."""
-
-    def __init__(self, kernel: CppKernel, tiling: TilingFunction) -> None:
-        self.kernel, self.tiling, self.__name__ = kernel, tiling, kernel.__name__
-        self.signature = _signature(list(kernel.signature.parameters)[:-2])  # then come workspace and tiling
-
     def launch(self, args: tuple[Any, ...], kwargs: dict[str, Any], settings: Settings) -> Run:
-        attributes = {name: it for name, it in kwargs.items() if name not in self.signature.parameters}
-        tensors = _bound(
-            self, args, {name: it for name, it in kwargs.items() if name not in attributes}
-        ).values()
-        tiling = self.tiling(*tensors, chip=settings.chip, **attributes)
-        system_bytes = SYSTEM_WORKSPACE_BYTES if tiling.workspace_bytes >= SYSTEM_WORKSPACE_BYTES else 0
-        workspace = np.zeros(tiling.workspace_bytes - system_bytes, np.uint8)
-        header = self.tiling.entry.sources.text
-        return self.kernel.launch(
-            (*tensors, workspace, tiling), {}, replace(settings, cores=tiling.blocks), header
+        kwargs = dict(kwargs)
+        key = None if "tiling_key" in self.signature.parameters else kwargs.pop("tiling_key", None)
+        given = bound(self, self.signature, args, kwargs)
+        return self.run(given, key, dtypes_of(given), settings)
+
+    def run(
+        self,
+        given: Mapping[str, Any],
+        key: Any,
+        dtypes: Mapping[str, str],
+        settings: Settings,
+        workspace: str = "",
+    ) -> Run:
+        tiling = next((value for value in given.values() if isinstance(value, Tiling)), None)
+        key = tiling.key if tiling and key is None else key
+        number = whole_number("tiling_key", key or 0, least=0, most=2**64 - 1)
+        arguments = self._template_arguments or self._deduced(settings.chip, given, tiling)
+        build = self.build(settings.chip, dtypes, number, arguments)
+        keys = build.kernels[self.__name__].keys
+        if keys and number not in keys:
+            if key is None:
+                raise TypeError(
+                    tr(
+                        "{name} chooses its code with TILING_KEY_IS: pass tiling_key=, or give it a tiling function",
+                        name=self.__name__,
+                    )
+                )
+            raise ValueError(
+                tr(
+                    "the tiling key is {key}, and {name} has a branch only for {keys}",
+                    key=key,
+                    name=self.__name__,
+                    keys=", ".join(map(str, sorted(keys))),
+                )
+            )
+        settings = replace(settings, auto_sync=settings.auto_sync and self.auto_sync)
+        return Caller(build, self.__name__, given, number, settings).result()
+
+    def keys(self, chip: Chip, dtypes: Mapping[str, str]) -> set[int]:
+        if self._function(chip).template_parameters and not self._template_arguments:
+            return set()
+        return self.build(chip, dtypes, 0, self._template_arguments).kernels[self.__name__].keys
+
+    def build(self, chip: Chip, dtypes: Mapping[str, str], key: int, template_arguments: str) -> Build:
+        function = self._function(chip).qualified + template_arguments
+        instance = f"auto vt_instance = &{function};" if template_arguments else ""
+        units = variants(self.sources, chip, self._macros(dtypes, key), self._structs(chip, key), instance)
+        return built([units], chip, f"vt::call_kernel(&{function})", self.__name__)
+
+    def _check(self) -> None:
+        """So that a mistake shows at once. What depends on the arguments can only be read, with half for each."""
+        chip = hardware.chip()
+        function = self._function(chip)
+        macros = self._macros(dict.fromkeys(function.parameters, "float16"), 0)
+        unit = self.sources.unit(chip, macros, first=self._structs(chip, 0))
+        if any(_awaits_launch(unit, error) for error in unit.tree.diagnostics):
+            return
+        if not macros and (self._template_arguments or not function.template_parameters):
+            self.build(chip, {}, 0, self._template_arguments)
+        elif errors := errors_in(unit, end=unit.last_for_device.node.extent.end.offset):
+            raise CompileError(quoted(errors))
+
+    def _function(self, chip: Chip) -> Function:
+        return find_entry(self.sources, self.__name__, chip)
+
+    def _structs(self, chip: Chip, key: int) -> str:
+        return kernel_structs(
+            [each.unit(chip) for each in (self.host.sources if self.host else self._headers)], key
         )
 
-    __call__ = CppKernel.__call__
+    def _macros(self, dtypes: Mapping[str, str], key: int) -> Macros:
+        macros: dict[str, object] = {}
+        if self.sources.mentions("TILING_KEY_VAR"):
+            macros["TILING_KEY_VAR"] = f"{key}UL"
+        if self.sources.mentions("ORIG_DTYPE_"):
+            macros |= {kind.name: number for number, kind in DATA_TYPES.items()}
+        for name, dtype in dtypes.items():
+            if self.sources.mentions(f"DTYPE_{name.upper()}"):
+                macros[f"DTYPE_{name.upper()}"] = DATA_TYPES[NUMBERS[dtype]].cpp
+                macros[f"ORIG_DTYPE_{name.upper()}"] = NUMBERS[dtype]
+        return macros
+
+    def _deduced(self, chip: Chip, given: Mapping[str, Any], tiling: Tiling | None) -> str:
+        """Template arguments: the tiling function's choices, or else the types of the arguments that name them."""
+        function = self._function(chip)
+        choices = tiling.template_arguments if tiling else ()
+        arguments = []
+        for index, parameter in enumerate(function.template_parameters):
+            is_type = parameter.kind == CursorKind.TEMPLATE_TYPE_PARAMETER
+            users = [
+                value
+                for value, node in zip(given.values(), function.parameters.values(), strict=True)
+                if any(used.referenced == parameter for used in children(node, CursorKind.TYPE_REF))
+            ]
+            if index < len(choices):
+                arguments.append(DATA_TYPES[choices[index]].cpp if is_type else str(choices[index]))
+            elif users and isinstance(users[0], np.ndarray) and users[0].dtype.name in NUMBERS:
+                arguments.append(DATA_TYPES[NUMBERS[users[0].dtype.name]].cpp)
+            elif users and hasattr(users[0], "struct"):
+                arguments.append(users[0].struct)
+            elif "=" in [token.spelling for token in parameter.get_tokens()]:
+                break
+            else:
+                raise TypeError(
+                    tr(
+                        '{name} is a template, and nothing says what {parameter} is. Load it as "{name}<...>".',
+                        name=self.__name__,
+                        parameter=parameter.spelling,
+                    )
+                )
+        return f"<{', '.join(arguments)}>" if function.template_parameters else ""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise RuntimeError(
+            tr(
+                "{name} is a C++ kernel. Launch it with {name}[cores](...), or with vtlib.emulate",
+                name=self.__name__,
+            )
+        )
 
     def __repr__(self) -> str:
         return tr(
-            "operator {name}({parameters}), tiled by {function}",
+            "C++ kernel {name}({parameters})",
             name=self.__name__,
             parameters=", ".join(self.signature.parameters),
-            function=self.tiling.__name__,
         )
 
 
-def _signature(names: list[str]) -> inspect.Signature:
-    return inspect.Signature([inspect.Parameter(it, inspect.Parameter.POSITIONAL_OR_KEYWORD) for it in names])
+def signature_of(names: Iterable[str]) -> inspect.Signature:
+    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+    return inspect.Signature(
+        [inspect.Parameter(name + "_" * keyword.iskeyword(name), kind) for name in names]
+    )
 
 
-def _bound(kernel: Kernel, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
+def bound(
+    kernel: Kernel, signature: inspect.Signature, args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> dict[str, Any]:
     try:
-        return kernel.signature.bind(*args, **kwargs).arguments
+        return signature.bind(*args, **kwargs).arguments
     except TypeError as error:
         raise TypeError(f"{kernel!r}: {error}") from None
 
 
-def _as_array(value: Any) -> Any:
-    if isinstance(value, np.ndarray) and value.dtype == bool:
-        return value.view(np.uint8)
-    data = as_bytes(value)
-    return value if data is None else np.frombuffer(data, np.uint8)
+def dtypes_of(given: Mapping[str, Any]) -> dict[str, str]:
+    """Of each array, and of each list by its first."""
+    firsts = {name: value[0] if isinstance(value, list) and value else value for name, value in given.items()}
+    return {
+        name: value.dtype.name
+        for name, value in firsts.items()
+        if isinstance(value, np.ndarray) and value.dtype.name in NUMBERS
+    }
 
 
-def _needs_a_header(code: str) -> bool:
-    """Whether it reads a tiling struct that it does not define."""
-    names = re.findall(r"(?:read_tiling<|VT_TILING_STRUCT\()(?:\w+::)*(\w+)", code)
-    names = [it for it in names if it != "VtTiling" or "VT_TILING_STRUCT" not in code]
-    return any(not re.search(rf"(struct|class|using) {it}\b", code) for it in names)
+def _awaits_launch(unit: Unit, error: Any) -> bool:
+    """Whether it is about a dtype or a tiling struct that an operator's host will bring."""
+    name = unknown_name(error)
+    line = unit.text[error.location.offset :][:1000].partition(b";")[0]
+    return bool(name) and (name.startswith("DTYPE_") or f"read_tiling<{name}>".encode() in line)

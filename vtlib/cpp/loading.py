@@ -1,18 +1,20 @@
 """`vtlib.ascendc`, and the `%%ascendc` cell."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from vtlib import hardware
 from vtlib.asc.calls import describe
-from vtlib.cpp.entry import Entry
+from vtlib.cpp.entries import entries, find_entry
 from vtlib.cpp.errors import CompileError
-from vtlib.cpp.host_tiling import TilingFunction
+from vtlib.cpp.host import TilingFunction
 from vtlib.cpp.kernel import CppKernel
-from vtlib.cpp.sources import File, Sources, checked_defines
-from vtlib.messages.cpp import Building
+from vtlib.cpp.project import host_sources, load_project
+from vtlib.cpp.sources import Macros, Sources
+from vtlib.messages import tr
 
 Folder = str | PathLike[str]
 
@@ -21,35 +23,49 @@ _cell_headers: dict[str, str] = {}
 
 def ascendc(
     source: str | PathLike[str],
-    name: str,
-    defines: Mapping[str, object] | None = None,
+    name: str = "",
+    defines: Macros | None = None,
     includes: Folder | Iterable[Folder] = (),
+    auto_sync: bool | None = None,
 ) -> Any:
-    """The kernel or the tiling function called `name`, from a path or from C++ text.
+    """An operator, from its folder; or the kernel or the tiling function called `name`, from a file or from C++ text.
 
-    A template's arguments go in its name: `"add<half, 128>"`. The code is native, and runs with your rights.
+    A template's arguments go in its name: `"add<half, 128>"`. `auto_sync=False` is `--cce-auto-sync=off`; a folder's
+    CMake files say that for it. The code is native, and runs with your rights.
     """
-    if isinstance(source, PathLike) or (
-        isinstance(source, str) and re.fullmatch(r"[^\n;{]+\.\w{1,3}", source)
-    ):
-        file = File.read(Path(source).expanduser())
-    elif isinstance(source, str):
-        file = File.typed(source, f"{_plain(name)}.cpp")
-    else:
-        raise TypeError(Building.NOT_A_SOURCE(value=describe(source)))
-    folders = [includes] if isinstance(includes, str | PathLike) else includes
-    return _load(Sources(file, [Path(it).expanduser() for it in folders], _cell_headers), name, defines or {})
+    if not isinstance(source, str | PathLike):
+        raise TypeError(
+            tr("source must be a Path or the text of C++ code, not {value}", value=describe(source))
+        )
+    if not isinstance(auto_sync, bool | None):
+        raise TypeError(tr("auto_sync must be True or False, not {value}", value=describe(auto_sync)))
+    defines = defines or {}
+    folders = [
+        Path(each).expanduser() for each in ([includes] if isinstance(includes, str | PathLike) else includes)
+    ]
+    if isinstance(source, str) and any(mark in source for mark in "\n;{"):
+        sources = Sources(source, f"{_plain(name) or 'kernel'}.cpp", folders, defines, _cell_headers)
+        return _load(sources, name, auto_sync)
+    path = Path(source).expanduser().absolute()
+    if path.is_dir():
+        return load_project(path, name, defines, folders, auto_sync)
+    return _load(Sources(path, "", folders, defines), name, auto_sync)
 
 
 def load_cell(line: str, cell: str, headers: dict[str, str]) -> Any:
     """What a `%%ascendc` cell defines. A header defines nothing, and joins `headers`."""
-    name, text = line.strip(), f"\n{cell}"  # the magic is the cell's first line
-    if re.fullmatch(r"[\w./-]+\.h(pp)?", name):
+    name = line.strip()
+    text = f"\n{cell}"  # the magic is the cell's first line
+    if re.fullmatch(r"(\.\./)?([\w-]+[./])*[\w-]+\.h(pp)?", name):
         headers[name] = text
         return None
-    if not re.fullmatch(r"(\w+::)*[A-Za-z_]\w*\s*(<.*>)?", name):
-        raise CompileError(Building.MAGIC_NAME())
-    return _load(Sources(File.typed(text, f"{_plain(name)}.cpp"), [], headers), name, {})
+    if not _plain(name).isidentifier():
+        raise CompileError(
+            tr(
+                "%%ascendc takes one name: a kernel's, a tiling function's or a header's, as in %%ascendc add_custom"
+            )
+        )
+    return _load(Sources(text, f"{_plain(name)}.cpp", cells=headers), name)
 
 
 def load_ipython_extension(shell: Any) -> None:
@@ -57,9 +73,8 @@ def load_ipython_extension(shell: Any) -> None:
 
     def magic(line: str, cell: str) -> Any:
         """`%%ascendc name` compiles the cell's C++, and makes `name` its kernel or tiling function, or a header."""
-        shell.user_ns.pop(
-            _plain(line), None
-        )  # else a cell that fails would leave the older kernel to be checked
+        # Else a cell that fails would leave the older kernel to be checked.
+        shell.user_ns.pop(_plain(line), None)
         if (loaded := load_cell(line, cell, _cell_headers)) is not None:
             shell.user_ns[loaded.__name__] = loaded
         return loaded
@@ -67,9 +82,15 @@ def load_ipython_extension(shell: Any) -> None:
     shell.register_magic_function(magic, "cell", "ascendc")
 
 
-def _load(sources: Sources, name: str, defines: Mapping[str, object]) -> CppKernel | TilingFunction:
-    entry = Entry(sources, name, checked_defines(defines))
-    return CppKernel(entry) if entry.function.is_kernel else TilingFunction(entry)
+def _load(sources: Sources, name: str, auto_sync: bool | None = None) -> CppKernel | TilingFunction:
+    if not name and len(found := entries(sources, hardware.chip())) == 1:
+        [name] = found
+    if find_entry(sources, _plain(name), hardware.chip()).is_kernel:
+        return CppKernel(sources, name, auto_sync is not False)
+    others = []
+    if isinstance(sources.main, Path) and not sources.mentions("OP_ADD") and sources.folder.name == "op_host":
+        others = host_sources(sources.folder, sources.defines, sources.includes, but=sources.main)
+    return TilingFunction([sources, *others], _plain(name))
 
 
 def _plain(name: str) -> str:

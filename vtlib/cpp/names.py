@@ -1,57 +1,61 @@
-"""The learner's names for tensors and queues. C++ keeps none at run time, so they are read from the call's text."""
+"""The learner's names for tensors and queues. C++ keeps none at run time, so they are read from a statement's tree."""
 
-import linecache
-import re
-from functools import lru_cache
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from vtlib.cpp.syntax import closing, code_only, items
-from vtlib.emulator.source import Source
+from clang.cindex import Cursor, CursorKind
 
-_VARIABLE = r"\w+(?:\[[^\[\]]*\])*"
+from vtlib.cpp.unit import Unit, operands
+
+_VARIABLES = (CursorKind.DECL_REF_EXPR, CursorKind.MEMBER_REF_EXPR)
 
 
 class Written(NamedTuple):
-    """A call, as in `result = owner.Call(arguments)`."""
+    """The variables of a call, as in `result = owner.Call(arguments)`."""
 
-    result: str
-    owner: str
-    arguments: list[str]
-
-
-def calls_at(source: Source, name: str) -> list[Written]:
-    """The calls of that name which touch a line, in order."""
-    return _calls_at("".join(linecache.getlines(source.file)), source.line, name)
+    result: str = ""
+    owner: str = ""
+    arguments: tuple[str, ...] = ()
 
 
-def variable_in(expression: str) -> str:
+def calls_in(unit: Unit, node: Cursor, name: str, result: str = "") -> Iterator[Written]:
+    """The calls of that name, in the order in which they are made. `result` is the variable that gets the node's value."""
+    parts = list(node.get_children())
+    if node.kind == CursorKind.VAR_DECL:
+        result = node.spelling
+    elif len(parts) > 1 and unit.text[parts[0].extent.end.offset :][:8].split()[:1] == [b"="]:
+        result = _text(unit, parts[0])
+    if name == "LocalTensor":  # a constructor, of which a template shows no call
+        if result and b"(" in unit.text_of(node).replace(b"{", b"("):
+            yield Written(result)
+            return
+    elif node.kind == CursorKind.CALL_EXPR and parts and _is_callee(unit, parts[0], node, name):
+        callee, *arguments = parts
+        owners = operands(callee) if callee.kind == CursorKind.MEMBER_REF_EXPR else []
+        for part in parts:
+            yield from calls_in(unit, part, name)
+        owner = _text(unit, owners[0]) if owners else ""
+        yield Written(
+            result, "" if "(" in owner else owner, tuple(_variable(unit, each) for each in arguments)
+        )
+        return
+    for part in parts:
+        yield from calls_in(unit, part, name, result)
+
+
+def _is_callee(unit: Unit, part: Cursor, call: Cursor, name: str) -> bool:
+    return part.extent.end.offset < call.extent.end.offset and name.encode() in unit.text_of(part)
+
+
+def _variable(unit: Unit, node: Cursor) -> str:
     """`xGm` for `this->xGm[i * n].ReinterpretCast<half>()`."""
-    found = re.match(r"[(*&\s]*(?:this\s*->\s*)?(\w+(?:(?:\.|->)[a-z_]\w*\b(?!\s*[(<]|\s+\w))*)", expression)
-    return found[1] if found else ""
+    if node.kind in _VARIABLES:
+        return _text(unit, node)
+    parts = operands(node)
+    if parts and parts[0].kind == CursorKind.MEMBER_REF_EXPR and unit.text_of(node).endswith(b")"):
+        parts = operands(parts[0])
+    return _variable(unit, parts[0]) if parts else ""
 
 
-_code_only = lru_cache(maxsize=16)(code_only)
-
-
-@lru_cache(maxsize=4096)
-def _calls_at(text: str, line: int, name: str) -> list[Written]:
-    code = _code_only(text)
-    lines = code.split("\n")
-    first = sum(map(len, lines[: line - 1])) + line - 1
-    last = first + len("".join(lines[line - 1 : line]))
-    # A constructor's call may show only the variable: `LocalTensor<half> x(...)`, or `x(...)` in an initialiser list.
-    callee = (
-        r"(?:LocalTensor\s*<[^;(){}]*>|(?P<made>\w+))\s*(?=[({][^(){}]*Position)"
-        if name == "LocalTensor"
-        else rf"{name}\s*(?:<[^;{{}}]*?>)?\s*(?=\()"
-    )
-    calls = []
-    for it in re.compile(rf"\b{callee}").finditer(code, max(0, first - 1000), last + 1000):
-        end = closing(code, it.end())
-        if it.start() <= last and end >= first:
-            before = code[max(code.rfind(mark, 0, it.start()) for mark in ";{}") + 1 : it.start()]
-            owner = re.search(rf"({_VARIABLE})\s*(?:\.|->)\s*(?:template\s+)?$", before)
-            result = re.search(rf"({_VARIABLE})\s*=[^=(,]*$", before)
-            made = it.groupdict().get("made") or (result[1] if result else "")
-            calls.append(Written(made, owner[1] if owner else "", items(code[it.end() + 1 : end])))
-    return calls
+def _text(unit: Unit, node: Cursor) -> str:
+    return "".join(unit.text_of(node).decode(errors="replace").split()).removeprefix("this->")

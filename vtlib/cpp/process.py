@@ -1,18 +1,13 @@
 """The learner's code runs in a process of its own. This starts it, talks to it, and sees that it ends."""
 
 import json
-import mmap
 import os
 import signal
 import socket
 import subprocess
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 IDLE_SECONDS = 5  # of its own processor time that a core may spend between two calls
 
@@ -40,17 +35,6 @@ class Channel:
                 socket.send_fds(self._socket, [data], [descriptor])
 
 
-class SharedBytes:
-    """Memory that the process can map too."""
-
-    def __init__(self, size_bytes: int) -> None:
-        self.size_bytes = max(size_bytes, 1)
-        in_memory = hasattr(os, "memfd_create")  # macOS has none
-        self.file = os.fdopen(os.memfd_create("gm"), "r+b") if in_memory else tempfile.TemporaryFile()  # noqa: SIM115
-        self.file.truncate(self.size_bytes)
-        self.bytes = np.frombuffer(mmap.mmap(self.file.fileno(), self.size_bytes), np.uint8, size_bytes)
-
-
 @contextmanager
 def started(
     command: Sequence[str], variables: Mapping[str, str], **options: Any
@@ -68,17 +52,11 @@ def started(
 
 @contextmanager
 def running(
-    program: Path, arguments: Sequence[str] = (), name: str = "kernel", **options: Any
+    command: Sequence[str], variables: Mapping[str, str], **options: Any
 ) -> Iterator[tuple[subprocess.Popen[bytes], Channel]]:
     ours, theirs = socket.socketpair()
-    variables = {"VTLIB_CHANNEL": str(theirs.fileno()), "VTLIB_IDLE_SECONDS": str(IDLE_SECONDS)}
-    with (
-        ours,
-        theirs,
-        started(
-            [name, *arguments], variables, executable=program, pass_fds=[theirs.fileno()], **options
-        ) as process,
-    ):
+    variables = {**variables, "VTLIB_CHANNEL": str(theirs.fileno()), "VTLIB_IDLE_SECONDS": str(IDLE_SECONDS)}
+    with ours, theirs, started(command, variables, pass_fds=[theirs.fileno()], **options) as process:
         theirs.close()
         try:
             yield process, Channel(ours)
@@ -87,18 +65,3 @@ def running(
                 ours.shutdown(socket.SHUT_RDWR)  # at which it ends its cores and collects them
             with suppress(subprocess.TimeoutExpired):
                 process.wait(0.5)
-
-
-@contextmanager
-def running_quietly(program: Path, arguments: Sequence[str] = ()) -> Iterator[Channel]:
-    """What it prints is printed here afterwards, since a notebook does not show a child's output."""
-    with tempfile.TemporaryFile() as printed:
-        try:
-            with running(program, arguments, stdin=subprocess.DEVNULL, stdout=printed, stderr=printed) as (
-                _,
-                channel,
-            ):
-                yield channel
-        finally:
-            printed.seek(0)
-            print(printed.read(1 << 16).decode(errors="replace"), end="")

@@ -1,98 +1,122 @@
 """A whole program, host and kernels, as `vtlib run` runs it."""
 
+import mmap
 import signal
 import struct
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import tempfile
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from vtlib.cpp.compiler import build
+import numpy as np
+
+from vtlib.cpp.addresses import ARRAY_ADDRESSES, MOST_ARRAY_BYTES, Addresses, slot_of
+from vtlib.cpp.build import built, variants
 from vtlib.cpp.errors import CrashError
-from vtlib.cpp.process import Channel, SharedBytes, running
-from vtlib.cpp.relay import Relay, crash
-from vtlib.cpp.rewrite import Unit
-from vtlib.cpp.sites import Site, site_of
-from vtlib.cpp.sources import LAUNCHER_HEADER, File, Sources, checked_defines
+from vtlib.cpp.relay import Relay
+from vtlib.cpp.server import Server
+from vtlib.cpp.sites import place
+from vtlib.cpp.sources import Macros, Sources
 from vtlib.emulator.arrays import GlobalMemory
 from vtlib.emulator.launch import Settings
-from vtlib.emulator.memory import Array
+from vtlib.emulator.memory import GARBAGE, Array
 from vtlib.emulator.run import Run
-from vtlib.messages.cpp import Running
+from vtlib.messages import tr
 
 
-class Program:
+class _Unawaited(NamedTuple):
+    """A launch that the host has not waited for."""
+
+    kernel: str
+    stream: int
+    written: dict[int, str]  # its outputs' names, by their addresses
+
+
+class Program(Server):
     def __init__(
-        self,
-        paths: Iterable[Path],
-        defines: Mapping[str, object],
-        includes: Sequence[Path],
-        settings: Settings,
+        self, paths: Sequence[Path], defines: Macros, includes: Iterable[Path], settings: Settings
     ) -> None:
-        self._settings = settings
-        self._units: list[Sources] = []
-        for path in paths:
-            first = self._units[-1].first + len(self._units[-1].files) if self._units else 0
-            self._units.append(Sources(File.read(path), includes, first=first))
-        self._name = Path(self._units[0].name).stem
-        macros = checked_defines(defines)
-        launched = {name for it in self._units for name in LAUNCHER_HEADER.findall(it.text)}
-        self._path = build(
-            [(it, Unit(it, macros, settings.chip).rewritten(launched=launched)) for it in self._units]
+        sources = [Sources(path, "", includes, defines, is_program=True) for path in paths]
+        super().__init__(
+            built([variants(each, settings.chip) for each in sources], settings.chip), tr("the program")
         )
+        self._name = paths[0].stem
+        self._settings = settings
         self._allocations: dict[int, Array] = {}  # by their addresses in the program
+        self._blocks = 0
+        self._stream = 0
+        self._unawaited: list[_Unawaited] = []
+        self._queued_copy = ""  # the complaint, if the host never waits for it
 
-    def run(self, arguments: Sequence[str], report: Callable[[Run], None]) -> None:
+    def execute(self, arguments: Sequence[str], report: Callable[[Run], None]) -> None:
         """Run it in the working directory, and report each launch. Raises CrashError unless it ends with status 0."""
-        sites: list[Site] = []
+        self._report = report
         sys.stdout.flush()
-        with running(self._path, arguments, name=self._name) as (process, channel):
-            for message in channel:
-                site, sent = site_of(message, sites, self._file_of), message[2:]
-                if site.python == "!allocate":
-                    latest = self._allocate(channel, sent[0])
-                elif site.python == "!mapped":
-                    self._allocations[sent[0]] = latest
-                elif site.python == "!release":
-                    del self._allocations[sent[0]]
-                elif site.python == "!launch":
-                    relay = self._relay(site.cpp, channel, sent[2]["value"].split(), sent[3:])
-                    report(relay.run(replace(self._settings, cores=sent[0], kernel_type=sent[1]["value"])))
-                    sys.stdout.flush()
-                    relay.dismiss_host()
-                elif site.python == "!fail":
-                    raise crash(Running.PROGRAM(), site, sent[0]["value"], sent[1]["value"].strip())
-                else:
-                    raise CrashError(Running.ON_HOST(here=site.source.worded(cpp=True), name=site.cpp))
-            status = process.wait()
+        status = self.run_with([self._name, *arguments])
         if status < 0:
-            raise CrashError(Running.PROGRAM_CRASHED(detail=signal.strsignal(-status)))
+            raise CrashError(tr("the program crashed: {detail}", detail=signal.strsignal(-status)))
         if status:
-            raise CrashError(Running.PROGRAM_FAILED(status=status))
+            raise CrashError(tr("the program ended with status {status}", status=status))
+        if self._queued_copy:
+            raise CrashError(self._queued_copy)
 
-    def _file_of(self, label: str) -> str | None:
-        return next(filter(None, (it.file_of(label) for it in self._units)), None)
+    def allocate(self, size_bytes: int) -> None:
+        start = next((start for start in ARRAY_ADDRESSES if start not in self._allocations), 0)
+        if not start or size_bytes > MOST_ARRAY_BYTES:
+            self.channel.send(bytes(8))
+            return
+        with tempfile.TemporaryFile() as file:
+            file.truncate(size_bytes or 1)
+            self._allocations[start] = np.frombuffer(mmap.mmap(file.fileno(), 0), np.uint8, size_bytes)
+            self._allocations[start].fill(GARBAGE)
+            self.channel.send(struct.pack("Q", start), file.fileno())
 
-    def _allocate(self, channel: Channel, size_bytes: int) -> Any:
-        if size_bytes > _MOST_BYTES:
-            return channel.send(bytes(16))
-        shared = SharedBytes(size_bytes)
-        with shared.file:
-            channel.send(struct.pack("QQ", shared.size_bytes, 0), shared.file.fileno())
-        return shared.bytes
+    def release(self, start: int) -> int:
+        return len(self._allocations.pop(start, ()))
 
-    def _relay(self, name: str, channel: Channel, parameters: list[str], pointers: list[int]) -> Relay:
+    def configure(self, blocks: int, stream: int) -> None:
+        self._blocks = blocks
+        self._stream = stream
+
+    def launch(self, name: str, key: int, *pointers: int) -> None:
         """An array is called by the first parameter that points into it. A pointer in GM may reach the others."""
-        names: dict[int, str] = {}
-        for parameter, pointer in zip(parameters, pointers, strict=True):
-            for start, array in self._allocations.items():
-                if start <= pointer < start + len(array):
-                    names.setdefault(start, parameter)
-        for number, start in enumerate(self._allocations, 1):
-            names.setdefault(start, f"aclrtMalloc#{number}")
-        gm = GlobalMemory({name: self._allocations[start] for start, name in names.items()}, values=True)
-        return Relay(name, channel, self._file_of, {name: start for start, name in names.items()}, gm)
+        kernel = self.build.kernels[name]
+        names = {start: f"aclrtMalloc#{number}" for number, start in enumerate(self._allocations, 1)}
+        for parameter, pointer in reversed(list(zip(kernel.parameters, pointers, strict=True))):
+            if slot_of(pointer) in names:
+                names[slot_of(pointer)] = parameter
+        arrays = {names[start]: array for start, array in self._allocations.items()}
+        starts = {array_name: start for start, array_name in names.items()}
+        gm = GlobalMemory(arrays, values=True)
+        relay = Relay(name, self, Addresses(gm, starts, arrays))
+        run = relay.run(gm, replace(self._settings, cores=self._blocks, kernel_type=kernel.kernel_type(key)))
+        stores = (
+            access for trace in run.traces for instruction in trace.program for access in instruction.writes
+        )
+        outputs = {access.buffer.declaration.name for access in stores if not access.memory.on_chip}
+        self._unawaited.append(_Unawaited(name, self._stream, {starts[each]: each for each in outputs}))
+        self._blocks = 0
+        self._report(run)
+        sys.stdout.flush()
+        relay.dismiss_host()
 
+    def synchronize(self, *streams: int) -> None:
+        """With no stream, it waits for all."""
+        self._unawaited = [launch for launch in self._unawaited if streams and launch.stream not in streams]
+        self._queued_copy = ""
 
-_MOST_BYTES = 64 << 30  # a 910B's HBM
+    def copy(self, source: int, is_queued: bool) -> None:
+        for launch in self._unawaited:
+            if name := launch.written.get(slot_of(source)):
+                complaint = tr(
+                    "{here}: the host copies {name} while {kernel} may still be writing it. A launch returns at once: "
+                    "call aclrtSynchronizeStream before you use the result.",
+                    here=place(self.site.source),
+                    name=name,
+                    kernel=launch.kernel,
+                )
+                if not is_queued:
+                    raise CrashError(complaint)
+                self._queued_copy = complaint

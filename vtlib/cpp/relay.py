@@ -1,10 +1,10 @@
-"""Serves each core's process during a launch: its calls go to `calls.py`, and the rest are handled here."""
+"""One launch of a C++ kernel: each core is a process, whose calls are made on the engine."""
 
 import socket
 import struct
 import sys
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any
 
@@ -12,138 +12,178 @@ from vtlib import asc
 from vtlib.asc.calls import enter
 from vtlib.asc.kernel import MOST_BLOCKS
 from vtlib.asc.lacking import NotEmulatedError
-from vtlib.cpp import process
-from vtlib.cpp.calls import Calls, located
-from vtlib.cpp.errors import CrashError
+from vtlib.cpp.addresses import Addresses
+from vtlib.cpp.calls import Calls
+from vtlib.cpp.diagnostics import lacks, quoted
+from vtlib.cpp.errors import CompileError, CrashError
+from vtlib.cpp.pointers import Pointers
 from vtlib.cpp.process import Channel
-from vtlib.cpp.sites import FileOf, Site, site_of
+from vtlib.cpp.server import ASKS, Server
+from vtlib.cpp.sites import Site, place
 from vtlib.emulator.arrays import GlobalMemory
 from vtlib.emulator.launch import InstructionLimitError, Launch, Settings
-from vtlib.emulator.memory import Declaration
 from vtlib.emulator.run import Run
 from vtlib.emulator.source import Source
-from vtlib.messages.cpp import Building, Running
+from vtlib.messages import tr
 
-_ASKS = -1  # in place of a handle for the result
-_REACH_BYTES = 1 << 36  # half the distance between two arrays
+MOST_PRINTED_BYTES = 1 << 20  # in a launch
+MOST_IDLE_CALLS = 200_000  # in a row, that issue no instruction
 # A core runs until it waits for a flag. So one that only cleans a cached line and reads it would never end.
-_MOST_POLLS, _POLLING_CALLS = 5000, {".get_value", "!wait", "pipe_barrier", "data_sync_barrier"}
-_serving: ContextVar["_CoreRelay"] = ContextVar("serving")
+_MOST_POLLS = 5000
+_POLLING_CALLS = {".get_value", "pipe_barrier", "data_sync_barrier"}
 
-
-def crash(
-    who: object, site: Site, why: str, detail: str = "", latest: Source | None = None, **more: int
-) -> CrashError:
-    if site.source.line:
-        where = Running.AT(here=site.source.worded(cpp=True))
-    else:
-        where = Running.AFTER(here=latest.worded(cpp=True)) if latest else Running.AT_START()
-    return CrashError(Running[why](who=who, where=where, detail=detail, seconds=process.IDLE_SECONDS, **more))
+_serving: ContextVar["_Core"] = ContextVar("serving")
 
 
 class Relay:
-    """One launch. It is also the engine's front end."""
+    """It is also the engine's front end."""
 
     cpp = True
 
-    def __init__(
-        self, name: str, host: Channel, file_of: FileOf, addresses: Mapping[str, int], gm: GlobalMemory
-    ) -> None:
-        self.name, self.host, self.file_of, self._gm = name, host, file_of, gm
-        self._arrays = [(addresses[name], array) for name, array in gm.declarations.items()]
-        self.calls_left = self.most_calls = 0
+    def __init__(self, name: str, host: Server, addresses: Addresses) -> None:
+        self.name = name
+        self.host = host
+        self.addresses = addresses
+        self.printed_bytes = 0
 
-    def run(self, settings: Settings) -> Run:
+    def run(self, gm: GlobalMemory, settings: Settings) -> Run:
+        if refusals := self.host.build.chip_refusals:
+            raise CompileError(quoted(refusals))
         if not 1 <= settings.cores <= MOST_BLOCKS:
-            raise CrashError(Running.NO_BLOCKS(name=self.name, blocks=settings.cores, most=MOST_BLOCKS))
-        self.calls_left = self.most_calls = 4 * settings.instruction_limit + 1000  # some calls issue nothing
-        return Launch(self.name, self, self._gm, settings).run(lambda: _CoreRelay(self).run())
+            raise CrashError(
+                tr(
+                    "{name} is launched with {blocks} blocks, and the chip takes 1 to {most}. "
+                    "Write {name}<<<blocks, nullptr, stream>>>(...).",
+                    name=self.name,
+                    blocks=settings.cores,
+                    most=MOST_BLOCKS,
+                )
+            )
+        self.most_idle_calls = min(4 * settings.instruction_limit + 1000, MOST_IDLE_CALLS)
+        return Launch(self.name, self, gm, settings).run(lambda: _Core(self).fork())
 
     def dismiss_host(self) -> None:
         """Let the host go on from the launch: no socket comes with this, so there are no more cores."""
-        self.host.send(bytes(48))
+        self.host.channel.send(struct.pack("7q", *[0] * 7))
 
     def here(self) -> Source:
-        return _serving.get().calls.site.source
+        return _serving.get().site.source
 
     def variable(self, holds: Callable[[object], bool], in_parameters: bool = True) -> str:
         return _serving.get().calls.variable(holds, in_parameters)
 
-    def locate(self, pointer: int) -> tuple[Declaration, int] | None:
-        """The array that a pointer is in or is nearest to, and the byte of its memory."""
-        found = min(
-            self._arrays, key=lambda it: abs(pointer - it[0] - (it[1].stop - it[1].start) // 2), default=None
-        )
-        if found is None or abs(pointer - found[0]) > _REACH_BYTES:
-            return None
-        return found[1], found[1].start + pointer - found[0]
 
-
-class _CoreRelay:
+class _Core(Server):
     def __init__(self, relay: Relay) -> None:
-        self._relay = relay
-        self.calls = Calls(relay.locate)
-
-    def run(self) -> None:
         _serving.set(self)
-        core = enter("")
-        facts = [asc.get_block_idx(), asc.get_block_num(), asc.get_sub_block_idx(), asc.get_sub_block_num()]
-        facts += [asc.get_task_ratio(), bool(core.trace.is_cube)]
-        self._who = Running.CORE(index=core.trace.index, name=self._relay.name)
+        self.site = Site()
+        self._trace = enter("").trace
+        super().__init__(
+            relay.host.build, tr("core {index} of {name}", index=self._trace.index, name=relay.name)
+        )
+        self._relay = relay
+        self.calls = Calls(relay.addresses.locate)
+        self._pointers = Pointers(self.calls, relay.addresses)
+        self._polls = Counter[str]()
+        self._issued = 0
+        self._idle_calls = 0
+
+    def fork(self) -> None:
+        facts = [asc.get_block_idx(), self._trace.block, asc.get_block_num(), asc.get_sub_block_idx()]
+        facts += [asc.get_sub_block_num(), asc.get_task_ratio(), bool(self._trace.is_cube)]
         ours, theirs = socket.socketpair()
         with ours:
             with theirs:
-                self._relay.host.send(struct.pack("6q", *facts), theirs.fileno())
-            self._serve(Channel(ours))
-
-    def _serve(self, channel: Channel) -> None:
-        relay, sites, cleaned = self._relay, list[Site](), Counter[str]()
-        for message in channel:
-            site = (
-                sites[message[0]]
-                if type(message[0]) is int
-                else site_of(message, sites, relay.file_of, relay.name)
-            )
-            relay.calls_left -= 1
-            if relay.calls_left < 0:
-                raise InstructionLimitError(*self._crash(site, "CHATTER", limit=relay.most_calls).args)
-            if site.python == "data_cache_clean_and_invalid":
-                cleaned[line := repr(message[2:])] += 1
-                if cleaned[line] > _MOST_POLLS:
-                    raise NotEmulatedError(Running.POLLING(here=site.source.worded(cpp=True)))
-            elif cleaned and site.python not in _POLLING_CALLS:
-                cleaned.clear()
-            if site.python == "!end":
-                return
-            result = (self._own_call if site.python[0] == "!" else self.calls.make)(site, message[2:])
-            if message[1] == _ASKS:
-                channel.send(self.calls.answer(result))
-            elif message[1]:
-                self.calls.keep(result)
-        raise self._crash(Site(["", "", "", 0, ""], relay.file_of), "EXITED")
-
-    def _own_call(self, site: Site, sent: list[Any]) -> None:
-        if site.python == "!print":
-            sys.stdout.write(sent[0]["value"])
-        elif site.python == "!fail":
-            raise self._crash(site, sent[0]["value"], sent[1]["value"].strip())
-        elif site.python == "!lacks":
-            raise NotEmulatedError(located(site, Building.LACKS(name=site.cpp)))
-        elif site.python == "!tiling":
-            here, place = site.source.worded(cpp=True), self._relay.locate(sent[0]["pointer"])
-            if place is None:
-                raise CrashError(Running.NOT_IN_GM(here=here, name="tiling"))
-            if (room := place[0].stop - place[1]) < sent[1]:
-                raise ValueError(
-                    Running.SHORT_TILING(here=here, wanted=sent[1], name=place[0].name, given=room)
+                self._relay.host.channel.send(struct.pack("7q", *facts), theirs.fileno())
+            self.serve(Channel(ours))
+        if not self.is_done:
+            raise CrashError(
+                tr(
+                    "{who} ended its process {where}. A kernel ends with return.",
+                    who=self.who,
+                    where=self.where,
                 )
+            )
 
-    def _crash(self, site: Site, why: str, detail: str = "", **more: int) -> CrashError:
-        return crash(
-            self._who,
-            site,
-            why,
-            detail,
-            self.calls.site.source if self.calls.site.source.line else None,
-            **more,
+    def count(self) -> None:
+        issued = len(self._trace.program)
+        self._idle_calls = self._idle_calls + 1 if issued == self._issued else 0
+        self._issued = issued
+        if self._idle_calls > self._relay.most_idle_calls:
+            raise InstructionLimitError(
+                tr(
+                    "{who} was stopped {where}: it made {limit:,} calls that issue nothing. Does a loop never end?",
+                    who=self.who,
+                    where=self.where,
+                    limit=self._relay.most_idle_calls,
+                )
+            )
+
+    def call(self, sent: list[Any], result: int) -> None:  # type: ignore[override]
+        if self.site.python == "data_cache_clean_and_invalid":
+            self._count_poll(repr(sent))
+        elif self._polls and self.site.python not in _POLLING_CALLS:
+            self._polls.clear()
+        made = self.calls.make(self.site, sent)
+        if result == ASKS:
+            self.channel.send(self.calls.answer(made))
+        elif result:
+            self.calls.keep(made)
+
+    def _count_poll(self, line: str) -> None:
+        self._polls[line] += 1
+        if self._polls[line] > _MOST_POLLS:
+            raise NotEmulatedError(
+                tr(
+                    "{here}: this core polls GM until another writes there, which is not emulated. "
+                    "Use SyncAll, or CrossCoreSetFlag and CrossCoreWaitFlag.",
+                    here=place(self.site.source),
+                )
+            )
+
+    def end(self) -> None:
+        self.is_done = True
+
+    def print(self, text: str) -> None:
+        self._relay.printed_bytes += len(text)
+        if self._relay.printed_bytes > MOST_PRINTED_BYTES:
+            raise InstructionLimitError(
+                tr(
+                    "{who} was stopped {where}: the launch has printed 1 MiB. Does a loop never end?",
+                    who=self.who,
+                    where=self.where,
+                )
+            )
+        sys.stdout.write(text)
+
+    def lacks(self, name: str) -> None:
+        raise NotEmulatedError(f"{place(self.site.source)}: {lacks(name)}")
+
+    def tiling(self, pointer: int, size_bytes: int) -> bytes:
+        if data := self._relay.addresses.peek(pointer, size_bytes):
+            return data
+        array, start = self._relay.addresses.locate(pointer) or (None, 0)
+        raise ValueError(
+            tr(
+                "{here}: the tiling struct has {wanted} B, and {name} holds {given} B",
+                here=place(self.site.source),
+                wanted=size_bytes,
+                name=array.name if array else "tiling",
+                given=array.stop - start if array else 0,
+            )
         )
+
+    def element(self, *sent: Any) -> int:
+        return self._pointers.element(self.site, *sent)
+
+    def address(self, tensor: list[Any]) -> int:
+        return self._pointers.address(self.site, tensor)
+
+    def load(self, pointer: int, size_bytes: int) -> bytes:
+        addresses = self._relay.addresses
+        if addresses.is_known(pointer) and (data := addresses.peek(pointer, size_bytes)):
+            return data
+        return self._pointers.load(self.site, pointer, size_bytes)
+
+    def store(self, pointer: int, data: list[int]) -> None:
+        self._pointers.store(self.site, pointer, bytes(data))

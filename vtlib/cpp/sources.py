@@ -1,118 +1,160 @@
-"""The learner's files, read once: a source, and the headers of theirs that it includes."""
+"""A source of the learner's, with all that decides what the preprocessor makes of it."""
 
+import codecs
 import hashlib
+import json
 import linecache
 import re
+import tempfile
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from vtlib.cpp.headers import is_our_header
-from vtlib.messages.cpp import Building
+from vtlib.cpp import compiler
+from vtlib.cpp.diagnostics import explain_output, missing_header
+from vtlib.cpp.errors import CompileError
+from vtlib.cpp.headers import INCLUDE, chip_macros, stand_in, write_file, write_headers
+from vtlib.cpp.lines import TYPED, WRITTEN, LineMap
+from vtlib.cpp.unit import Unit, parsed
+from vtlib.hardware import Chip
+from vtlib.messages import tr
 
-_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)[">]', re.MULTILINE)
-LAUNCHER_HEADER = re.compile(r"aclrtlaunch_(\w+)\.h")  # the vendor's build writes one for each kernel
-FRAMEWORKS = ("torch/", "torch_npu/", "ATen/", "c10/", "pybind11/", "ge/", "graph/")
+Macros = Mapping[str, object]
 
-
-@dataclass(frozen=True)
-class File:
-    name: str  # a path, or a label that `linecache` knows
-    text: str
-    folder: Path
-
-    @classmethod
-    def read(cls, path: Path) -> "File":
-        data = path.read_bytes()
-        if b"\0" in data:
-            raise ValueError(Building.NOT_TEXT(file=path))
-        try:
-            text = data.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = data.decode("gb18030", errors="replace")
-        return cls._registered(str(path.absolute()), text, path.absolute().parent)
-
-    @classmethod
-    def typed(cls, text: str, name: str) -> "File":
-        digest = hashlib.sha256(text.encode()).hexdigest()[:12]
-        return cls._registered(f"ascendc-{digest}/{name}", text.removeprefix("\ufeff"), Path.cwd())
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Another process's `linecache` needs the text too."""
-        return self._registered, (self.name, self.text, self.folder)
-
-    @classmethod
-    def _registered(cls, name: str, text: str, folder: Path) -> "File":
-        text = re.sub(r"\r\n?", "\n", text)
-        linecache.cache[name] = (len(text), None, [f"{it}\n" for it in text.split("\n")], name)
-        return cls(name, text, folder)
+_CELLS = "cells/op"  # one folder down, for a cell that includes "../x.h"
+# In GBK a character may end in the byte of a backslash, which would make the next line a part of its comment.
+_FALSE_SPLICE = re.compile(rb"(//.*[\x81-\xfe])\\(?=\r?$)", re.MULTILINE)
 
 
 class Sources:
-    """The compiler gets UTF-8 copies. Each is labelled "N/name", where N counts `files` from `first`."""
+    """`cells` are headers by name, as `%%ascendc` wrote them. `main` is a path, or text that is called `name`."""
 
     def __init__(
-        self, main: File, includes: Iterable[Path], cells: Mapping[str, str] | None = None, first: int = 0
+        self,
+        main: Path | str,
+        name: str = "",
+        includes: Iterable[Path] = (),
+        defines: Macros = {},
+        cells: Mapping[str, str] = {},
+        is_program: bool = False,
     ) -> None:
-        """`cells` are headers by name, as `%%ascendc` wrote them. Only a whole program has none."""
-        self.includes, self.cells, self.first = [it.absolute() for it in includes], cells, first
+        self.main = main.absolute() if isinstance(main, Path) else main
+        self.name = main.name if isinstance(main, Path) else name
+        self.folder = self.main.parent if isinstance(self.main, Path) else Path.cwd()
+        self.includes = [folder.absolute() for folder in includes]
         for folder in self.includes:
             if not folder.is_dir():
-                raise ValueError(Building.NO_FOLDER(folder=folder))
-        self.files = [main]
-        self.copies: dict[str, str] = {}
-        self._places: dict[str | Path, int] = {}
-        self._from_cells: dict[str, str | None] = {}
-        for index, file in enumerate(self.files):  # it grows as headers are found
-            label = re.sub(r"[^\w.-]", "_", Path(file.name).name, flags=re.ASCII)
-            text = _INCLUDE.sub(lambda it, file=file: self._included(it, file), file.text)  # type: ignore[misc]
-            self.copies[f"vt_{index}.h"] = f'#line 1 "{first + index}/{label}"\n{text}\n'
-        self.text = "\n".join(it.text for it in self.files)
+                raise ValueError(
+                    tr("{folder} is given as a folder of headers, and is not a folder", folder=folder)
+                )
+        self.defines = _checked(defines) | ({} if is_program else {"main": "vt_unused_main"})
+        self.is_program = is_program
+        self._cells = cells if isinstance(main, str) else {}
+        self._cells_seen = dict(self._cells)
+        self.files: dict[str, bytes] = {}  # the learner's own, as they were last read
+        self._texts: dict[object, bytes] = {}
 
-    @property
-    def name(self) -> str:
-        return Path(self.files[0].name).name
+    def mentions(self, *words: str) -> bool:
+        """Whether a macro can matter. If it cannot, one preprocessing serves for all its values."""
+        return any(word.encode() in data for data in self.files.values() for word in words)
 
-    def file_of(self, label: str) -> str | None:
-        """The learner's file that the compiler knows by this label."""
-        number = label.partition("/")[0]
-        index = int(number) - self.first if number.isdigit() else -1
-        return self.files[index].name if 0 <= index < len(self.files) else None
+    def unit(
+        self, chip: Chip, macros: Macros = {}, on_cube: bool = False, first: str = "", last: str = ""
+    ) -> Unit:
+        """The source as it is now, between two texts of ours."""
+        if self._cells_seen != self._cells or any(map(self._has_changed, self.files)):
+            self._cells_seen = dict(self._cells)
+            self.files = {}
+            self._texts = {}
+        macros = {**chip_macros(chip, on_cube), **macros, **self.defines}
+        key = (first, *macros.items())
+        if key not in self._texts:
+            with tempfile.TemporaryDirectory() as folder:
+                self._texts[key] = self._preprocess(Path(folder), macros, first)
+        self._show_files()
+        return parsed(self._texts[key], last)
 
-    def current(self) -> "Sources":
-        """These, or new ones if a header's cell was run again since."""
-        if all((self.cells or {}).get(name) == text for name, text in self._from_cells.items()):
-            return self
-        return Sources(self.files[0], self.includes, self.cells)
+    def _has_changed(self, name: str) -> bool:
+        path = Path(name)
+        return path.is_absolute() and not (path.is_file() and path.read_bytes() == self.files[name])
 
-    def _included(self, directive: re.Match[str], includer: File) -> str:
-        name = directive[1].replace("\\", "/")
-        if is_our_header(name):
-            return directive[0]
-        if self.cells is not None and name.startswith(FRAMEWORKS):
-            return ""  # it serves host code, which is left out
-        folders = [includer.folder, *self.includes] if directive[0].endswith('"') else self.includes
-        path = next((it / name for it in folders if (it / name).is_file()), None)
-        if self.cells is not None and not Path(includer.name).is_absolute():  # a cell includes it
-            self._from_cells[name] = self.cells.get(name)
-        if (typed := self._from_cells.get(name)) is None and path is None:
-            launcher = LAUNCHER_HEADER.fullmatch(name)
-            return f"VT_LAUNCHER({launcher[1]})" if launcher else directive[0]
-        key = path.resolve() if path and typed is None else name
-        if key not in self._places:
-            self._places[key] = len(self.files)
-            self.files.append(File.read(key) if isinstance(key, Path) else File.typed(typed or "", name))
-        return f'#include "vt_{self._places[key]}.h"'
+    def _show_files(self) -> None:
+        """Findings quote their lines from `linecache`."""
+        for name, data in self.files.items():
+            lines = [f"{line.decode('utf-8-sig', 'replace')}\n" for line in data.splitlines()]
+            linecache.cache[name] = (len(data), None, lines, name)
+
+    def _preprocess(self, folder: Path, macros: Macros, first: str) -> bytes:
+        write_headers(folder / WRITTEN)
+        (folder / "first.h").write_text(first)
+        typed = dict(_write_typed(folder, name, text) for name, text in self._cells.items())
+        if isinstance(self.main, str):
+            label, data = _write_typed(folder, self.name, self.main)
+            typed[label] = data
+            main = f"{_CELLS}/{self.name}"
+        else:
+            data = self.main.read_bytes()
+            main = str(self.main)
+        if b"\0" in data:
+            raise ValueError(
+                tr("{file} is not UTF-8 or GBK text. If it is C++, save it as UTF-8.", file=main)
+            )
+        is_device_code = b"__global__" in data or b"__aicore__" in data or self.name.endswith(".asc")
+        headers = ["vt/relay.h", *["kernel_operator.h"] * is_device_code, "first.h"]
+        options = [f"-I{INCLUDE}", f"-I{WRITTEN}", *(f"-D{name}={value}" for name, value in macros.items())]
+        options += [word for header in headers for word in ("-include", header)]
+        searched = [f"-I{each}" for each in self.includes] + [f"-iquote{self.folder}"]
+        copied: set[str] = set()
+        while True:
+            result = compiler.run([*options, *searched, "-E", "-x", "c++", main], folder)
+            files = {
+                name: typed.get(name) or Path(name).read_bytes() for name in LineMap(result.stdout).files
+            }
+            self.files |= files
+            said = result.stderr.decode(errors="replace")
+            missing = missing_header(said)
+            if any(_FALSE_SPLICE.search(files[name]) for name in files.keys() - copied - typed.keys()):
+                copied |= files.keys()
+                for name in files.keys() - typed.keys():
+                    _write_copy(folder / f"copies{name}", name, _FALSE_SPLICE.sub(rb"\1", files[name]))
+                main = f"copies{self.main}" if isinstance(self.main, Path) else main
+                searched = [f"-Icopies{each}" for each in self.includes] + [
+                    f"-iquotecopies{self.folder}",
+                    *searched,
+                ]
+                searched += [f"-I{Path(name).parent}" for name in files if name not in typed]
+            elif missing and (text := stand_in(missing, self.is_program)) is not None:
+                write_file(folder / WRITTEN / missing, text.encode())
+            elif result.returncode:
+                self._show_files()
+                raise CompileError(explain_output(said, files), missing_header=missing)
+            else:
+                return result.stdout
 
 
-def checked_defines(defines: Mapping[str, object]) -> dict[str, str]:
+def _write_typed(folder: Path, name: str, text: str) -> tuple[str, bytes]:
+    data = text.encode()
+    label = f"{TYPED}{hashlib.sha256(data).hexdigest()[:12]}/{name}"
+    _write_copy(folder / _CELLS / name, label, data)
+    return label, data or b"\n"
+
+
+def _write_copy(path: Path, label: str, data: bytes) -> None:
+    directive = f"#line 1 {json.dumps(label, ensure_ascii=False)}\n"
+    write_file(path, directive.encode() + data.removeprefix(codecs.BOM_UTF8) + b"\n")
+
+
+def _checked(defines: Macros) -> dict[str, str]:
     """None defines a name as 1, as `-D NAME` does."""
     texts = {
-        name: "1" if it is None else str(it).lower() if isinstance(it, bool) else str(it)
-        for name, it in defines.items()
+        name: "1" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+        for name, value in defines.items()
     }
     for name, text in texts.items():
-        if not re.fullmatch(r"[A-Za-z_]\w*(\([\w,. ]*\))?", str(name)) or "\n" in text:
-            raise ValueError(Building.BAD_DEFINE(text=f"{name}={text}"))
+        if not str(name).partition("(")[0].isidentifier() or "\n" in name + text:
+            raise ValueError(
+                tr(
+                    "{text!r} cannot be defined: a macro's name is an identifier, and its value is one line",
+                    text=f"{name}={text}",
+                )
+            )
     return texts

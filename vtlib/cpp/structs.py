@@ -1,84 +1,94 @@
-"""Tiling structs, read from their text."""
+"""Tiling structs, as the host declares them."""
 
-import re
-from collections.abc import Iterable, Mapping
-from pathlib import Path
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from clang.cindex import Cursor, CursorKind, Type, TypeKind
 
-from vtlib.cpp.sources import File
-from vtlib.cpp.syntax import closing, code_only, items
+from vtlib.cpp.sources import Sources
+from vtlib.cpp.unit import Unit, notes
 
-_DEFINITION = re.compile(r"\bBEGIN_TILING_DATA_DEF\s*\(\s*(\w+)\s*\)(.*?)END_TILING_DATA_DEF", re.DOTALL)
-_FIELD = re.compile(r"TILING_DATA_FIELD_DEF\w*\s*\(([^;]*?)\)\s*(?=;|TILING|$)")
-_CONSTANT = re.compile(r"\bconst(?:expr)?\s+[\w: ]+\s(\w+)\s*=([^;{}]+);|#\s*define[ \t]+(\w+)[ \t]+(.+)")
-_TYPES = {
-    "float": "float32",
-    "double": "float64",
-    "half": "float16",
-    "bool": "bool",
-    "int": "int32",
-    "size_t": "uint64",
-}
+_REGISTERED = "vt_tiling_of_"
+_NUMBERS = {TypeKind.FLOAT: "f", TypeKind.DOUBLE: "f", TypeKind.BOOL: "b"}
 
 
-def plain_structs(text: str) -> dict[str, str]:
-    """Each `BEGIN_TILING_DATA_DEF` as the plain struct that the vendor's build gives the kernel, on one line."""
-    code = code_only(text)
-    constants: dict[str, str] = {}
-    for it in _CONSTANT.finditer(code):
-        constants[it[1] or it[3]] = _spelled_out(it[2] or it[4], constants)
-    structs = {}
-    for name, body in _DEFINITION.findall(code):
-        fields = [items(it) for it in _FIELD.findall(body)]
-        members = [
-            f"{it[0]} {it[-1]}{''.join(f'[{_spelled_out(n, constants)}]' for n in it[1:-1])};"
-            for it in fields
-        ]
-        structs[name] = f"struct {name} {{ {' '.join(members)} }};"
-    return structs
+def kernel_structs(units: Sequence[Unit], key: int) -> str:
+    """Each `BEGIN_TILING_DATA_DEF` as the plain struct that the vendor's build gives the kernel."""
+    return _kernel_structs(tuple(units), key)
 
 
-def _spelled_out(size: str, constants: Mapping[str, str]) -> str:
-    """The host's constants are not the kernel's, so each gives way to its value."""
-    size = re.sub(
-        r"[A-Za-z_]\w*|(\d+)[uUlL]*\b",
-        lambda it: it[1] or constants.get(it[0], it[0]),
-        " ".join(size.split()),
+@lru_cache(maxsize=32)
+def _kernel_structs(units: tuple[Unit, ...], key: int) -> str:
+    texts = {}
+    registered = {}
+    for node in (each.node for unit in units for each in unit.declared):
+        if node.kind == CursorKind.STRUCT_DECL and "tiling" in notes(node):
+            members = [
+                f"std::enable_if_t<true, {_plain(field.type)}> {_name(field)};"
+                for field in node.type.get_fields()
+            ]
+            texts[node.spelling] = f"struct alignas(8) {node.spelling} {{ {' '.join(members)} }};\n"
+        elif node.spelling.startswith(_REGISTERED):
+            registered[node.spelling] = _plain(node.underlying_typedef_type)
+    # An operator's own comes by its name, one for a key by `Name_key`, and a part by `NameOp`.
+    chosen = [struct for name, struct in registered.items() if name.endswith(f"_{key}")]
+    chosen += [
+        struct
+        for name, struct in registered.items()
+        if not name.endswith("Op") and not name.rpartition("_")[2].isdigit()
+    ]
+    chosen += reversed(texts)
+    return "".join(texts.values()) + f"using VtTiling = {chosen[0]};\n" if texts else ""
+
+
+def tiling_headers_near(kernel: Sources) -> list[Sources]:
+    """For a kernel that is loaded alone: the header that its project keeps for it, if that is clear."""
+    folders = [kernel.folder, *kernel.includes]
+    folders += [folder.parent / "op_host" for folder in folders]
+    paths = {path.resolve() for folder in folders for path in folder.glob("*tiling*.h")}
+    paths = {path for path in paths if b"BEGIN_TILING_DATA_DEF" in path.read_bytes()}
+    paths = {path for path in paths if path.stem == f"{kernel.name.partition('.')[0]}_tiling"} or paths
+    return [Sources(path, includes=kernel.includes) for path in paths if len(paths) == 1]
+
+
+def fields_of(name: str, units: Iterable[Unit], data: bytes) -> dict[str, Any]:
+    """What the bytes hold, field by field. Nothing, if the struct has more than numbers, arrays and structs."""
+    for node in (each.node for unit in units for each in unit.declared):
+        if node.is_definition() and node.type.spelling == name and node.type.get_size() == len(data):
+            with suppress(TypeError):
+                fields: dict[str, Any] = _value(node.type, data)
+                return fields
+    return {}
+
+
+def _value(declared: Type, data: bytes) -> Any:
+    kind = declared.get_canonical()
+    if kind.kind == TypeKind.CONSTANTARRAY:
+        size = kind.element_type.get_size()
+        return [_value(kind.element_type, data[index * size :]) for index in range(kind.element_count)]
+    if kind.spelling == "vt::Float16<5>":
+        return float(np.frombuffer(data, np.float16, 1)[0])
+    if kind.kind == TypeKind.RECORD:
+        return {
+            _name(field): _value(field.type, data[field.get_field_offsetof() // 8 :])
+            for field in kind.get_fields()
+        }
+    letter = _NUMBERS.get(kind.kind, "u" if "unsigned" in kind.spelling else "i")
+    return np.frombuffer(data, f"{letter}{kind.get_size()}", 1)[0].item()
+
+
+def _name(field: Cursor) -> str:
+    name: str = field.spelling
+    return name.removesuffix("_") if "tiling" in notes(field.semantic_parent) else name
+
+
+def _plain(declared: Type) -> str:
+    """The host's constants and namespaces are not the kernel's."""
+    kind = declared.get_canonical()
+    node = kind.get_declaration()
+    return str(
+        node.spelling if node.kind == CursorKind.STRUCT_DECL and "tiling" in notes(node) else kind.spelling
     )
-    return size if size.isalnum() else f"({size})"
-
-
-def registered_struct(text: str) -> str:
-    found = re.search(r"REGISTER_TILING_DATA_CLASS\s*\(\s*\w+(?<!Op)\s*,\s*(\w+)", code_only(text))
-    return found[1] if found else next(reversed(plain_structs(text)), "")
-
-
-def tiling_header_near(kernel: str, folders: Iterable[Path]) -> str:
-    """The text of the tiling header that an operator project keeps for this kernel, or ""."""
-    headers = [File.read(it).text for folder in folders for it in sorted(folder.glob("*tiling*.h"))]
-    headers = [it for it in headers if _DEFINITION.search(it)]
-    operator = re.compile(rf"REGISTER_TILING_DATA_CLASS\s*\(\s*{kernel.replace('_', '')}\s*,", re.IGNORECASE)
-    return next(filter(operator.search, headers), headers[0] if len(set(headers)) == 1 else "")
-
-
-def fields_of(name: str, text: str, data: bytes) -> dict[str, Any]:
-    """What the bytes hold, if the struct has only numbers and arrays of them; otherwise nothing."""
-    code = " ".join([*plain_structs(text).values(), code_only(text)])
-    found = re.search(rf"\b(?:struct|class)\s+{name}\s*(?=\{{)", code)
-    if not found:
-        return {}
-    layout = []
-    body = re.sub(r"\bpublic\s*:", "", code[found.end() + 1 : closing(code, found.end())])
-    for statement in filter(None, map(str.strip, body.split(";"))):
-        kind, *rest = statement.removeprefix("std::").split(None, 1)
-        for declarator in items("".join(rest)):
-            member = re.fullmatch(r"(\w+)\s*(?:\[(\d+)\])?\s*([={].*)?", declarator)
-            if not member or not (kind in _TYPES or re.fullmatch(r"u?int(8|16|32|64)_t", kind)):
-                return {}
-            layout.append((member[1], _TYPES.get(kind, kind[:-2]), (int(member[2]),) if member[2] else ()))
-    record = np.dtype(layout, align=True)
-    if not layout or record.itemsize != len(data):
-        return {}
-    return {field: np.frombuffer(data, record)[field][0].tolist() for field, *_ in layout}

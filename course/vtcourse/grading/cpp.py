@@ -7,6 +7,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from pygments.lexers.c_cpp import CppLexer
+from pygments.token import Comment, String
+
 from vtcourse.grading.base import Failure, Success, Wrong
 from vtcourse.grading.guard import Guard, MisbehavedError
 from vtcourse.grading.kernels import KernelExercise
@@ -16,7 +19,6 @@ from vtlib.asc.kernel import Kernel
 from vtlib.cpp import CppKernel, Operator, TilingFunction
 from vtlib.cpp.errors import CppError
 from vtlib.cpp.loading import load_cell
-from vtlib.cpp.syntax import code_only
 from vtlib.messages import Message
 
 
@@ -62,9 +64,10 @@ class CppExercise(KernelExercise):
 
     def is_untouched(self, answer: Any, starter: Starter) -> bool:
         parts = [answer.kernel, answer.tiling] if isinstance(answer, Operator) else [answer]
-        files = [file for it in parts if hasattr(it, "entry") for file in it.entry.sources.files]
-        written = {_tokens(it.text) for it in files}
-        return all(_tokens(it.partition("\n")[2]) in written for it in starter.cpp_cells)
+        sources = [part.sources for part in parts if isinstance(part, CppKernel)]
+        sources += [each for part in parts if isinstance(part, TilingFunction) for each in part.sources]
+        written = {bare_code(data.decode(errors="replace")) for each in sources for data in each.files.values()}
+        return all(bare_code(it.partition("\n")[2]) in written for it in starter.cpp_cells)
 
     def what_a_kernel_is(self) -> Line:
         return Message("Here it is C++. Run the %%ascendc cells above, and then this one.")
@@ -75,5 +78,8 @@ class CppExercise(KernelExercise):
         return super()._blame(error, after_host)
 
 
-def _tokens(text: str) -> str:
-    return "".join(code_only(text).split())
+def bare_code(text: str) -> str:
+    """Without its comments, strings and spaces."""
+    left_out = (Comment.Single, Comment.Multiline, String)
+    code = "".join(token for kind, token in CppLexer().get_tokens(text) if kind not in left_out)
+    return "".join(code.split())

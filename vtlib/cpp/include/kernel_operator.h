@@ -1,16 +1,17 @@
 // Ascend C, as far as vtlib.asc has it. These headers hold no rule of the chip's: they relay each call.
+// The chip has no C library, so a kernel may call its own things `y1`, `exp` or `div`.
 #pragma once
 #include <float.h>
 #include <limits.h>
-#include <math.h>
 
 #include <utility>
 
 #include "vt/half.h"
+#include "vt/core.h"
+#include "vt/launcher.h"
 #include "vt/enums.h"
 #include "vt/params.h"
 #include "vt/tensors.h"
-#include "vt/element.h"
 #include "vt/queues.h"
 #include "vt/sync.h"
 #include "vt/copies.h"

@@ -58,7 +58,7 @@ def run(options: Namespace) -> int:
             launch.save_trace(file.with_stem(f"{file.stem}-{len(verdicts)}") if len(verdicts) > 1 else file)
 
     try:
-        Program(options.files, defines, options.includes, settings).run(options.extra, report)
+        Program(options.files, defines, options.includes, settings).execute(options.extra, report)
     except (CompileError, NotEmulatedError) as error:
         print(error, file=sys.stderr)
         return 2

@@ -1,5 +1,9 @@
-// The runtime's calls that a sample's host side makes. A launch has ended when it returns, so streams do nothing.
+// The runtime's calls that a sample's host side makes. A launch has ended when it returns, so vtlib/cpp/program.py
+// checks that the host waits for it all the same.
 #pragma once
+#include <stdlib.h>
+#include <string.h>
+
 #include "vt/half.h"
 
 using aclError = int;
@@ -18,27 +22,16 @@ enum aclrtLastErrLevel { ACL_RT_THREAD_LEVEL };
 enum aclDataType { ACL_DT_UNDEFINED = -1, ACL_FLOAT, ACL_FLOAT16, ACL_INT8, ACL_INT32, ACL_UINT8, ACL_INT16 = 6,
                    ACL_UINT16, ACL_UINT32, ACL_INT64, ACL_UINT64, ACL_DOUBLE, ACL_BOOL, ACL_BF16 = 27 };
 
-#define VT_SUCCEEDS(name, ...) inline aclError name(__VA_ARGS__) { return ACL_SUCCESS; }
-VT_SUCCEEDS(aclInit, const char*)
-VT_SUCCEEDS(aclFinalize)
-VT_SUCCEEDS(aclrtSetDevice, int32_t)
-VT_SUCCEEDS(aclrtResetDevice, int32_t)
-VT_SUCCEEDS(aclrtSynchronizeDevice)
-VT_SUCCEEDS(aclrtSynchronizeStream, aclrtStream)
-VT_SUCCEEDS(aclrtSynchronizeStreamWithTimeout, aclrtStream, int32_t)
-VT_SUCCEEDS(aclrtDestroyStream, aclrtStream)
-VT_SUCCEEDS(aclrtSetCurrentContext, aclrtContext)
-VT_SUCCEEDS(aclrtDestroyContext, aclrtContext)
-VT_SUCCEEDS(aclrtRecordEvent, aclrtEvent, aclrtStream)
-VT_SUCCEEDS(aclrtSynchronizeEvent, aclrtEvent)
-VT_SUCCEEDS(aclrtStreamWaitEvent, aclrtStream, aclrtEvent)
-VT_SUCCEEDS(aclrtDestroyEvent, aclrtEvent)
-VT_SUCCEEDS(aclrtGetLastError, aclrtLastErrLevel)
+#define VT_SUCCEEDS(name) \
+    inline aclError name(...) { return ACL_SUCCESS; }
+#define VT_CREATES(name) \
+    inline aclError name(void** made, ...) { return *made = new char, ACL_SUCCESS; }
+#define VT_WAITS(name) \
+    inline aclError name(aclrtStream stream, ...) { return vt::send("!synchronize", stream), ACL_SUCCESS; }
+#define VT_WAITS_FOR_ALL(name) \
+    inline aclError name(...) { return vt::send("!synchronize"), ACL_SUCCESS; }
+#include "vt/runtime_calls.h"
 
-inline aclError aclrtCreateStream(aclrtStream* stream) { return *stream = stream, ACL_SUCCESS; }
-inline aclError aclrtCreateContext(aclrtContext* context, int32_t) { return *context = context, ACL_SUCCESS; }
-inline aclError aclrtCreateEvent(aclrtEvent* event) { return *event = event, ACL_SUCCESS; }
-inline aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t) { return aclrtCreateEvent(event); }
 inline aclError aclrtEventElapsedTime(float* ms, aclrtEvent, aclrtEvent) { return *ms = 0, ACL_SUCCESS; }
 inline aclError aclrtGetDeviceCount(uint32_t* count) { return *count = 1, ACL_SUCCESS; }
 inline aclError aclrtGetDevice(int32_t* device) { return *device = 0, ACL_SUCCESS; }
@@ -46,24 +39,25 @@ inline aclError aclrtGetRunMode(aclrtRunMode* mode) { return *mode = ACL_HOST, A
 inline const char* aclrtGetSocName() { return VT_CHIP_NAME; }
 inline const char* aclGetRecentErrMsg() { return nullptr; }
 
-inline aclError aclrtMalloc(void** pointer, size_t size, aclrtMemMallocPolicy, VT_HERE) {
+inline aclError aclrtMalloc(void** pointer, size_t size, aclrtMemMallocPolicy) {
     if (!size) return ACL_ERROR_INVALID_PARAM;
-    return (*pointer = vt::allocate(here, size)) ? ACL_SUCCESS : ACL_ERROR_BAD_ALLOC;
+    return (*pointer = vt::allocate(size)) ? ACL_SUCCESS : ACL_ERROR_BAD_ALLOC;
 }
-inline aclError aclrtFree(void* pointer, VT_HERE) {
-    return vt::release(here, pointer) ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
+inline aclError aclrtFree(void* pointer) {
+    return vt::release(pointer) ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
 }
 inline aclError aclrtMallocHost(void** pointer, size_t size) {
     return (*pointer = calloc(size, 1)) ? ACL_SUCCESS : ACL_ERROR_BAD_ALLOC;
 }
 inline aclError aclrtFreeHost(void* pointer) { return free(pointer), ACL_SUCCESS; }
 
-inline aclError aclrtMemcpy(void* dst, size_t room, const void* src, size_t count, aclrtMemcpyKind) {
+inline aclError aclrtMemcpy(void* dst, size_t room, const void* src, size_t count, aclrtMemcpyKind, bool is_queued = false) {
     if (count > room || !dst || !src) return count ? ACL_ERROR_INVALID_PARAM : ACL_SUCCESS;
+    vt::ask("!copy", src, is_queued);
     return memmove(dst, src, count), ACL_SUCCESS;
 }
 inline aclError aclrtMemcpyAsync(void* dst, size_t room, const void* src, size_t count, aclrtMemcpyKind kind, aclrtStream) {
-    return aclrtMemcpy(dst, room, src, count, kind);
+    return aclrtMemcpy(dst, room, src, count, kind, true);
 }
 inline aclError aclrtMemset(void* dst, size_t room, int32_t value, size_t count) {
     if (count > room || !dst) return ACL_ERROR_INVALID_PARAM;

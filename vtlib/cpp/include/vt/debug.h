@@ -21,16 +21,16 @@ namespace AscendC {
 
 using ::vt_printf;
 
-[[noreturn]] inline void Trap(VT_HERE) { vt::ask({here, "trap"}), abort(); }
+[[noreturn]] inline void Trap() { vt::ask("trap"), __builtin_trap(); }
 
 template <class T>
-void DumpTensor(const vt::Tensor<T>& tensor, uint32_t desc, uint32_t size, const ShapeInfo& = {}, VT_HERE) {
-    vt::send({here, "dump_tensor"}, tensor, desc, size);
+void DumpTensor(const vt::Tensor<T>& tensor, uint32_t desc, uint32_t size, const ShapeInfo& = {}) {
+    vt::send("dump_tensor", tensor, desc, size);
 }
 
 template <template <class> class Tensor, class T>
-void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t index, uint32_t offset, uint32_t size, VT_HERE) {
-    DumpTensor(tensor[offset], index, size, {}, here);
+void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t index, uint32_t offset, uint32_t size) {
+    DumpTensor(tensor[offset], index, size);
 }
 
 // Hints to the profiler and to the instruction cache, neither of which is modelled.

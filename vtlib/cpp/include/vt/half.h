@@ -1,5 +1,6 @@
 // half and bfloat16_t. Not every compiler has them built in.
 #pragma once
+#include <utility>
 
 namespace vt {
 
@@ -28,6 +29,8 @@ struct Float16 {
     constexpr Float16& operator-=(float other) { return *this = float(*this) - other; }
     constexpr Float16& operator*=(float other) { return *this = float(*this) * other; }
     constexpr Float16& operator/=(float other) { return *this = float(*this) / other; }
+    constexpr Float16& operator++() { return *this += 1; }
+    Float16 operator++(int) { return std::exchange(*this, *this + 1); }
     void vt_put() const { put_real(float(*this)); }
 
 private:
@@ -68,4 +71,5 @@ inline constexpr const char* dtype_of<Float16<8>> = "bfloat16";
 
 using half = vt::Float16<5>;
 using float16_t = half;
+using float32_t = float;
 using bfloat16_t = vt::Float16<8>;

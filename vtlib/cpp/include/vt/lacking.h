@@ -10,33 +10,25 @@ struct Anything {
 
 struct AnyResult {
     template <class T>
-    operator T() const { abort(); }
+    operator T() const { __builtin_trap(); }
 };
 #define VT_OPERATOR(op)                                                  \
     template <class T>                                                   \
-    int64_t operator op(AnyResult, const T&) { abort(); }                \
+    int64_t operator op(AnyResult, const T&) { __builtin_trap(); }                \
     template <class T, If<!std::is_same_v<T, AnyResult>> = 0>            \
-    int64_t operator op(const T&, AnyResult) { abort(); }
+    int64_t operator op(const T&, AnyResult) { __builtin_trap(); }
 VT_OPERATOR(+) VT_OPERATOR(-) VT_OPERATOR(*) VT_OPERATOR(/) VT_OPERATOR(==) VT_OPERATOR(!=)
 #undef VT_OPERATOR
 
-// The first argument of such a call, which learns the line as it is converted.
-struct First {
-    Here here;
-    template <class T>
-    First(const T&, VT_HERE) : here(here) {}
-    First(VT_HERE) : here(here) {}
-};
-
-inline AnyResult refuse(const Here& here, const char* cpp) { return ask({here, "!lacks", cpp}), AnyResult{}; }
+inline AnyResult refuse(const char* cpp) { return ask("!lacks", cpp), AnyResult{}; }
 
 }  // namespace vt
 
 #define VT_REFUSE(Name, ...)                                                                                    \
     template <__VA_ARGS__>                                                                                      \
-    vt::AnyResult Name(vt::First first = vt::Here(), vt::Anything = {}, vt::Anything = {}, vt::Anything = {},   \
+    vt::AnyResult Name(vt::Anything = {}, vt::Anything = {}, vt::Anything = {}, vt::Anything = {},   \
                        vt::Anything = {}, vt::Anything = {}, vt::Anything = {}, vt::Anything = {}, ...) {       \
-        return vt::refuse(first.here, #Name);                                                                   \
+        return vt::refuse(#Name);                                                                   \
     }
 #define VT_LACKS(Name) \
     VT_REFUSE(Name, class...) VT_REFUSE(Name, auto, auto...) VT_REFUSE(Name, class, auto, auto...)

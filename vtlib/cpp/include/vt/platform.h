@@ -1,29 +1,55 @@
 // What a host asks about the chip. The figures are those of the chip that is emulated.
 #pragma once
 
+enum class NpuArch : uint32_t { DAV_2002 = 2002, DAV_2201 = 2201, DAV_3002 = 3002, DAV_3510 = 3510 };
+
 namespace fe {
-struct PlatFormInfos {};
-}
+
+enum class LocalMemType { L0_A, L0_B, L0_C, L1, L2, UB };
+
+struct PlatFormInfos {
+    uint32_t GetCoreNum() const { return VT_VECTOR_CORES; }
+    void GetLocalMemSize(LocalMemType memory, uint64_t& size) const {
+        const uint64_t sizes[] = {VT_MEMORY_BYTES};
+        size = sizes[int(memory)];
+    }
+};
+
+}  // namespace fe
 
 namespace platform_ascendc {
 
-enum class CoreMemType { L0_A, L0_B, L0_C, L1, L2, UB };
-enum class SocVersion { ASCEND910, ASCEND910B, ASCEND310P, ASCEND310B, ASCEND910_93, ASCEND910_95, ASCEND950 = ASCEND910_95 };
+using CoreMemType = fe::LocalMemType;
+enum class SocVersion { ASCEND910, ASCEND910B, ASCEND310P, ASCEND310B, ASCEND950, ASCEND910_95 = ASCEND950, ASCEND910_93 };
+enum class ReservedSize { RESERVED_SIZE_8K = 8 << 10, RESERVED_SIZE_16K = 16 << 10, RESERVED_SIZE_32K = 32 << 10 };
 
-struct PlatformAscendC {
-    explicit PlatformAscendC(fe::PlatFormInfos* = nullptr) {}
-    uint32_t GetCoreNum() const { return VT_VECTOR_CORES; }
+class PlatformAscendC : public fe::PlatFormInfos {
+    uint64_t reserved = 0;
+
+public:
+    explicit PlatformAscendC(const fe::PlatFormInfos* = nullptr) {}
     uint32_t GetCoreNumAiv() const { return VT_VECTOR_CORES; }
     uint32_t GetCoreNumAic() const { return VT_CUBE_CORES; }
+    uint32_t GetCoreNumVector() const { return 0; }  // a kind of core that only the 310P has
     uint32_t GetLibApiWorkSpaceSize() const { return VT_SYSTEM_WORKSPACE_BYTES; }
-    uint32_t CalcTschBlockDim(uint32_t slices, uint32_t cubes, uint32_t vectors) const {
-        uint32_t ratio = cubes && vectors > cubes ? vectors / cubes : 1;
-        return (slices + ratio - 1) / ratio;
-    }
-    SocVersion GetSocVersion() const { return __NPU_ARCH__ == 3510 ? SocVersion::ASCEND950 : SocVersion::ASCEND910B; }
+    NpuArch GetCurNpuArch() const { return NpuArch(__NPU_ARCH__); }
+    SocVersion GetSocVersion() const { return SocVersion::VT_SOC_VERSION; }
+    void ReserveLocalMemory(ReservedSize size) { reserved = uint64_t(size); }
+
     void GetCoreMemSize(CoreMemType memory, uint64_t& size) const {
-        const uint64_t sizes[] = {VT_L0A_BYTES, VT_L0B_BYTES, VT_L0C_BYTES, VT_L1_BYTES, VT_L2_BYTES, VT_UB_BYTES};
-        size = sizes[int(memory)];
+        GetLocalMemSize(memory, size);
+        if (memory == CoreMemType::UB) size -= reserved;
+        if (memory == CoreMemType::UB || memory == CoreMemType::L1) size -= VT_HELD_BACK_BYTES;
+    }
+
+    // 0 if the slices need more blocks than there are Cube cores.
+    uint32_t CalcTschNumBlocks(uint32_t slices, uint32_t cubes, uint32_t vectors) const {
+        uint32_t ratio = cubes && vectors > cubes ? vectors / cubes : 1;
+        uint32_t blocks = (slices + ratio - 1) / ratio;
+        return ratio == 2 && blocks > cubes ? 0 : blocks;
+    }
+    uint32_t CalcTschBlockDim(uint32_t slices, uint32_t cubes, uint32_t vectors) const {
+        return CalcTschNumBlocks(slices, cubes, vectors);
     }
 };
 

@@ -1,4 +1,4 @@
-// TPipe, the queues and TBuf. Each is made in Python at its first use, where there is a line to name.
+// TPipe, the queues and TBuf. Each is made in Python at its first use, since it may be a global of the host's too.
 #pragma once
 
 namespace AscendC {
@@ -7,49 +7,61 @@ class TPipe;
 
 namespace vt {
 
+using AscendC::LocalTensor, AscendC::TPosition;
+
 inline AscendC::TPipe* current_pipe;
 inline Handle dropped_pipe;  // one that went out of scope: it is destroyed if another takes its place
 
 class Queue {
-    using TPosition = AscendC::TPosition;
-    template <class T>
-    using LocalTensor = AscendC::LocalTensor<T>;
     TPosition from, to;
     int32_t slots;
-    bool is_bound;
     Handle handle;
 
 public:
-    constexpr Queue(TPosition from, TPosition to, int32_t slots, bool is_bound)
-        : from(from), to(to), slots(slots), is_bound(is_bound) {}
+    constexpr Queue(TPosition from, TPosition to, int32_t slots) : from(from), to(to), slots(slots) {}
 
-    Handle vt_self(const Here& here) {
-        if (!handle.id) handle = is_bound ? make({here, "TQueBind"}, from, to, slots) : make({here, "TQue"}, to, slots);
+    Handle vt_self() {
+        if (!handle.id) handle = from == TPosition::MAX ? make("TQue", to, slots) : make("TQueBind", from, to, slots);
         return handle;
     }
     template <class T>
-    LocalTensor<T> AllocTensor(VT_HERE) { return LocalTensor<T>(make({here, ".alloc_tensor"}, vt_self(here), dtype<T>)); }
+    LocalTensor<T> AllocTensor() { return make(".alloc_tensor", vt_self(), dtype<T>); }
     template <class T>
-    void AllocTensor(LocalTensor<T>& tensor, VT_HERE) { tensor = AllocTensor<T>(here); }
+    void AllocTensor(LocalTensor<T>& tensor) { tensor = AllocTensor<T>(); }
     template <class T>
-    bool EnQue(const LocalTensor<T>& tensor, VT_HERE) { return send({here, ".enque"}, vt_self(here), tensor), true; }
+    bool EnQue(const LocalTensor<T>& tensor) { return send(".enque", vt_self(), tensor), true; }
     template <TPosition src, TPosition dst, class T>
-    bool EnQue(const LocalTensor<T>& tensor, VT_HERE) {
-        return send({here, ".enque"}, vt_self(here), tensor, src, dst), true;
+    bool EnQue(const LocalTensor<T>& tensor) { return send(".enque", vt_self(), tensor, src, dst), true; }
+    template <class T>
+    LocalTensor<T> DeQue() { return make(".deque", vt_self(), dtype<T>); }
+    template <class T>
+    void DeQue(LocalTensor<T>& tensor) { send(".deque", vt_self(), tensor); }
+    template <TPosition src, TPosition dst, class T>
+    LocalTensor<T> DeQue() { return make(".deque", vt_self(), dtype<T>, src, dst); }
+    template <class T>
+    void FreeTensor(const LocalTensor<T>& tensor) { send(".free_tensor", vt_self(), tensor); }
+    void FreeAllEvent() { send(".free_all_event", vt_self()); }
+    bool HasIdleBuffer() { return ask(".has_idle_buffer", vt_self()); }
+    bool HasTensorInQue() { return ask(".has_tensor_in_que", vt_self()); }
+    bool VacantInQue() { return ask(".vacant_in_que", vt_self()); }
+    int32_t GetTensorCountInQue() { return ask(".get_tensor_count_in_que", vt_self()); }
+};
+
+// What TPipe and TBufPool share.
+struct Pool {
+    Handle vt_handle;
+    virtual Handle vt_self() = 0;
+
+    bool InitBuffer(Queue& que, uint8_t num, uint32_t len) {
+        return send(".init_buffer", vt_self(), que.vt_self(), num, len), true;
     }
-    template <class T>
-    LocalTensor<T> DeQue(VT_HERE) { return LocalTensor<T>(make({here, ".deque"}, vt_self(here), dtype<T>)); }
-    template <class T>
-    void DeQue(LocalTensor<T>& tensor, VT_HERE) { send({here, ".deque"}, vt_self(here), tensor); }
-    template <TPosition src, TPosition dst, class T>
-    LocalTensor<T> DeQue(VT_HERE) { return LocalTensor<T>(make({here, ".deque"}, vt_self(here), dtype<T>, src, dst)); }
-    template <class T>
-    void FreeTensor(const LocalTensor<T>& tensor, VT_HERE) { send({here, ".free_tensor"}, vt_self(here), tensor); }
-    void FreeAllEvent(VT_HERE) { send({here, ".free_all_event"}, vt_self(here)); }
-    bool HasIdleBuffer(VT_HERE) { return ask({here, ".has_idle_buffer"}, vt_self(here)); }
-    bool HasTensorInQue(VT_HERE) { return ask({here, ".has_tensor_in_que"}, vt_self(here)); }
-    bool VacantInQue(VT_HERE) { return ask({here, ".vacant_in_que"}, vt_self(here)); }
-    int32_t GetTensorCountInQue(VT_HERE) { return ask({here, ".get_tensor_count_in_que"}, vt_self(here)); }
+    template <class Buffer>
+    bool InitBuffer(Buffer& buf, uint32_t len) { return send(".init_buffer", vt_self(), buf.vt_self(), len), true; }
+    template <class... Shared>
+    bool InitBufPool(Pool& pool, uint32_t len, Shared&... shared) {
+        return send(".init_buf_pool", vt_self(), pool.vt_self(), len, shared.vt_self()...), true;
+    }
+    void Reset() { send(".reset", vt_self()); }
 };
 
 }  // namespace vt
@@ -58,118 +70,72 @@ namespace AscendC {
 
 template <TPosition src, TPosition dst, int32_t depth, auto mask = 0>
 struct TQueBind : vt::Queue {
-    constexpr TQueBind() : Queue(src, dst, depth, true) {}
+    constexpr TQueBind() : Queue(src, dst, depth) {}
 };
 
 template <TPosition pos, int32_t depth, auto mask = 0>
-struct TQue : vt::Queue {
-    constexpr TQue() : Queue(pos, pos, depth, false) {}
-};
+struct TQue : TQueBind<TPosition::MAX, pos, depth> {};
 
 template <TPosition pos = TPosition::LCM>
 class TBuf {
     vt::Handle handle;
 
 public:
-    vt::Handle vt_self(const vt::Here& here) { return handle.id ? handle : handle = vt::make({here, "TBuf"}, pos); }
+    vt::Handle vt_self() { return handle.id ? handle : handle = vt::make("TBuf", pos); }
+    template <class T, class... Length>
+    LocalTensor<T> Get(Length... length) { return vt::make(".get", vt_self(), vt::dtype<T>, uint32_t(length)...); }
     template <class T>
-    LocalTensor<T> Get(VT_HERE) { return LocalTensor<T>(vt::make({here, ".get"}, vt_self(here), vt::dtype<T>)); }
-    template <class T>
-    LocalTensor<T> Get(uint32_t len, VT_HERE) {
-        return LocalTensor<T>(vt::make({here, ".get"}, vt_self(here), vt::dtype<T>, len));
-    }
-    template <class T>
-    LocalTensor<T> GetWithOffset(uint32_t size, uint32_t offset, VT_HERE) {
-        return LocalTensor<T>(vt::make({here, ".get_with_offset"}, vt_self(here), size, offset, vt::dtype<T>));
+    LocalTensor<T> GetWithOffset(uint32_t size, uint32_t offset) {
+        return vt::make(".get_with_offset", vt_self(), size, offset, vt::dtype<T>);
     }
     // A TBuf has no flags, so the queue's calls come to the same bytes.
     template <class T>
-    LocalTensor<T> AllocTensor(VT_HERE) { return Get<T>(here); }
+    LocalTensor<T> AllocTensor() { return Get<T>(); }
     template <class T>
-    void FreeTensor(const LocalTensor<T>&) {}
-    template <class T>
-    void EnQue(const LocalTensor<T>&) {}
-    template <class T>
-    LocalTensor<T> DeQue(VT_HERE) { return Get<T>(here); }
+    LocalTensor<T> DeQue() { return Get<T>(); }
+    void EnQue(const vt::View&) {}
+    void FreeTensor(const vt::View&) {}
 };
-
-}  // namespace AscendC
-
-namespace vt {
-
-// What TPipe and TBufPool share.
-template <class Owner>
-struct Pool {
-    bool InitBuffer(Queue& que, uint8_t num, uint32_t len, VT_HERE) {
-        return send({here, ".init_buffer"}, owner(here), que.vt_self(here), num, len), true;
-    }
-    template <AscendC::TPosition pos>
-    bool InitBuffer(AscendC::TBuf<pos>& buf, uint32_t len, VT_HERE) {
-        return send({here, ".init_buffer"}, owner(here), buf.vt_self(here), len), true;
-    }
-    template <class Part>
-    bool InitBufPool(Part& pool, uint32_t len, VT_HERE) {
-        return send({here, ".init_buf_pool"}, owner(here), pool.vt_self(here), len), true;
-    }
-    template <class Part, class Shared>
-    bool InitBufPool(Part& pool, uint32_t len, Shared& shared, VT_HERE) {
-        return send({here, ".init_buf_pool"}, owner(here), pool.vt_self(here), len, shared.vt_self(here)), true;
-    }
-    void Reset(VT_HERE) { send({here, ".reset"}, owner(here)); }
-
-private:
-    Handle owner(const Here& here) { return static_cast<Owner*>(this)->vt_self(here); }
-};
-
-}  // namespace vt
-
-namespace AscendC {
 
 template <TPosition pos, uint32_t bufIDSize = 4>
-class TBufPool : public vt::Pool<TBufPool<pos, bufIDSize>> {
-    vt::Handle handle;
-
-public:
-    vt::Handle vt_self(const vt::Here& here) {
-        return handle.id ? handle : handle = vt::make({here, "TBufPool"}, pos, bufIDSize);
-    }
+struct TBufPool : vt::Pool {
+    vt::Handle vt_self() { return vt_handle.id ? vt_handle : vt_handle = vt::make("TBufPool", pos, bufIDSize); }
 };
 
-class TPipe : public vt::Pool<TPipe> {
-    vt::Handle handle;
-
+class TPipe : public vt::Pool {
 public:
-    TPipe(VT_HERE) {
+    TPipe() {
         vt::current_pipe = this;
-        if (vt::on_core) vt_self(here);
+        if (vt::on_core) vt_self();
     }
     ~TPipe() {
-        if (handle.id) vt::dropped_pipe = handle;
+        if (vt_handle.id) vt::dropped_pipe = vt_handle;
     }
-    vt::Handle vt_self(const vt::Here& here) {
-        if (handle.id) return handle;
-        if (vt::dropped_pipe.id) vt::send({here, ".destroy"}, vt::dropped_pipe);
-        vt::dropped_pipe = {}, vt::current_pipe = this;
-        return handle = vt::make({here, "TPipe"});
+    vt::Handle vt_self() {
+        if (vt_handle.id) return vt_handle;
+        if (vt::dropped_pipe.id) vt::send(".destroy", std::exchange(vt::dropped_pipe, {}));
+        vt::current_pipe = this;
+        return vt_handle = vt::make("TPipe");
     }
-    void Init(VT_HERE) { vt_self(here); }
-    void Destroy(VT_HERE) { vt::send({here, ".destroy"}, vt_self(here)), handle = {}; }
-    TEventID FetchEventID(HardEvent event, VT_HERE) { return vt::ask({here, ".fetch_event_id"}, vt_self(here), event); }
+    void Init() { vt_self(); }
+    void Destroy() {
+        vt::send(".destroy", vt_self());
+        vt_handle = {};
+    }
+    TEventID FetchEventID(HardEvent event) { return vt::ask(".fetch_event_id", vt_self(), event); }
     template <HardEvent event>
-    TEventID FetchEventID(VT_HERE) { return FetchEventID(event, here); }
+    TEventID FetchEventID() { return FetchEventID(event); }
     template <HardEvent event>
-    TEventID AllocEventID(VT_HERE) { return vt::ask({here, ".alloc_event_id"}, vt_self(here), event); }
+    TEventID AllocEventID() { return vt::ask(".alloc_event_id", vt_self(), event); }
     template <HardEvent event>
-    void ReleaseEventID(TEventID id, VT_HERE) { vt::send({here, ".release_event_id"}, vt_self(here), id, event); }
+    void ReleaseEventID(TEventID id) { vt::send(".release_event_id", vt_self(), id, event); }
 };
 
-}  // namespace AscendC
-
-inline AscendC::TPipe* GetTPipePtr(VT_HERE) {
-    if (!vt::current_pipe) vt::ask({here, "get_tpipe_ptr"});  // the engine says what is wrong
+inline TPipe* GetTPipePtr() {
+    if (!vt::current_pipe) vt::ask("get_tpipe_ptr");  // the engine says what is wrong
     return vt::current_pipe;
 }
 
-namespace AscendC {
-using ::GetTPipePtr;
-}
+}  // namespace AscendC
+
+using AscendC::GetTPipePtr;

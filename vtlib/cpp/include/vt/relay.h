@@ -1,11 +1,8 @@
-// Turns a call into a message for vtlib/cpp/relay.py, which makes the same call on vtlib.asc.
-// Every translation unit starts with this file. runtime.cpp has the bodies.
+// Turns a call into a message for vtlib/cpp/server.py. Every translation unit starts with this file.
+// runtime.cpp has the bodies.
 #pragma once
 #include <stddef.h>
 #include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include <cstdint>
 #include <cstdio>
@@ -16,24 +13,10 @@ namespace vt {
 template <bool condition>
 using If = std::enable_if_t<condition, int>;
 
-// As a defaulted parameter, it is the caller's line.
-struct Here {
-    const char* file;
-    int line;
-    const char* function;
-    struct Tag {};
-    constexpr Here(Tag = {}, const char* file = __builtin_FILE(), int line = __builtin_LINE(),
-                   const char* function = __builtin_FUNCTION())
-        : file(file), line(line), function(function) {}
-};
-#define VT_HERE ::vt::Here here = ::vt::Here()
-
-// `python` is a name in vtlib.asc; or ".name", a method of the first argument; or "!name", for the relay itself.
+// `python` is a name in vtlib.asc; or ".name", a method of the first argument; or "!name", one of the server's.
 struct Call {
-    const Here& here;
     const char *python, *cpp;
-    Call(const Here& here, const char* python, const char* cpp = __builtin_FUNCTION())
-        : here(here), python(python), cpp(cpp) {}
+    Call(const char* python, const char* cpp = __builtin_FUNCTION()) : python(python), cpp(cpp) {}
 };
 
 struct Answer {
@@ -42,25 +25,20 @@ struct Answer {
 };
 
 struct Core {
-    int64_t index, count, sub_index, sub_count, task_ratio, is_cube;
+    int64_t index, block, block_count, sub_index, sub_count, task_ratio, is_cube;
 };
 extern Core core;
 extern bool on_core;
 extern uint64_t tiling_key;
 
-void begin(const Call& call, int result);
+// vtlib/cpp/marks.py puts one of these before each statement, and at each turn of a loop.
+void at(int statement);
+void turn(int loop);
 
-// A `tensor(i)` that has been neither read nor assigned to. If it outlives its statement, as under `auto`, it
-// is a copy, and must be read before anything else happens.
-struct Unread {
-    virtual void read() const = 0;
-};
-inline const Unread* unread;
-inline void read_unread() {
-    if (unread) unread->read();
-}
+void begin(const Call& call, int result);
 void end();
 Answer answer();
+void* answer_bytes();
 void open(char bracket);
 void close(char bracket);
 void put_key(const char* names, int index = 0);  // `names` is a list with commas
@@ -70,10 +48,9 @@ void put_unsigned(uint64_t value);
 void put_real(double value);
 void put_text(const char* text);
 void put_member(const char* enumeration, const char* names, int index);
-void put_bytes(const void* data, size_t size);
 int new_handle();
 int print(const char* format, ...);
-[[noreturn]] void fail(const Here& here, const char* why, const char* detail = "");
+[[noreturn]] void fail(const char* why, const char* detail = "");
 void watch();  // from here on, a crash or a loop that makes no call is reported
 
 template <class T>
@@ -84,16 +61,15 @@ constexpr const char* dtype_of = !std::is_integral_v<T> ? (std::is_same_v<T, flo
                      : (std::is_signed_v<T> ? "int64" : "uint64");
 
 // A name in vtlib.asc, such as a dtype's.
-struct Name {
-    const char* text;
-    void vt_put() const { put_text(text); }
-};
+using Name = const char*;
 template <class T>
-constexpr Name dtype{dtype_of<std::remove_cv_t<T>>};
+constexpr Name dtype = dtype_of<std::remove_cv_t<T>>;
 
 template <class T>
 void put(const T& value) {
     if constexpr (std::is_same_v<T, bool>) put_bool(value);
+    else if constexpr (std::is_same_v<std::decay_t<const T>, Name>) put_text(value);
+    else if constexpr (std::is_pointer_v<T>) put_unsigned(uintptr_t(value));
     else if constexpr (std::is_enum_v<T>) vt_put(value);
     else if constexpr (std::is_floating_point_v<T>) put_real(value);
     else if constexpr (std::is_unsigned_v<T>) put_unsigned(value);
@@ -104,20 +80,28 @@ void put(const T& value) {
 template <class... Fields>
 void put_struct(const char* name, const char* names, const Fields&... fields) {
     int index = 0;
-    open('{'), put_key(""), put_text(name);
+    open('{');
+    put_key("");
+    put_text(name);
     ((put_key(names, index++), put(fields)), ...);
     close('}');
 }
 
-struct Text {
-    const char* text;
-    void vt_put() const { put_struct("text", "value", Name{text}); }
+template <class T>
+struct List {
+    const T* items;
+    size_t count;
+    void vt_put() const {
+        open('[');
+        for (size_t i = 0; i < count; i++) put(items[i]);
+        close(']');
+    }
 };
 
 struct Address {
     const volatile void* pointer;
     Name dtype;
-    void vt_put() const { put_struct("address", "pointer, dtype", uint64_t(uintptr_t(pointer)), dtype); }
+    void vt_put() const { put_struct("address", "pointer, dtype", pointer, dtype); }
 };
 
 template <class T>
@@ -137,31 +121,42 @@ Keyword<T> keyword(const char* name, T value, bool is_given = true) {
 // An object that lives in Python.
 struct Handle {
     int id = 0;
-    void vt_put() const { open('['), put_signed(id), close(']'); }
+    void vt_put() const { put(List<int>{&id, 1}); }
 };
+
+// `result` is the handle that the result gets, or 0 to drop it, or ASKS.
+constexpr int ASKS = -1;
+template <class... Arguments>
+void post(const Call& call, int result, const Arguments&... arguments) {
+    begin(call, result);
+    (put(arguments), ...);
+    end();
+}
 
 // Calls are sent in batches, so a core runs ahead of the engine until it asks for something.
 template <class... Arguments>
-void send(const Call& call, const Arguments&... arguments) {
-    read_unread(), begin(call, 0), (put(arguments), ...), end();
-}
+void send(const Call& call, const Arguments&... arguments) { post(call, 0, arguments...); }
 
 template <class... Arguments>
 Handle make(const Call& call, const Arguments&... arguments) {
     Handle result{new_handle()};
-    read_unread(), begin(call, result.id), (put(arguments), ...), end();
+    post(call, result.id, arguments...);
     return result;
 }
 
 template <class T = int64_t, class... Arguments>
 T ask(const Call& call, const Arguments&... arguments) {
-    read_unread(), begin(call, -1), (put(arguments), ...), end();
-    if constexpr (std::is_integral_v<T>) return T(answer().whole);
+    post(call, ASKS, arguments...);
+    if constexpr (std::is_integral_v<T> || std::is_pointer_v<T>) return T(answer().whole);
     else return T(answer().real);
 }
 
-// After this, what a plain pointer finds in GM is up to date.
-inline void catch_up(const Here& here) { ask({here, "!wait"}); }
+// The bytes that Python answers with, or null if there are none.
+template <class T, class... Arguments>
+T* fetch(const Call& call, const Arguments&... arguments) {
+    post(call, ASKS, arguments...);
+    return static_cast<T*>(answer_bytes());
+}
 
 template <class T>
 auto printable(const T& value) {
@@ -169,136 +164,26 @@ auto printable(const T& value) {
     else return value;
 }
 
-// `kernel<<<blocks, l2, stream>>>(...)` is rewritten as `vt::configure(blocks, l2, stream) ? void() : kernel(...)`.
-extern int64_t blocks;
-template <class... Rest>
-bool configure(int64_t count, const Rest&...) {
-    blocks = count;
-    return false;
-}
-
-// The first statement of every kernel. The host stays in it until the launch is over, and forks once for each core.
-class Launch {
-public:
-    template <class... Arguments>
-    Launch(const Call& call, const char* kernel_type, const char* names, const Arguments&... arguments) {
-        if (on_core) fail(call.here, "NESTED_LAUNCH");
-        begin(call, 0), put(blocks), put(Text{kernel_type}), put(Text{names}), (put(address(arguments)), ...), end();
-        serve();
-    }
-    ~Launch();
-
-private:
-    static void serve();
-    template <class T>
-    static uint64_t address(const T& argument) {
-        if constexpr (std::is_pointer_v<T>) return uintptr_t(argument);
-        else return 0;
-    }
-};
-
-void* allocate(const Here& here, size_t size);
-bool release(const Here& here, void* pointer);
-void* receive_array();
-void receive(void* data, size_t size);
-
-template <class T>
-auto take_argument() {
-    Here here;
-    if constexpr (std::is_pointer_v<T>) {
-        send({here, "!pointer"}, dtype<std::remove_pointer_t<T>>);
-        return static_cast<T>(receive_array());
-    } else {
-        union Raw { Raw() {} T value; } raw;
-        if constexpr (std::is_enum_v<T>) send({here, "!value"}, dtype<std::underlying_type_t<T>>, sizeof(T));
-        else send({here, "!value"}, std::is_same_v<T, double> ? Name{"float64"} : dtype<T>, sizeof(T));
-        receive(&raw, sizeof(T));
-        return raw.value;
-    }
-}
-
-// Braces take arguments in order, and a call's brackets do not.
-struct InOrder {
-    template <class... Parameters>
-    InOrder(void (*kernel)(Parameters...), std::decay_t<Parameters>... arguments) { kernel(arguments...); }
-};
-
-// Calls one kernel with the arguments that vtlib.emulate was given.
-template <class... Parameters>
-void call_kernel(void (*kernel)(Parameters...)) {
-    receive(&tiling_key, sizeof tiling_key);
-    blocks = 1;
-    InOrder{kernel, take_argument<std::decay_t<Parameters>>()...};
-}
-
-struct Blocks {
-    int64_t count;
-    Here here;
-    Blocks(int64_t count, VT_HERE) : count(count), here(here) {}
-};
-
-// What a host passes to `aclrtlaunch_kernel`, which never sees the kernel's types. A struct comes by its address.
-struct Argument {
-    const void* pointer = nullptr;
-    int64_t whole = 0;
-    double real = 0;
-
-    template <class T>
-    Argument(const T& value) {
-        if constexpr (std::is_convertible_v<T, const void*>) pointer = value;
-        else if constexpr (std::is_enum_v<T> || std::is_convertible_v<T, double>) whole = int64_t(value), real = double(value);
-        else pointer = &value;
-    }
-    template <class T>
-    T as() const {
-        if constexpr (std::is_pointer_v<T>) return T(pointer);
-        else if constexpr (std::is_enum_v<T> || std::is_integral_v<T>) return T(whole);
-        else if constexpr (std::is_convertible_v<T, double>) return T(real);
-        else return *static_cast<const T*>(pointer);
-    }
-};
-
-template <class... Parameters>
-void call_kernel(void (*kernel)(Parameters...), const Argument* next, size_t count, const Here& here) {
-    if (count != sizeof...(Parameters)) fail(here, "ARGUMENT_COUNT");
-    InOrder{kernel, next++->as<std::decay_t<Parameters>>()...};
+template <class Condition, class... Values>
+constexpr void check(const Condition& holds, const char* format = "", const Values&... values) {
+    if (holds) return;
+    char text[1024] = "";
+    snprintf(text, sizeof text, format, printable(values)...);
+    fail("assertion", text);
 }
 
 }  // namespace vt
 
-// What "aclrtlaunch_kernel.h" declares. vtlib/cpp/rewrite.py defines vt_launch_kernel beside the kernel.
-#define VT_LAUNCHER(kernel)                                                                     \
-    extern "C" void vt_launch_##kernel(const vt::Argument*, size_t, const vt::Here&);           \
-    template <class... Values>                                                                  \
-    uint32_t aclrtlaunch_##kernel(vt::Blocks blocks, void*, const Values&... values) {          \
-        const vt::Argument arguments[] = {values..., 0};                                        \
-        vt::configure(blocks.count), vt_launch_##kernel(arguments, sizeof...(values), blocks.here); \
-        return 0;                                                                               \
-    }
+#include "launch.h"
 
-// These macros leave their names in the preprocessor's output, where vtlib/cpp/rewrite.py reads them.
-#define __global__ __global__
-#define __aicore__ __aicore__
-#define __vector__ __vector__
-#define __cube__ __cube__
-#define __mix__ __mix__
-#define __gm__
-#define __ubuf__
-#define __cbuf__
-#define __ca__
-#define __cb__
-#define __cc__
-#define __fbuf__
-#define __host__
+// libclang shows these to vtlib/cpp/unit.py, and compilers pass over them.
+#define VT_NOTE(text) __attribute__((annotate(text)))
+#define __global__ VT_NOTE("kernel")
+#define __aicore__ VT_NOTE("aicore")
+#define __vector__ VT_NOTE("AIV_ONLY")
+#define __cube__ VT_NOTE("AIC_ONLY")
+#define __mix__(cubes, vectors) VT_NOTE("MIX_AIC_" #cubes "_" #vectors)
 #define __host_aicore__ __aicore__
-#define __local_mem__
-#define __kfc_workspace__
-#define __BLOCK_LOCAL__
 #define __forceinline__ inline
-#define __noinline__ __noinline__
-#define __inout_pipe__(...)
-#define __in_pipe__(...)
-#define __out_pipe__(...)
-#define __schedmode__(...)
-#define __sync_alias__
 #define GM_ADDR uint8_t*
+#include "vt/ignored_qualifiers.h"

@@ -1,18 +1,29 @@
 // Constants, traits and scalar arithmetic. None of it reaches the engine.
 #pragma once
 
+namespace vt {
+template <class A, class B>
+using Common = std::remove_reference_t<decltype(true ? A() : B())>;
+}
+
 namespace vt::builtins {
 
 // The empty pack makes these lose to any function of the same name that a kernel, or std, has.
 template <class A, class B, class... None>
-constexpr std::common_type_t<A, B> min(A a, B b, None...) { return a < b ? a : b; }
+constexpr vt::Common<A, B> min(A a, B b, None...) { return a < b ? a : b; }
 template <class A, class B, class... None>
-constexpr std::common_type_t<A, B> max(A a, B b, None...) { return a < b ? b : a; }
+constexpr vt::Common<A, B> max(A a, B b, None...) { return a < b ? b : a; }
+template <class T, class... None>
+constexpr T abs(T value, None...) { return value < 0 ? -value : value; }
+template <class T, class... None>
+auto sqrt(T value, None...) { return T(__builtin_sqrt(value)); }
 
 }  // namespace vt::builtins
 
 using namespace vt::builtins;
 
+#define INFINITY (__builtin_inff())
+#define NAN (__builtin_nanf(""))
 #ifndef likely
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
@@ -38,12 +49,12 @@ constexpr uint32_t GetVecLen() { return ONE_REPEAT_BYTE_SIZE; }
 
 #define VT_ARITHMETIC(Name, result)          \
     template <class A, class B, class... None> \
-    constexpr std::common_type_t<A, B> Name(A a, B b, None...) { return b ? result : 0; }
+    constexpr vt::Common<A, B> Name(A a, B b, None...) { return b ? result : 0; }
 VT_ARITHMETIC(CeilDivision, (a + b - 1) / b)
 VT_ARITHMETIC(DivCeil, (a + b - 1) / b)
 VT_ARITHMETIC(AlignUp, (a + b - 1) / b * b)
 template <class A, class B, vt::If<std::is_integral_v<A>> = 0, class... None>
-constexpr std::common_type_t<A, B> Ceil(A a, B b, None...) { return DivCeil(a, b); }
+constexpr vt::Common<A, B> Ceil(A a, B b, None...) { return DivCeil(a, b); }
 
 template <class A, class B>
 struct IsSameType : std::is_same<A, B> {};
@@ -68,11 +79,11 @@ To ScalarCast(From value) {
     if (!std::is_integral_v<To> && mode != RoundMode::CAST_ODD) return To(value);
     if constexpr (std::is_same_v<To, half>) {
         half near = value;
-        if (float(near) != value && near.bits % 2 == 0) near.bits += fabs(near) > fabs(value) ? -1 : 1;
+        if (float(near) != value && near.bits % 2 == 0) near.bits += __builtin_fabs(near) > __builtin_fabs(value) ? -1 : 1;
         return near;
     }
-    return To(mode == RoundMode::CAST_FLOOR ? floor(value) : mode == RoundMode::CAST_CEIL ? ceil(value)
-              : mode == RoundMode::CAST_ROUND ? round(value) : mode == RoundMode::CAST_TRUNC ? trunc(value) : rint(value));
+    return To(mode == RoundMode::CAST_FLOOR ? __builtin_floor(value) : mode == RoundMode::CAST_CEIL ? __builtin_ceil(value)
+              : mode == RoundMode::CAST_ROUND ? __builtin_round(value) : mode == RoundMode::CAST_TRUNC ? __builtin_trunc(value) : __builtin_rint(value));
 }
 template <class From, class To, RoundMode mode>
 To Cast(From value) { return ScalarCast<From, To, mode>(value); }

@@ -3,35 +3,36 @@
 
 namespace vt {
 
-template <class T>
-struct Same {
-    using Type = T;
-};
 // A scalar beside a tensor: the tensor decides T.
 template <class T>
-using Scalar = typename Same<T>::Type;
+using Scalar = std::enable_if_t<true, T>;
 
 struct View {
     Handle vt_handle;
     int64_t vt_offset = 0;
     int64_t vt_size = -1;  // in bytes, once SetSize was called
+    uintptr_t vt_address = 0;  // of its handle, in GM
     AscendC::ShapeInfo vt_shape;
 };
 
 template <class T>
-class Element;
-
-template <class T>
 struct Tensor : View {
     using PrimType = T;
+    Tensor(const View& view = {}) : View(view) {}
 
-    T GetValue(int64_t index, VT_HERE) const { return ask<T>({here, ".get_value"}, *this, index); }
+    T GetValue(int64_t index) const { return ask<T>(".get_value", *this, index); }
     template <class U = T>
-    void SetValue(int64_t index, U value, VT_HERE) const { send({here, ".set_value"}, *this, index, T(value)); }
-    Element<T> operator()(uint64_t index, VT_HERE) const { return {*this, index, here}; }
+    void SetValue(int64_t index, U value) const { send(".set_value", *this, index, T(value)); }
+    T& operator()(int64_t index) const { return *ask<T*>("!element", *this, vt_address, index * int64_t(sizeof(T))); }
     void SetShapeInfo(const AscendC::ShapeInfo& shape) { vt_shape = shape; }
     AscendC::ShapeInfo GetShapeInfo() const { return vt_shape; }
-    void vt_put() const { open('['), put_signed(vt_handle.id), put_signed(vt_offset), put(dtype<T>), close(']'); }
+    void vt_put() const {
+        open('[');
+        put(vt_handle.id);
+        put(vt_offset);
+        put(dtype<T>);
+        close(']');
+    }
 };
 
 }  // namespace vt
@@ -44,47 +45,39 @@ using TTagType = int32_t;
 
 template <class T>
 struct GlobalTensor : vt::Tensor<T> {
-    T* vt_pointer = nullptr;
+    GlobalTensor() = default;
+    explicit GlobalTensor(const vt::View& view) : vt::Tensor<T>(view) {}
 
-    void SetGlobalBuffer(const T* buffer, uint64_t size, VT_HERE) {
-        vt::send({here, ".set_global_buffer"}, vt_start(buffer, here), vt::Address{buffer, vt::dtype<T>}, size);
-    }
-    void SetGlobalBuffer(const T* buffer, VT_HERE) {
-        vt::send({here, ".set_global_buffer"}, vt_start(buffer, here), vt::Address{buffer, vt::dtype<T>});
+    template <class... Size>
+    void SetGlobalBuffer(const T* buffer, Size... size) {
+        this->vt_handle = vt::make("GlobalTensor");
+        this->vt_offset = 0;
+        this->vt_address = uintptr_t(buffer);
+        vt::send(".set_global_buffer", this->vt_handle, vt::Address{buffer, vt::dtype<T>}, uint64_t(size)...);
     }
     template <CacheRwMode rwMode = CacheRwMode::RW>
-    void SetL2CacheHint(CacheMode mode, VT_HERE) {
-        this->vt_handle = vt::make({here, ".__getitem__"}, *this, 0);  // copies that were made earlier keep their hint
-        this->vt_offset = 0;
-        vt::send({here, ".set_l2_cache_hint"}, *this, mode, vt::keyword("rw_mode", rwMode, rwMode != CacheRwMode::RW));
+    void SetL2CacheHint(CacheMode mode) {
+        this->vt_handle = vt::make(".__getitem__", this->vt_handle, 0);  // copies that were made earlier keep their hint
+        vt::send(".set_l2_cache_hint", this->vt_handle, mode, rwMode);
     }
     GlobalTensor operator[](uint64_t offset) const {
         GlobalTensor view = *this;
-        view.vt_offset += offset * sizeof(T), view.vt_pointer += offset;
+        view.vt_offset += offset * sizeof(T);
         return view;
     }
     template <class U>
-    GlobalTensor<U> ReinterpretCast() const {
-        GlobalTensor<U> view;
-        static_cast<vt::View&>(view) = *this, view.vt_pointer = reinterpret_cast<U*>(vt_pointer);
-        return view;
-    }
-    T* GetPhyAddr(uint64_t offset = 0) const { return vt_pointer + offset; }
-    uint64_t GetSize(VT_HERE) const { return vt::ask({here, ".get_size"}, *this); }
-
-private:
-    vt::Handle vt_start(const T* buffer, const vt::Here& here) {
-        vt_pointer = const_cast<T*>(buffer), this->vt_offset = 0;
-        return this->vt_handle = vt::make({here, "GlobalTensor", "SetGlobalBuffer"});
-    }
+    GlobalTensor<U> ReinterpretCast() const { return GlobalTensor<U>(*this); }
+    T* GetPhyAddr(uint64_t offset = 0) const { return reinterpret_cast<T*>(this->vt_address + this->vt_offset) + offset; }
+    uint64_t GetSize() const { return vt::ask(".get_size", *this); }
 };
 
 template <class T>
 struct LocalTensor : vt::Tensor<T> {
     LocalTensor() = default;
-    explicit LocalTensor(vt::Handle handle) { this->vt_handle = handle; }
-    LocalTensor(TPosition pos, uint32_t addr, uint32_t tileSize, VT_HERE)
-        : LocalTensor(vt::make({here, "LocalTensor"}, vt::dtype<T>, pos, addr, tileSize)) {}
+    explicit LocalTensor(const vt::View& view) : vt::Tensor<T>(view) {}
+    LocalTensor(vt::Handle handle) : LocalTensor(vt::View{handle}) {}
+    LocalTensor(TPosition pos, uint32_t addr, uint32_t tileSize)
+        : LocalTensor(vt::make("LocalTensor", vt::dtype<T>, pos, addr, tileSize)) {}
 
     LocalTensor operator[](uint32_t offset) const {
         LocalTensor view = *this;
@@ -93,46 +86,29 @@ struct LocalTensor : vt::Tensor<T> {
         return view;
     }
     template <class U>
-    LocalTensor<U> ReinterpretCast() const {
-        LocalTensor<U> view;
-        static_cast<vt::View&>(view) = *this;
-        return view;
-    }
+    LocalTensor<U> ReinterpretCast() const { return LocalTensor<U>(*this); }
     template <class U>
-    void SetAddrWithOffset(const LocalTensor<U>& src, uint32_t offset) {
-        static_cast<vt::View&>(*this) = src[offset];
-    }
-    uint32_t GetSize(VT_HERE) const {
-        return this->vt_size < 0 ? vt::ask({here, ".get_size"}, *this) : this->vt_size / sizeof(T);
-    }
-    uint32_t GetLength(VT_HERE) const { return GetSize(here) * sizeof(T); }
+    void SetAddrWithOffset(const LocalTensor<U>& src, uint32_t offset) { *this = LocalTensor(src[offset]); }
+    uint32_t GetSize() const { return this->vt_size < 0 ? vt::ask(".get_size", *this) : this->vt_size / sizeof(T); }
+    uint32_t GetLength() const { return GetSize() * sizeof(T); }
     void SetSize(uint32_t size) { this->vt_size = int64_t(size) * sizeof(T); }
     void SetBufferLen(uint32_t bytes) { this->vt_size = bytes; }
-    void SetUserTag(TTagType tag, VT_HERE) { vt::send({here, ".set_user_tag"}, *this, tag); }
-    TTagType GetUserTag(VT_HERE) const { return vt::ask({here, ".get_user_tag"}, *this); }
-    int32_t GetPosition(VT_HERE) const { return vt::ask({here, ".get_position"}, *this); }
-    uint64_t GetPhyAddr(uint32_t offset = 0, VT_HERE) const { return vt::ask({here, ".get_phy_addr"}, (*this)[offset]); }
+    void SetUserTag(TTagType tag) { vt::send(".set_user_tag", *this, tag); }
+    TTagType GetUserTag() const { return vt::ask(".get_user_tag", *this); }
+    int32_t GetPosition() const { return vt::ask(".get_position", *this); }
+    uint64_t GetPhyAddr(uint32_t offset = 0) const { return vt::ask("!address", *this) + offset * sizeof(T); }
 
     // `dst = a + b` works on the whole of dst.
-    struct Operand {
-        const LocalTensor& tensor;
-        vt::Here here;
-        Operand(const LocalTensor& tensor, VT_HERE) : tensor(tensor), here(here) {}
-    };
     struct Expression {
         const char* python;
-        const LocalTensor& left;
-        Operand right;
+        const LocalTensor &left, &right;
     };
-    Expression operator+(Operand other) const { return {"add", *this, other}; }
-    Expression operator-(Operand other) const { return {"sub", *this, other}; }
-    Expression operator*(Operand other) const { return {"mul", *this, other}; }
-    Expression operator/(Operand other) const { return {"div", *this, other}; }
-    Expression operator&(Operand other) const { return {"bitwise_and", *this, other}; }
-    Expression operator|(Operand other) const { return {"bitwise_or", *this, other}; }
-    void operator=(const Expression& it) {
-        vt::send({it.right.here, it.python}, *this, it.left, it.right.tensor, GetSize(it.right.here));
-    }
+#define VT_OPERATOR(sign, python) \
+    Expression operator sign(const LocalTensor& other) const { return {python, *this, other}; }
+    VT_OPERATOR(+, "add") VT_OPERATOR(-, "sub") VT_OPERATOR(*, "mul") VT_OPERATOR(/, "div")
+    VT_OPERATOR(&, "bitwise_and") VT_OPERATOR(|, "bitwise_or")
+#undef VT_OPERATOR
+    void operator=(const Expression& sum) { vt::send(sum.python, *this, sum.left, sum.right, GetSize()); }
 };
 
 template <Hardware hard = Hardware::UB>
@@ -140,24 +116,48 @@ class LocalMemAllocator {
     static constexpr TPosition HOME = hard == Hardware::L1 ? TPosition::A1 : hard == Hardware::L0A ? TPosition::A2
         : hard == Hardware::L0B ? TPosition::B2 : hard == Hardware::L0C ? TPosition::CO1
         : hard == Hardware::BIAS ? TPosition::C2 : hard == Hardware::FIXBUF ? TPosition::C2PIPE2GM : TPosition::VECCALC;
-    mutable vt::Handle handle;
-
-    vt::Handle self(const vt::Here& here) const {
-        return handle.id ? handle : handle = vt::make({here, "LocalMemAllocator"}, hard);
-    }
+    vt::Handle handle = vt::make("LocalMemAllocator", hard);
 
 public:
-    template <TPosition pos, class T>
-    LocalTensor<T> Alloc(uint32_t tileSize, VT_HERE) {
-        return LocalTensor<T>(vt::make({here, ".alloc"}, self(here), pos, vt::dtype<T>, tileSize));
+    template <TPosition pos, class T, uint32_t fixedSize = 0>
+    LocalTensor<T> Alloc(uint32_t tileSize = fixedSize) { return vt::make(".alloc", handle, pos, vt::dtype<T>, tileSize); }
+    template <class T, uint32_t fixedSize = 0>
+    LocalTensor<T> Alloc(uint32_t tileSize = fixedSize) { return Alloc<HOME, T>(tileSize); }
+    uint32_t GetCurAddr() const { return vt::ask(".get_cur_addr", handle); }
+};
+
+// A dynamic input or output is a list of tensors. vtlib/cpp/arguments.py has its layout.
+template <class T>
+struct TensorDesc {
+    uint64_t* vt_shape;  // after its rank
+    T* vt_data;
+    uint32_t vt_index;
+    void SetShapeAddr(uint64_t*) {}
+    uint64_t GetDim() const { return uint32_t(vt_shape[-1]); }
+    uint64_t GetIndex() const { return vt_index; }
+    uint64_t GetShape(uint32_t axis) const { return vt_shape[axis]; }
+    T* GetDataPtr() const { return vt_data; }
+    GlobalTensor<T> GetDataObj() const {
+        GlobalTensor<T> tensor;
+        tensor.SetGlobalBuffer(vt_data);
+        return tensor;
     }
-    template <TPosition pos, class T, uint32_t tileSize>
-    LocalTensor<T> Alloc(VT_HERE) { return Alloc<pos, T>(tileSize, here); }
+};
+
+class ListTensorDesc {
+    uint64_t* words;
+
+public:
+    ListTensorDesc(void* list = nullptr, ...) { Init(list); }
+    void Init(void* list, ...) { words = static_cast<uint64_t*>(list); }
+    uint32_t GetSize() const { return words[1] >> 32; }
     template <class T>
-    LocalTensor<T> Alloc(uint32_t tileSize, VT_HERE) { return Alloc<HOME, T>(tileSize, here); }
-    template <class T, uint32_t tileSize>
-    LocalTensor<T> Alloc(VT_HERE) { return Alloc<HOME, T>(tileSize, here); }
-    uint32_t GetCurAddr(VT_HERE) const { return vt::ask({here, ".get_cur_addr"}, self(here)); }
+    T* GetDataPtr(uint32_t index) const { return reinterpret_cast<T*>(words[*words / 8 + index]); }
+    template <class T>
+    void GetDesc(TensorDesc<T>& desc, uint32_t index) const {
+        desc = {words + 2, GetDataPtr<T>(index), index};
+        while (index--) desc.vt_shape += desc.GetDim() + 1;
+    }
 };
 
 }  // namespace AscendC

@@ -1,0 +1,139 @@
+"""A program that is ready to run. As the vendor does, it compiles a kernel once for each kind of core."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from clang.cindex import Cursor, CursorKind
+
+from vtlib.cpp.binaries import RejectedError, binary
+from vtlib.cpp.diagnostics import errors_in, explain_output, quoted
+from vtlib.cpp.errors import CompileError
+from vtlib.cpp.marks import Statement
+from vtlib.cpp.reach import Reach
+from vtlib.cpp.rewrite import launch_at, rewritten
+from vtlib.cpp.sources import Macros, Sources
+from vtlib.cpp.unit import Unit
+from vtlib.emulator.launch import BLOCKS
+from vtlib.emulator.source import Source
+from vtlib.hardware import Chip
+
+
+class Variants(NamedTuple):
+    """One source, for each kind of core. They are one unit, unless macros tell the kinds apart."""
+
+    vector: Unit
+    cube: Unit
+
+
+def variants(sources: Sources, chip: Chip, macros: Macros = {}, first: str = "", last: str = "") -> Variants:
+    vector = sources.unit(chip, macros, False, first, last)
+    may_differ = sources.mentions("__DAV", "ASCEND_IS_", "g_coreType")
+    return Variants(vector, sources.unit(chip, macros, True, first, last) if may_differ else vector)
+
+
+class BuiltKernel(NamedTuple):
+    parameters: list[str]
+    keys: set[int]
+    kernel_types: dict[int, str]  # names of `asc.KernelType`, by tiling key, and -1 for any other
+
+    def kernel_type(self, key: int) -> str:
+        return self.kernel_types.get(key, self.kernel_types[-1])
+
+
+class Build:
+    """`main` is the body of a main function, which joins the first source. With `entry`, only that kernel is run."""
+
+    def __init__(self, sources: Sequence[Variants], chip: Chip, main: str, entry: str) -> None:
+        self.statements: list[Statement] = []
+        self.kernels: dict[str, BuiltKernel] = {}
+        self._entry = entry
+        self._refusals: dict[Source, str] = {}
+        self.chip_refusals: dict[Source, str] = {}  # they wait for a launch, which may be on another chip
+        for source in sources:
+            for name, parameters in {
+                each.name: each.parameters for unit in source for each in unit.kernels
+            }.items():
+                if entry in ("", name):
+                    vector = self._reaches(source.vector, name, chip)
+                    cube = vector if source.cube is source.vector else self._reaches(source.cube, name, chip)
+                    self.kernels[name] = _built_kernel([*parameters], vector, cube)
+        kinds = {
+            kind
+            for each in self.kernels.values()
+            for name in each.kernel_types.values()
+            for kind in BLOCKS[name]
+        }
+        self.units = [source.cube if kinds == {True} else source.vector for source in sources]
+        self._texts = self._rewritten(self.units)
+        if main:
+            self._texts[0] += f'\n# 1 "<ours>"\nint main() {{ {main}; }}\n'.encode()
+        is_split = {True, False} <= kinds and any(source.cube is not source.vector for source in sources)
+        self._cube_units = [source.cube for source in sources if is_split]
+        self._cube_texts = self._rewritten(self._cube_units)
+        self.files()
+        if self._refusals:
+            raise CompileError(quoted(self._refusals))
+
+    def files(self) -> tuple[Path, Path | None]:
+        """The program, and the library that its Cube cores run. They are made again if the cache has lost them."""
+        program = _compiled(self.units, self._texts, is_library=False)
+        return program, _compiled(
+            self._cube_units, self._cube_texts, is_library=True
+        ) if self._cube_units else None
+
+    def _reaches(self, unit: Unit, name: str, chip: Chip) -> list[Reach]:
+        """One for each instance of the kernel that the source has."""
+        uses = [launch_at(unit, end) for end in unit.launches if not self._entry]
+        instances: list[Cursor] = [node.referenced for node in (*uses, *unit.last_node.walk_preorder())]
+        instances += [kernel.node for kernel in unit.kernels]
+        instances = [node for node in instances if node and node.spelling == name and node.is_definition()]
+        concrete = {node.hash: node for node in instances if node.kind == CursorKind.FUNCTION_DECL}
+        reaches = [Reach(unit, node, chip) for node in concrete.values() or instances]
+        for reach in reaches:
+            self._refusals |= reach.refusals
+            self.chip_refusals |= reach.chip_refusals
+        return reaches
+
+    def _rewritten(self, units: list[Unit]) -> list[bytes]:
+        launched = {
+            name for name in self.kernels for unit in units if f"vt_launch_{name}(".encode() in unit.text
+        }
+        return [
+            rewritten(unit, self.statements, launched - {self._entry}, bool(self._entry)) for unit in units
+        ]
+
+
+@lru_cache(maxsize=32)
+def _built(sources: tuple[Variants, ...], chip: Chip, main: str, entry: str) -> Build:
+    return Build(sources, chip, main, entry)
+
+
+def built(sources: Sequence[Variants], chip: Chip, main: str = "", entry: str = "") -> Build:
+    return _built(tuple(sources), chip, main, entry)
+
+
+def _built_kernel(parameters: list[str], vector: list[Reach], cube: list[Reach]) -> BuiltKernel:
+    """A kernel that names no type has the kinds of core that it gives work to. With one build, the engine sees which."""
+    kernel_types = {-1: ""}
+    if cube is not vector:
+        kernel_types[-1] = "MIX_AIV_1_0"
+        if any(reach.uses_cube for reach in cube):
+            kernel_types[-1] = "MIX_AIC_1_2" if any(reach.calls for reach in vector) else "AIC_ONLY"
+    keys: set[int] = set()
+    for reach in cube + vector:
+        kernel_types |= reach.kernel_types
+        keys |= reach.keys
+    return BuiltKernel(parameters, keys, kernel_types)
+
+
+def _compiled(units: list[Unit], texts: list[bytes], is_library: bool) -> Path:
+    try:
+        return binary(texts, is_library)
+    except RejectedError as rejected:
+        said = str(rejected)
+    at_fault = [unit for unit in units if any(f"{file}:" in said for file in unit.lines.files)]
+    errors = next(filter(None, (errors_in(unit, said) for unit in at_fault)), None)
+    files = [file for unit in units for file in unit.lines.files]
+    raise CompileError(quoted(errors) if errors else explain_output(said, files))

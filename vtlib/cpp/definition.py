@@ -1,0 +1,187 @@
+"""What an operator's OpDef declares, and the launch's arguments held to it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from vtlib.asc.calls import describe
+from vtlib.cpp.dtypes import DATA_TYPES
+from vtlib.cpp.errors import CrashError
+from vtlib.hardware import Chip
+from vtlib.messages import tr
+
+_OPTIONS = ("optional", "optional", "required", "dynamic", "optional")  # as in ops::Option
+_KINDS = {"Int": Integral, "Float": Real, "Bool": Integral, "String": str}
+_CONFIGS = {2201: ("ascend910b",), 3510: ("ascend950", "ascend910_95")}
+
+
+@dataclass
+class Parameter:
+    """An input or an output. `dtypes` has one for each of the OpDef's rows, unless any may go with any row."""
+
+    name: str
+    presence: str = "required"  # or "optional"; or "dynamic", for a list of tensors
+    dtypes: list[str] = field(default_factory=list)
+    is_in_rows: bool = True
+    is_scalar: bool = False  # it may be given as a number, or a list of them
+    follows: str = ""  # the input whose dtype it has
+
+
+@dataclass
+class Attribute:
+    name: str
+    presence: str = "required"
+    kind: str = ""  # the OpDef's call, such as Float or ListInt
+    default: Any = None
+
+
+@dataclass
+class Definition:
+    name: str = ""
+    inputs: list[Parameter] = field(default_factory=list)
+    outputs: list[Parameter] = field(default_factory=list)
+    attributes: list[Attribute] = field(default_factory=list)
+    computes_shapes: bool = False
+    functions: dict[str, int] = field(
+        default_factory=dict, repr=False
+    )  # their addresses in the host's process
+
+    @property
+    def parameters(self) -> dict[str, Parameter]:
+        """Inputs, then outputs. An output that is also an input gets `_ref`."""
+        named = {each.name: each for each in self.inputs}
+        return named | {each.name + "_ref" * (each.name in named): each for each in self.outputs}
+
+    @property
+    def rows(self) -> list[dict[str, str]]:
+        """The dtypes that may go together."""
+        named = {name: each for name, each in self.parameters.items() if each.dtypes}
+        count = max((len(each.dtypes) for each in named.values() if each.is_in_rows), default=1)
+        rows: list[dict[str, str]] = [
+            {name: each.dtypes[row % len(each.dtypes)] for name, each in named.items() if each.is_in_rows}
+            for row in range(count)
+        ]
+        for name, each in self.parameters.items():
+            if each.follows:
+                rows = [row | {name: row[each.follows]} if each.follows in row else row for row in rows]
+            elif not each.is_in_rows:
+                rows = [row | {name: dtype} for row in rows for dtype in each.dtypes]
+        return list({tuple(row.items()): row for row in rows}.values())
+
+    def row_for(self, dtypes: Mapping[str, set[str]]) -> dict[str, str]:
+        for row in self.rows:
+            if all(given == {row[name]} for name, given in dtypes.items() if name in row):
+                return row
+        raise TypeError(
+            tr(
+                "{name} does not take {given}. Its OpDef has: {rows}",
+                name=self.name,
+                given=_row_text({name: "/".join(sorted(given)) for name, given in dtypes.items()}),
+                rows="; ".join(
+                    _row_text({name: row[name] for name in dtypes if name in row}) for row in self.rows
+                ),
+            )
+        )
+
+    def attribute_values(self, given: Mapping[str, Any]) -> list[Any]:
+        """In the order in which the tiling function asks for them."""
+        if not self.parameters:
+            if len(given) > 1:
+                raise TypeError(
+                    tr(
+                        "with no OpDef, nothing says which of {names} comes first. Put the OpDef beside the tiling function.",
+                        names=", ".join(given),
+                    )
+                )
+            return [_checked(Attribute(name), value) for name, value in given.items()]
+        if unknown := given.keys() - {each.name for each in self.attributes}:
+            raise CrashError(tr("the operator has no attribute {detail}.", detail=min(unknown)))
+        for each in self.attributes:
+            if each.presence == "required" and each.name not in given:
+                raise CrashError(
+                    tr("the operator requires its attribute {detail}: pass {detail}=...", detail=each.name)
+                )
+        return [
+            _checked(each, given[each.name]) if each.name in given else each.default
+            for each in self.attributes
+        ]
+
+
+class Registry:
+    """Follows the calls that a host makes as it starts."""
+
+    def __init__(self, chip: Chip) -> None:
+        self.definitions: dict[str, Definition] = {}
+        self._configs = _CONFIGS[chip.arch]
+        self._operator = Definition()
+        self._subject: Any = Parameter("")
+        self._overrides: list[Parameter] = []  # of an OpAICoreConfig
+
+    def note(self, call: str, value: Any = None, *rest: Any) -> None:
+        match call:
+            case "Operator":
+                self._operator = self.definitions.setdefault(value, Definition(value))
+            case "Input" | "Output" | "Override":
+                self._subject = Parameter(value)
+                lists = {"Input": self._operator.inputs, "Output": self._operator.outputs}
+                lists.get(call, self._overrides).append(self._subject)
+            case "Attr":
+                self._subject = Attribute(value)
+                self._operator.attributes.append(self._subject)
+            case "Config":
+                self._overrides = []
+            case "AddConfig" if value in self._configs:
+                for override in self._overrides:
+                    if override.dtypes and override.name in self._operator.parameters:
+                        self._operator.parameters[override.name].dtypes = override.dtypes
+            case "ParamType" | "AttrType":
+                self._subject.presence = _OPTIONS[value]
+            case "DataType" | "DataTypeList":
+                self._subject.dtypes = [
+                    DATA_TYPES[number].numpy or DATA_TYPES[number].name for number in value
+                ]
+                self._subject.is_in_rows = call == "DataType"
+            case "Scalar" | "ScalarList" | "ValueDepend":
+                self._subject.is_scalar = True
+            case "Follow" if rest in ((), (0,), (1,)):  # all of it, or its dtype
+                self._subject.follows = value
+            case "OutputShapeDependOnCompute":
+                self._operator.computes_shapes = True
+            case "Tiling" | "TilingParse" | "Info":
+                self._operator.functions[call] = value
+            case _ if call.removeprefix("List") in _KINDS:
+                self._subject.kind = call
+                self._subject.default = _typed(
+                    call, ("" if call == "String" else 0) if value is None else value
+                )
+
+
+def _checked(attribute: Attribute, value: Any) -> Any:
+    value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+    is_list = isinstance(value, list | tuple)
+    allowed: Any = _KINDS.get(attribute.kind.removeprefix("List"), Real | str)
+    is_right_form = not attribute.kind or is_list == attribute.kind.startswith("List")
+    if not is_right_form or not all(isinstance(item, allowed) for item in (value if is_list else [value])):
+        kind = attribute.kind or "Int, Float, Bool, String, ListInt, ListFloat"
+        raise TypeError(
+            tr(
+                "the attribute {name} is of the kind {kind}, and is given {value}",
+                name=attribute.name,
+                kind=kind,
+                value=describe(value),
+            )
+        )
+    return _typed(attribute.kind, value)
+
+
+def _typed(kind: str, value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return [_typed(kind, item) for item in value]
+    return float(value) if kind.endswith("Float") else value
+
+
+def _row_text(row: Mapping[str, str]) -> str:
+    return ", ".join(f"{name} {dtype}" for name, dtype in row.items())

@@ -1,0 +1,188 @@
+// What a tiling function is handed. It asks vtlib/cpp/host.py for each tensor and attribute.
+#pragma once
+#include "vt/host_library.h"
+#include "vt/platform.h"
+
+namespace AscendC {}
+
+namespace ge {
+
+using graphStatus = uint32_t;
+using char_t = char;
+constexpr graphStatus GRAPH_SUCCESS = 0, GRAPH_FAILED = 0xFFFFFFFF, GRAPH_PARAM_INVALID = 50331649;
+constexpr graphStatus SUCCESS = GRAPH_SUCCESS, FAILED = GRAPH_FAILED;
+#include "vt/data_types.h"
+enum Format { FORMAT_NCHW, FORMAT_NHWC, FORMAT_ND, FORMAT_NC1HWC0, FORMAT_FRACTAL_Z, FORMAT_NDHWC = 27,
+              FORMAT_FRACTAL_NZ = 29, FORMAT_NCDHW };
+
+inline void vt_put(DataType type) { vt::put_signed(type); }
+inline int GetSizeByDataType(DataType type) { return vt::ask("!size_of", type); }
+
+struct TypeUtils {
+    static bool GetDataTypeLength(DataType type, uint32_t& size) { return int(size = GetSizeByDataType(type)) > 0; }
+    static std::string DataTypeToSerialString(DataType type) { return std::to_string(type); }
+};
+
+}  // namespace ge
+
+namespace gert {
+
+struct Shape {
+    size_t rank = 0;
+    int64_t sides[25] = {};
+    Shape(std::initializer_list<int64_t> given = {}) {
+        for (int64_t side : given) AppendDim(side);
+    }
+    size_t GetDimNum() const { return rank; }
+    bool IsScalar() const { return !rank; }
+    int64_t GetDim(size_t axis) const { return axis < std::size(sides) ? sides[axis] : INT64_MIN; }
+    int64_t operator[](size_t axis) const { return sides[axis]; }
+    int64_t& operator[](size_t axis) { return sides[axis]; }
+    void SetDimNum(size_t count) { rank = count; }
+    void SetDim(size_t axis, int64_t side) { sides[axis] = side; }
+    Shape& AppendDim(int64_t side) { return SetDim(rank++, side), *this; }
+    bool operator==(const Shape& other) const { return std::equal(sides, sides + rank, other.sides, other.sides + other.rank); }
+    bool operator!=(const Shape& other) const { return !(*this == other); }
+    int64_t GetShapeSize() const { return std::accumulate(sides, sides + rank, int64_t(1), std::multiplies()); }
+};
+
+// One class answers for a tensor, its shapes and its description.
+struct Tensor {
+    int64_t number, type;
+    Shape shape;
+    const Shape& GetOriginShape() const { return shape; }
+    const Shape& GetStorageShape() const { return shape; }
+    const Tensor& GetFormat() const { return *this; }
+    const Tensor& GetShape() const { return *this; }
+    int64_t GetShapeSize() const { return shape.GetShapeSize(); }
+    size_t GetSize() const { return GetShapeSize() * GetSizeByDataType(GetDataType()); }
+    ge::DataType GetDataType() const { return ge::DataType(type); }
+    ge::Format GetStorageFormat() const { return ge::FORMAT_ND; }
+    ge::Format GetOriginFormat() const { return ge::FORMAT_ND; }
+    template <class T>
+    const T* GetData() const { return vt::fetch<T>("!values", number); }
+};
+using StorageShape = Tensor;
+using CompileTimeTensorDesc = Tensor;
+
+// Its items follow it.
+template <class T>
+struct TypedContinuousVector {
+    size_t size;
+    size_t GetSize() const { return size; }
+    const T* GetData() const { return reinterpret_cast<const T*>(this + 1); }
+};
+using ContinuousVector = TypedContinuousVector<void>;
+
+struct RuntimeAttrs {
+    size_t GetAttrNum() const { return vt::ask("!length", "attributes"); }
+    template <class T>
+    const T* GetAttrPointer(size_t index) const { return vt::fetch<T>("!attribute", index, vt::dtype<T>); }
+    auto GetInt(size_t index) const { return GetAttrPointer<int64_t>(index); }
+    auto GetFloat(size_t index) const { return GetAttrPointer<float>(index); }
+    auto GetBool(size_t index) const { return GetAttrPointer<bool>(index); }
+    auto GetStr(size_t index) const { return GetAttrPointer<char>(index); }
+    auto GetListInt(size_t index) const { return GetAttrPointer<TypedContinuousVector<int64_t>>(index); }
+    auto GetListFloat(size_t index) const { return GetAttrPointer<TypedContinuousVector<float>>(index); }
+};
+
+struct TilingData {
+    alignas(8) uint8_t bytes[1 << 16];
+    size_t size;
+    void* GetData() { return bytes; }
+    size_t GetCapacity() const { return sizeof bytes; }
+    size_t GetDataSize() const { return size; }
+    void SetDataSize(size_t count) { size = std::min(count, sizeof bytes); }
+};
+
+}  // namespace gert
+
+namespace vt {
+
+template <class T>
+void name_struct() { send("!name_struct", static_cast<Name>(abi::__cxa_demangle(typeid(T).name(), nullptr, nullptr, nullptr))); }
+
+// All that the contexts share. A tensor goes by its place in the OpDef, or else by its place among those given.
+#define VT_TENSOR(Name, what)                                         \
+    const gert::Tensor* Name(size_t index, size_t within = 0) const { \
+        return fetch<gert::Tensor>("!tensor", what, index, within);   \
+    }
+struct Context {
+    gert::RuntimeAttrs attributes;
+    mutable fe::PlatFormInfos platform;
+    void* compile_info;
+#include "vt/tensor_calls.h"
+    size_t GetComputeNodeInputNum() const { return ask("!length", "given"); }
+    size_t GetComputeNodeOutputNum() const { return ask("!length", "outputs"); }
+    const gert::RuntimeAttrs* GetAttrs() const { return &attributes; }
+    const char* GetNodeName() const { return fetch<char>("!operator_name"); }
+    const char* GetNodeType() const { return GetNodeName(); }
+    fe::PlatFormInfos* GetPlatformInfo() const { return &platform; }
+};
+
+}  // namespace vt
+
+namespace gert {
+
+struct TilingContext : vt::Context {
+    TilingData data;
+    size_t workspaces[16];
+    uint64_t key;
+    uint32_t blocks;
+
+    template <class T = void>
+    T* GetCompiledInfo() const { return static_cast<T*>(compile_info); }
+    template <class T = void>
+    const T* GetCompileInfo() const { return GetCompiledInfo<T>(); }
+    TilingData* GetRawTilingData() { return &data; }
+    template <class T>
+    T* GetTilingData() {
+        vt::name_struct<T>();
+        data.SetDataSize(sizeof(T));
+        return static_cast<T*>(data.GetData());
+    }
+    size_t* GetWorkspaceSizes(size_t) { return workspaces; }
+    ge::graphStatus SetBlockDim(uint32_t count) { return blocks = count, ge::GRAPH_SUCCESS; }
+    ge::graphStatus SetSimdNumBlocks(uint32_t count) { return SetBlockDim(count); }
+    ge::graphStatus SetTilingKey(uint64_t value) { return key = value, ge::GRAPH_SUCCESS; }
+    ge::graphStatus SetNeedAtomic(bool) { return ge::GRAPH_SUCCESS; }
+    ge::graphStatus SetScheduleMode(uint32_t) { return ge::GRAPH_SUCCESS; }
+    int32_t GetDeterministic() const { return 0; }
+    uint32_t GetBlockDim() const { return blocks; }
+    uint32_t GetSimdNumBlocks() const { return blocks; }
+    uint64_t GetTilingKey() const { return key; }
+};
+using TilingParseContext = TilingContext;
+
+// The caller brings the outputs, so inference is compiled and never run.
+struct InferShapeContext : vt::Context {
+    Shape* GetInputShape(size_t, size_t = 0) const { return nullptr; }
+    Shape* GetOptionalInputShape(size_t) const { return nullptr; }
+    Shape* GetRequiredInputShape(size_t) const { return nullptr; }
+    Shape* GetDynamicInputShape(size_t, size_t) const { return nullptr; }
+    Shape* GetOutputShape(size_t) const { return nullptr; }
+    ge::DataType GetInputDataType(size_t) const { return ge::DT_UNDEFINED; }
+    ge::graphStatus SetOutputDataType(size_t, ge::DataType) { return ge::GRAPH_SUCCESS; }
+};
+using InferDataTypeContext = InferShapeContext;
+
+}  // namespace gert
+
+namespace vt {
+
+using TilingFunction = ge::graphStatus (*)(gert::TilingContext*);
+
+// Without a function, it calls the one that the operator has registered.
+inline void call_tiling(TilingFunction tile = nullptr) {
+    static gert::TilingContext context;
+    watch();
+    ask("!start", tile);
+    context.compile_info = ask<void*>("!function", "Info");
+    auto parse = ask<TilingFunction>("!function", "TilingParse");
+    ge::graphStatus status = parse ? parse(&context) : ge::GRAPH_SUCCESS;
+    if (!status) status = ask<TilingFunction>("!function", "Tiling")(&context);
+    fflush(nullptr);
+    ask("!tiled", status, context.blocks, context.key, context.workspaces[0], List<uint8_t>{context.data.bytes, context.data.size});
+}
+
+}  // namespace vt

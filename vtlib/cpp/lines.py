@@ -1,0 +1,56 @@
+"""Which line of which file each byte of a preprocessed text is from, by the preprocessor's own markers."""
+
+import codecs
+import os
+import re
+from bisect import bisect
+from pathlib import Path
+from typing import NamedTuple
+
+from vtlib.cpp.headers import INCLUDE
+from vtlib.emulator.source import Source
+
+TYPED = "ascendc-"  # how the name of a text that is in no file starts
+WRITTEN = "written/"  # the folder of our headers that are written from tables
+
+_MARKER = re.compile(rb'\n# (\d+) "(.*)"(.*)')
+
+
+class _Stretch(NamedTuple):
+    start: int
+    file: str
+    line: int  # of the newline at `start`
+
+
+class LineMap:
+    def __init__(self, text: bytes) -> None:
+        self._text = text
+        self._stretches = [_Stretch(0, "", 0)]
+        system = set()
+        for marker in _MARKER.finditer(text):
+            file = os.fsdecode(codecs.escape_decode(marker[2])[0])
+            self._stretches.append(_Stretch(marker.end(), file, int(marker[1]) - 1))
+            if marker[3].startswith(b" 1 3"):
+                system.add(file)
+        named = dict.fromkeys(stretch.file for stretch in self._stretches)
+        self.files = [file for file in named if file not in system and _is_learners(file)]
+
+    def source(self, offset: int) -> Source | None:
+        """None, unless the byte is the learner's."""
+        stretch = self._stretch(offset)
+        if stretch.file not in self.files:
+            return None
+        return Source(stretch.file, stretch.line + self._text.count(b"\n", stretch.start, offset))
+
+    def is_ours(self, offset: int) -> bool:
+        return self._stretch(offset).file.removeprefix("./").startswith((str(INCLUDE), WRITTEN))
+
+    def _stretch(self, offset: int) -> _Stretch:
+        return self._stretches[bisect(self._stretches, (offset + 1,)) - 1]
+
+
+def _is_learners(file: str) -> bool:
+    path = Path(file)
+    return file.startswith(TYPED) or (
+        path.is_absolute() and path.is_file() and not path.is_relative_to(INCLUDE)
+    )

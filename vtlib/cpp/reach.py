@@ -1,0 +1,156 @@
+"""All that a kernel can run, through its templates: what that says of its launch, and what the chip refuses of it."""
+
+from clang.cindex import Cursor, CursorKind, TypeKind
+
+from vtlib.cpp.unit import Unit, constant, notes, operands
+from vtlib.emulator.source import Source
+from vtlib.hardware import Chip
+from vtlib.messages import tr
+
+_CUBE_CALLS = {"Mmad", "Fixpipe"}
+_KERNEL_TYPES = {"MIX_AIC_0_1": "MIX_AIV_1_0"}  # as `__mix__` spells them
+_USES = (CursorKind.CALL_EXPR, CursorKind.DECL_REF_EXPR)
+_LITERAL_ARITHMETIC = (CursorKind.UNEXPOSED_EXPR, CursorKind.PAREN_EXPR, CursorKind.BINARY_OPERATOR)
+_UNSIGNED = (TypeKind.UCHAR, TypeKind.USHORT, TypeKind.UINT, TypeKind.ULONG, TypeKind.ULONGLONG)
+_ON_THE_CHIP_TOO = ("__builtin", "operator()", "abs", "sqrt", "move", "forward")
+
+
+class Reach:
+    """It leaves out the branches that constants decide against."""
+
+    def __init__(self, unit: Unit, kernel: Cursor, chip: Chip) -> None:
+        self._unit = unit
+        self._chip = chip
+        self.calls: set[str] = set()  # of our headers
+        self.keys: set[int] = set()  # that TILING_KEY_IS tests
+        self.refusals: dict[Source, str] = {}
+        self.chip_refusals: dict[Source, str] = {}  # that another chip would take
+        self.kernel_types = {  # by tiling key, and -1 for any other
+            -1: _KERNEL_TYPES.get(note, note) for note in notes(kernel) if note.isupper()
+        }
+        self._is_open: dict[int, bool] = {}  # for each function that was met
+        self._enter(kernel)
+
+    @property
+    def uses_cube(self) -> bool:
+        return bool(self.calls & _CUBE_CALLS)
+
+    def _enter(self, function: Cursor) -> None:
+        self._is_open[function.hash] = True
+        for part in function.get_children():
+            self._visit(part)
+        self._is_open[function.hash] = False
+
+    def _visit(self, node: Cursor) -> None:
+        kind = node.kind
+        parts = list(node.get_children())
+        if kind == CursorKind.IF_STMT and parts[0].kind.is_expression():
+            if (condition := constant(parts[0])) is not None:
+                parts = parts[1:2] if condition else parts[2:]
+        elif kind in (
+            CursorKind.STRUCT_DECL,
+            CursorKind.CLASS_DECL,
+            CursorKind.CXX_UNARY_EXPR,
+        ):  # such as sizeof
+            return
+        elif kind.is_expression():
+            self._check_types(node, parts)
+            if kind in _USES and (used := node.referenced) and used.type.kind == TypeKind.FUNCTIONPROTO:
+                self._follow(node, used)
+        for part in parts:
+            self._visit(part)
+
+    def _follow(self, use: Cursor, function: Cursor) -> None:
+        name = function.spelling
+        definition = function.get_definition()
+        if self._unit.is_ours(function):
+            self.calls.add(name)
+            self._read_our_call(use, function)
+        elif function.is_virtual_method():
+            self._refuse(
+                use,
+                tr("{name} is virtual, and the chip has no virtual functions. Use a template.", name=name),
+            )
+        elif "aicore" in notes(function) or "kernel" in notes(function) or function.is_default_method():
+            if definition and definition.hash not in self._is_open:
+                self._enter(definition)
+            elif definition and self._is_open[definition.hash] and use.kind == CursorKind.CALL_EXPR:
+                self._refuse(
+                    use, tr("{name} calls itself, and the chip has no recursion. Use a loop.", name=name)
+                )
+        elif (
+            use.kind == CursorKind.CALL_EXPR
+            and not name.startswith(_ON_THE_CHIP_TOO)
+            and constant(use) is None
+        ):
+            if self._unit.source(function):
+                why = tr(
+                    "{name} is a host function, which a kernel cannot call. Mark it __aicore__.", name=name
+                )
+            else:
+                why = library_refusal(name)
+            self._refuse(use, why)
+
+    def _read_our_call(self, use: Cursor, function: Cursor) -> None:
+        if use.kind != CursorKind.CALL_EXPR:
+            return
+        arguments = list(use.get_arguments())
+        if function.spelling == "vt_key_is" and (key := constant(arguments[0])) is not None:
+            self.keys.add(key % 2**64)
+        elif function.spelling == "vt_task_type":
+            name = self._unit.text_of(arguments[0]).decode().strip('"').rpartition("KERNEL_TYPE_")[2]
+            self.kernel_types[constant(arguments[1]) or 0] = name
+        elif function.kind in (CursorKind.CONSTRUCTOR, CursorKind.CONVERSION_FUNCTION):
+            self._check_short_cast(use, function, arguments)
+
+    def _check_short_cast(self, use: Cursor, function: Cursor, arguments: list[Cursor]) -> None:
+        """half and bfloat16_t are classes here, so their casts are calls."""
+        owner = function.semantic_parent.type.spelling
+        if (
+            "Float16" not in owner
+            or function.is_default_method()
+            or any(constant(each) is not None for each in arguments)
+        ):
+            return
+        if any(_type_kind(each) in _UNSIGNED for each in arguments):
+            self._refuse(use, _unsigned_refusal())
+        elif owner.endswith("<8>") and self._chip.arch == 2201 and (source := self._unit.source(use)):
+            self.chip_refusals[source] = tr(
+                "the {chip}'s compiler has no cast to or from a bfloat16_t scalar. Use ToFloat or ToBfloat16.",
+                chip=self._chip.name,
+            )
+
+    def _check_types(self, node: Cursor, parts: list[Cursor]) -> None:
+        kind = _type_kind(node)
+        if kind == TypeKind.DOUBLE and node.kind not in _LITERAL_ARITHMETIC:
+            is_operator = node.kind in (CursorKind.UNARY_OPERATOR, CursorKind.CONDITIONAL_OPERATOR)
+            if not is_operator and constant(node) is None:
+                self._refuse(node, tr("the chip's compiler refuses double in a kernel. Use float."))
+        elif node.kind == CursorKind.UNEXPOSED_EXPR and (kind == TypeKind.FLOAT or kind in _UNSIGNED):
+            for operand in operands(node):
+                kinds = {kind, _type_kind(operand)}
+                if TypeKind.FLOAT in kinds and kinds & {*_UNSIGNED} and constant(operand) is None:
+                    self._refuse(node, _unsigned_refusal())
+
+    def _refuse(self, node: Cursor, why: str) -> None:
+        if source := self._unit.source(node):
+            self.refusals.setdefault(source, why)
+
+
+def library_refusal(name: str) -> str:
+    return tr(
+        "{name} is in the host's library, which a kernel cannot call. "
+        "Write it out, use a vector call, or compute it in the tiling function.",
+        name=name,
+    )
+
+
+def _unsigned_refusal() -> str:
+    return tr(
+        "the chip's compiler refuses a cast between a float and an unsigned variable. "
+        "Go through int32_t, as in static_cast<float>(static_cast<int32_t>(n))."
+    )
+
+
+def _type_kind(node: Cursor) -> TypeKind:
+    return node.type.get_canonical().kind

@@ -1,0 +1,125 @@
+"""The one loop that answers a C++ process."""
+
+import struct
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from vtlib.cpp import process
+from vtlib.cpp.build import Build
+from vtlib.cpp.errors import CrashError
+from vtlib.cpp.process import Channel
+from vtlib.cpp.sites import Site, place
+from vtlib.emulator.launch import InstructionLimitError
+from vtlib.messages import tr
+
+ASKS = -1  # in place of a handle for the result
+_SHOWN_BYTES = 1 << 16
+
+
+class Server:
+    """A message "!name" calls the method of that name, which answers with a number or with bytes."""
+
+    channel: Channel
+
+    def __init__(self, build: Build, who: str) -> None:
+        self.build = build
+        self.who = who
+        self.site = Site()
+        self.is_done = False
+        self.printed = ""
+        self._longest_loop = ""
+
+    def run(self) -> None:
+        """Start the program and serve it. What it prints is kept, since a notebook does not show a child's output."""
+        with tempfile.TemporaryFile() as output:
+            try:
+                self.run_with([self.who], stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+            finally:
+                output.seek(0)
+                self.printed = output.read(_SHOWN_BYTES).decode(errors="replace")
+
+    def run_with(self, command: Sequence[str], **options: Any) -> int:
+        program, library = self.build.files()
+        variables = {"VTLIB_CUBE_LIBRARY": str(library or "")}
+        with process.running(command, variables, executable=program, **options) as (running, channel):
+            self.serve(channel)
+            return 0 if self.is_done else running.wait()
+
+    def serve(self, channel: Channel) -> None:
+        self.channel = channel
+        sites: dict[str, Site] = {}
+        try:
+            for head, result, *sent in channel:
+                site = self.site = sites.get(head) or sites.setdefault(
+                    head, Site(head, self.build.statements)
+                )
+                self.count()
+                if site.python[0] != "!":
+                    self.call(sent, result)
+                    continue
+                answer = getattr(self, site.python[1:], self.call)(*sent)
+                if self.is_done:
+                    return
+                if result == ASKS:
+                    data = answer if isinstance(answer, bytes) else b""
+                    channel.send(struct.pack("Qd", len(data) or (answer or 0) % 2**64, 0) + data)
+        except InstructionLimitError as error:
+            raise InstructionLimitError(f"{error} {self._longest_loop}".strip()) from None
+        except KeyboardInterrupt as interrupt:
+            if self.site.source.line:
+                interrupt.add_note(
+                    f"{tr('{who} was interrupted {where}.', who=self.who, where=self.where)} {self._longest_loop}"
+                )
+            raise
+
+    @property
+    def where(self) -> str:
+        source = self.site.source
+        return tr("at {here}", here=place(source)) if source.line else tr("before its first call")
+
+    def count(self) -> None:
+        """Called at each message."""
+
+    def call(self, *sent: Any) -> None:
+        here = place(self.site.source)
+        raise CrashError(
+            tr("{here}: the host calls {name}, which only a kernel can", here=here, name=self.site.cpp)
+        )
+
+    def loop(self, turns: int) -> None:
+        here = place(self.site.source)
+        self._longest_loop = tr(
+            "The loop at {here} has gone round over {turns:,} times.", here=here, turns=turns - 1
+        )
+
+    def fail(self, why: str, detail: str) -> NoReturn:
+        facts = {
+            "who": self.who,
+            "where": self.where,
+            "detail": detail.strip(),
+            "seconds": process.IDLE_SECONDS,
+        }
+        texts = {
+            "signal": tr(
+                "{who} crashed {where}: {detail}. Look for a wild pointer, or an index past an array.",
+                **facts,
+            ),
+            "division": tr("{who} divides by zero {where}.", **facts),
+            "index": tr("{who} has an index past the end of a C++ array {where}.", **facts),
+            "assertion": tr("{who} fails an assertion {where}. {detail}", **facts),
+            "argument count": tr(
+                "{who} launches a kernel with too many or too few arguments {where}.", **facts
+            ),
+            "nested launch": tr(
+                "{who} calls a kernel {where}. Only the host can: make that function a plain __aicore__ one.",
+                **facts,
+            ),
+            "idle": tr(
+                "{who} was stopped {where}: it ran for {seconds} s without one call. Does a loop never end?",
+                **facts,
+            )
+            + f" {self._longest_loop}",
+        }
+        raise CrashError(texts[why].strip())

@@ -1,0 +1,168 @@
+"""A preprocessed source, as libclang reads it. The machine's compiler has the last word on whether it is C++."""
+
+import ctypes
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+from clang.cindex import Cursor, CursorKind, Index, TypeKind, conf
+
+from vtlib.cpp.compiler import DIALECT
+from vtlib.cpp.lines import LineMap
+from vtlib.emulator.source import Source
+
+FUNCTIONS = (CursorKind.FUNCTION_DECL, CursorKind.FUNCTION_TEMPLATE)
+_SCOPES = (CursorKind.NAMESPACE, CursorKind.LINKAGE_SPEC)
+_INTEGER = 1  # in CXEvalResultKind
+
+# The two things in Ascend C that are not C++: a launch's `<<<>>>`, and an old qualifier. Strings are passed over.
+_NOT_CPP = re.compile(
+    rb""""(?:\\.|[^"\\\n])*"|'\\?.'|(?<!operator)(<< ?<([^;]*?)>> ?>(?=\s*\()| \[aicore\])"""
+)
+
+# The bindings lack some of the library's kinds, and its evaluator.
+for _number in range(1000):
+    for _kinds in (CursorKind, TypeKind):
+        with suppress(ValueError):
+            _kinds(_number)
+conf.lib.clang_Cursor_Evaluate.argtypes = [Cursor]
+conf.lib.clang_Cursor_Evaluate.restype = ctypes.c_void_p
+conf.lib.clang_EvalResult_getAsLongLong.restype = ctypes.c_int64
+
+
+class Declared(NamedTuple):
+    node: Cursor
+    braces: int  # how many are open around it
+
+
+class Function(NamedTuple):
+    """A kernel or a tiling function."""
+
+    node: Cursor
+    name: str
+    qualified: str
+    parameters: dict[str, Cursor]
+    template_parameters: list[Cursor]
+
+    @property
+    def is_kernel(self) -> bool:
+        return "kernel" in notes(self.node)
+
+
+class Unit:
+    def __init__(self, text: bytes, last: str) -> None:
+        self.lines = LineMap(text)
+        self.launches: dict[int, bytes] = {}  # what stood in each `<<<>>>`, by where it ends
+        self.text = (
+            _NOT_CPP.sub(self._blanked, text)
+            if b"<< <" in text or b"<<<" in text or b"[aicore]" in text
+            else text
+        )
+        options = [*DIALECT, "-ferror-limit=0", "-undef"]
+        whole = self.text + f'\n# 1 "<ours>"\n{last}'.encode()
+        self.tree = Index.create().parse("unit.cpp", options, [("unit.cpp", whole)])
+        self._top = list(self.tree.cursor.get_children())
+        self.last_node = self._top[-1]
+        self.declared = [each for node in self._top if self.source(node) for each in _declared(node, 0)]
+
+    def _blanked(self, found: re.Match[bytes]) -> bytes:
+        if found[2] is not None:
+            self.launches[found.end()] = found[2]
+        return b"\n".join(b" " * len(line) for line in found[0].split(b"\n")) if found[1] else found[0]
+
+    def source(self, node: Any) -> Source | None:
+        """The line of a node or a diagnostic, if it is the learner's."""
+        offset = node.location.offset
+        return self.lines.source(offset) if offset <= len(self.text) else None
+
+    def is_ours(self, node: Cursor) -> bool:
+        return self.lines.is_ours(node.location.offset)
+
+    def text_of(self, node: Cursor) -> bytes:
+        extent = node.extent
+        return self.text[extent.start.offset : extent.end.offset]
+
+    @cached_property
+    def functions(self) -> list[Function]:
+        found = [
+            _function(each.node) for each in self.declared if each.node.kind in FUNCTIONS and body(each.node)
+        ]
+        return [function for function in found if function.is_kernel or _takes_a_context(function)]
+
+    @cached_property
+    def kernels(self) -> list[Function]:
+        return [function for function in self.functions if function.is_kernel]
+
+    @cached_property
+    def ours(self) -> dict[str, CursorKind]:
+        """All that our headers declare in AscendC."""
+        spaces = [node for node in self._top if self.is_ours(node) and node.spelling == "AscendC"]
+        return {member.spelling: member.kind for space in spaces for member in space.get_children()}
+
+    @cached_property
+    def last_for_device(self) -> Declared:
+        """What follows is the host's."""
+        return [each for each in self.declared if b"annotate(" in self.text_of(each.node)][-1]
+
+
+@lru_cache(maxsize=32)
+def parsed(text: bytes, last: str) -> Unit:
+    return Unit(text, last)
+
+
+def children(node: Cursor, *kinds: CursorKind) -> list[Cursor]:
+    return [child for child in node.get_children() if child.kind in kinds]
+
+
+def operands(node: Cursor) -> list[Cursor]:
+    return [child for child in node.get_children() if child.kind.is_expression()]
+
+
+def body(function: Cursor) -> Cursor | None:
+    return next(iter(children(function, CursorKind.COMPOUND_STMT)), None)
+
+
+def notes(node: Cursor) -> list[str]:
+    """What qualifiers such as `__global__` say of it."""
+    return [note.spelling for note in children(node, CursorKind.ANNOTATE_ATTR)]
+
+
+def constant(expression: Cursor) -> int | None:
+    """Its value if it is a constant integer, 0 for another constant, and otherwise None."""
+    result = ctypes.c_void_p(conf.lib.clang_Cursor_Evaluate(expression))
+    if not result:
+        return None
+    is_integer = conf.lib.clang_EvalResult_getKind(result) == _INTEGER
+    value: int = conf.lib.clang_EvalResult_getAsLongLong(result) if is_integer else 0
+    conf.lib.clang_EvalResult_dispose(result)
+    return value
+
+
+def _declared(node: Cursor, braces: int) -> Iterator[Declared]:
+    if node.kind not in _SCOPES:
+        yield Declared(node, braces)
+        return
+    for child in node.get_children():
+        has_braces = child.extent.end.offset < node.extent.end.offset
+        yield from _declared(child, braces + has_braces)
+
+
+def _function(node: Cursor) -> Function:
+    qualified = f"::{node.spelling}"
+    scope = node
+    while scope := scope.semantic_parent:
+        if scope.kind == CursorKind.NAMESPACE and scope.spelling:
+            qualified = f"::{scope.spelling}{qualified}"
+    parameters = {
+        parameter.spelling or f"unnamed_{index}": parameter
+        for index, parameter in enumerate(children(node, CursorKind.PARM_DECL))
+    }
+    template = children(node, CursorKind.TEMPLATE_TYPE_PARAMETER, CursorKind.TEMPLATE_NON_TYPE_PARAMETER)
+    return Function(node, node.spelling, qualified, parameters, template)
+
+
+def _takes_a_context(function: Function) -> bool:
+    types = [parameter.type.get_canonical().spelling for parameter in function.parameters.values()]
+    return types == ["gert::TilingContext *"]
