@@ -18,7 +18,9 @@ FILL = """
     Duplicate(local, half(1), 32768);
     PipeBarrier<PIPE_ALL>();
 """
-HELPERS = 'extern "C" __aicore__ void _exit(int); __aicore__ void overflow() { char huge[1 << 30]; huge[0] = 1; }'
+HELPERS = (
+    'extern "C" __aicore__ void _exit(int); __aicore__ void overflow() { char huge[1 << 30]; huge[0] = 1; }'
+)
 MISHAPS = """
     InitSocState();
     if (which == 0) *(volatile int*)8 = 1;

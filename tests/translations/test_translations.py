@@ -14,8 +14,8 @@ from tests.translations.catalogues import Catalogue, catalogues, fault_in
 from tests.views.sweep import EXPLORERS, misplaced_text
 from tests.views.test_every_kind_of_run import RUNS
 from tests.views.test_run_figure import drawn
-from vtcourse.lesson_18 import kernels as kernels_shown
 from vtcourse.grading.cpp import bare_code
+from vtcourse.lesson_18 import kernels as kernels_shown
 from vtlib.messages import catalogues as at_run_time
 from vtlib.messages import sentences, tr
 from vtlib.views.lettering import cjk_font

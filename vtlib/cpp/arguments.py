@@ -159,7 +159,7 @@ def _struct(name: str, value: Any, size_bytes: int) -> bytes:
 
 
 def _list_layout(arrays: list[Array], addresses: list[int]) -> bytes:
-    """Words: where the addresses start, in bytes; each tensor's rank, with the count above it, and sides; the addresses."""
+    """Words: the addresses' offset in bytes; each tensor's rank, with the count above it, and sides; the addresses."""
     shapes = [word for array in arrays for word in (array.ndim | len(arrays) << 32, *array.shape)]
     words = [8 * (1 + len(shapes)), *shapes, *addresses]
     return struct.pack(f"{len(words)}Q", *words)

@@ -13,7 +13,7 @@ from vtlib.cpp.errors import CompileError
 from vtlib.cpp.marks import Statement
 from vtlib.cpp.reach import Reach
 from vtlib.cpp.rewrite import launch_at, rewritten
-from vtlib.cpp.sources import Macros, Sources
+from vtlib.cpp.sources import NO_MACROS, Macros, Sources
 from vtlib.cpp.unit import Unit
 from vtlib.emulator.launch import BLOCKS
 from vtlib.emulator.source import Source
@@ -27,7 +27,9 @@ class Variants(NamedTuple):
     cube: Unit
 
 
-def variants(sources: Sources, chip: Chip, macros: Macros = {}, first: str = "", last: str = "") -> Variants:
+def variants(
+    sources: Sources, chip: Chip, macros: Macros = NO_MACROS, first: str = "", last: str = ""
+) -> Variants:
     vector = sources.unit(chip, macros, False, first, last)
     may_differ = sources.mentions("__DAV", "ASCEND_IS_", "g_coreType")
     return Variants(vector, sources.unit(chip, macros, True, first, last) if may_differ else vector)
@@ -115,7 +117,7 @@ def built(sources: Sequence[Variants], chip: Chip, main: str = "", entry: str = 
 
 
 def _built_kernel(parameters: list[str], vector: list[Reach], cube: list[Reach]) -> BuiltKernel:
-    """A kernel that names no type has the kinds of core that it gives work to. With one build, the engine sees which."""
+    """A kernel that names no type has the kinds of core that it gives work to. With one build, the engine decides."""
     kernel_types = {-1: ""}
     if cube is not vector:
         kernel_types[-1] = "MIX_AIV_1_0"

@@ -92,7 +92,8 @@ class Definition:
             if len(given) > 1:
                 raise TypeError(
                     tr(
-                        "with no OpDef, nothing says which of {names} comes first. Put the OpDef beside the tiling function.",
+                        "with no OpDef, nothing says which of {names} comes first. "
+                        "Put the OpDef beside the tiling function.",
                         names=", ".join(given),
                     )
                 )

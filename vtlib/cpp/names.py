@@ -19,7 +19,7 @@ class Written(NamedTuple):
 
 
 def calls_in(unit: Unit, node: Cursor, name: str, result: str = "") -> Iterator[Written]:
-    """The calls of that name, in the order in which they are made. `result` is the variable that gets the node's value."""
+    """The calls of that name, in the order of their making. The variable `result` gets the node's value."""
     parts = list(node.get_children())
     if node.kind == CursorKind.VAR_DECL:
         result = node.spelling

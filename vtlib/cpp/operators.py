@@ -22,7 +22,7 @@ from vtlib.messages import tr
 
 
 class Operator(Kernel):
-    """It takes its inputs and then its outputs, and its attributes by keyword. The tiling function decides the cores."""
+    """It takes its inputs, its outputs, and its attributes by keyword. The tiling function decides the cores."""
 
     def __init__(self, kernel: CppKernel, tiling: TilingFunction) -> None:
         if not isinstance(tiling, TilingFunction):

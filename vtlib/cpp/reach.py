@@ -25,9 +25,8 @@ class Reach:
         self.keys: set[int] = set()  # that TILING_KEY_IS tests
         self.refusals: dict[Source, str] = {}
         self.chip_refusals: dict[Source, str] = {}  # that another chip would take
-        self.kernel_types = {  # by tiling key, and -1 for any other
-            -1: _KERNEL_TYPES.get(note, note) for note in notes(kernel) if note.isupper()
-        }
+        declared = [_KERNEL_TYPES.get(note, note) for note in notes(kernel) if note.isupper()]
+        self.kernel_types = {-1: declared[-1]} if declared else {}  # by tiling key, and -1 for any other
         self._is_open: dict[int, bool] = {}  # for each function that was met
         self._enter(kernel)
 

@@ -119,7 +119,7 @@ class _Core(Server):
                 )
             )
 
-    def call(self, sent: list[Any], result: int) -> None:  # type: ignore[override]
+    def call(self, sent: list[Any], result: int) -> None:
         if self.site.python == "data_cache_clean_and_invalid":
             self._count_poll(repr(sent))
         elif self._polls and self.site.python not in _POLLING_CALLS:

@@ -15,7 +15,9 @@ struct vt_kernel {{
 if (vt::launched<vt_kernel>({arguments})) return;
 """.replace("\n", " ")
 _LAUNCHER = """
-extern "C" void vt_launch_{0.name}(const vt::Argument* all, size_t count) {{ vt::call_kernel(&{0.qualified}, all, count); }}
+extern "C" void vt_launch_{0.name}(const vt::Argument* all, size_t count) {{
+    vt::call_kernel(&{0.qualified}, all, count);
+}}
 """.replace("\n", " ")
 
 
@@ -58,12 +60,20 @@ def launch_at(unit: Unit, end: int) -> Cursor:
 
 def _template_names(unit: Unit) -> str:
     """g++ finds a bare `ReduceSum<float>(...)` by its arguments only if it knows some template of that name."""
-    if any(unit.text_of(each.node) == b"using namespace AscendC" for each in unit.declared if not each.braces):
+    if any(
+        unit.text_of(each.node) == b"using namespace AscendC" for each in unit.declared if not each.braces
+    ):
         return ""
     own = {each.node.spelling for each in unit.declared}
     code = b"".join(unit.text_of(each.node) for each in unit.declared)
-    names = [name for name, kind in unit.ours.items() if kind == CursorKind.FUNCTION_TEMPLATE and name not in own]
-    return "".join(f"template <class> void {name}(struct vt_nothing*);\n" for name in names if f"{name}<".encode() in code)
+    names = [
+        name for name, kind in unit.ours.items() if kind == CursorKind.FUNCTION_TEMPLATE and name not in own
+    ]
+    return "".join(
+        f"template <class> void {name}(struct vt_nothing*);\n"
+        for name in names
+        if f"{name}<".encode() in code
+    )
 
 
 def _prologue(kernel: Function) -> Iterator[Insertion]:

@@ -19,6 +19,7 @@ from vtlib.hardware import Chip
 from vtlib.messages import tr
 
 Macros = Mapping[str, object]
+NO_MACROS: Macros = {}
 
 _CELLS = "cells/op"  # one folder down, for a cell that includes "../x.h"
 # In GBK a character may end in the byte of a backslash, which would make the next line a part of its comment.
@@ -33,8 +34,8 @@ class Sources:
         main: Path | str,
         name: str = "",
         includes: Iterable[Path] = (),
-        defines: Macros = {},
-        cells: Mapping[str, str] = {},
+        defines: Macros = NO_MACROS,
+        cells: Mapping[str, str] | None = None,
         is_program: bool = False,
     ) -> None:
         self.main = main.absolute() if isinstance(main, Path) else main
@@ -48,7 +49,7 @@ class Sources:
                 )
         self.defines = _checked(defines) | ({} if is_program else {"main": "vt_unused_main"})
         self.is_program = is_program
-        self._cells = cells if isinstance(main, str) else {}
+        self._cells = cells if isinstance(main, str) and cells is not None else {}
         self._cells_seen = dict(self._cells)
         self.files: dict[str, bytes] = {}  # the learner's own, as they were last read
         self._texts: dict[object, bytes] = {}
@@ -58,7 +59,7 @@ class Sources:
         return any(word.encode() in data for data in self.files.values() for word in words)
 
     def unit(
-        self, chip: Chip, macros: Macros = {}, on_cube: bool = False, first: str = "", last: str = ""
+        self, chip: Chip, macros: Macros = NO_MACROS, on_cube: bool = False, first: str = "", last: str = ""
     ) -> Unit:
         """The source as it is now, between two texts of ours."""
         if self._cells_seen != self._cells or any(map(self._has_changed, self.files)):

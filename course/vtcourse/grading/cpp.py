@@ -66,7 +66,9 @@ class CppExercise(KernelExercise):
         parts = [answer.kernel, answer.tiling] if isinstance(answer, Operator) else [answer]
         sources = [part.sources for part in parts if isinstance(part, CppKernel)]
         sources += [each for part in parts if isinstance(part, TilingFunction) for each in part.sources]
-        written = {bare_code(data.decode(errors="replace")) for each in sources for data in each.files.values()}
+        written = {
+            bare_code(data.decode(errors="replace")) for each in sources for data in each.files.values()
+        }
         return all(bare_code(it.partition("\n")[2]) in written for it in starter.cpp_cells)
 
     def what_a_kernel_is(self) -> Line:
