@@ -64,7 +64,9 @@ def errors_in(unit: Unit, said: str = "", end: float = math.inf) -> dict[Source,
             return errors or {source: lacks(name)}  # the rest follow from it
         if error.spelling in ("expected '}'", "function definition is not allowed here"):
             opened = next(filter(None, (_unclosed(unit, each.node) for each in unit.declared)), None)
-            return errors or {opened or source: tr("a {{ is never closed. Add the missing }}.")}
+            return errors or {
+                opened or source: tr("this block is never closed. Add the missing {brace}.", brace="}")
+            }
         errors[source] = _explain_name(unit, name, error) if name else _explain(error)
     return errors
 
