@@ -52,6 +52,7 @@ def test_an_atomic_races_with_anything_else(rival, rival_first, synced):
                 step(z, local)
             if synced and not turn:
                 asc.sync_all()
+        asc.set_atomic_none()
 
     assert alarms(launch(body, floats(8), zeros(8), cores=3)) == ["core-overlap"] * (not synced)
 
@@ -61,6 +62,7 @@ def test_atomics_must_have_the_stored_dtype():
         load(local := ub(0, 8), z, 8)
         asc.set_atomic_add(asc.half)
         asc.data_copy(z, local, 8)
+        asc.set_atomic_none()
 
     assert alarms(launch(body, zeros(8))) == ["unsupported"]
 

@@ -57,16 +57,18 @@ def test_flags_follow_the_position_not_the_use(make, expected):
     assert np.array_equal(x, z)
 
 
-def test_a_fresh_tensor_is_unwritten_though_its_buffer_was_used():
+@pytest.mark.parametrize(("buffers", "kinds"), [(2, ["uninitialized"]), (1, [])])
+def test_a_fresh_tensor_is_unwritten_though_its_buffer_was_used_unless_it_is_the_only_one(buffers, kinds):
     def body(z):
-        queue = queue_of(1, position=P.VECOUT)
-        first = queue.alloc_tensor(F)
-        asc.duplicate(first, 3, 8)
-        queue.free_tensor(first)
+        queue = queue_of(buffers, position=P.VECOUT)
+        for _ in range(buffers):
+            used = queue.alloc_tensor(F)
+            asc.duplicate(used, 3, 8)
+            queue.free_tensor(used)
         store(z, queue.alloc_tensor(F), 8)
 
     z = zeros(8)
-    assert alarms(launch(body, z)) == ["uninitialized"]
+    assert alarms(launch(body, z)) == kinds
     assert (z == 3).all()
 
 

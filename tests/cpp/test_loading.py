@@ -1,5 +1,6 @@
 """Sources as people save them, and arguments as people pass them."""
 
+import re
 import struct
 from pathlib import Path
 
@@ -9,9 +10,11 @@ import pytest
 from IPython.core.interactiveshell import InteractiveShell
 
 import vtlib
+from tests.translations.messages import messages
 from vtlib.cpp import CompileError, compiler
 from vtlib.cpp.loading import load_ipython_extension
-from vtlib.messages.spelling import in_cpp
+from vtlib.cpp.spelling import CPP
+from vtlib.messages import Message
 from vtlib.tools.cli import main
 
 # In GBK, 乗 ends in the byte of a backslash, which would make the next line a part of the comment.
@@ -161,22 +164,36 @@ def test_cells(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("python", "cpp"),
+    ("text", "python", "cpp"),
     [
-        ("Call free_tensor after {last_use}.", "Call FreeTensor after {last_use}."),
-        ("在 deque 之前调用pipe.init_buffer。", "在 DeQue 之前调用pipe.InitBuffer。"),
-        ("Add pipe_barrier(PIPE_{pipe}).", "Add PipeBarrier<PIPE_{pipe}>()."),
-        ("set_flag({event})", "SetFlag<HardEvent::{event}>(EVENT_ID0)"),
-        ("asc.wait_flag(asc.HardEvent.MTE2_V, {id})", "WaitFlag<HardEvent::MTE2_V>({id})"),
-        ("asc.cast converts; a cast does, at TPosition.GM", "Cast converts; a cast does, at TPosition::GM"),
         (
-            "block_len, or instruction_limit= of vtlib.tile_vector",
-            "blockLen, or instruction_limit= of vtlib.tile_vector",
+            "Call {api[free_tensor]} after {last_use}.",
+            "Call free_tensor after my_var.",
+            "Call FreeTensor after my_var.",
+        ),
+        ("{api[deque]}, {api[pipe.init_buffer]}", "deque, pipe.init_buffer", "DeQue, pipe.InitBuffer"),
+        ("Add {api[pipe_barrier(PIPE_V)]}.", "Add pipe_barrier(PIPE_V).", "Add PipeBarrier<PIPE_V>()."),
+        (
+            "{api[asc.cast]} converts; a cast does",
+            "asc.cast converts; a cast does",
+            "Cast converts; a cast does",
+        ),
+        ("{api[TPosition.GM]}", "TPosition.GM", "TPosition::GM"),
+        (
+            "{api[block_len]}, or instruction_limit=",
+            "block_len, or instruction_limit=",
+            "blockLen, or instruction_limit=",
         ),
     ],
 )
-def test_spelling(python, cpp):
-    assert in_cpp(python) == cpp
+def test_spelling(text, python, cpp):
+    message = Message(text, last_use="my_var")
+    assert (message.worded(), message.worded(CPP)) == (python, cpp)
+
+
+def test_every_name_in_a_message_has_a_spelling_in_cpp():
+    texts = (text for catalogue in messages().values() for text in catalogue)
+    assert {name for text in texts for name in re.findall(r"{api\[([^]]*)]", text)} <= CPP.keys()
 
 
 @pytest.mark.parametrize("kind", ["float", "half", "int32_t"])

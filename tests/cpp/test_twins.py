@@ -46,6 +46,7 @@ TILE = "asc.data_copy(a_local, x_gm[i * {0} :], {0}) | DataCopy(aLocal, xGm[i * 
 TWINS = {
     "ok": (LOCALS + LOAD + WAIT + EXP + WAIT + STORE, ""),
     "race": (LOCALS + LOAD + EXP + WAIT + STORE, "aLocal.*SetFlag<HardEvent::MTE2_V>"),
+    "left-on": ("asc.set_atomic_add(asc.half) | SetAtomicAdd<half>();\n", "SetAtomicNone"),
     "capacity": (
         "big = asc.LocalTensor(asc.half, VECIN, 190016, 4096) | LocalTensor<half> big(TPosition::VECIN, 190016, 4096);\n"
         "asc.data_copy(big, x_gm, 4096) | DataCopy(big, xGm, 4096);",
@@ -142,7 +143,7 @@ def record(run):
 
 
 def test_every_kind_of_finding_has_a_twin():
-    assert set(TWINS) == {"ok", *SEVERITIES}
+    assert set(TWINS) == {"ok", *SEVERITIES} - {"padding"}  # only a whole operator has any, and that is C++
 
 
 @pytest.mark.parametrize("kind", TWINS)

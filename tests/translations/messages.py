@@ -1,15 +1,13 @@
 """The English that the library and the course show at run time, found in their source."""
 
 import ast
-import importlib
 from collections import defaultdict
 
 from tests.notebooks.lessons import ROOT
 from vtcourse import catalog
-from vtlib.messages import Words
 
 LIBRARY, COURSE = ROOT / "vtlib", ROOT / "course" / "vtcourse"
-TEXT_ARGUMENTS = {"Message": 1, "tr": 1, "N_": 1, "trn": 2}
+TEXT_ARGUMENTS = {"Message": [0], "tr": [0], "N_": [0], "trn": [0, 1], "complain": [1], "fault": [1]}
 
 
 def messages():
@@ -46,7 +44,7 @@ def _texts_in(path):
     ):
         match node:
             case ast.Call(ast.Name(name), arguments) if name in TEXT_ARGUMENTS:
-                for argument in arguments[: TEXT_ARGUMENTS[name]]:
+                for argument in (arguments[place] for place in TEXT_ARGUMENTS[name]):
                     assert not isinstance(argument, ast.JoinedStr), f"{path}:{node.lineno}: an f-string"
                     choices = (
                         [argument.body, argument.orelse] if isinstance(argument, ast.IfExp) else [argument]
@@ -58,11 +56,3 @@ def _texts_in(path):
             ):
                 if not name.startswith("_"):  # a command, whose docstring is its help
                     yield ast.get_docstring(node), f"vtlib {name}"
-            case ast.ClassDef(name, [ast.Name(Words.__name__)]):
-                for code in getattr(_module(path), name):
-                    yield from ((text, str(code)) for text in code.texts)
-
-
-def _module(path):
-    home = COURSE.parent if path.is_relative_to(COURSE) else ROOT
-    return importlib.import_module(".".join(path.relative_to(home).with_suffix("").parts))

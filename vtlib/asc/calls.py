@@ -1,67 +1,200 @@
-"""What every call in a kernel starts with: its core, and plain errors for wrong arguments."""
+"""The description of a call: its names, its forms, its dtypes on each chip, and what it leaves in registers.
 
-import operator
-from typing import Any, TypeVar
+A form is an annotated function. A call first checks its arguments against those annotations; then the function
+makes its accesses, and issues. `vtlib.cpp` declares the call from the same description.
+"""
 
-from vtlib.emulator.core import Core
-from vtlib.emulator.launch import running_core
-from vtlib.messages import Message
-from vtlib.messages.findings import Unsupported
-from vtlib.messages.message import FieldName, Name
-from vtlib.messages.refusals import Calling, Launching
+import inspect
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, update_wrapper
+from typing import Any, TypeVar, get_args
 
-T = TypeVar("T")
+from vtlib.asc.arguments import Check, NothingToDo, accepts, check_dtypes, checker, wrong_types
+from vtlib.asc.lacking import lacks_option
+from vtlib.asc.marks import Alias, T
+from vtlib.asc.parameters import NO_DEFAULT, Parameter, parameters_of
+from vtlib.emulator.serving import running_core
+from vtlib.hardware import Chip, DType, PerChip
+from vtlib.messages import tr
 
-
-def enter(call: str) -> Core:
-    """The running core, pointed at the learner's line. Call it directly from the function that they call."""
-    core = running_core.get()
-    if core is None:
-        raise RuntimeError(Launching.OUTSIDE_KERNEL(call=call))
-    core.source = core.front.here()
-    return core
-
-
-def state(core: Core, kind: type[T]) -> T:
-    """The core's own instance of a class that holds some of its modes or registers."""
-    if kind not in core.state:
-        core.state[kind] = kind()
-    return core.state[kind]  # type: ignore[no-any-return]
+R = TypeVar("R")
+CALLS: dict[str, "Call"] = {}  # by name, and a method's with its class
 
 
-def integer(name: str, value: Any, owner: str = "") -> int:
-    try:
-        return operator.index(value)
-    except TypeError:
-        words = Calling.NOT_WHOLE if isinstance(value, float) else Calling.NOT_AN_INT
-        raise TypeError(words(name=part(owner, name), given=describe(value))) from None
+class Group:
+    """Parameters that many forms end with. A function takes them as one, and has a form for each kind of group."""
+
+    __slots__ = ()
 
 
-def in_range(core: Core, owner: str, name: str, value: Any, limits: int | tuple[int, int]) -> int:
-    """A field of an instruction, which has only so many bits. One limit is the most, from 0."""
-    number, (least, most) = integer(name, value, owner), limits if isinstance(limits, tuple) else (0, limits)
-    if not least <= number <= most:
-        core.fault(
-            Unsupported.RANGE(owner=Name(owner), name=FieldName(name), value=number, least=least, most=most)
+@dataclass(frozen=True)
+class Form:
+    function: Callable[..., Any]
+    own: tuple[Parameter, ...]
+    group: type[Group] | None = None
+
+    @cached_property
+    def parameters(self) -> tuple[Parameter, ...]:
+        return self.own + parameters_of(self.group) if self.group else self.own
+
+    @cached_property
+    def alike(self) -> list[list[int]]:
+        """The places of the tensors that share each type variable, those of T first."""
+        places: dict[object, list[int]] = {T: []}
+        for place, parameter in enumerate(self.own):
+            if isinstance(parameter.element, TypeVar):
+                places.setdefault(parameter.element, []).append(place)
+        return list(places.values())
+
+    @property
+    def returns(self) -> Any:
+        return inspect.signature(self.function).return_annotation
+
+    def places(self, positional: int, keywords: Sequence[str]) -> dict[int, int] | None:
+        """Which argument each parameter is given, or None if they do not fit."""
+        by_name = {parameter.name: place for place, parameter in enumerate(self.parameters)}
+        by_name |= {
+            alias.name: by_name[parameter.name] for parameter in self.own if (alias := parameter.mark(Alias))
+        }
+        places = [*range(positional), *(by_name.get(keyword, -1) for keyword in keywords)]
+        needed = {place for place, parameter in enumerate(self.parameters) if parameter.default is NO_DEFAULT}
+        if len(set(places)) == len(places) and needed <= set(places) <= set(by_name.values()):
+            return {place: index for index, place in enumerate(places)}
+        return None
+
+
+@dataclass(frozen=True)
+class _Binding:
+    """A form, as arguments of certain types fit it. Its defaults follow those arguments."""
+
+    form: Form
+    defaults: tuple[Any, ...]
+    steps: list[tuple[int, Check]]  # for each parameter: which value is its, and what checks it
+
+
+@dataclass(eq=False)
+class Call:
+    name: str
+    functions: list[Callable[..., Any]]
+    cpp: str = ""  # its names there, where they are not just its own in CamelCase
+    dtypes: PerChip[Sequence[DType]] | None = None
+    leaves: Mapping[str, object] = field(default_factory=dict)  # by register
+    is_declared: bool = True  # False where a header has to declare it by hand
+    _bindings: dict[Hashable, _Binding] = field(default_factory=dict)
+
+    @cached_property
+    def forms(self) -> list[Form]:
+        return [form for function in self.functions for form in _forms_of(function)]
+
+    def signature(self, form: Form) -> str:
+        needed = (parameter.name for parameter in form.parameters if parameter.default is NO_DEFAULT)
+        return f"{self.name}({', '.join(name for name in needed if name != 'self')})"
+
+    def entry(self) -> Callable[..., Any]:
+        """The function that a kernel calls."""
+
+        def enter(*args: Any, **kwargs: Any) -> Any:
+            core = running_core.get()
+            if core is None:
+                raise RuntimeError(
+                    tr(
+                        "{call} was called outside a kernel. Put it in an @asc.jit function, and launch that with "
+                        "kernel[cores](...) or vtlib.emulate(kernel, ...)",
+                        call=self.name,
+                    )
+                )
+            core.call = self.name
+            core.source = core.context.front.here()
+            result = None
+            try:  # noqa: SIM105  (`suppress` would slow every call)
+                result = self._make(core.chip, (*args, *kwargs.values()), kwargs)
+            except NothingToDo:
+                pass
+            for register, value in self.leaves.items():
+                setattr(core.registers, register, value)
+                core.registers.set_at[register] = core.source
+            return result
+
+        return enter
+
+    def _make(self, chip: Chip, given: tuple[Any, ...], keywords: Mapping[str, Any]) -> Any:
+        key = (chip.arch, *map(type, given), *keywords)
+        binding = self._bindings.get(key) or self._bindings.setdefault(
+            key, self._bind(chip, given, list(keywords))
         )
-    return number
+        form = binding.form
+        given += binding.defaults
+        arguments = [check(given[index]) for index, check in binding.steps]
+        if self.dtypes or form.alike[0]:
+            check_dtypes(arguments, form.alike, self.dtypes)
+        if form.group:
+            return form.function(*arguments[: len(form.own)], form.group(*arguments[len(form.own) :]))
+        return form.function(*arguments)
 
+    def _bind(self, chip: Chip, given: tuple[Any, ...], keywords: list[str]) -> _Binding:
+        misfits = []
+        for form in self.forms:
+            places = form.places(len(given) - len(keywords), keywords)
+            if places is None:
+                continue
+            values = {form.parameters[place]: given[index] for place, index in sorted(places.items())}
+            if wrong := {
+                parameter: value for parameter, value in values.items() if not accepts(parameter, value)
+            }:
+                if all(parameter.kind is not bool for parameter in wrong):  # else a longer form is meant
+                    misfits.append((wrong, self.signature(form)))
+                continue
+            steps = [
+                (places.get(place, len(given) + place), checker(parameter, chip, self.name))
+                for place, parameter in enumerate(form.parameters)
+            ]
+            return _Binding(form, tuple(parameter.default for parameter in form.parameters), steps)
+        if misfits:
+            wrong, signature = min(misfits, key=lambda misfit: len(misfit[0]))
+            raise wrong_types(self.name, wrong, signature, CALLS)
+        raise self._no_such_form(len(given), keywords)
 
-def expect(name: str, value: object, kind: type[T], signature: str = "", owner: str = "") -> T:
-    if not isinstance(value, kind):
-        words = Calling.NOT_A_KIND_IN if signature else Calling.NOT_A_KIND
-        raise TypeError(
-            words(name=part(owner, name), kind=kind.__name__, given=describe(value), signature=signature)
+    def _no_such_form(self, count: int, keywords: list[str]) -> TypeError:
+        known = {parameter.name for form in self.forms for parameter in form.parameters}
+        if unknown := [keyword for keyword in keywords if keyword not in known]:
+            lacks_option(", ".join(unknown))
+        signatures = list(dict.fromkeys(map(self.signature, self.forms)))
+        if [parameter.name for parameter in self.forms[0].parameters[count:]][:1] == ["count"]:
+            return TypeError(tr("{call} needs a count: {signature}", call=self.name, signature=signatures[0]))
+        words = tr(
+            "these arguments fit no form of {call}. It is {signatures}",
+            call=self.name,
+            signatures=tr(" or ").join(signatures),
         )
-    return value
+        return TypeError(words)
 
 
-def part(owner: str, name: str) -> Message | str:
-    return Calling.PART(owner=Name(owner), name=name) if owner else name
+def _forms_of(function: Callable[..., Any]) -> Iterator[Form]:
+    parameters = parameters_of(function)
+    last = parameters[-1].kind if parameters else None
+    groups = [kind for kind in get_args(last) or [last] if inspect.isclass(kind) and issubclass(kind, Group)]
+    yield from (Form(function, parameters[:-1], group) for group in groups)
+    if not groups:
+        yield Form(function, parameters)
 
 
-def describe(value: object) -> Message:
-    kind = next((it for it in (bool, int, float, str) if isinstance(value, it)), None)
-    return (
-        Calling.VALUE(kind=kind.__name__, value=value) if kind else Calling.THING(kind=type(value).__name__)
-    )
+def call(**description: Any) -> Callable[[Callable[..., R]], Callable[..., R]]:
+    """Make a function the first form of a call. The keywords are those of `Call`."""
+
+    def describe(function: Callable[..., R]) -> Callable[..., R]:
+        path = function.__qualname__.removesuffix(".__init__")
+        CALLS[path] = Call(path.rpartition(".")[2], [function], **description)
+        return update_wrapper(CALLS[path].entry(), function)
+
+    return describe
+
+
+def form_of(entry: Callable[..., Any]) -> Callable[[Callable[..., R]], Callable[..., R]]:
+    """Make a function a further form of a call."""
+
+    def add(function: Callable[..., R]) -> Callable[..., R]:
+        CALLS[entry.__qualname__].functions.append(function)
+        return function
+
+    return add

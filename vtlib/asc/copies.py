@@ -1,214 +1,250 @@
 """`data_copy` and `data_copy_pad`."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
-from vtlib.asc.calls import describe, enter, expect, integer, state
-from vtlib.asc.cores import issue_store
-from vtlib.asc.cube import copy_bias, copy_nd_to_nz
-from vtlib.asc.lacking import not_emulated
-from vtlib.asc.params import (
-    DataCopyExtParams,
-    DataCopyPadExtParams,
-    DataCopyPadParams,
-    DataCopyParams,
-    Nd2NzParams,
-    fields,
-)
+import numpy as np
+
+from vtlib.asc.arguments import in_range
+from vtlib.asc.atomics import issue_store
+from vtlib.asc.calls import call, form_of
+from vtlib.asc.cube import BIAS_PIECE_BYTES, copy_bias, copy_nd_to_nz
+from vtlib.asc.enums import TPosition
+from vtlib.asc.marks import InCpp, Static, T, U
+from vtlib.asc.operands import View
+from vtlib.asc.params import DataCopyExtParams, DataCopyPadExtParams, DataCopyPadParams, DataCopyParams
 from vtlib.asc.scalars import as_element
-from vtlib.asc.tensors import Tensor, expect_tensor, name_of
-from vtlib.asc.vector_call import check_overlap
+from vtlib.asc.vector.lanes import check_count
+from vtlib.asc.vector.overlaps import check_overlap
 from vtlib.emulator import moves
 from vtlib.emulator.access import Access, flat
-from vtlib.emulator.core import Core
 from vtlib.emulator.findings import Region
-from vtlib.emulator.instruction import Operation
-from vtlib.hardware import BLOCK_BYTES, Pipe, align_up
+from vtlib.emulator.serving import complain, fault, this_core
+from vtlib.hardware import BLOCK_BYTES, DType, PerChip, Pipe, align_up, ceil_div
+from vtlib.hardware.cube import ACCUMULATOR_BYTES
 from vtlib.hardware.pipes import MTE2, MTE3, V
-from vtlib.hardware.sizes import UINT32_MAX
-from vtlib.messages.findings import TruncatedCopy, Unsupported
-from vtlib.messages.message import Name
-from vtlib.messages.refusals import Calling, Lacking
+from vtlib.messages import Message
 
-_DATA_COPY = Name("data_copy")
-_ROUTES = {  # (to, from)
-    ("UB", "GM"): (moves.LOAD, MTE2),
-    ("GM", "UB"): (moves.STORE, MTE3),
-    ("UB", "UB"): (moves.UB_COPY, V),
-    ("L1", "GM"): (moves.LOAD, MTE2),
-    ("GM", "L1"): (moves.STORE, MTE3),  # 2201 only
-}
+_ROUTES = {
+    ("GM", "UB"): MTE2,
+    ("UB", "GM"): MTE3,
+    ("UB", "UB"): V,
+    ("GM", "L1"): MTE2,
+}  # by source and target
+_PIPES = PerChip(_ROUTES | {("L1", "GM"): MTE3}, _ROUTES)
 
 
-def data_copy(
-    dst: Tensor,
-    src: Tensor,
-    count: int | DataCopyParams | Nd2NzParams | None = None,
-    *more: object,
-    repeat_params: DataCopyParams | None = None,
-    intri_params: Nd2NzParams | None = None,
-    **options: object,
-) -> None:
+@call()
+def data_copy(dst: View[T], src: View[U], count: Annotated[int, InCpp("uint32_t")]) -> None:
     """Copy `count` elements, rounded down to whole blocks; or the rows that a params struct describes."""
-    core = enter("asc.data_copy")
-    places = _places("data_copy", dst, src)
-    if more or options:
-        not_emulated(Lacking.WITH(call="asc.data_copy", options=", ".join(options) or "enhanced_params"))
-    if count is not None and (repeat_params or intri_params):
-        raise TypeError(Calling.COUNT_AND_PARAMS())
-    form: Any = repeat_params or intri_params or count
-    if places == ("BT", "L1"):
-        return copy_bias(core, dst, src, form if isinstance(form, DataCopyParams) else _count(form))
-    op, pipe = _route(core, "data_copy", places, dst, src)
-    if isinstance(form, Nd2NzParams):
-        return copy_nd_to_nz(core, dst, src, form)
-    if isinstance(form, DataCopyParams):
-        rows, blocks, src_gap, dst_gap = fields(
-            core, form, block_count=4095, block_len=65535, src_stride=65535, dst_stride=65535
+    check_count(count)
+    if dst.memory.name == "BT":
+        return copy_bias(
+            dst,
+            src,
+            DataCopyParams(1, ceil_div(count * ACCUMULATOR_BYTES, BIAS_PIECE_BYTES.on(this_core().chip))),
         )
-        if not rows or not blocks:
-            return
-        shape, size = (rows, blocks * dst.dtype.block_length), dst.dtype.size_bytes
-        write = dst._strided(core, shape, ((blocks + dst_gap) * BLOCK_BYTES, size))
-        read = src._strided(core, shape, ((blocks + src_gap) * BLOCK_BYTES, size))
-    elif length := _whole_blocks(core, dst, src, form if type(form) is int else _count(form)):
-        write, read = dst._flat(core, length), src._flat(core, length)
-    else:
-        return
-    if pipe is MTE3:
-        return issue_store(core, op, pipe, None, write, read)
-    if pipe is V and write.meets(read):
-        _check_rows(core, write, read)
-    core.issue(op, pipe, None, (write,), (read,))
+    pipe = _pipe(dst, src)
+    kept = count - count % dst.dtype.block_length
+    if kept < count:
+        _report_truncated(dst, src, count, kept)
+    if kept:
+        _issue(pipe, dst.flat(kept), src.flat(kept))
 
 
-@dataclass
-class _PadValue:
-    value: float | None = None
+@form_of(data_copy)
+def _copy_rows(dst: View[T], src: View[U], repeat_params: DataCopyParams) -> None:
+    if dst.memory.name == "BT":
+        return copy_bias(dst, src, repeat_params)
+    pipe = _pipe(dst, src)
+    blocks = repeat_params.block_len
+    shape = (repeat_params.block_count, blocks * dst.dtype.block_length)
+    write = dst.strided(shape, ((blocks + repeat_params.dst_stride) * BLOCK_BYTES,))
+    read = src.strided(shape, ((blocks + repeat_params.src_stride) * BLOCK_BYTES,))
+    _issue(pipe, write, read)
 
 
-def set_pad_value(padding_value: float, pos: object = None) -> None:
-    """What `data_copy_pad` pads with when its `is_pad` is False."""
-    state(enter("asc.set_pad_value"), _PadValue).value = padding_value
+form_of(data_copy)(copy_nd_to_nz)
 
 
-def data_copy_pad(
-    dst: Tensor,
-    src: Tensor,
-    data_copy_params: DataCopyExtParams | DataCopyParams,
-    pad_params: DataCopyPadExtParams | DataCopyPadParams | None = None,
-) -> None:
-    """Copy rows of any number of bytes. Into UB, each row is filled out to whole blocks."""
-    core = enter("asc.data_copy_pad")
-    places = _places("data_copy_pad", dst, src)
-    _, pipe = _route(core, "data_copy_pad", places, dst, src)
-    if isinstance(data_copy_params, DataCopyParams):
-        longest = widest = 65535
-    else:
-        expect("data_copy_params", data_copy_params, DataCopyExtParams, owner="data_copy_pad")
-        longest, widest = 2**21 - 1, UINT32_MAX
-    if set(places) != {"UB", "GM"}:
-        core.fault(Unsupported.PAD_ROUTE())
-    rows, row_bytes, src_gap, dst_gap = fields(
-        core, data_copy_params, block_count=4095, block_len=longest, src_stride=widest, dst_stride=widest
-    )
-    if row_bytes % (size := dst.dtype.size_bytes):
-        core.fault(Unsupported.PART_ELEMENTS(size=row_bytes, dtype=dst.dtype, element=size))
-    if pipe is MTE3 and pad_params is not None:
-        raise TypeError(Calling.PADDING_OUT())
-    if pipe is MTE2 and not isinstance(pad_params, DataCopyPadExtParams | DataCopyPadParams):
-        raise TypeError(Calling.PADDING_NEEDED())
-    if not rows or not row_bytes:
-        return
-    shape = (rows, row_bytes // size)
-    if pad_params is None:
-        read = src._strided(core, shape, (align_up(row_bytes, BLOCK_BYTES) + src_gap * BLOCK_BYTES, size))
-        return issue_store(
-            core, moves.STORE, pipe, None, dst._strided(core, shape, (row_bytes + dst_gap, size)), read
-        )
-    if isinstance(pad_params, DataCopyPadExtParams) and pad_params.dtype != dst.dtype:
-        core.fault(Unsupported.PAD_DTYPE(padding=pad_params.dtype, dtype=dst.dtype))
-    left, right = fields(
-        core, pad_params, left_padding=dst.dtype.block_length, right_padding=dst.dtype.block_length
-    )
-    used_bytes = row_bytes + (left + right) * size
-    padded_bytes = align_up(used_bytes, BLOCK_BYTES)
-    number = pad_params.padding_value if pad_params.is_pad else state(core, _PadValue).value
-    value = None if number is None else as_element("padding_value", number, dst.dtype)
-    padding = moves.Padding(left, value, repeats_first=not left and not right)
-    op = moves.LOAD_WITH_ARBITRARY_FILLER if value is None and (left or right) else moves.LOAD_PADDED
-    strides, filler_bytes = (padded_bytes + dst_gap * BLOCK_BYTES, size), padded_bytes - used_bytes
-    write = dst._strided(core, (rows, padded_bytes // size), strides, filler_bytes=filler_bytes)
-    core.issue(op, pipe, padding, (write,), (src._strided(core, shape, (row_bytes + src_gap, size)),))
-
-
-def _places(call: str, dst: Tensor, src: Tensor) -> tuple[str, str]:
-    if not (isinstance(dst, Tensor) and isinstance(src, Tensor)):
-        expect_tensor(call, "dst", dst, f"{call}(dst, src, ...)")
-        expect_tensor(call, "src", src, f"{call}(dst, src, ...)")
-    return dst._buffer.memory.name, src._buffer.memory.name
-
-
-def _route(
-    core: Core, call: str, places: tuple[str, str], dst: Tensor, src: Tensor
-) -> tuple[Operation, Pipe]:
-    route, (to, from_) = _ROUTES.get(places), places
-    if not route or (from_ == "L1" and core.chip.arch == 3510):
-        mends = {"L0A": Unsupported.USE_LOAD_DATA, "L0B": Unsupported.USE_LOAD_DATA, "GM": Unsupported.USE_UB}
-        mend = Unsupported.USE_FIXPIPE if from_ == "L0C" else mends.get(to)
-        core.fault(
-            Unsupported.NO_PATH(
-                call=Name(call), src=from_, dst=to, chip=core.chip.name, mend=mend() if mend else ""
-            )
+def _pipe(dst: View[Any], src: View[Any]) -> Pipe:
+    chip = this_core().chip
+    pipe = _PIPES.on(chip).get((src.buffer.memory.name, dst.buffer.memory.name))
+    if pipe is None:
+        fault(
+            "unsupported",
+            "{call} ({here}) has no path from {src} to {dst} on a {chip}. {mend}",
+            src=src.memory.name,
+            dst=dst.memory.name,
+            chip=chip.name,
+            mend=_other_path(dst.memory.name, src.memory.name),
         )
     if dst.dtype is not src.dtype:
-        names = {"dst": name_of(core, dst._buffer), "src": name_of(core, src._buffer)}
-        core.fault(
-            Unsupported.COPY_DTYPES(call=Name(call), **names, dst_dtype=dst.dtype, src_dtype=src.dtype)
+        fault(
+            "unsupported",
+            "{call} ({here}) copies bytes, and {dst.name} is {dst.dtype} while {src.name} is {src.dtype}. "
+            "Give them one dtype; {api[asc.cast]} converts, within UB.",
+            dst=dst.flat(1, 1),
+            src=src.flat(1, 1),
         )
-    return route
+    return pipe
 
 
-def _check_rows(core: Core, write: Access, read: Access) -> None:
+def _other_path(target: str, source: str) -> Message | str:
+    if source == "L0C":
+        return Message("Use {api[fixpipe]}.")
+    if target in ("L0A", "L0B"):
+        return Message("Use {api[load_data]} from L1.")
+    return Message("Go through UB.") if target == "GM" else ""
+
+
+def _report_truncated(dst: View[Any], src: View[Any], count: int, kept: int) -> None:
+    local = dst if dst.memory.on_chip else src
+    size = dst.dtype.size_bytes
+    complain(
+        "truncated-copy",
+        "{call} into {name} ({here}) is given {count} {dtype}, or {size} B. The chip silently rounds down to whole "
+        "32-byte blocks, so it copies {kept} of the {count}. Use a multiple of {length}, or {api[data_copy_pad]}.",
+        name=dst.name,
+        count=count,
+        dtype=dst.dtype,
+        size=count * size,
+        kept=kept,
+        length=dst.dtype.block_length,
+        region=Region(local.memory.name, local.start + kept * size, local.start + count * size),
+    )
+
+
+def _issue(pipe: Pipe, write: Access, read: Access) -> None:
+    if pipe is MTE3:
+        return issue_store(moves.STORE, pipe, None, write, read)
+    if pipe is V and write.meets(read):
+        _check_rows(write, read)
+    this_core().issue(moves.UB_COPY if pipe is V else moves.LOAD, pipe, None, (write,), (read,))
+
+
+def _check_rows(write: Access, read: Access) -> None:
     """Within UB, each row follows the rule for overlaps, and none may land on a row that is yet to be read."""
     if len(write.shape) == 1:
-        return check_overlap(core, _DATA_COPY, write, read)
+        return check_overlap(write, read)
     row = flat(write.dtype.size_bytes, write.shape[1])
-    sources, targets = (range(it.start, it.stop, it.pattern.strides[0]) for it in (read, write))
-    for index, target in enumerate(targets):
+    sources = range(read.start, read.stop, read.pattern.strides[0])
+    for index, target in enumerate(range(write.start, write.stop, write.pattern.strides[0])):
         first = max(index, bisect_right(sources, target - row.size_bytes))
         for source in sources[first : first + 2]:
-            written, met = (
-                Access(it.name, it.buffer, it.dtype, at, row) for it, at in ((write, target), (read, source))
+            check_overlap(write.moved(target, row), read.moved(source, row), in_step=source == sources[index])
+
+
+@call()
+def set_pad_value(padding_value: T, pos: Static[TPosition] = TPosition.GM) -> None:
+    """What `data_copy_pad` pads with when its `is_pad` is False, until one with `is_pad` sets its own."""
+    this_core().registers.padding = padding_value
+
+
+@call()
+def data_copy_pad(dst: View[T], src: View[T], data_copy_params: DataCopyExtParams) -> None:
+    """Copy rows of any number of bytes. Into UB, each row is filled out to whole blocks."""
+    if _ragged_pipe(dst, src, data_copy_params) is MTE2:
+        raise TypeError(
+            Message(
+                "{api[data_copy_pad]} into UB needs a fourth argument, {api[asc.DataCopyPadExtParams(dtype, ...)]}"
             )
-            check_overlap(core, _DATA_COPY, written, met, in_step=source == sources[index])
-
-
-def _count(value: object) -> int:
-    if value is None:
-        raise TypeError(Calling.NEEDS_COUNT(call="data_copy", signature="data_copy(dst, src, count)"))
-    if isinstance(value, DataCopyExtParams):
-        raise TypeError(Calling.FOR_PAD(given=describe(value)))
-    return integer("count", value, "data_copy")
-
-
-def _whole_blocks(core: Core, dst: Tensor, src: Tensor, count: int) -> int:
-    """How many of `count` elements the chip copies."""
-    dtype, kept = dst.dtype, count - count % dst.dtype.block_length
-    if count < 0:
-        core.fault(Unsupported.NEGATIVE_COUNT(call=_DATA_COPY, count=count))
-    if kept < count:
-        local, size = dst if dst._buffer.memory.on_chip else src, dtype.size_bytes
-        said = TruncatedCopy.ROUNDED_DOWN(
-            name=name_of(core, dst._buffer),
-            count=count,
-            dtype=dtype,
-            size=count * size,
-            kept=kept,
-            length=dtype.block_length,
         )
-        core.complain(
-            said, Region(local._buffer.memory.name, local._start + kept * size, local._start + count * size)
+    row_bytes = data_copy_params.block_len
+    shape = (data_copy_params.block_count, row_bytes // dst.dtype.size_bytes)
+    src_gap = in_range("DataCopyExtParams", "src_stride", range(2**32), data_copy_params.src_stride)
+    write = dst.strided(shape, (row_bytes + data_copy_params.dst_stride,))
+    read = src.strided(shape, (align_up(row_bytes, BLOCK_BYTES) + src_gap * BLOCK_BYTES,))
+    issue_store(moves.STORE, MTE3, None, write, read)
+
+
+@form_of(data_copy_pad)
+def _load_ragged(
+    dst: View[T], src: View[T], data_copy_params: DataCopyExtParams, pad_params: DataCopyPadExtParams
+) -> None:
+    if pad_params.dtype is not dst.dtype:
+        fault(
+            "unsupported",
+            "DataCopyPadExtParams ({here}) is for {padding}, and the tensors are {dtype}.",
+            padding=pad_params.dtype,
+            dtype=dst.dtype,
         )
-    return kept
+    _load_padded(dst, src, data_copy_params, pad_params, as_element(pad_params.padding_value, dst.dtype))
+
+
+@form_of(data_copy_pad)
+def _store_short(dst: View[T], src: View[T], data_copy_params: DataCopyParams) -> None:
+    data_copy_pad.__wrapped__(dst, src, data_copy_params)  # type: ignore[attr-defined]
+
+
+@form_of(data_copy_pad)
+def _load_short(
+    dst: View[T], src: View[T], data_copy_params: DataCopyParams, pad_params: DataCopyPadParams
+) -> None:
+    _load_padded(dst, src, data_copy_params, pad_params, np.uint64(pad_params.padding_value))
+
+
+def _ragged_pipe(dst: View[Any], src: View[Any], rows: DataCopyExtParams | DataCopyParams) -> Pipe:
+    pipe = _pipe(dst, src)
+    if {dst.memory.name, src.memory.name} != {"UB", "GM"}:
+        fault("unsupported", "{call} ({here}) copies between GM and UB, and nowhere else.")
+    if rows.block_len % dst.dtype.size_bytes:
+        fault(
+            "unsupported",
+            "{api[block_len]} ({here}) is in bytes, and {size} is not whole {dtype} elements: multiply by {element}.",
+            size=rows.block_len,
+            dtype=dst.dtype,
+            element=dst.dtype.size_bytes,
+        )
+    return pipe
+
+
+def _load_padded(
+    dst: View[Any],
+    src: View[Any],
+    rows: DataCopyExtParams | DataCopyParams,
+    sides: DataCopyPadExtParams | DataCopyPadParams,
+    value: np.generic,
+) -> None:
+    if _ragged_pipe(dst, src, rows) is MTE3:
+        raise TypeError(
+            Message("{api[data_copy_pad]} takes DataCopyPadExtParams only into UB. Are dst and src swapped?")
+        )
+    core = this_core()
+    size = dst.dtype.size_bytes
+    left = in_range(
+        type(sides).__name__, "left_padding", range(dst.dtype.block_length + 1), sides.left_padding
+    )
+    right = in_range(
+        type(sides).__name__, "right_padding", range(dst.dtype.block_length + 1), sides.right_padding
+    )
+    src_gap = in_range(type(rows).__name__, "src_stride", range(-rows.block_len, 2**40), rows.src_stride)
+
+    used_bytes = rows.block_len + (left + right) * size
+    padded_bytes = align_up(used_bytes, BLOCK_BYTES)
+    pitch = padded_bytes + rows.dst_stride * BLOCK_BYTES
+    write = dst.strided(
+        (rows.block_count, padded_bytes // size), (pitch,), filler_bytes=padded_bytes - used_bytes
+    )
+    read = src.strided((rows.block_count, rows.block_len // size), (rows.block_len + src_gap,))
+
+    if sides.is_pad:
+        core.registers.padding = value
+    padding = moves.Padding(
+        left, _padding_as(dst.dtype, core.registers.padding), repeats_first=not (left or right)
+    )
+    is_arbitrary = padding.value is None and not padding.repeats_first
+    core.issue(
+        moves.LOAD_WITH_ARBITRARY_FILLER if is_arbitrary else moves.LOAD_PADDED,
+        MTE2,
+        padding,
+        (write,),
+        (read,),
+    )
+
+
+def _padding_as(dtype: DType, held: Any) -> np.generic | None:
+    """The register holds bits. A number of Python's has none until it meets a dtype."""
+    if isinstance(held, np.generic):
+        return np.frombuffer(held.tobytes() + bytes(8), dtype.numpy, 1)[0]  # type: ignore[no-any-return]
+    return None if held is None else as_element(held, dtype)

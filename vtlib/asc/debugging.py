@@ -1,34 +1,41 @@
 """A kernel's own printing. It is no instruction here, so it neither takes time nor hides a race."""
 
 import re
-from typing import NoReturn
+from typing import Any, NoReturn
 
-from vtlib.asc.calls import enter, integer
-from vtlib.asc.tensors import Tensor, expect_tensor
-from vtlib.messages.findings import Unsupported
+from vtlib.asc.calls import call
+from vtlib.asc.marks import T
+from vtlib.asc.operands import View
+from vtlib.emulator.serving import fault, this_core
+
+_C_CONVERSION = re.compile(r"(%[-+ #\d.]*)(?:hh?|ll?|z)?([a-zA-Z%])")
 
 
 def printf(desc: str, *params: object) -> None:
     """Print as C does."""
-    enter("asc.printf")
-    for_python = re.sub(
-        r"(%[-+ #\d.]*)(?:hh?|ll?|z)?([a-zA-Z%])", lambda it: it[1] + it[2].replace("p", "#x"), desc
-    )
-    print(for_python % params, end="")
+    _print(_C_CONVERSION.sub(lambda found: found[1] + found[2].replace("p", "#x"), desc) % params)
 
 
-def dump_tensor(tensor: Tensor, desc: int, dump_size: int, shape_info: object = None) -> None:
+@call(is_declared=False)
+def dump_tensor(tensor: View[T], desc: int, dump_size: int, shape_info: Any = None) -> None:
     """Print a tensor's first `dump_size` elements, under the number `desc`."""
-    core = enter("asc.dump_tensor")
-    expect_tensor("dump_tensor", "tensor", tensor, "dump_tensor(tensor, desc, dump_size)")
-    access = tensor._flat(core, integer("dump_size", dump_size), alignment=1)
-    if (values := core.peek(access)) is not None:
-        print(
-            f"DumpTensor: desc={desc}, {core.trace.label}, {access.name}, {tensor.dtype}, {access.memory.name}"
+    core = this_core()
+    values = core.peek(tensor.flat(dump_size, alignment=1))
+    if values is not None:
+        _print(
+            f"DumpTensor: desc={desc}, {core.trace.label}, {tensor.name}, {tensor.dtype}, {tensor.memory.name}\n"
         )
-        print(f"[{', '.join(map(str, values))}]")
+        _print(f"[{', '.join(map(str, values))}]\n")
 
 
+@call(is_declared=False)
 def trap() -> NoReturn:
     """Stop the kernel, as a failed assertion does."""
-    enter("asc.trap").fault(Unsupported.TRAP())
+    fault("unsupported", "the kernel calls {call} ({here}), which stops it.")
+
+
+def _print(text: str) -> None:
+    if core := this_core():
+        core.context.meter.print(text)
+    else:
+        print(text, end="")

@@ -1,29 +1,32 @@
 """The Python front end: lines and variables, read from the interpreter's frames."""
 
+import dis
 import sys
 from collections.abc import Callable, Iterator
 from types import CodeType, FrameType
 
+from vtlib.asc.calls import CALLS
+from vtlib.emulator.serving import this_core
 from vtlib.emulator.source import Source
+from vtlib.messages import tr
 
 _OURS = ("vtlib.", "vtcourse.")
 
 
 class PythonFrames:
-    cpp = False
-
     def __init__(self, kernel: Callable[..., object]) -> None:
-        self._kernel, self._is_ours = kernel.__code__, str(kernel.__module__).startswith(_OURS)
+        self._kernel = kernel.__code__
+        self._is_ours = str(kernel.__module__).startswith(_OURS)
         # Hashing code is slow, so a key has its id, and the value keeps it alive.
         self._sources: dict[tuple[int, int, int], tuple[Source, CodeType]] = {}
         self._own_lines: dict[int, Source] = {}  # most calls are in the kernel itself
 
     def here(self) -> Source:
-        frame = sys._getframe(3)  # past `enter`, and the function that the learner called
+        frame = sys._getframe(2)  # past the function that the learner called
         if frame.f_code is not self._kernel:
-            return self._source(frame)
+            return self._source(frame, is_call=True)
         if not (source := self._own_lines.get(frame.f_lasti)):
-            source = self._own_lines[frame.f_lasti] = self._source(frame)
+            source = self._own_lines[frame.f_lasti] = self._source(frame, is_call=True)
         return source
 
     def variable(self, holds: Callable[[object], bool], in_parameters: bool = True) -> str:
@@ -38,17 +41,19 @@ class PythonFrames:
                         return name
         return ""
 
-    def _source(self, frame: FrameType) -> Source:
-        code, caller = frame.f_code, None
-        if code is not self._kernel and (back := frame.f_back):
-            caller = self._source(back)
+    def _source(self, frame: FrameType, is_call: bool = False) -> Source:
+        code = frame.f_code
+        caller = self._source(frame.f_back) if code is not self._kernel and frame.f_back else None
         key = (id(code), frame.f_lasti, id(caller))
-        if not (known := self._sources.get(key)):
-            known = self._sources[key] = self._new_source(frame, caller), code
-        return known[0]
+        if key not in self._sources:
+            if is_call:
+                _refuse_assignment(frame)
+            self._sources[key] = self._new_source(frame, caller), code
+        return self._sources[key][0]
 
     def _new_source(self, frame: FrameType, caller: Source | None) -> Source:
-        code, module = frame.f_code, _module(frame)
+        code = frame.f_code
+        module = _module(frame)
         if caller is None:
             return Source(code.co_filename, frame.f_lineno)
         if module.startswith("vtlib.asc") or (module.startswith(_OURS) and not self._is_ours):
@@ -56,6 +61,20 @@ class PythonFrames:
         if code.co_name.startswith("<"):  # a comprehension or a lambda
             return caller._replace(file=code.co_filename, line=frame.f_lineno)
         return Source(code.co_filename, frame.f_lineno, code.co_name, None if _is_wrapped(frame) else caller)
+
+
+def _refuse_assignment(frame: FrameType) -> None:
+    """`x = asc.exp(x, x, n)` would lose the tensor, and fail at some later line."""
+    following = next(filter(None, frame.f_code.co_code[frame.f_lasti + 2 :: 2]))  # past the inline caches
+    call = CALLS.get(this_core().call)
+    if dis.opname[following].startswith("STORE") and call and call.dtypes and call.forms[0].returns is None:
+        raise TypeError(
+            tr(
+                "asc.{call} returns nothing: it writes into the tensor that it is given first. Take the "
+                "assignment away",
+                call=call.name,
+            )
+        )
 
 
 def _module(frame: FrameType) -> str:
@@ -74,9 +93,9 @@ def _variables(frame: FrameType, in_parameters: bool) -> Iterator[tuple[str, obj
     skipped = () if in_parameters else frame.f_code.co_varnames[: frame.f_code.co_argcount]
     for name, value in frame.f_locals.items():
         if name == "self":
-            yield from ((f"self.{key}", it) for key, it in getattr(value, "__dict__", {}).items())
+            yield from ((f"self.{key}", member) for key, member in getattr(value, "__dict__", {}).items())
         elif name not in skipped:
             yield name, value
             if type(value) in (list, tuple, dict) and len(value) <= 64:
                 members = value.items() if isinstance(value, dict) else enumerate(value)
-                yield from ((f"{name}[{key!r}]", it) for key, it in members)
+                yield from ((f"{name}[{key!r}]", member) for key, member in members)

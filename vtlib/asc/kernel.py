@@ -16,28 +16,24 @@ from typing import TYPE_CHECKING, Annotated, Any, Generic, SupportsIndex, TypeAl
 import numpy as np
 
 from vtlib import hardware
-from vtlib.asc.calls import describe, expect
 from vtlib.asc.enums import KernelType
 from vtlib.asc.frames import PythonFrames
 from vtlib.asc.lacking import not_emulated
+from vtlib.asc.operands import GlobalAddress, describe
 from vtlib.asc.scalars import lacking_on_values
 from vtlib.asc.structs import Struct
-from vtlib.asc.tensors import GlobalAddress
+from vtlib.asc.watchdog import watched
 from vtlib.emulator.arrays import GlobalMemory
-from vtlib.emulator.launch import INSTRUCTION_LIMIT, Launch, Settings, running_core
+from vtlib.emulator.launch import launch
 from vtlib.emulator.run import KernelError, Run
+from vtlib.emulator.serving import running_core
+from vtlib.emulator.settings import INSTRUCTION_LIMIT, MOST_BLOCKS, Settings
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, whole_number
-from vtlib.messages.refusals import Calling, Lacking, Launching
+from vtlib.messages import tr
 
 T = TypeVar("T")
 
-MOST_BLOCKS = 65535
-_BUILD_OPTIONS = {
-    "always_compile",
-    "debug",
-    "opt_level",
-    "strip_loc",
-}  # they change nothing that a kernel does
+_BUILD_OPTIONS = {"always_compile", "debug", "opt_level", "strip_loc"}  # they change nothing here
 
 
 if TYPE_CHECKING:
@@ -58,8 +54,9 @@ class Kernel:
 
     def __init__(self, function: Callable[..., Any], **options: Any) -> None:
         if not inspect.isfunction(function) or inspect.isgeneratorfunction(function):
-            raise TypeError(Launching.NOT_A_FUNCTION(given=describe(function)))
-        self.function, self.options = function, options
+            raise TypeError(tr("@asc.jit goes on a plain function, not {given}", given=describe(function)))
+        self.function = function
+        self.options = options
         self.signature = inspect.signature(function)
         functools.update_wrapper(self, function)
 
@@ -67,7 +64,12 @@ class Kernel:
         if running_core.get() is None and any(
             isinstance(arg, np.ndarray) for arg in (*args, *kwargs.values())
         ):
-            raise RuntimeError(Launching.NOT_LAUNCHED(name=self.function.__name__))
+            raise RuntimeError(
+                tr(
+                    "{name} was called outside a kernel launch: write {name}[cores](...), or use vtlib.emulate",
+                    name=self.function.__name__,
+                )
+            )
         return self.function(*args, **kwargs)
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
@@ -81,10 +83,9 @@ class Kernel:
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else MethodType(self, instance)
 
-    def __getitem__(self, launch: int | tuple[int, object]) -> Callable[..., None]:
-        cores = (
-            launch[0] if isinstance(launch, tuple) and len(launch) in (1, 2) else launch
-        )  # then comes the stream
+    def __getitem__(self, blocks: int | tuple[int, object]) -> Callable[..., None]:
+        """`kernel[cores]`, or `kernel[cores, stream]`."""
+        cores = blocks[0] if isinstance(blocks, tuple) and len(blocks) in (1, 2) else blocks
 
         def launcher(*args: Any, **kwargs: Any) -> None:
             run = self.launch(
@@ -105,26 +106,25 @@ class Kernel:
         except TypeError as error:
             raise TypeError(f"{self!r}: {error}") from None
         arguments = bound.arguments
-        for parameter, value in arguments.items():
-            arguments[parameter] = _argument(
-                parameter, self.signature.parameters[parameter].annotation, value
-            )
+        for name, value in arguments.items():
+            arguments[name] = _argument(name, self.signature.parameters[name].annotation, value)
         gm = GlobalMemory(
-            {key: it for key, it in arguments.items() if isinstance(it, np.ndarray)}, settings.values
+            {name: value for name, value in arguments.items() if isinstance(value, np.ndarray)},
+            settings.values,
         )
-        arguments.update({key: GlobalAddress(array, array.start) for key, array in gm.declarations.items()})
+        arguments.update({name: GlobalAddress(array, array.start) for name, array in gm.declarations.items()})
         kind = self.options.get("kernel_type")
         settings = replace(
             settings, auto_sync=self.options.get("auto_sync", True), kernel_type=kind.name if kind else ""
         )
 
-        args, kwargs = bound.args, bound.kwargs
-
         def body() -> None:
-            self.function(*map(_own, args), **{key: _own(it) for key, it in kwargs.items()})
+            self.function(
+                *map(_own, bound.args), **{name: _own(value) for name, value in bound.kwargs.items()}
+            )
 
-        with lacking_on_values():
-            return Launch(self.function.__name__, PythonFrames(self.function), gm, settings).run(body)
+        with lacking_on_values(), watched(self.function.__name__, body) as watched_body:
+            return launch(self.function.__name__, PythonFrames(self.function), gm, settings, watched_body)
 
     def __repr__(self) -> str:
         return f"kernel {self.function.__name__}({', '.join(self.signature.parameters)})"
@@ -140,10 +140,17 @@ def jit(fn: Callable[..., Any] | None = None, **options: Any) -> Any:
     `auto_sync=False` turns off the compiler's own flags; `kernel_type=` says which cores a block has.
     """
     if unknown := sorted(options.keys() - _BUILD_OPTIONS - {"auto_sync", "kernel_type"}):
-        not_emulated(Lacking.WITH(call="asc.jit", options=", ".join(unknown)))
+        not_emulated(tr("{call} with {options}", call="asc.jit", options=", ".join(unknown)))
     _switch("auto_sync", options.get("auto_sync", True))
-    if options.get("kernel_type") is not None:
-        expect("kernel_type", options["kernel_type"], KernelType)
+    if not isinstance(kind := options.get("kernel_type"), KernelType | None):
+        raise TypeError(
+            tr(
+                "{name} must be an asc.{kind}, not {given}",
+                name="kernel_type",
+                kind="KernelType",
+                given=describe(kind),
+            )
+        )
     return functools.partial(Kernel, **options) if fn is None else Kernel(fn, **options)
 
 
@@ -154,7 +161,7 @@ def _own(argument: Any) -> Any:
 
 def _switch(name: str, value: object) -> bool:
     if not isinstance(value, bool | np.bool_):
-        raise TypeError(Launching.NOT_A_SWITCH(name=name, given=describe(value)))
+        raise TypeError(tr("{name} must be True or False, not {given}", name=name, given=describe(value)))
     return bool(value)
 
 
@@ -175,9 +182,21 @@ def emulate(
     `l2="warm"` starts with the arrays in L2, as far as they fit, as in a benchmark's loop.
     """
     if not isinstance(kernel, Kernel):
-        raise TypeError(Launching.NOT_A_KERNEL(given=describe(kernel)))
+        raise TypeError(
+            tr(
+                "emulate takes a kernel first, not {given}: put @asc.jit above its def",
+                given=describe(kernel),
+            )
+        )
     if l2 not in ("cold", "warm"):
-        raise ValueError(Launching.NOT_A_CHOICE(name="l2", choices='"cold", "warm"', given=describe(l2)))
+        raise ValueError(
+            tr(
+                "{name} must be one of {choices}, not {given}",
+                name="l2",
+                choices='"cold", "warm"',
+                given=describe(l2),
+            )
+        )
     cores = whole_number("cores", cores, most=MOST_BLOCKS)
     limit = whole_number("instruction_limit", instruction_limit)
     return kernel.launch(
@@ -190,16 +209,28 @@ def _argument(name: str, annotation: object, value: Any) -> Any:
     kind = getattr(annotation, "__name__", str(annotation)).partition("[")[0].rpartition(".")[2]
     if kind == "GlobalAddress" or (kind == "_empty" and isinstance(value, list)):
         if not isinstance(value, np.ndarray):
-            raise TypeError(Launching.NOT_AN_ARRAY(name=name, given=describe(value)))
+            raise TypeError(
+                tr(
+                    "{name} lies in GM, so it must be a NumPy array, not {given}",
+                    name=name,
+                    given=describe(value),
+                )
+            )
     elif (kind in ("int", "float") and not isinstance(value, Real | np.generic)) or (
         kind == "ConstExpr" and isinstance(value, np.ndarray)
     ):
-        raise TypeError(Calling.NOT_A_NUMBER(name=name, given=describe(value)))
+        raise TypeError(
+            tr(
+                "{name} must be a number, not {given}. Check the order of the arguments",
+                name=name,
+                given=describe(value),
+            )
+        )
     elif kind == "float":
         return float(value)
     elif isinstance(value, Integral) and not isinstance(value, bool):
         if kind != "ConstExpr":
-            why = str(Launching.WOULD_WRAP())
+            why = tr("an int argument has 32 bits, and would wrap")
             whole_number(name, value, least=-(2**31), most=2**31 - 1, why=why)
         return int(value)
     elif not isinstance(value, bool) and (kind == "int" or str(annotation).endswith("ConstExpr[int]")):

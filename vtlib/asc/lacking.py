@@ -2,20 +2,33 @@
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import NoReturn
 
-from vtlib.messages.refusals import Lacking
+from vtlib.emulator.serving import this_core
+from vtlib.messages import N_, Message, Name
 
 _INSTEAD = {  # by a pattern in the name, without case or underscores
-    r"\badv\b|matmul|softmax|rmsnorm|layernorm|broadcast|sigmoid|gelu|tanh": Lacking.HIGH_LEVEL,
-    "loaddata3d|fmatrix|aipp|loadimage": Lacking.CONVOLUTION,
-    "int4": Lacking.INT4,
-    "sparse": Lacking.SPARSE,
-    "sort|proposal|topk": Lacking.SORT,
-    "localtensorauto": Lacking.PLACEMENT,
-    "5hd|scatter|gatherb": Lacking.REARRANGE,
-    "ibset|ibwait|nextblock|preblock": Lacking.HANDSHAKE,
+    r"\badv\b|matmul|softmax|rmsnorm|layernorm|broadcast|sigmoid|gelu|tanh": N_(
+        "The high-level APIs are built from the basic calls: for a matmul use {api[load_data]}, {api[mmad]} and "
+        "{api[fixpipe]}, and for softmax or a norm the row reductions and {api[brcb]}, as vtlib.kernels does."
+    ),
+    "loaddata3d|fmatrix|aipp|loadimage": N_(
+        "Lay the patches out as rows on the host, and use {api[load_data]} with LoadData2DParams."
+    ),
+    "int4": N_("Unpack to int8 on the host."),
+    "sparse": N_("Use {api[mmad]} on the dense matrix."),
+    "sort|proposal|topk": N_(
+        "For the largest few, call {api[reduce_max]} with {api[cal_index=True]} again and again; otherwise "
+        "sort on the host."
+    ),
+    "localtensorauto": N_(
+        "Place the tensor yourself: use LocalMemAllocator, a TBuf, or LocalTensor(dtype, pos, addr, tile_size)."
+    ),
+    "5hd|scatter|gatherb": N_("Use {api[transpose]}, or {api[gather]} with a tensor of offsets."),
+    "ibset|ibwait|nextblock|preblock": N_(
+        "Use {api[sync_all]}, or {api[cross_core_set_flag]} and {api[cross_core_wait_flag]}."
+    ),
 }
 _ELSEWHERE = {
     "log": "ln",
@@ -31,27 +44,47 @@ class NotEmulatedError(NotImplementedError, AttributeError):
     """A part of pyasc that vtlib lacks. An AttributeError too, so that `hasattr` tells the truth."""
 
 
-def not_emulated(what: object) -> NoReturn:
-    bare = str(what).lower().replace("_", "")
-    instead = next((words for pattern, words in _INSTEAD.items() if re.search(pattern, bare)), None)
+def not_emulated(what: str | Message) -> NoReturn:
+    if isinstance(what, str):
+        if instead := _instead(what):
+            raise NotEmulatedError(
+                Message("{what} is not emulated. {instead}", what=Name(what), instead=Message(instead))
+            )
+        what = Name(what)
     raise NotEmulatedError(
-        Lacking.INSTEAD(what=what, instead=instead()) if instead else Lacking.NOT_EMULATED(what=what)
+        Message("{what} is not emulated; course/reference/{api[language.md]} lists what is", what=what)
     )
 
 
-def no_such_name(owner: str, name: str, known: Iterable[str]) -> NoReturn:
+def lacks_option(option: object) -> NoReturn:
+    """Of the call that is being served."""
+    not_emulated(Message("{call} with {options}", call=Name(this_core().call), options=option))
+
+
+def no_such_name(owner: str, name: str, known: Collection[str]) -> NoReturn:
     """A slip of the fingers gets the name that was meant."""
     if name.startswith("_"):
         raise AttributeError(name)
-    spellings = {it.lower().replace("_", ""): it for it in sorted(known) if not it.startswith("_")}
+    spellings = {_bare(ours): ours for ours in sorted(known) if not ours.startswith("_")}
     spellings |= {other: ours for other, ours in _ELSEWHERE.items() if ours in spellings.values()}
-    bare = name.lower().replace("_", "")
-    close = difflib.get_close_matches(bare, spellings, n=1, cutoff=0.8)
-    if close and not any(re.search(pattern, bare) for pattern in _INSTEAD):
-        raise NotEmulatedError(
-            Lacking.MISSPELT(what=f"{owner}.{name}", name=f"{owner}.{spellings[close[0]]}")
+    close = difflib.get_close_matches(_bare(name), spellings, n=1, cutoff=0.8)
+    if not close or _instead(name) or f"_{name}" in known:
+        not_emulated(f"{owner}.{name}")
+    raise NotEmulatedError(
+        Message(
+            "{what} is not emulated, or does not exist. Did you mean {name}?",
+            what=Name(f"{owner}.{name}"),
+            name=Name(f"{owner}.{spellings[close[0]]}"),
         )
-    not_emulated(f"{owner}.{name}")
+    )
+
+
+def _bare(name: str) -> str:
+    return name.lower().replace("_", "")
+
+
+def _instead(name: str) -> str:
+    return next((words for pattern, words in _INSTEAD.items() if re.search(pattern, _bare(name))), "")
 
 
 class PyascClass:

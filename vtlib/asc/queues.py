@@ -1,39 +1,42 @@
 """The queues, which are two flags for each buffer; and TBuf, which has none."""
 
-from __future__ import annotations
-
 from collections import deque
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import NamedTuple, NoReturn
 
-from vtlib.asc.buffers import memory_at, new_buffer
-from vtlib.asc.calls import enter, expect, integer, state
-from vtlib.asc.enums import TPosition
-from vtlib.asc.events import EventIds
+from vtlib.asc import events
+from vtlib.asc.calls import call, form_of
+from vtlib.asc.enums import TPosition, memory_at
 from vtlib.asc.lacking import PyascClass, not_emulated
-from vtlib.asc.tensors import LocalTensor, name_of
-from vtlib.emulator.core import Core
+from vtlib.asc.marks import Unemulated
+from vtlib.asc.operands import new_buffer
+from vtlib.asc.tensors import LocalTensor
 from vtlib.emulator.instruction import ALLOCATE, BARRIER, Flag
 from vtlib.emulator.memory import Buffer, Declaration
+from vtlib.emulator.serving import complain, fault, this_core
 from vtlib.emulator.source import Source
-from vtlib.hardware import DTypeLike, Pipe, as_dtype
+from vtlib.hardware import ONLY_2201, DType, Pipe
 from vtlib.hardware.pipes import FIX, MTE1, MTE2, MTE3, M, V
-from vtlib.messages import tr
-from vtlib.messages.findings import OutOfBounds, QueueMisuse
-from vtlib.messages.message import Name
+from vtlib.messages import Message, tr
 
-_GM, _VECIN, _VECOUT, _VECCALC, _A1, _B1, _A2, _B2, _CO1, _C1, _C2 = TPosition
-# By (src, dst): where the buffers lie, the pipe that fills one, and the pipe that empties it.
-_BINDINGS: dict[tuple[TPosition, TPosition], tuple[TPosition, Pipe, Pipe]] = {
-    (_GM, _VECIN): (_VECIN, MTE2, V),
-    (_VECOUT, _GM): (_VECOUT, V, MTE3),
-    (_VECCALC, _VECCALC): (_VECCALC, V, V),
-    **{(_GM, it): (it, MTE2, MTE1) for it in (_A1, _B1, _C1)},
-    **{(src, dst): (dst, MTE1, M) for src, dst in ((_A1, _A2), (_B1, _B2), (_C1, _C2))},
-    (_CO1, _GM): (_CO1, M, FIX),
+
+class Binding(NamedTuple):
+    position: TPosition  # where the buffers lie
+    producer: Pipe
+    consumer: Pipe
+
+
+_BINDINGS = {  # by the positions that the data come from and go to
+    ("GM", "VECIN"): Binding(TPosition.VECIN, MTE2, V),
+    ("VECOUT", "GM"): Binding(TPosition.VECOUT, V, MTE3),
+    ("VECCALC", "VECCALC"): Binding(TPosition.VECCALC, V, V),
+    **{("GM", f"{side}1"): Binding(TPosition[f"{side}1"], MTE2, MTE1) for side in "ABC"},
+    **{(f"{side}1", f"{side}2"): Binding(TPosition[f"{side}2"], MTE1, M) for side in "ABC"},
+    ("CO1", "GM"): Binding(TPosition.CO1, M, FIX),
 }
-_PLAIN = {binding[0]: binding for binding in _BINDINGS.values()}
-_BINDINGS |= dict.fromkeys([(_VECIN, _VECOUT), (_VECOUT, _VECIN)], (_VECIN, MTE2, MTE3))
+_PLAIN = {binding.position: binding for binding in _BINDINGS.values()}
+_BINDINGS["VECIN", "VECOUT"] = _BINDINGS["VECOUT", "VECIN"] = Binding(TPosition.VECIN, MTE2, MTE3)
+_VECTOR_QUEUES_USE_FLAGS = ONLY_2201  # or else mutexes, which take no event id
 
 
 @dataclass(eq=False, slots=True)
@@ -44,84 +47,138 @@ class Slot:
     allocated_at: Source | None = None
     flag: Flag | None = None  # set by enque or free_tensor, and not yet waited for
 
+    def wait(self) -> None:
+        if self.flag:
+            events.wait(self.flag)
+            self.flag = None
 
-class TQueBind(PyascClass):
+    def signal(self, source: Pipe, target: Pipe) -> None:
+        core = this_core()
+        if source is not target:
+            is_pooled = self.declaration.memory.on_cube or _VECTOR_QUEUES_USE_FLAGS.on(core.chip)
+            self.flag = events.set_free(source, target, self.name, is_pooled)
+        elif not core.trace.orders_v:
+            core.issue(BARRIER, V, V)
+
+
+class BufferOwner(PyascClass):
+    """What `init_buffer` gives buffers to."""
+
+    def __init__(self, binding: Binding) -> None:
+        self.binding = binding
+        self.name = tr("the queue")
+        self.slots: list[Slot] = []
+        self.turns = 0  # of the slots, at being allocated
+
+    def drain(self) -> None:
+        for slot in self.slots:
+            if not slot.lease:
+                slot.wait()
+
+
+class TQueBind(BufferOwner):
     """A queue between two positions. `depth` is how many tensors may be enqueued at once."""
 
+    @call()
     def __init__(
-        self, src: TPosition = _VECIN, dst: TPosition = _VECIN, depth: int = 0, mask: int = 0
+        self,
+        src: TPosition = TPosition.VECIN,
+        dst: TPosition = TPosition.VECIN,
+        depth: int = 0,
+        mask: Unemulated[int] = 0,
     ) -> None:
-        binding = _BINDINGS.get((expect("src", src, TPosition), expect("dst", dst, TPosition)))
-        if binding is None or mask:
-            not_emulated(f"TQueBind({src.name}, {dst.name}{', mask=...' * bool(mask)})")
-        enter("asc.TQueBind")
-        self._bind(binding, depth)
+        self._bind(
+            _BINDINGS.get((src.name, dst.name)) or not_emulated(f"TQueBind({src.name}, {dst.name})"), depth
+        )
 
-    def _bind(self, binding: tuple[TPosition, Pipe, Pipe], depth: int) -> None:
-        self._position, self._producer, self._consumer = binding
-        self._depth = integer("depth", depth)  # 0 is for the in-place forms, which need no depth
-        self._name = tr("the queue")
-        self._slots: list[Slot] = []
-        self._turn = 0
+    def _bind(self, binding: Binding, depth: int) -> None:
+        super().__init__(binding)
+        self._depth = depth  # 0 is for the in-place forms, which need no depth
         self._queued: deque[Slot] = deque()
+        self._has_freed = False
 
-    def alloc_tensor(self, dtype: DTypeLike | LocalTensor) -> LocalTensor:
-        """The next free buffer, once its last reader is done with it. Its contents are arbitrary."""
-        core, slots = enter("alloc_tensor"), self._slots
-        for _ in slots:
-            slot = slots[self._turn]
-            self._turn = (self._turn + 1) % len(slots)
+    @call()
+    def alloc_tensor(self, dtype: DType) -> LocalTensor:
+        """The next free buffer, once its last reader is done with it. Of several, its contents are arbitrary."""
+        for _ in self.slots:
+            slot = self.slots[self.turns % len(self.slots)]
+            self.turns += 1
             if not slot.lease:
                 break
         else:
-            self._no_free_buffer(core)
-        self._wait(core, slot)
+            self._no_free_buffer()
+        core = this_core()
+        slot.wait()
         home = slot.declaration
-        slot.lease, slot.allocated_at = new_buffer(core, home, home.start, home.stop), core.source
-        core.issue(ALLOCATE, self._producer, slot.lease)
+        slot.lease = new_buffer(home, home.start, home.stop)
+        slot.lease.keeps_bytes = len(self.slots) == 1 < self.turns
+        slot.allocated_at = core.source
+        core.issue(ALLOCATE, self.binding.producer, slot.lease)
         return _tensor_on(slot.lease, dtype)
 
-    def enque(self, tensor: LocalTensor, *positions: object) -> None:
+    @form_of(alloc_tensor)
+    def _alloc_in_place(self, tensor: LocalTensor) -> LocalTensor:
+        fresh = self.alloc_tensor(tensor.dtype)
+        return tensor.point_to(fresh.buffer, tensor.dtype, fresh.start)
+
+    @call(cpp="EnQue")
+    def enque(
+        self, tensor: LocalTensor, src_user_pos: Unemulated[object] = None, dst_user_pos: object = None
+    ) -> None:
         """Hand a filled tensor on: it sets the flag that `deque` waits for."""
-        core = enter("enque")
-        if positions:
-            not_emulated("enque(tensor, src_user_pos, dst_user_pos)")
-        if not (slot := self._slot_of(core, "enque", tensor)):
+        if not (slot := self._slot_of(tensor)):
             return
         if slot in self._queued:
-            core.complain(QueueMisuse.ENQUEUED_TWICE(name=name_of(core, tensor._buffer), queue=self._name))
-            return
+            return complain(
+                "queue-misuse",
+                "{name} is enqueued at {here} while it is still in {queue}.",
+                name=tensor.name,
+                queue=self.name,
+            )
         if not self.vacant_in_que():
-            core.complain(QueueMisuse.FULL(name=self._name, depth=self._depth))
+            complain(
+                "queue-misuse",
+                "{name} is full at the {call} at {here}: its depth is {depth}. Depth is how many tensors wait between "
+                "{api[enque]} and {api[deque]}, not the number of buffers. Deque first, or raise the depth.",
+                name=self.name,
+                depth=self._depth,
+            )
         self._queued.append(slot)
-        self._set(core, slot, self._producer, self._consumer)
+        slot.signal(self.binding.producer, self.binding.consumer)
 
-    def deque(self, dtype: DTypeLike | LocalTensor, *positions: object) -> LocalTensor:
+    @call(cpp="DeQue")
+    def deque(
+        self, dtype: DType, src_user_pos: Unemulated[object] = None, dst_user_pos: object = None
+    ) -> LocalTensor:
         """The tensor that was enqueued first, once it is filled."""
-        core = enter("deque")
-        if positions:
-            not_emulated("deque(dtype, src_user_pos, dst_user_pos)")
-        if not self._queued:
-            core.fault(QueueMisuse.EMPTY(name=self._name))
-        named = (it for it in self._queued if isinstance(dtype, LocalTensor) and it.lease is dtype._buffer)
-        self._queued.remove(slot := next(named, self._queued[0]))
-        self._wait(core, slot)
-        assert slot.lease
-        return _tensor_on(slot.lease, dtype)
+        return _tensor_on(self._next_filled(), dtype)
 
+    @form_of(deque)
+    def _deque_in_place(self, tensor: LocalTensor) -> LocalTensor:
+        lease = self._next_filled(tensor.buffer)
+        return tensor.point_to(lease, tensor.dtype, lease.start)
+
+    @call()
     def free_tensor(self, tensor: LocalTensor) -> None:
         """Give the buffer back: it sets the flag that the buffer's next `alloc_tensor` waits for."""
-        core = enter("free_tensor")
-        if not (slot := self._slot_of(core, "free_tensor", tensor)):
+        if not (slot := self._slot_of(tensor)):
             return
         if slot in self._queued:
-            core.fault(QueueMisuse.FREED_IN_QUEUE(name=name_of(core, tensor._buffer), queue=self._name))
-        tensor._buffer.freed_at, slot.lease = core.source, None
-        self._set(core, slot, self._consumer, self._producer)
+            fault(
+                "queue-misuse",
+                "{name} is freed at {here} while it is still in {queue}. Deque it first.",
+                name=tensor.name,
+                queue=self.name,
+            )
+        tensor.buffer.freed_at = this_core().source
+        slot.lease = None
+        self._has_freed = True
+        slot.signal(self.binding.consumer, self.binding.producer)
 
+    @call()
     def free_all_event(self) -> None:
         """Wait for the flags of the freed buffers, which gives their event ids back."""
-        self._drain(enter("free_all_event"))
+        self.drain()
 
     def get_tensor_count_in_que(self) -> int:
         return len(self._queued)
@@ -130,91 +187,120 @@ class TQueBind(PyascClass):
         return bool(self._queued)
 
     def vacant_in_que(self) -> bool:
-        return len(self._queued) < (self._depth or len(self._slots))
+        return len(self._queued) < (self._depth or len(self.slots))
 
     def has_idle_buffer(self) -> bool:
-        return any(not slot.lease for slot in self._slots)
+        return any(not slot.lease for slot in self.slots)
 
-    def _set(self, core: Core, slot: Slot, source: Pipe, target: Pipe) -> None:
-        if source is not target:
-            is_pooled = core.chip.arch == 2201 or slot.declaration.memory.on_cube  # the rest use mutexes
-            slot.flag = state(core, EventIds).set(core, source, target, slot.name, is_pooled)
-        elif not core.trace.orders_v:
-            core.issue(BARRIER, V, V)
+    def _next_filled(self, wanted: Buffer | None = None) -> Buffer:
+        if not self._queued:
+            fault(
+                "queue-misuse",
+                "{name} is empty at the {call} at {here}, and {call} does not wait. Enque a tensor first.",
+                name=self.name,
+            )
+        slot = next((slot for slot in self._queued if slot.lease is wanted), self._queued[0])
+        self._queued.remove(slot)
+        slot.wait()
+        assert slot.lease
+        return slot.lease
 
-    def _wait(self, core: Core, slot: Slot) -> None:
-        if slot.flag:
-            state(core, EventIds).wait(core, slot.flag)
-            slot.flag = None
-
-    def _drain(self, core: Core) -> None:
-        for slot in self._slots:
-            if not slot.lease:
-                self._wait(core, slot)
-
-    def _slot_of(self, core: Core, call: str, tensor: LocalTensor) -> Slot | None:
-        buffer = expect("tensor", tensor, LocalTensor, owner=call)._buffer
-        for slot in self._slots:
-            if slot.lease is buffer:
+    def _slot_of(self, tensor: LocalTensor) -> Slot | None:
+        for slot in self.slots:
+            if slot.lease is tensor.buffer:
                 return slot
-        facts: dict[str, Any] = {"name": name_of(core, buffer), "call": Name(call)}
-        if not buffer.freed_at:
-            owner = buffer.declaration.owner or QueueMisuse.NO_QUEUE()
-            core.fault(QueueMisuse.FOREIGN(**facts, queue=self._name, owner=owner))
-        core.complain(QueueMisuse.FREED_TWICE(**facts, freed_at=buffer.freed_at), None, buffer.freed_at)
+        if not tensor.buffer.freed_at:
+            fault(
+                "queue-misuse",
+                "{name} is given to {queue}'s {call} at {here}, and it belongs to {owner}.",
+                name=tensor.name,
+                queue=self.name,
+                owner=tensor.buffer.declaration.owner or tr("no queue"),
+            )
+        complain(
+            "queue-misuse",
+            "{name} is given to {call} at {here}, and was freed already ({freed_at}). Free each tensor once, "
+            "last of all.",
+            name=tensor.name,
+            freed_at=tensor.buffer.freed_at,
+        )
         return None
 
-    def _no_free_buffer(self, core: Core) -> NoReturn:
-        if not self._slots:
-            core.fault(QueueMisuse.NO_BUFFERS())
-        holders = {slot.allocated_at: None for slot in self._slots if slot.allocated_at}
-        lines = ", ".join(it.worded(core.front.cpp) for it in holders)
-        core.fault(
-            QueueMisuse.NO_FREE_BUFFER(name=self._name, count=len(self._slots), holders=lines), None, *holders
+    def _no_free_buffer(self) -> NoReturn:
+        if not self.slots:
+            fault(
+                "queue-misuse",
+                "the queue has no buffers at the {call} at {here}: call {api[pipe.init_buffer]} for it first.",
+            )
+        holders = [*dict.fromkeys(slot.allocated_at for slot in self.slots)]
+        is_forgotten = (
+            this_core().source in holders and not self._has_freed
+        )  # more buffers would only put it off
+        fault(
+            "queue-misuse",
+            "{name} has no free buffer for the {call} at {here}: it has {count}, and what was allocated at {holders} "
+            "is never freed, so the chip would spin for ever. {mend}",
+            name=self.name,
+            count=len(self.slots),
+            holders=", ".join(map(str, holders)),
+            lines=holders,
+            mend=Message(
+                "Call {api[free_tensor]} after a tensor's last use."
+                if is_forgotten
+                else "Call {api[free_tensor]} after a tensor's last use, or give the queue more buffers."
+            ),
         )
 
 
-def _tensor_on(lease: Buffer, dtype: DTypeLike | LocalTensor) -> LocalTensor:
-    """A new tensor of a dtype; or, in the in-place forms, the given one."""
-    if isinstance(dtype, LocalTensor):
-        tensor = dtype._become(lease, dtype.dtype, lease.start)
-    else:
-        tensor = LocalTensor._view(lease, as_dtype(dtype), lease.start)
-    lease.declaration.dtype = tensor.dtype
-    return tensor
+def _tensor_on(lease: Buffer, dtype: DType) -> LocalTensor:
+    lease.declaration.dtype = dtype
+    return LocalTensor.of(lease, dtype, lease.start)
 
 
 class TQue(TQueBind):
     """A queue at one position, which decides the two pipes that its flags join."""
 
-    def __init__(self, pos: TPosition = _VECIN, depth: int = 1) -> None:
-        memory_at(enter("asc.TQue"), expect("pos", pos, TPosition, "TQue(pos, depth)"))
+    @call()
+    def __init__(self, pos: TPosition = TPosition.VECIN, depth: int = 1) -> None:
+        memory_at(pos)
         self._bind(_PLAIN[pos], depth)
 
 
-class TBuf(PyascClass):
+class TBuf(BufferOwner):
     """One buffer of scratch, with no flags."""
 
+    @call()
     def __init__(self, pos: TPosition) -> None:
-        memory_at(enter("asc.TBuf"), expect("pos", pos, TPosition))
-        self._position = pos
-        self._slots: list[Slot] = []
+        super().__init__(Binding(pos, V, V))
 
-    def get(self, dtype: DTypeLike, len: int | None = None) -> LocalTensor:
+    @call()
+    def get(self, dtype: DType, len: int | None = None) -> LocalTensor:
         """The buffer as a tensor, or its first `len` elements. Every call gives the same bytes."""
-        return self._part(enter("get"), dtype, len, 0)
+        return self._part(dtype, len, 0)
 
-    def get_with_offset(self, size: int, buf_offset: int, dtype: DTypeLike) -> LocalTensor:
+    @call()
+    def get_with_offset(self, size: int, buf_offset: int, dtype: DType) -> LocalTensor:
         """`size` elements, from `buf_offset` bytes on."""
-        return self._part(enter("get_with_offset"), dtype, size, integer("buf_offset", buf_offset))
+        return self._part(dtype, size, buf_offset)
 
-    def _part(self, core: Core, spelling: DTypeLike, length: int | None, offset_bytes: int) -> LocalTensor:
-        if not self._slots:
-            core.fault(QueueMisuse.NO_TBUF())
-        home = self._slots[0].declaration
-        home.dtype, start = as_dtype(spelling), home.start + offset_bytes
-        stop = home.stop if length is None else start + integer("len", length) * home.dtype.size_bytes
+    def _part(self, dtype: DType, length: int | None, offset_bytes: int) -> LocalTensor:
+        if not self.slots:
+            fault(
+                "queue-misuse",
+                "the TBuf has no buffer at the {api[get]} at {here}: call {api[pipe.init_buffer]} for it first.",
+            )
+        home = self.slots[0].declaration
+        start = home.start + offset_bytes
+        stop = home.stop if length is None else start + length * dtype.size_bytes
         if stop > home.stop:
-            size = {"size": home.stop - start, "source": home.source}
-            core.fault(OutOfBounds.GET_TOO_MUCH(name=home.owner, length=length, dtype=home.dtype, **size))
-        return LocalTensor._view(new_buffer(core, home, start, stop), home.dtype, start)
+            fault(
+                "out-of-bounds",
+                "{api[get]} ({here}) asks {name} for {length} {dtype}, and it has {size} B. "
+                "{api[init_buffer]} ({source}) takes bytes, and {api[get]} elements.",
+                name=home.owner,
+                length=length,
+                dtype=dtype,
+                size=home.stop - start,
+                source=home.source,
+            )
+        return _tensor_on(new_buffer(home, start, stop), dtype)

@@ -3,40 +3,25 @@
 import operator
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
-from vtlib.asc.calls import describe, enter, part
-from vtlib.asc.lacking import NotEmulatedError, PyascClass, no_such_name
+from vtlib.asc.lacking import PyascClass, no_such_name, not_emulated
+from vtlib.asc.operands import describe
 from vtlib.emulator.checks.unwritten import Origin
-from vtlib.emulator.core import Core
 from vtlib.emulator.instruction import Instruction
-from vtlib.emulator.launch import running_core
+from vtlib.emulator.serving import complain, this_core
 from vtlib.hardware import DType, DTypeLike, as_dtype
-from vtlib.messages.findings import Unsupported
-from vtlib.messages.refusals import Calling, Lacking
+from vtlib.messages import tr
 
 _ARITHMETIC = "add sub mul truediv floordiv mod pow and_ or_ xor lshift rshift"
-_PYASC_METHODS = (
-    "cast",
-    "ceildiv",
-    "dtype",
-    "logical_and",
-    "logical_or",
-    "unwrap",
-    "bitwidth",
-    "is_numeric",
-    "is_void",
-    "kind",
-)
+_PYASC_METHODS = "cast ceildiv dtype logical_and logical_or unwrap bitwidth is_numeric is_void kind"
 
 
-def as_element(name: str, value: Any, dtype: DType, owner: str = "") -> np.generic:
-    """`value` converted as C converts it."""
-    if not isinstance(value, Real | np.generic):
-        raise TypeError(Calling.NOT_A_NUMBER(name=part(owner, name), given=describe(value)))
+def as_element(value: Any, dtype: DType) -> np.generic:
+    """A number converted as C converts it."""
     element: np.generic = np.array(value).astype(dtype.numpy)[()]  # type: ignore[assignment]
     return element
 
@@ -49,10 +34,10 @@ class Scalar:
     __array_priority__ = 100  # so that NumPy's scalars leave mixed arithmetic to this class
 
     def cast(self, dtype: DTypeLike) -> Any:
-        return scalar(as_element("the value", self, as_dtype(dtype)), as_dtype(dtype), self.origin)
+        return scalar(as_element(self, as_dtype(dtype)), as_dtype(dtype), self.origin)
 
     def __repr__(self) -> str:
-        return str(as_element("the value", self, self.dtype))
+        return str(as_element(self, self.dtype))
 
     __str__ = __repr__
 
@@ -67,29 +52,36 @@ class _Float(Scalar, float):
 
 def scalar(value: Any, dtype: DType, origin: Origin | None) -> Any:
     number = _Float(value) if dtype.is_float() else _Int(value)
-    number.dtype, number.origin = dtype, origin
+    number.dtype = dtype
+    number.origin = origin
     return number
 
 
-def note_scalar(core: Core, instruction: Instruction, value: object) -> None:
+def note_scalar(instruction: Instruction, value: object) -> None:
     if isinstance(value, Scalar) and value.origin:
-        core.unwritten.scalars[instruction] = value.origin
+        this_core().unwritten.scalars[instruction] = value.origin
 
 
 def _operator(function: Callable[..., Any], reflected: bool = False) -> Callable[..., Any]:
     def method(*operands: Any) -> Any:
-        if not all(isinstance(it, Real | np.generic) for it in operands):
+        if not all(isinstance(operand, Real | np.generic) for operand in operands):
             return NotImplemented
-        ours = [it for it in operands if isinstance(it, Scalar)]
-        half = next((it.dtype for it in ours if it.dtype in (DType.FLOAT16, DType.BFLOAT16)), None)
-        if half and running_core.get():
-            enter("").complain(Unsupported.HALF_SCALAR(dtype=half))
-        plain = [int(it) if isinstance(it, int | np.integer) else np.float32(it) for it in operands]
+        ours = [operand for operand in operands if isinstance(operand, Scalar)]
+        halves = [number.dtype for number in ours if number.dtype in (DType.FLOAT16, DType.BFLOAT16)]
+        if halves and (core := this_core()):
+            core.source = core.context.front.here()
+            complain(
+                "unsupported",
+                "the scalar unit cannot compute with {dtype} ({here}), and the vendor's compiler rejects it. "
+                "Convert first, with {api[.cast(asc.float32)]}.",
+                dtype=halves[0],
+            )
+        plain = [int(number) if isinstance(number, Integral) else np.float32(number) for number in operands]
         result = function(*(plain[::-1] if reflected else plain))
         if isinstance(result, bool | np.bool_):
             return bool(result)
         dtype = ours[0].dtype if isinstance(result, int) else DType.FLOAT32
-        return scalar(result, dtype, next((it.origin for it in ours if it.origin), None))
+        return scalar(result, dtype, next((number.origin for number in ours if number.origin), None))
 
     return method
 
@@ -109,14 +101,11 @@ def lacking_on_values() -> Iterator[None]:
     try:
         yield
     except AttributeError as error:
-        if isinstance(error.obj, Real | np.generic | DType) and error.name in _PYASC_METHODS:
-            what = Lacking.METHOD_ON(name=error.name, value=describe(error.obj))
-            raise NotEmulatedError(Lacking.NOT_EMULATED(what=what)).with_traceback(
-                error.__traceback__
-            ) from None
-        if isinstance(error.obj, PyascClass) and error.name and type(error) is AttributeError:
-            try:  # not in a __getattr__, which would slow every attribute of every tensor
+        try:  # not in a __getattr__, which would slow every attribute of every tensor
+            if isinstance(error.obj, Real | np.generic | DType) and error.name in _PYASC_METHODS.split():
+                not_emulated(tr("`.{name}` on {value}", name=error.name, value=describe(error.obj)))
+            if isinstance(error.obj, PyascClass) and error.name and type(error) is AttributeError:
                 no_such_name(type(error.obj).__name__, error.name, dir(type(error.obj)))
-            except AttributeError as refusal:
-                raise refusal.with_traceback(error.__traceback__) from None
+        except AttributeError as refusal:
+            raise refusal.with_traceback(error.__traceback__) from None
         raise

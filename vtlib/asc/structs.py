@@ -9,7 +9,7 @@ import numpy as np
 
 from vtlib.asc.scalars import as_element
 from vtlib.hardware import DTypeLike, as_dtype, whole_number
-from vtlib.messages.refusals import Launching
+from vtlib.messages import tr
 
 
 @dataclass
@@ -41,16 +41,20 @@ class Struct:
 
     def __init_subclass__(cls, pack: int = 8) -> None:
         cls.struct_fields = {
-            name: it for name, it in vars(cls).items() if isinstance(it, Field | StructField)
+            name: field for name, field in vars(cls).items() if isinstance(field, Field | StructField)
         }
 
     def __init__(self, **fields: Any) -> None:
-        for name, it in self.struct_fields.items():
-            if name not in fields and it.default is None and isinstance(it, Field):
-                raise TypeError(Launching.FIELD_MISSING(struct=type(self).__name__, name=name))
+        for name, field in self.struct_fields.items():
+            if name not in fields and field.default is None and isinstance(field, Field):
+                raise TypeError(
+                    tr("{struct} needs a value for {name}", struct=type(self).__name__, name=name)
+                )
             if name not in fields:
                 fields[name] = (
-                    it.struct_cls() if isinstance(it, StructField) and not it.default else it.default
+                    field.struct_cls()
+                    if isinstance(field, StructField) and not field.default
+                    else field.default
                 )
         for name, value in fields.items():
             setattr(self, name, value)
@@ -59,9 +63,16 @@ class Struct:
         field = self.struct_fields.get(name)
         if field is None:
             known = ", ".join(self.struct_fields)
-            raise TypeError(Launching.NO_SUCH_FIELD(struct=type(self).__name__, name=name, fields=known))
+            raise TypeError(
+                tr(
+                    "{struct} has no field {name}; it has {fields}",
+                    struct=type(self).__name__,
+                    name=name,
+                    fields=known,
+                )
+            )
         if isinstance(field, Field) and (dtype := as_dtype(field.dtype)).is_float():
-            value = float(as_element(name, value, dtype))
+            value = float(as_element(float(value), dtype))
         elif isinstance(field, Field):
             value = whole_number(name, value, least=np.iinfo(dtype.numpy).min, most=np.iinfo(dtype.numpy).max)
         super().__setattr__(name, value)
@@ -77,17 +88,19 @@ class Struct:
         parts = cls.struct_fields.items()
         return np.dtype(
             [
-                (name, as_dtype(it.dtype).numpy if isinstance(it, Field) else it.struct_cls._layout())
-                for name, it in parts
+                (
+                    name,
+                    as_dtype(field.dtype).numpy if isinstance(field, Field) else field.struct_cls._layout(),
+                )
+                for name, field in parts
             ],
             align=True,
         )
 
     def _values(self) -> tuple[Any, ...]:
         values = (getattr(self, name) for name in self.struct_fields)
-        return tuple(it._values() if isinstance(it, Struct) else it for it in values)
+        return tuple(value._values() if isinstance(value, Struct) else value for value in values)
 
     def __repr__(self) -> str:
-        return (
-            f"{type(self).__name__}({', '.join(f'{it}={getattr(self, it)!r}' for it in self.struct_fields)})"
-        )
+        fields = (f"{name}={getattr(self, name)!r}" for name in self.struct_fields)
+        return f"{type(self).__name__}({', '.join(fields)})"

@@ -1,66 +1,70 @@
 """Order within a core: flags, barriers, and the scalar unit's cache."""
 
 from functools import lru_cache
-from typing import Any
 
-from vtlib.asc.calls import enter, expect, integer
+from vtlib.asc.calls import call, form_of
 from vtlib.asc.enums import CacheLine, DcciDst, HardEvent, MemDsbT, PipeID
-from vtlib.asc.tensors import GlobalTensor, Tensor
+from vtlib.asc.marks import Static, T
+from vtlib.asc.operands import View
 from vtlib.emulator.instruction import BARRIER, SET_FLAG, WAIT_FLAG, Flag
 from vtlib.emulator.moves import CLEAN_CACHE, DRAIN_CACHE
+from vtlib.emulator.registers import ALL_LANES
+from vtlib.emulator.serving import complain, this_core
 from vtlib.hardware.pipes import S
 from vtlib.hardware.sizes import CACHE_LINE_BYTES
-from vtlib.messages.findings import Unsupported
+
+FRESH_STATE = {"mask": ALL_LANES, "counts": False, "atomic": ""}
+_flag = lru_cache(maxsize=1024)(Flag)  # a long trace has many calls on few flags
 
 
-def set_flag(event: Any, event_id: int = 0) -> None:
+@call(leaves=FRESH_STATE)
+def init_soc_state() -> None:
+    """Reset the mask, its mode and the atomics, which a core has as the kernel before left them."""
+
+
+@call()
+def set_flag(event: Static[HardEvent], event_id: int = 0) -> None:
     """Raise a flag once all that the event's first pipe was given so far has ended."""
-    flag = _flag(event, event_id)
-    enter("asc.set_flag").issue(SET_FLAG, flag.source, flag)
+    flag = _flag(*event._value_, event_id)
+    this_core().issue(SET_FLAG, flag.source, flag)
 
 
-def wait_flag(event: Any, event_id: int = 0) -> None:
+@call()
+def wait_flag(event: Static[HardEvent], event_id: int = 0) -> None:
     """Hold the event's second pipe until the flag is up, and lower it."""
-    flag = _flag(event, event_id)
-    enter("asc.wait_flag").issue(WAIT_FLAG, flag.target, flag)
+    flag = _flag(*event._value_, event_id)
+    this_core().issue(WAIT_FLAG, flag.target, flag)
 
 
-@lru_cache(maxsize=1024, typed=True)
-def _flag(event: Any, event_id: int) -> Flag:
-    source, target = expect("event", event, HardEvent, "set_flag(event, event_id)")._value_
-    return Flag(source, target, integer("event_id", event_id))
-
-
-def pipe_barrier(pipe: PipeID) -> None:
+@call()
+def pipe_barrier(pipe: Static[PipeID]) -> None:
     """Order one pipe against itself; with `PIPE_ALL`, wait for everything issued so far."""
-    core = enter("asc.pipe_barrier")
-    target = expect("pipe", pipe, PipeID).value
-    if target is None:
-        core.barrier_all()
-    elif target is S:
-        core.complain(Unsupported.BARRIER_ON_S())
+    if pipe.value is None:
+        this_core().barrier_all()
+    elif pipe.value is S:
+        complain(
+            "unsupported",
+            "{api[pipe_barrier(PIPE_S)]} ({here}) is rejected: scalar code runs in order anyway. Remove it.",
+        )
     else:
-        core.issue(BARRIER, target, target)
+        this_core().issue(BARRIER, pipe.value, pipe.value)
 
 
-def data_cache_clean_and_invalid(
-    entire_type: CacheLine, dcci_dst: DcciDst | Tensor = DcciDst.CACHELINE_OUT, dst: Tensor | None = None
-) -> None:
+@call()
+def data_cache_clean_and_invalid(entire_type: Static[CacheLine], dst: View[T]) -> None:
     """Start writing back, and forget, the cached line where `dst` starts; or the whole cache."""
-    core = enter("asc.data_cache_clean_and_invalid")
-    if isinstance(dcci_dst, Tensor):
-        dst = dcci_dst
-        dcci_dst = DcciDst.CACHELINE_OUT
-    signature = "data_cache_clean_and_invalid(entire_type, dcci_dst, dst)"
-    is_entire = expect("entire_type", entire_type, CacheLine, signature) is CacheLine.ENTIRE_DATA_CACHE
-    if expect("dcci_dst", dcci_dst, DcciDst, signature) in (DcciDst.CACHELINE_OUT, DcciDst.CACHELINE_ALL):
-        tensor = expect("dst", dst, GlobalTensor, signature)
-        line = (tensor._buffer.memory, tensor._start - tensor._start % CACHE_LINE_BYTES)
-        core.issue(CLEAN_CACHE, S, None if is_entire else line)
+    _clean(entire_type, DcciDst.CACHELINE_OUT, dst)
 
 
-def data_sync_barrier(arg0: MemDsbT = MemDsbT.ALL) -> None:
+@form_of(data_cache_clean_and_invalid)
+def _clean(entire_type: Static[CacheLine], dcci_dst: Static[DcciDst], dst: View[T]) -> None:
+    if dcci_dst in (DcciDst.CACHELINE_OUT, DcciDst.CACHELINE_ALL):
+        line = (dst.memory, dst.start - dst.start % CACHE_LINE_BYTES)
+        this_core().issue(CLEAN_CACHE, S, None if entire_type is CacheLine.ENTIRE_DATA_CACHE else line)
+
+
+@call()
+def data_sync_barrier(arg0: Static[MemDsbT] = MemDsbT.ALL) -> None:
     """Wait until the scalar unit's accesses, and the cleaning of its cache, have ended."""
-    core = enter("asc.data_sync_barrier")
-    if expect("arg0", arg0, MemDsbT) in (MemDsbT.ALL, MemDsbT.DDR):
-        core.issue(DRAIN_CACHE, S, None)
+    if arg0 in (MemDsbT.ALL, MemDsbT.DDR):
+        this_core().issue(DRAIN_CACHE, S, None)

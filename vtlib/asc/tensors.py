@@ -1,91 +1,75 @@
-"""Addresses and tensors: views of a buffer, which check every access that is made through them."""
-
-from __future__ import annotations
+"""The tensors that a kernel makes, with the vendor's methods."""
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, NoReturn, Self
+from typing import Annotated, Any, NoReturn, Self, TypeAlias
 
-from vtlib.asc.buffers import declare, memory_at, new_buffer, require_writable, vet
-from vtlib.asc.calls import describe, enter, expect, integer, part
-from vtlib.asc.enums import CacheMode, CacheRwMode, Hardware, TPosition
+from vtlib.asc.calls import call
+from vtlib.asc.enums import CacheMode, CacheRwMode, Hardware, TPosition, memory_at
 from vtlib.asc.lacking import PyascClass
+from vtlib.asc.marks import Alias
+from vtlib.asc.operands import (
+    NO_ARRAY,
+    GlobalAddress,
+    View,
+    declare,
+    new_buffer,
+    offset_bytes,
+    require_writable,
+)
 from vtlib.asc.scalars import as_element, note_scalar, scalar
-from vtlib.emulator.access import Access, Pattern, flat, strided
-from vtlib.emulator.core import Core
-from vtlib.emulator.memory import Buffer, Declaration, Memory
+from vtlib.emulator.access import Access
+from vtlib.emulator.memory import Buffer
 from vtlib.emulator.moves import GET_VALUE, SET_VALUE
+from vtlib.emulator.serving import fault, this_core
 from vtlib.hardware import DType, DTypeLike, align_up, as_dtype
 from vtlib.hardware.pipes import S
-from vtlib.messages import Message, tr
-from vtlib.messages.findings import OutOfBounds, Unsupported
-from vtlib.messages.refusals import Calling
+from vtlib.messages import tr
 
-_NO_ARRAY = Declaration(Memory("GM", 0, on_chip=False), 0, 0)
-_NOWHERE = Buffer(_NO_ARRAY, _NO_ARRAY.memory, 0, 0, None, None)
+_Index: TypeAlias = Annotated[int, Alias("offset")]
 
 
-class GlobalAddress:
-    """Where an array starts in GM. `x + n` is n elements further on."""
-
-    __slots__ = ("_array", "_start", "dtype")
-
-    def __init__(self, array: Declaration, start: int, dtype: DTypeLike | None = None) -> None:
-        self._array, self._start, self.dtype = array, start, as_dtype(dtype or array.dtype)
-
-    def __add__(self, elements: int) -> GlobalAddress:
-        offset = integer("offset", elements, self._array.name)
-        return GlobalAddress(self._array, self._start + offset * self.dtype.size_bytes, self.dtype)
-
-    __radd__ = __add__
-
-    def __getitem__(self, index: object) -> NoReturn:
-        raise TypeError(Calling.ADDRESS_INDEXED(name=self._array.name))
-
-    def __repr__(self) -> str:
-        return f"{self._array.name} + {(self._start - self._array.start) // self.dtype.size_bytes}"
-
-
-def _no_operator(sign: str, with_tensor: str, with_number: str) -> Callable[..., NoReturn]:
+def _no_operator(sign: str, with_tensor: str, with_number: str = "") -> Callable[..., NoReturn]:
     def refuse(*operands: object) -> NoReturn:
-        example = with_tensor if all(isinstance(it, Tensor) for it in operands) else with_number
-        raise TypeError(Calling.NO_ARITHMETIC(operator=sign, example=example))
+        has_number = not all(isinstance(operand, Tensor) for operand in operands)
+        raise TypeError(
+            tr(
+                "a tensor has no {operator}: a vector call writes into a tensor that you give it, as in {example}",
+                operator=sign,
+                example=with_number if has_number and with_number else with_tensor,
+            )
+        )
 
     return refuse
 
 
-class Tensor(PyascClass):
-    """The elements of a buffer from one byte on."""
-
-    __slots__ = ("_buffer", "_last", "_name", "_start", "dtype")
-
-    def _become(self, buffer: Buffer, dtype: DType, start: int) -> Self:
-        self._buffer, self.dtype, self._start = buffer, dtype, start
-        self._name = "" if buffer.memory.on_chip else buffer.name
-        self._last: Access | None = None  # tile after tile makes the same access, so they share one record
-        return self
-
-    @classmethod
-    def _view(cls, buffer: Buffer, dtype: DType, start: int) -> Self:
-        return object.__new__(cls)._become(buffer, dtype, start)
+class Tensor(View[Any], PyascClass):
+    __slots__ = ()
 
     def __getitem__(self, index: int | slice) -> Self:
         if type(index) is slice:
             if index.stop is not None or index.step is not None:
-                raise ValueError(Calling.NO_SLICE_STOP())
-            index = 0 if index.start is None else index.start
-        offset = index if type(index) is int else integer("offset", index, type(self).__name__)
-        start = self._start + offset * self.dtype.size_bytes
-        return object.__new__(type(self))._become(self._buffer, self.dtype, start)
+                raise ValueError(
+                    tr("a tensor's slice has no stop and no step: write t[i:], and give the call a count")
+                )
+            index = index.start or 0
+        return self.of(self.buffer, self.dtype, self.start + offset_bytes(index, self.dtype))
 
     def __setitem__(self, index: object, value: object) -> NoReturn:
-        raise TypeError(Calling.NO_ASSIGNMENT())
+        raise TypeError(
+            tr("a tensor takes no assignment: use set_value(i, value), asc.duplicate or asc.data_copy")
+        )
 
     def __iter__(self) -> NoReturn:
-        raise TypeError(Calling.NO_ITERATION())
+        raise TypeError(tr("a tensor cannot be iterated: t[i] is a view, and t.get_value(i) an element"))
 
     def __array__(self, *args: object, **kwargs: object) -> NoReturn:
-        raise TypeError(Calling.NO_NUMPY())
+        raise TypeError(
+            tr(
+                "NumPy cannot work on a tensor, whose elements are on the chip. "
+                "Use the vector calls, such as asc.exp(dst, src, count)"
+            )
+        )
 
     __add__ = __radd__ = _no_operator(
         "+", "asc.add(dst, src0, src1, count)", "asc.adds(dst, src, scalar, count)"
@@ -96,94 +80,55 @@ class Tensor(PyascClass):
     __mul__ = __rmul__ = _no_operator(
         "*", "asc.mul(dst, src0, src1, count)", "asc.muls(dst, src, scalar, count)"
     )
-    __truediv__ = __rtruediv__ = _no_operator("/", *["asc.div(dst, src0, src1, count)"] * 2)
-    __pow__ = __rpow__ = _no_operator("**", *["asc.mul(dst, src, src, count)"] * 2)
-    __neg__ = _no_operator("-", *["asc.muls(dst, src, -1, count)"] * 2)
-    __abs__ = _no_operator("abs", *["asc.abs(dst, src, count)"] * 2)
+    __truediv__ = __rtruediv__ = _no_operator("/", "asc.div(dst, src0, src1, count)")
+    __pow__ = __rpow__ = _no_operator("**", "asc.mul(dst, src, src, count)")
+    __neg__ = _no_operator("-", "asc.muls(dst, src, -1, count)")
+    __abs__ = _no_operator("abs", "asc.abs(dst, src, count)")
     __lt__ = __le__ = __gt__ = __ge__ = _no_operator("<", "asc.compare(...)", "asc.compare_scalar(...)")
+
+    def __repr__(self) -> str:
+        place = self.memory.name if self.memory.on_chip else self.buffer.declaration.name
+        return f"{type(self).__name__}({self.get_size()} {self.dtype} from {place} byte {self.start})"
 
     def get_size(self) -> int:
         """The elements from here to the end of the buffer."""
-        return max(0, self._buffer.stop - self._start) // self.dtype.size_bytes
+        return max(0, self.buffer.stop - self.start) // self.dtype.size_bytes
 
     def reinterpret_cast(self, dtype: DTypeLike) -> Self:
         """The same bytes, read as another dtype."""
-        return self._view(self._buffer, as_dtype(dtype), self._start)
+        return self.of(self.buffer, as_dtype(dtype), self.start)
 
-    def __repr__(self) -> str:
-        buffer = self._buffer
-        place = buffer.memory.name if buffer.memory.on_chip else buffer.declaration.name
-        return f"{type(self).__name__}({self.get_size()} {self.dtype} from {place} byte {self._start})"
-
-    def _find_name(self, core: Core) -> str:
-        """The variable that holds this very view, or else the name of its buffer."""
-        buffer, names = self._buffer, core.launch.names
-        self._name = name_of(core, buffer)
-        if buffer.memory.on_chip:
-            key = (core.source, buffer.origin, self._start)
-            if key not in names:
-                names[key] = core.front.variable(lambda it: it is self, in_parameters=False)
-            self._name = names[key] or self._name
-        return self._name
-
-    def _access(
-        self,
-        core: Core,
-        pattern: Pattern,
-        alignment: int = 0,
-        filler_bytes: int = 0,
-        hint: Message | None = None,
-    ) -> Access:
-        buffer, access = self._buffer, self._last
-        if access is None or access.pattern is not pattern:
-            name = self._name or self._find_name(core)
-            access = self._last = Access(name, buffer, self.dtype, self._start, pattern)
-        return vet(core, access, alignment or buffer.memory.alignment_bytes, filler_bytes, hint)
-
-    def _flat(self, core: Core, count: int, alignment: int = 0, hint: Message | None = None) -> Access:
-        return self._access(core, flat(self.dtype.size_bytes, count), alignment, 0, hint)
-
-    def _strided(
-        self,
-        core: Core,
-        shape: tuple[int, ...],
-        strides: tuple[int, ...],
-        alignment: int = 0,
-        filler_bytes: int = 0,
-    ) -> Access:
-        return self._access(core, strided(self.dtype.size_bytes, shape, strides), alignment, filler_bytes)
-
-    def _from(self, core: Core, index: int) -> Self:
-        """A view that goes by this one's name."""
-        view = self[index]
-        view._name = self._name or self._find_name(core)
-        return view
-
-    def _element(self, core: Core, index: int, writing: bool) -> Access:
-        access = self._from(core, integer("the index", index))._flat(core, 1, alignment=1)
-        if access.memory.on_cube:
-            core.fault(Unsupported.SCALAR_REACH(name=access.name, memory=access.memory.name))
-        if core.trace.auto_sync and not core.trace.is_cube and (access.memory.on_chip or not writing):
-            core.sync_scalar(access, writing)
-        return access
-
-    def get_value(self, index: int | None = None, *, offset: int | None = None) -> Any:
+    @call()
+    def get_value(self, index: _Index) -> Any:
         """One element. On a vector core it waits for what writes that element, by the compiler's own sync."""
-        core = enter("get_value")
-        access = self._element(core, index if offset is None else offset, writing=False)  # type: ignore[arg-type]
-        instruction, values = core.issue(GET_VALUE, S, None, (), (access,)), core.peek(access)
+        core = this_core()
+        element = self._element(index, writing=False)
+        instruction = core.issue(GET_VALUE, S, None, (), (element,))
+        values = core.peek(element)
         core.unwritten.follow()
         return scalar(
             0 if values is None else values[0], self.dtype, core.unwritten.scalars.pop(instruction, None)
         )
 
-    def set_value(self, index: int | None = None, value: Any = None, *, offset: int | None = None) -> None:
-        core = enter("set_value")
-        access = self._element(core, index if offset is None else offset, writing=True)  # type: ignore[arg-type]
-        require_writable(access)
-        note_scalar(
-            core, core.issue(SET_VALUE, S, as_element("the value", value, self.dtype), (access,)), value
-        )
+    @call()
+    def set_value(self, index: _Index, value: float) -> None:
+        element = self._element(index, writing=True)
+        require_writable(element)
+        note_scalar(this_core().issue(SET_VALUE, S, as_element(value, self.dtype), (element,)), value)
+
+    def _element(self, index: int, writing: bool) -> Access:
+        core = this_core()
+        element = self.skip(index * self.dtype.size_bytes).flat(1, alignment=1)
+        if self.memory.on_cube:
+            fault(
+                "unsupported",
+                "{name} ({here}) is in {memory}, and scalars reach only UB and GM.",
+                name=self.name,
+                memory=self.memory.name,
+            )
+        if core.trace.auto_sync and not core.trace.is_cube and (self.memory.on_chip or not writing):
+            core.sync_scalar(element, writing)
+        return element
 
 
 class GlobalTensor(Tensor):
@@ -191,31 +136,32 @@ class GlobalTensor(Tensor):
 
     __slots__ = ()
 
+    @call()
     def __init__(self) -> None:
-        enter("asc.GlobalTensor")
-        self._become(_NOWHERE, DType.FLOAT16, 0)
+        self.point_to(Buffer(NO_ARRAY, NO_ARRAY.memory, 0, 0, None, None), DType.FLOAT16, 0)
 
+    @call()
     def set_global_buffer(self, buffer: GlobalAddress, buffer_size: int | None = None) -> None:
         """Start at an address. With `buffer_size`, in elements, going further is out of bounds."""
-        core = enter("set_global_buffer")
-        array = expect("buffer", buffer, GlobalAddress, owner="set_global_buffer")._array
-        start, low, high = buffer._start, array.start, array.stop
-        if buffer_size is not None:
-            declared_bytes = integer("buffer_size", buffer_size) * buffer.dtype.size_bytes
-            low, high = max(low, start), min(high, start + declared_bytes)
-        self._become(new_buffer(core, array, low, high), buffer.dtype, start)
+        array = buffer.array
+        if buffer_size is None:
+            reach = new_buffer(array, array.start, array.stop)
+        else:
+            reach = new_buffer(
+                array, max(array.start, buffer.start), min(array.stop, (buffer + buffer_size).start)
+            )
+        self.point_to(reach, buffer.dtype, buffer.start)
 
+    @call()
     def set_l2_cache_hint(
         self, mode: CacheMode = CacheMode.CACHE_MODE_NORMAL, rw_mode: CacheRwMode = CacheRwMode.RW
     ) -> None:
         """`CACHE_MODE_DISABLE` makes this tensor's copies from here on bypass L2."""
-        name_of(enter("set_l2_cache_hint"), self._buffer)
-        bypass_l2 = expect("the mode", mode, CacheMode) is CacheMode.CACHE_MODE_DISABLE
-        self._become(replace(self._buffer, bypass_l2=bypass_l2), self.dtype, self._start)
+        hinted = replace(self.buffer, name=self.name, bypass_l2=mode is CacheMode.CACHE_MODE_DISABLE)
+        self.point_to(hinted, self.dtype, self.start)
 
     def get_phy_addr(self, offset: int = 0) -> GlobalAddress:
-        name_of(enter("get_phy_addr"), self._buffer)
-        return GlobalAddress(self._buffer.declaration, self._start, self.dtype) + offset
+        return GlobalAddress(self.buffer.declaration, self.start, self.dtype) + offset
 
 
 class LocalTensor(Tensor):
@@ -223,31 +169,22 @@ class LocalTensor(Tensor):
 
     __slots__ = ()
 
+    @call()
     def __init__(
-        self, dtype: DTypeLike, pos: TPosition = TPosition.VECIN, addr: int = 0, tile_size: int = 0
+        self, dtype: DType, pos: TPosition = TPosition.VECIN, addr: int = 0, tile_size: int = 0
     ) -> None:
-        core = enter("asc.LocalTensor")
-        expect("pos", pos, TPosition, "LocalTensor(dtype, pos, addr, tile_size)")
-        self._place(core, as_dtype(dtype), pos, integer("addr", addr), integer("tile_size", tile_size))
-
-    def _place(self, core: Core, dtype: DType, position: TPosition, start: int, length: int) -> Self:
-        memory = memory_at(core, position)
-        if start < 0 or length < 0:
-            core.fault(OutOfBounds.NEGATIVE(addr=start, length=length))
-        home = declare(core, memory, start, length * dtype.size_bytes)
-        home.dtype, home.position = dtype, position
-        return self._become(new_buffer(core, home, start, home.stop), dtype, start)
+        self.point_to(_placed(dtype, pos, addr, tile_size), dtype, addr)
 
     def get_phy_addr(self, offset: int = 0) -> int:
         """Its byte in its memory."""
-        return self[offset]._start
+        return self[offset].start
 
     def get_length(self) -> int:
         """Its size in bytes."""
         return self.get_size() * self.dtype.size_bytes
 
     def get_position(self) -> TPosition:
-        return self._buffer.declaration.position  # type: ignore[return-value]
+        return self.buffer.declaration.position  # type: ignore[return-value]
 
     def set_size(self, size: int = 0) -> None:
         """The chip ignores it, and only the vendor's debugger checks it."""
@@ -255,55 +192,53 @@ class LocalTensor(Tensor):
     def set_buffer_len(self, data_len: int = 0) -> None:
         """As `set_size`, in bytes."""
 
-    def set_addr_with_offset(self, src: LocalTensor, offset: int) -> None:
-        self._become(src._buffer, self.dtype, src._start + integer("offset", offset) * self.dtype.size_bytes)
+    def set_addr_with_offset(self, src: "LocalTensor", offset: int) -> None:
+        self.point_to(src.buffer, self.dtype, src.start + offset_bytes(offset, self.dtype))
 
     def set_user_tag(self, tag: int = 0) -> None:
-        self._buffer.tag = tag
+        self.buffer.tag = tag
 
     def get_user_tag(self) -> int:
-        return self._buffer.tag
+        return self.buffer.tag
+
+
+def _placed(dtype: DType, position: TPosition, start: int, length: int) -> Buffer:
+    if start < 0 or length < 0:
+        fault(
+            "out-of-bounds",
+            "the tensor at {here} has addr {addr} and {api[tile_size]} {length}: neither may be negative.",
+            addr=start,
+            length=length,
+        )
+    home = declare(memory_at(position), start, length * dtype.size_bytes)
+    home.dtype = dtype
+    home.position = position
+    return new_buffer(home, start, home.stop)
 
 
 class LocalMemAllocator(PyascClass):
     """Places tensors one after another in one memory, with no flags."""
 
+    @call()
     def __init__(self, hard: Hardware = Hardware.UB) -> None:
-        enter("asc.LocalMemAllocator")
-        self._hardware, self._next = expect("hard", hard, Hardware), 0
+        self._memory = hard.value
+        self._next = 0
 
-    def alloc(self, pos: TPosition, data_type: DTypeLike, tile_size: int) -> LocalTensor:
-        core = enter("alloc")
-        memory = memory_at(core, expect("pos", pos, TPosition, "alloc(pos, data_type, tile_size)"))
-        if memory.name != self._hardware.value:
-            place = {"place": self._hardware.value, "name": pos.name, "memory": memory.name}
-            core.fault(
-                Unsupported.WRONG_PLACE(call="alloc", role="pos", **place, order="pos, data_type, tile_size")
+    @call()
+    def alloc(self, pos: TPosition, data_type: DType, tile_size: int) -> LocalTensor:
+        buffer = _placed(data_type, pos, self._next, tile_size)
+        if buffer.memory.name != self._memory:
+            fault(
+                "unsupported",
+                "{call} ({here}) takes its {role} in {place}, and {name} is in {memory}. Check its position, "
+                "and the order.",
+                role="pos",
+                place=self._memory,
+                name=pos.name,
+                memory=buffer.memory.name,
             )
-        length = integer("tile_size", tile_size)
-        tensor = object.__new__(LocalTensor)._place(core, as_dtype(data_type), pos, self._next, length)
-        self._next = align_up(tensor._buffer.stop, memory.alignment_bytes)
-        return tensor
+        self._next = align_up(buffer.stop, buffer.memory.alignment_bytes)
+        return LocalTensor.of(buffer, data_type, buffer.start)
 
     def get_cur_addr(self) -> int:
         return self._next
-
-
-def expect_tensor(call: str, role: str, value: object, signature: str) -> Tensor:
-    if isinstance(value, Tensor):
-        return value
-    words = Calling.ADDRESS_FOR_TENSOR if isinstance(value, GlobalAddress) else Calling.NOT_A_TENSOR
-    raise TypeError(words(name=part(call, role), given=describe(value), signature=signature))
-
-
-def name_of(core: Core, buffer: Buffer) -> str:
-    if buffer is _NOWHERE:
-        raise RuntimeError(Calling.POINTS_NOWHERE())
-    if not buffer.name:
-        names, home = core.launch.names, buffer.declaration
-        if buffer.origin not in names:
-            found = core.front.variable(lambda it: isinstance(it, Tensor) and it._buffer is buffer)
-            names[buffer.origin] = found or home.name or home.owner or tr("a tensor")
-        buffer.name = names[buffer.origin]
-        home.name = home.name or buffer.name
-    return buffer.name

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from vtlib.asc.calls import describe
+from vtlib.asc.operands import describe
 from vtlib.cpp.addresses import ARRAY_ADDRESSES, Addresses
 from vtlib.cpp.build import Build
 from vtlib.cpp.dtypes import STORED_AS
@@ -16,9 +16,9 @@ from vtlib.cpp.errors import CrashError
 from vtlib.cpp.relay import Relay
 from vtlib.cpp.server import Server
 from vtlib.emulator.arrays import GlobalMemory
-from vtlib.emulator.launch import Settings
 from vtlib.emulator.memory import Array
 from vtlib.emulator.run import Run
+from vtlib.emulator.settings import Settings
 from vtlib.hardware import as_dtype, whole_number
 from vtlib.messages import tr
 

@@ -15,7 +15,7 @@ from vtlib.cpp.reach import Reach
 from vtlib.cpp.rewrite import launch_at, rewritten
 from vtlib.cpp.sources import NO_MACROS, Macros, Sources
 from vtlib.cpp.unit import Unit
-from vtlib.emulator.launch import BLOCKS
+from vtlib.emulator.settings import BLOCKS
 from vtlib.emulator.source import Source
 from vtlib.hardware import Chip
 

@@ -1,38 +1,30 @@
 """Makes a call that C++ has sent on `vtlib.asc`, with its arguments decoded."""
 
-import dataclasses
 import operator
 import struct
 from collections.abc import Callable
+from enum import Enum
 from functools import cache
-from typing import Any, NoReturn
+from typing import Any, NamedTuple
 
 from vtlib import asc
 from vtlib.asc.lacking import NotEmulatedError
 from vtlib.asc.scalars import Scalar
 from vtlib.cpp.errors import CrashError
 from vtlib.cpp.sites import Site
+from vtlib.cpp.spelling import CPP
 from vtlib.emulator.memory import Declaration
-from vtlib.messages import Message
-from vtlib.messages.cpp import Building, Running
-from vtlib.messages.spelling import in_cpp, in_python
+from vtlib.messages import Message, tr
 
 Locate = Callable[[int], tuple[Declaration, int] | None]
 
-_POSITIONS = (
-    "GM",
-    "A1",
-    "A2",
-    "B1",
-    "B2",
-    "C1",
-    "C2",
-    "CO1",
-    "CO2",
-    "VECIN",
-    "VECOUT",
-    "VECCALC",
-)  # as in C++
+
+class _Made(NamedTuple):
+    """What a handle stands for. A tensor whose address is in no array is None."""
+
+    value: Any
+    site: Site
+    visit: int
 
 
 class Calls:
@@ -41,53 +33,61 @@ class Calls:
     def __init__(self, locate: Locate) -> None:
         self._locate = locate
         self.site = Site()
-        self._objects: list[Any] = [None]  # by handle
-        self._made: list[tuple[Site, int]] = [(self.site, 0)]
+        self._made = [_Made(None, self.site, 0)]  # by handle
         self._sent: list[Any] = []
         self._arguments: list[Any] = []
         self._unwritten: Any = None  # the latest number that was read from unwritten bytes
 
     def keep(self, result: Any) -> None:
         """Give the latest call's result the next handle."""
-        self._objects.append(result)
-        self._made.append((self.site, self.site.visits))
+        self._made.append(_Made(result, self.site, self.site.visits))
 
     def make(self, site: Site, sent: list[Any]) -> Any:
-        self.site, self._sent = site, sent
+        self.site = site
         site.visits += 1
+        self._sent = sent
         self._arguments = arguments = []
         keywords: dict[str, Any] = {}
         try:
-            for it in sent:
-                kind = type(it)
+            for value in sent:
+                kind = type(value)
                 if kind is list:
-                    arguments.append(self._object(it))
+                    arguments.append(self._object(*value))
                 elif kind is str:
-                    arguments.append(_named(it))
+                    arguments.append(_named(value))
                 elif kind is not dict:
-                    arguments.append(it if self._unwritten is None else self._traced(it))
-                elif it[""] == "keyword":
-                    keywords |= self._fields(it)
-                elif it[""] != "address":
-                    arguments.append(_struct(it[""], self._fields(it)))
-                elif place := self._locate(it["pointer"]):
-                    arguments.append(_address(*place, _named(it["dtype"])))
+                    arguments.append(value if self._unwritten is None else self._traced(value))
+                elif value[""] == "keyword":
+                    keywords |= _fields(value)
+                elif value[""] == "list":
+                    arguments.append(list(_fields(value).values()))
+                elif value[""] != "address":
+                    arguments.append(_named(value[""])(**_fields(value)))
+                elif place := self._locate(value["pointer"]):
+                    arguments.append(asc.GlobalAddress(*place, _named(value["dtype"])))
                 else:  # harmless until it is used, as with an optional input
-                    self._objects[sent[0][0]] = None
+                    (handle,) = sent[0]
+                    self._made[handle] = self._made[handle]._replace(value=None)
                     return None
             if site.python[0] == ".":
                 return getattr(arguments[0], site.python[1:])(*arguments[1:], **keywords)
             return _named(site.python)(*arguments, **keywords)
         except (AttributeError, TypeError, ValueError) as error:
-            self._refuse(site, error)
+            raise self._at_its_line(error) from None
+
+    def answer(self, result: Any) -> bytes:
+        if isinstance(result, Scalar) and result.origin:
+            self._unwritten = result
+        number = result.value if isinstance(result, Enum) else 0 if result is None else result
+        return struct.pack("Qd", int(number) % 2**64 if isinstance(number, int) else 0, number)
 
     def variable(self, holds: Callable[[object], bool], in_parameters: bool) -> str:
         for position, (sent, argument) in enumerate(zip(self._sent, self._arguments, strict=False)):
             if type(sent) is list and holds(argument):
-                site, visit = self._made[sent[0]]
-                made = site.written(visit)
+                made = self._made[sent[0]]
+                written = made.site.written(made.visit)
                 is_whole = in_parameters or not any(sent[1:2])
-                return (is_whole and (made.result or made.owner)) or self._name_at(position)
+                return (is_whole and (written.result or written.owner)) or self._name_at(position)
         return ""
 
     def _name_at(self, position: int) -> str:
@@ -95,46 +95,41 @@ class Calls:
         texts = (call.owner, *call.arguments) if self.site.python[0] == "." else call.arguments
         return "".join(texts[position : position + 1])
 
-    def _object(self, sent: list[Any]) -> Any:
-        whole = self._objects[sent[0]]
+    def _object(self, handle: int, offset_bytes: int = 0, dtype: str = "") -> Any:
+        whole = self._made[handle].value
         if whole is None:
-            name = self._name_at(len(self._arguments)) or "a tensor"
-            why = Running.NOT_IN_GM if sent[0] else Running.NO_BUFFER
-            raise CrashError(why(here=self.site.source.worded(cpp=True), name=name))
-        if len(sent) == 1:
-            return whole
-        dtype = _named(sent[2])
-        if not sent[1] and dtype is whole.dtype:
-            return whole
-        return whole._view(whole._buffer, dtype, whole._start + sent[1])
-
-    def _fields(self, sent: dict[str, Any]) -> dict[str, Any]:
-        return {name: _named(it) if type(it) is str else it for name, it in sent.items() if name}
-
-    def answer(self, result: Any) -> bytes:
-        if isinstance(result, Scalar) and result.origin:
-            self._unwritten = result
-        if isinstance(result, asc.TPosition):
-            result = _POSITIONS.index(result.name)
-        whole = int(result) if isinstance(result, int) else 0
-        return struct.pack("Qd", whole % 2**64, 0 if result is None else result)
+            raise CrashError(
+                tr(
+                    "{here}: {name} points to no array in GM. Its address is null, or the host's and not from aclrtMalloc, or its offset is wild."  # noqa: E501
+                    if handle
+                    else "{here}: {name} is used before it has a buffer. Call SetGlobalBuffer, AllocTensor or "
+                    "Get first.",
+                    here=self.site.source,
+                    name=self._name_at(len(self._arguments)) or tr("a tensor"),
+                )
+            )
+        if dtype and (offset_bytes or dtype != whole.dtype):
+            return whole.of(whole.buffer, _named(dtype), whole.start + offset_bytes)
+        return whole
 
     def _traced(self, number: Any) -> Any:
         """C++ cannot say where a number came from. Unwritten floats are NaN, though, and arithmetic keeps them so."""
-        last = None if self._unwritten is None else float(self._unwritten)
-        is_nan = number != number and last != last
-        return self._unwritten if is_nan or (number and number == last) else number
+        last = float(self._unwritten)
+        are_nan = number != number and last != last
+        is_same = type(number) is not bool and number and number == last
+        return self._unwritten if are_nan or is_same else number
 
-    def _refuse(self, site: Site, error: Exception) -> NoReturn:
-        if isinstance(error, NotEmulatedError | ValueError):
-            why = error.args[0].worded(cpp=True) if isinstance(error.args[0], Message) else str(error)
-            why = in_cpp(why).replace("language.md", "cpp.md")  # its arguments are names of Python's too
-            raise type(error)(located(site, why)) from None
-        raise NotEmulatedError(Running.FORM(here=site.source.worded(cpp=True), name=site.cpp)) from error
-
-
-def located(site: Site, why: object) -> Message:
-    return Running.REFUSED(here=site.source.worded(cpp=True), why=why)
+    def _at_its_line(self, error: Exception) -> Exception:
+        said = error.args[0]
+        if isinstance(said, Message) or isinstance(error, ValueError):
+            why = said.worded(CPP) if isinstance(said, Message) else said
+            return type(error)(tr("{here}: {why}", here=self.site.source, why=why))
+        words = tr(
+            "{here}: {name} is not emulated in this form. course/reference/cpp.md lists what is.",
+            here=self.site.source,
+            name=self.site.cpp,
+        )
+        return NotEmulatedError(words)
 
 
 @cache
@@ -142,23 +137,5 @@ def _named(path: str) -> Any:
     return operator.attrgetter(path)(asc)
 
 
-def _address(array: Declaration, start: int, dtype: Any) -> asc.GlobalAddress:
-    address = asc.GlobalAddress(array, start)
-    address.dtype = dtype
-    return address
-
-
-def _struct(name: str, fields: dict[str, Any]) -> Any:
-    """A field that Python's struct lacks is refused only if it is set."""
-    if name == "list":
-        return list(fields.values())
-    kind, known = _named(name), _field_names(name)
-    given = {in_python(key): it for key, it in fields.items()}
-    if unknown := [key for key, it in fields.items() if it and in_python(key) not in known]:
-        raise NotEmulatedError(Building.LACKS(name=f"{name}::{unknown[0]}"))
-    return kind(**{key: it for key, it in given.items() if key in known})
-
-
-@cache
-def _field_names(name: str) -> frozenset[str]:
-    return frozenset(it.name for it in dataclasses.fields(_named(name)))
+def _fields(sent: dict[str, Any]) -> dict[str, Any]:
+    return {name: _named(value) if type(value) is str else value for name, value in sent.items() if name}

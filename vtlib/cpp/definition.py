@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from vtlib.asc.calls import describe
+from vtlib.asc.operands import describe
 from vtlib.cpp.dtypes import DATA_TYPES
 from vtlib.cpp.errors import CrashError
 from vtlib.hardware import Chip

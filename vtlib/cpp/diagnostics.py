@@ -12,6 +12,7 @@ from clang.cindex import Cursor, CursorKind, Diagnostic
 from vtlib.cpp.declarations import LACKING_FAMILIES, LACKING_NAMES
 from vtlib.cpp.headers import FRAMEWORKS
 from vtlib.cpp.reach import library_refusal
+from vtlib.cpp.spelling import CppSource
 from vtlib.cpp.unit import Unit
 from vtlib.emulator.source import Source
 from vtlib.messages import tr
@@ -84,7 +85,9 @@ def missing_header(said: str) -> str:
 
 def explain_output(said: str, files: Container[str]) -> str:
     """For what libclang has not seen: the preprocessor's errors, the linker's, and a compiler's own."""
-    errors = {Source(file, int(line)): text for file, line, text in _ERROR.findall(said) if file in files}
+    errors: dict[Source, str] = {
+        CppSource(file, int(line)): text for file, line, text in _ERROR.findall(said) if file in files
+    }
     if errors and (name := missing_header(said)):
         is_vendors = name.startswith((*FRAMEWORKS, "acl/"))
         no_header = tr(

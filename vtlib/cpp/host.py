@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vtlib import hardware
-from vtlib.asc.calls import describe
-from vtlib.asc.kernel import MOST_BLOCKS
+from vtlib.asc.operands import describe
 from vtlib.cpp.build import Build, Variants, built
 from vtlib.cpp.definition import Definition, Parameter, Registry
 from vtlib.cpp.dtypes import DATA_TYPES, NUMBERS, numpy_name
@@ -21,6 +20,7 @@ from vtlib.cpp.server import Server
 from vtlib.cpp.sources import Sources
 from vtlib.cpp.structs import fields_of
 from vtlib.emulator.memory import Array
+from vtlib.emulator.settings import MOST_BLOCKS
 from vtlib.hardware import DEFAULT_CHIP, Chip, ChipLike, DTypeLike, whole_number
 from vtlib.messages import tr
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vtlib.cpp.headers import INCLUDE
+from vtlib.cpp.spelling import CppSource
 from vtlib.emulator.source import Source
 
 TYPED = "ascendc-"  # how the name of a text that is in no file starts
@@ -40,7 +41,7 @@ class LineMap:
         stretch = self._stretch(offset)
         if stretch.file not in self.files:
             return None
-        return Source(stretch.file, stretch.line + self._text.count(b"\n", stretch.start, offset))
+        return CppSource(stretch.file, stretch.line + self._text.count(b"\n", stretch.start, offset))
 
     def is_ours(self, offset: int) -> bool:
         return self._stretch(offset).file.removeprefix("./").startswith((str(INCLUDE), WRITTEN))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from vtlib import hardware
-from vtlib.asc.calls import describe
+from vtlib.asc.operands import describe
 from vtlib.cpp.entries import entries, find_entry
 from vtlib.cpp.errors import CompileError
 from vtlib.cpp.host import TilingFunction

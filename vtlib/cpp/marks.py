@@ -7,6 +7,7 @@ from typing import NamedTuple
 from clang.cindex import Cursor, CursorKind
 
 from vtlib.cpp.names import Written, calls_in
+from vtlib.cpp.spelling import CppSource
 from vtlib.cpp.unit import Unit, notes
 from vtlib.emulator.source import Source
 
@@ -45,7 +46,7 @@ def marks(unit: Unit, statements: list[Statement]) -> list[Insertion]:
 
     def mark(node: Cursor, helper: str, form: str) -> Insertion:
         offset = node.extent.start.offset
-        source = unit.lines.source(offset) or Source("", 0)
+        source = unit.lines.source(offset) or CppSource("", 0)
         statements.append(Statement(unit, node, source._replace(helper=helper)))
         return Insertion(offset, form.format(_MARK.format(f"at({len(statements)})")))
 

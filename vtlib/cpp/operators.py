@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from vtlib import hardware
-from vtlib.asc.calls import describe
 from vtlib.asc.kernel import Kernel
+from vtlib.asc.operands import describe
 from vtlib.cpp.definition import Definition, Parameter
 from vtlib.cpp.headers import SYSTEM_WORKSPACE_BYTES
 from vtlib.cpp.host import TilingFunction, tensors_in
 from vtlib.cpp.kernel import CppKernel, bound, dtypes_of, signature_of
-from vtlib.emulator.launch import Settings
 from vtlib.emulator.memory import GARBAGE
 from vtlib.emulator.run import Run
+from vtlib.emulator.settings import Settings
 from vtlib.hardware import DEFAULT_CHIP, ChipLike
 from vtlib.messages import tr
 

@@ -11,7 +11,7 @@ from vtlib import asc
 from vtlib.cpp.addresses import ON_CHIP, Addresses, slot_of
 from vtlib.cpp.calls import Calls
 from vtlib.cpp.errors import CrashError
-from vtlib.cpp.sites import Site, place
+from vtlib.cpp.sites import Site
 from vtlib.hardware import DType, as_dtype
 from vtlib.messages import tr
 
@@ -89,7 +89,7 @@ class Pointers:
                 raise CrashError(
                     tr(
                         "{here}: a pointer points to no array in GM, and to no tensor.",
-                        here=place(site.source),
+                        here=site.source,
                     )
                 )
 

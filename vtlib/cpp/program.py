@@ -17,12 +17,11 @@ from vtlib.cpp.build import built, variants
 from vtlib.cpp.errors import CrashError
 from vtlib.cpp.relay import Relay
 from vtlib.cpp.server import Server
-from vtlib.cpp.sites import place
 from vtlib.cpp.sources import Macros, Sources
 from vtlib.emulator.arrays import GlobalMemory
-from vtlib.emulator.launch import Settings
 from vtlib.emulator.memory import GARBAGE, Array
 from vtlib.emulator.run import Run
+from vtlib.emulator.settings import Settings
 from vtlib.messages import tr
 
 
@@ -113,7 +112,7 @@ class Program(Server):
                 complaint = tr(
                     "{here}: the host copies {name} while {kernel} may still be writing it. A launch returns at once: "
                     "call aclrtSynchronizeStream before you use the result.",
-                    here=place(self.site.source),
+                    here=self.site.source,
                     name=name,
                     kernel=launch.kernel,
                 )

@@ -9,8 +9,6 @@ from contextvars import ContextVar
 from typing import Any
 
 from vtlib import asc
-from vtlib.asc.calls import enter
-from vtlib.asc.kernel import MOST_BLOCKS
 from vtlib.asc.lacking import NotEmulatedError
 from vtlib.cpp.addresses import Addresses
 from vtlib.cpp.calls import Calls
@@ -19,10 +17,13 @@ from vtlib.cpp.errors import CompileError, CrashError
 from vtlib.cpp.pointers import Pointers
 from vtlib.cpp.process import Channel
 from vtlib.cpp.server import ASKS, Server
-from vtlib.cpp.sites import Site, place
+from vtlib.cpp.sites import Site
 from vtlib.emulator.arrays import GlobalMemory
-from vtlib.emulator.launch import InstructionLimitError, Launch, Settings
+from vtlib.emulator.launch import launch
+from vtlib.emulator.meter import InstructionLimitError
 from vtlib.emulator.run import Run
+from vtlib.emulator.serving import this_core
+from vtlib.emulator.settings import MOST_BLOCKS, Settings
 from vtlib.emulator.source import Source
 from vtlib.messages import tr
 
@@ -37,8 +38,6 @@ _serving: ContextVar["_Core"] = ContextVar("serving")
 
 class Relay:
     """It is also the engine's front end."""
-
-    cpp = True
 
     def __init__(self, name: str, host: Server, addresses: Addresses) -> None:
         self.name = name
@@ -60,7 +59,7 @@ class Relay:
                 )
             )
         self.most_idle_calls = min(4 * settings.instruction_limit + 1000, MOST_IDLE_CALLS)
-        return Launch(self.name, self, gm, settings).run(lambda: _Core(self).fork())
+        return launch(self.name, self, gm, settings, lambda: _Core(self).fork())
 
     def dismiss_host(self) -> None:
         """Let the host go on from the launch: no socket comes with this, so there are no more cores."""
@@ -77,7 +76,7 @@ class _Core(Server):
     def __init__(self, relay: Relay) -> None:
         _serving.set(self)
         self.site = Site()
-        self._trace = enter("").trace
+        self._trace = this_core().trace
         super().__init__(
             relay.host.build, tr("core {index} of {name}", index=self._trace.index, name=relay.name)
         )
@@ -137,7 +136,7 @@ class _Core(Server):
                 tr(
                     "{here}: this core polls GM until another writes there, which is not emulated. "
                     "Use SyncAll, or CrossCoreSetFlag and CrossCoreWaitFlag.",
-                    here=place(self.site.source),
+                    here=self.site.source,
                 )
             )
 
@@ -157,7 +156,7 @@ class _Core(Server):
         sys.stdout.write(text)
 
     def lacks(self, name: str) -> None:
-        raise NotEmulatedError(f"{place(self.site.source)}: {lacks(name)}")
+        raise NotEmulatedError(f"{self.site.source}: {lacks(name)}")
 
     def tiling(self, pointer: int, size_bytes: int) -> bytes:
         if data := self._relay.addresses.peek(pointer, size_bytes):
@@ -166,7 +165,7 @@ class _Core(Server):
         raise ValueError(
             tr(
                 "{here}: the tiling struct has {wanted} B, and {name} holds {given} B",
-                here=place(self.site.source),
+                here=self.site.source,
                 wanted=size_bytes,
                 name=array.name if array else "tiling",
                 given=array.stop - start if array else 0,

@@ -10,8 +10,8 @@ from vtlib.cpp import process
 from vtlib.cpp.build import Build
 from vtlib.cpp.errors import CrashError
 from vtlib.cpp.process import Channel
-from vtlib.cpp.sites import Site, place
-from vtlib.emulator.launch import InstructionLimitError
+from vtlib.cpp.sites import Site
+from vtlib.emulator.meter import InstructionLimitError
 from vtlib.messages import tr
 
 ASKS = -1  # in place of a handle for the result
@@ -77,19 +77,19 @@ class Server:
     @property
     def where(self) -> str:
         source = self.site.source
-        return tr("at {here}", here=place(source)) if source.line else tr("before its first call")
+        return tr("at {here}", here=source) if source.line else tr("before its first call")
 
     def count(self) -> None:
         """Called at each message."""
 
     def call(self, *sent: Any) -> None:
-        here = place(self.site.source)
+        here = self.site.source
         raise CrashError(
             tr("{here}: the host calls {name}, which only a kernel can", here=here, name=self.site.cpp)
         )
 
     def loop(self, turns: int) -> None:
-        here = place(self.site.source)
+        here = self.site.source
         self._longest_loop = tr(
             "The loop at {here} has gone round over {turns:,} times.", here=here, turns=turns - 1
         )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from vtlib.cpp.marks import Statement
 from vtlib.cpp.names import Written
+from vtlib.cpp.spelling import CppSource
 from vtlib.emulator.source import Source
 
 
@@ -15,7 +16,7 @@ class Site:
         cpp, _, numbers = rest.rpartition("|")
         self.cpp = cpp.partition("<")[0]
         self._stack = [statements[int(number) - 1] for number in numbers.split()]
-        self.source = Source("", 0)
+        self.source: Source = CppSource("", 0)
         for statement in self._stack:
             self.source = statement.source._replace(caller=self.source if self.source.line else None)
         self.visits = 0
@@ -24,7 +25,3 @@ class Site:
         """Calls of one name in one statement share a site, and take turns."""
         calls = self._stack[-1].calls(self.cpp) if self._stack else []
         return calls[(visit - 1) % len(calls)] if calls else Written()
-
-
-def place(source: Source) -> str:
-    return source.worded(cpp=True)

@@ -37,12 +37,16 @@ class Pattern:
     def span_bytes(self) -> int:
         if self.listed is not None:
             return int(self.listed.max()) + self.element_bytes
-        return sum((n - 1) * it for n, it in zip(self.shape, self.strides, strict=True)) + self.element_bytes
+        return (
+            sum((count - 1) * stride for count, stride in zip(self.shape, self.strides, strict=True))
+            + self.element_bytes
+        )
 
     @cached_property
     def runs(self) -> tuple[tuple[int, int], ...]:
         """The bytes that it touches, as the fewest ranges, in order."""
-        starts, run = np.zeros(1, int) if self.listed is None else self.listed, self.element_bytes
+        starts = np.zeros(1, int) if self.listed is None else self.listed
+        run = self.element_bytes
         for stride, count in sorted(zip(self.strides, self.shape, strict=False)):
             if stride == run and starts.size == 1:
                 run *= count
@@ -52,7 +56,8 @@ class Pattern:
             return ((starts.item(), starts.item() + run),)
         starts = np.unique(starts)
         gaps = starts[1:] > starts[:-1] + run
-        firsts, lasts = starts[np.append(True, gaps)], starts[np.append(gaps, True)]
+        firsts = starts[np.append(True, gaps)]
+        lasts = starts[np.append(gaps, True)]
         return tuple(zip(firsts.tolist(), (lasts + run).tolist(), strict=True))
 
     @cached_property
@@ -93,9 +98,13 @@ class Access:
 
     def __init__(self, name: str, buffer: Buffer, dtype: DType, start: int, pattern: Pattern) -> None:
         self.name = name  # the learner's, for this view of the buffer
-        self.buffer, self.memory = buffer, buffer.memory
-        self.dtype, self.pattern = dtype, pattern
-        self.start, self.stop, self.size_bytes = start, start + pattern.span_bytes, pattern.size_bytes
+        self.buffer = buffer
+        self.memory = buffer.memory
+        self.dtype = dtype
+        self.pattern = pattern
+        self.start = start
+        self.stop = start + pattern.span_bytes
+        self.size_bytes = pattern.size_bytes
         self.is_gathered = pattern.listed is not None or type(self) is Overrun  # its view is a copy
 
     @property
@@ -109,7 +118,11 @@ class Access:
 
     def meets(self, other: "Access") -> bool:
         """Whether their spans overlap. With gaps, their bytes may not."""
-        return self.memory is other.memory and self.start < other.stop and other.start < self.stop
+        return self.covers(other.memory, other.start, other.stop)
+
+    def covers(self, memory: Memory, start: int, stop: int) -> bool:
+        """Whether its span has any of those bytes."""
+        return self.memory is memory and self.start < stop and start < self.stop
 
     def view(self, data: Bytes, dtype: np.dtype[Any]) -> Array:
         """Its elements in `data`. After writing to a gathered one, call `write_back`."""
@@ -123,8 +136,10 @@ class Access:
 
     def part(self, index: int) -> "Access":
         """One repeat of it."""
-        pattern = listed(self.dtype.size_bytes, self.pattern.offsets[index : index + 1])
-        return Access(self.name, self.buffer, self.dtype, self.start, pattern)
+        return self.moved(self.start, listed(self.dtype.size_bytes, self.pattern.offsets[index : index + 1]))
+
+    def moved(self, start: int, pattern: Pattern) -> "Access":
+        return Access(self.name, self.buffer, self.dtype, start, pattern)
 
 
 class Overrun(Access):
@@ -147,6 +162,11 @@ class Overrun(Access):
         addresses, inside = self._addresses()
         data[addresses[inside]] = values.reshape(-1).view(np.uint8)[inside]
 
+    @property
+    def inside(self) -> Array:
+        """For each element, whether it lies in the array."""
+        return np.asarray(self._addresses()[1].reshape(*self.shape, -1).all(axis=-1))
+
     def _addresses(self) -> tuple[Array, Array]:
         addresses = np.add.outer(self.pattern.offsets, self.start + np.arange(self.dtype.size_bytes)).ravel()
         array = self.buffer.declaration
@@ -159,7 +179,8 @@ class Views(dict[Access, Array]):
     __slots__ = ("data", "marks")
 
     def __init__(self, data: Mapping[Memory, Bytes], marks: bool = False) -> None:
-        self.data, self.marks = data, marks
+        self.data = data
+        self.marks = marks
 
     def __missing__(self, access: Access) -> Array:
         view = access.view(self.data[access.memory], access.dtype.bits if self.marks else access.dtype.numpy)

@@ -7,7 +7,7 @@ import numpy as np
 
 from vtlib.emulator.memory import Array, Bytes, Contents, Declaration, Memory
 from vtlib.hardware import DType, as_dtype
-from vtlib.messages.refusals import Launching
+from vtlib.messages import tr
 
 
 class Arrays(tuple[Array, ...]):
@@ -26,38 +26,40 @@ class GlobalMemory:
 
     def __init__(self, arrays: Mapping[str, Array], values: bool) -> None:
         self._shapes = {name: array.shape for name, array in arrays.items()}
-        self.live: dict[Memory, Bytes] = {}
         placed: dict[str, Declaration] = {}
-        groups: list[tuple[Memory, int, list[Array]]] = []
+        bases: dict[Memory, int] = {}  # where each starts in this process
+        memory = _new_memory()
         for address, name in sorted((array.ctypes.data, name) for name, array in arrays.items()):
             array = arrays[name]
             dtype = _checked_dtype(name, array)
-            if not groups or address >= groups[-1][1] + groups[-1][0].size_bytes:
-                groups.append((Memory("GM", 0, on_chip=False), address, []))
-            memory, base, members = groups[-1]
-            start = address - base
+            if address >= bases.get(memory, address) + memory.size_bytes:
+                memory = _new_memory()
+            start = address - bases.setdefault(memory, address)
             memory.size_bytes = max(memory.size_bytes, start + array.nbytes)
-            members.append(array)
             writable = array.flags.writeable or not values
             placed[name] = Declaration(memory, start, start + array.nbytes, name, dtype, writable=writable)
         self.declarations = {name: placed[name] for name in arrays}
-        if values:
-            self.live = {
-                memory: _bytes_of(members, base, memory.size_bytes) for memory, base, members in groups
-            }
+        # Arrays in one memory overlap one another, so each of its bytes lies in one of them.
+        self.live = {memory: _bytes_at(base, memory.size_bytes) for memory, base in bases.items() if values}
+        self._lent = list(arrays.values())  # keeps those bytes alive
         self._at_launch = {memory: data.copy() for memory, data in self.live.items()}
 
-    def release(self) -> None:
-        """Let go of the caller's arrays."""
+    def __enter__(self) -> None:
+        """A launch has the caller's arrays, and lets go of them as it ends."""
+
+    def __exit__(self, *error: object) -> None:
         self.live = {}
+        self._lent = []
 
     def copy_at_launch(self) -> Contents:
         return Contents({memory: data.copy() for memory, data in self._at_launch.items()})
 
     def arrays_in(self, contents: Contents) -> Arrays:
         arrays = Arrays(
-            contents[it.memory][it.start : it.stop].view(as_dtype(it.dtype).numpy).reshape(self._shapes[name])
-            for name, it in self.declarations.items()
+            contents[array.memory][array.start : array.stop]
+            .view(as_dtype(array.dtype).numpy)
+            .reshape(self._shapes[name])
+            for name, array in self.declarations.items()
         )
         arrays.names = tuple(self.declarations)
         return arrays
@@ -65,17 +67,28 @@ class GlobalMemory:
 
 def _checked_dtype(name: str, array: Array) -> DType:
     if not array.flags.c_contiguous:
-        raise ValueError(Launching.NOT_CONTIGUOUS(name=name))
+        raise ValueError(
+            tr(
+                "{name} is not contiguous, and GM is one flat run of bytes: pass np.ascontiguousarray({name})",
+                name=name,
+            )
+        )
     try:
         return as_dtype(array.dtype)
     except ValueError:
         raise ValueError(
-            Launching.ARRAY_DTYPE(name=name, dtype=array.dtype, known=", ".join(DType))
+            tr(
+                "{name} has dtype {dtype}, which is not emulated: convert it with .astype to one of {known}",
+                name=name,
+                dtype=array.dtype,
+                known=", ".join(DType),
+            )
         ) from None
 
 
-def _bytes_of(members: list[Array], base: int, size_bytes: int) -> Bytes:
-    if len(members) == 1:
-        return np.asarray(members[0]).reshape(-1).view(np.uint8)
-    # They overlap one another, so every byte of the union lies in one of them.
-    return np.frombuffer(memoryview((ctypes.c_uint8 * size_bytes).from_address(base)), np.uint8)
+def _new_memory() -> Memory:
+    return Memory("GM", 0, on_chip=False, has_marks=False)
+
+
+def _bytes_at(address: int, size_bytes: int) -> Bytes:
+    return np.frombuffer(memoryview((ctypes.c_uint8 * size_bytes).from_address(address)), np.uint8)

@@ -13,7 +13,7 @@ from vtlib.hardware.sizes import CACHE_LINE_BYTES
 
 def depends_on(access: Access, writing: bool, other: Instruction) -> bool:
     operands = other.writes + other.reads if writing else other.writes
-    return any(it.meets(access) for it in operands)
+    return any(map(access.meets, operands))
 
 
 class AutoSync:
@@ -27,10 +27,11 @@ class AutoSync:
     def wait_for(self, access: Access, writing: bool, clock: Clock) -> Clock:
         """The clock once all that the access depends on has ended."""
         memory = access.memory
-        if news := [it for it in self._executed[self._read[memory] :] if it.pipe is not S]:
-            find_hazards(news, {memory}, self._histories)
+        news = (other for other in self._executed[self._read[memory] :] if other.pipe is not S)
+        find_hazards(news, {memory}, self._histories)
         self._read[memory] = len(self._executed)
-        start, stop = access.start, access.stop
+        start = access.start
+        stop = access.stop
         if not memory.on_chip:  # the whole line comes into the cache
             start -= start % CACHE_LINE_BYTES
             stop = start + CACHE_LINE_BYTES

@@ -54,10 +54,10 @@ class Bandwidth:
         self._store_share = max(spilled, at_least)
         # Cores read together where their nth loads have one address.
         self._readers = Counter(
-            (trace.block // cores, it.number, it.reads[0].memory, it.reads[0].start)
+            (trace.block // cores, copy.number, copy.reads[0].memory, copy.reads[0].start)
             for trace in traces
-            for it in trace.by_pipe[MTE2]
-            if it.reads
+            for copy in trace.by_pipe[MTE2]
+            if copy.reads
         )
         self._fetches: dict[Hashable, tuple[float, float]] = {}  # what the first of them missed; its arrival
         self._hbm_free_ns = self._l2_free_ns = 0.0
@@ -66,8 +66,8 @@ class Bandwidth:
         self.copies = self.copied_bytes = self.bypassed_bytes = 0
         self.split_bytes = 0.0
 
-    def load(self, it: Instruction, trace: CoreTrace, starts_burst: bool, ready_ns: float) -> float:
-        gm = it.reads[0]
+    def load(self, copy: Instruction, trace: CoreTrace, starts_burst: bool, ready_ns: float) -> float:
+        gm = copy.reads[0]
         lines, size, split_bytes = self._count(gm)
         bypasses = gm.buffer.bypass_l2 or type(gm) is Overrun
         if bypasses:
@@ -82,7 +82,7 @@ class Bandwidth:
             arrival_ns = self._from_hbm(hbm_bytes + starts_burst * missed * self._burst_bytes, ready_ns)
         through_ns = self._from_l2((size + split_bytes) * (1 - missed), ready_ns) if missed < 1 else ready_ns
 
-        key = (trace.block // self._cores, it.number, gm.memory, gm.start)
+        key = (trace.block // self._cores, copy.number, gm.memory, gm.start)
         own = self._chip.cube_rates if trace.is_cube else self._chip.rates
         held_ns = lines.touched * own.miss_ns.value
         if (readers := self._readers[key]) > 1:
@@ -95,9 +95,9 @@ class Bandwidth:
             held_ns = max(held_ns / readers, queueing_ns)
         return max(arrival_ns, through_ns, ready_ns + missed * held_ns)
 
-    def store(self, it: Instruction, trace: CoreTrace, starts_burst: bool, ready_ns: float) -> float:
+    def store(self, copy: Instruction, trace: CoreTrace, starts_burst: bool, ready_ns: float) -> float:
         """It stays in L2, unless the launch's data are too many for that."""
-        gm = it.writes[0]
+        gm = copy.writes[0]
         lines, size, split_bytes = self._count(gm)
         spilled = 1.0
         if not (gm.buffer.bypass_l2 or type(gm) is Overrun):

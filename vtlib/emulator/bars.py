@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vtlib.emulator.findings import Region
-from vtlib.emulator.trace import BARRIER, WAIT_FLAG, CoreTrace, Instruction
+from vtlib.emulator.instruction import BARRIER, WAIT_FLAG, Instruction
+from vtlib.emulator.trace import CoreTrace
 from vtlib.hardware import Pipe
 
 _START, _END = attrgetter("start_ns"), attrgetter("end_ns")
@@ -30,10 +31,10 @@ class Bar(NamedTuple):
     @property
     def name(self) -> str:
         """The array that it copies, the side of the Cube that it feeds, or its operation."""
-        it = self.first
-        if it.pipe is Pipe.MTE1 and it.writes:
-            return it.writes[0].memory.name.removeprefix("L0")
-        return access.buffer.declaration.name if (access := it.gm_access) else it.op.name
+        instruction = self.first
+        if instruction.pipe is Pipe.MTE1 and instruction.writes:
+            return instruction.writes[0].memory.name.removeprefix("L0")
+        return access.buffer.declaration.name if (access := instruction.gm_access) else instruction.op.name
 
 
 class Slice(NamedTuple):
@@ -53,10 +54,10 @@ class Bars:
         self._tiles: dict[Instruction, int] = {}
         self._uncounted = trace.numbered()
 
-    def tile(self, it: Instruction) -> int:
-        while it not in self._tiles and (more := list(islice(self._uncounted, 256))):
+    def tile(self, instruction: Instruction) -> int:
+        while instruction not in self._tiles and (more := list(islice(self._uncounted, 256))):
             self._tiles.update(more)
-        return self._tiles.get(it, 0)
+        return self._tiles.get(instruction, 0)
 
     def count(self, pipe: Pipe, from_ns: float, to_ns: float) -> int:
         return len(within(self._l0_tiles if pipe is Pipe.MTE1 else self.trace.by_pipe[pipe], from_ns, to_ns))
@@ -67,52 +68,68 @@ class Bars:
         work = self.trace.by_pipe[pipe]
         return [self.of(work[index]) for index in within(work, from_ns, to_ns)]
 
-    def of(self, it: Instruction) -> Bar:
-        if it.pipe is Pipe.MTE1:
+    def of(self, instruction: Instruction) -> Bar:
+        if instruction.pipe is Pipe.MTE1:
             return self._l0_tiles[
-                bisect_right(self._l0_tiles, it.number, key=lambda bar: bar.first.number) - 1
+                bisect_right(self._l0_tiles, instruction.number, key=lambda bar: bar.first.number) - 1
             ]
-        return Bar(it, it.start_ns, it.end_ns, self.tile(it))
+        return Bar(instruction, instruction.start_ns, instruction.end_ns, self.tile(instruction))
 
-    def awaited(self, it: Instruction) -> list[Instruction]:
-        """The work of other pipes that `it` is the first of its pipe to wait for, but not through another."""
+    def awaited(self, instruction: Instruction) -> list[Instruction]:
+        """The work of other pipes that it is the first of its pipe to wait for, but not through another."""
         by_pipe = self.trace.by_pipe
-        known = by_pipe[it.pipe][it.number - 2].clock if it.number > 1 else [0] * len(Pipe)
-        news = [by_pipe[pipe][it.clock[pipe] - 1] for pipe in Pipe if it.clock[pipe] > known[pipe]]
-        news = [cause for cause in news if cause.pipe is not it.pipe]
+        known = (
+            by_pipe[instruction.pipe][instruction.number - 2].clock
+            if instruction.number > 1
+            else [0] * len(Pipe)
+        )
+        news = [
+            by_pipe[pipe][instruction.clock[pipe] - 1]
+            for pipe in Pipe
+            if instruction.clock[pipe] > known[pipe]
+        ]
+        news = [cause for cause in news if cause.pipe is not instruction.pipe]
         return [cause for cause in news if all(other.clock[cause.pipe] < cause.number for other in news)]
 
-    def waits(self, it: Instruction) -> list[Instruction]:
+    def waits(self, instruction: Instruction) -> list[Instruction]:
         """The flags that its pipe met since its last work, and the last barrier."""
         program = self.trace.program
-        before = program.index(self.trace.by_pipe[it.pipe][it.number - 2]) if it.number > 1 else 0
-        calls = program[before : program.index(it, before)]
+        before = (
+            program.index(self.trace.by_pipe[instruction.pipe][instruction.number - 2])
+            if instruction.number > 1
+            else 0
+        )
+        calls = program[before : program.index(instruction, before)]
         barriers = [call for call in calls if call.op is BARRIER and call.params is None]
-        return [call for call in calls if call.op is WAIT_FLAG and call.pipe is it.pipe] + barriers[-1:]
+        return [call for call in calls if call.op is WAIT_FLAG and call.pipe is instruction.pipe] + barriers[
+            -1:
+        ]
 
-    def idle_ns(self, it: Instruction) -> float:
+    def idle_ns(self, instruction: Instruction) -> float:
         """For how long its pipe had stood idle."""
-        work = self.trace.by_pipe[it.pipe]
-        return it.start_ns - (work[it.number - 2].end_ns if it.number > 1 else self.trace.start_ns)
+        work = self.trace.by_pipe[instruction.pipe]
+        return instruction.start_ns - (
+            work[instruction.number - 2].end_ns if instruction.number > 1 else self.trace.start_ns
+        )
 
-    def span_ns(self, it: Instruction) -> tuple[float, float]:
+    def span_ns(self, instruction: Instruction) -> tuple[float, float]:
         """Of any instruction. A flag takes no time, and what never ran stands where its pipe stopped."""
-        if hasattr(it, "end_ns"):
-            return it.start_ns, it.end_ns
-        if hasattr(it, "clock") and it.core == self.trace.index:
-            return (moment := self.trace.moment_ns(it.clock)), moment
-        work = self.trace.by_pipe[it.pipe]
+        if hasattr(instruction, "end_ns"):
+            return instruction.start_ns, instruction.end_ns
+        if hasattr(instruction, "clock") and instruction.core == self.trace.index:
+            return (moment := self.trace.moment_ns(instruction.clock)), moment
+        work = self.trace.by_pipe[instruction.pipe]
         return (moment := work[-1].end_ns if work else self.trace.start_ns), moment
 
-    def facts(self, it: Instruction) -> dict[str, Any]:
+    def facts(self, instruction: Instruction) -> dict[str, Any]:
         return {
-            "file": it.source.file,
-            "line": it.source.line,
-            "source": linecache.getline(*it.source.place).strip(),
-            "tile": self.tile(it),
-            "reads": [str(Region.of(access)) for access in it.reads],
-            "writes": [str(Region.of(access)) for access in it.writes],
-            "waited_for": [repr(cause) for cause in self.awaited(it)],
+            "file": instruction.source.file,
+            "line": instruction.source.line,
+            "source": linecache.getline(*instruction.source.place).strip(),
+            "tile": self.tile(instruction),
+            "reads": [str(Region.of(access)) for access in instruction.reads],
+            "writes": [str(Region.of(access)) for access in instruction.writes],
+            "waited_for": [repr(cause) for cause in self.awaited(instruction)],
         }
 
     @cached_property
@@ -120,7 +137,9 @@ class Bars:
         counts: Counter[object] = Counter()
         bars = []
         work = self.trace.by_pipe[Pipe.MTE1]
-        for (memory, _), group in groupby(work, lambda it: (it.writes and it.writes[0].memory, it.clock)):
+        for (memory, _), group in groupby(
+            work, lambda instruction: (instruction.writes and instruction.writes[0].memory, instruction.clock)
+        ):
             pieces = list(group)
             bars.append(Bar(pieces[0], pieces[0].start_ns, pieces[-1].end_ns, counts[memory]))
             counts[memory] += 1
@@ -135,5 +154,7 @@ def slices(work: Sequence[Instruction], from_ns: float, to_ns: float, count: int
     for start, end in pairwise(np.linspace(from_ns, to_ns, count + 1).tolist()):
         inside = within(work, start, end)
         if sample := [work[index] for index in inside[:_SAMPLE]]:
-            busy_ns = sum(min(it.end_ns, end) - max(it.start_ns, start) for it in sample)
+            busy_ns = sum(
+                min(instruction.end_ns, end) - max(instruction.start_ns, start) for instruction in sample
+            )
             yield Slice(start, end, min(1.0, busy_ns / (end - start) * len(inside) / len(sample)), sample)

@@ -3,13 +3,15 @@
 import numpy as np
 
 from vtlib.emulator.memory import Array
-from vtlib.hardware import DType
+from vtlib.hardware import DType, PerChip
 
 # NONE is exact, or as RINT where bits are lost. RINT sends a tie to the even neighbour, ROUND away from zero.
 ROUND_MODES = ("CAST_NONE", "CAST_RINT", "CAST_FLOOR", "CAST_CEIL", "CAST_ROUND", "CAST_TRUNC", "CAST_ODD")
 
 _HALF, _BF16, _FLOAT, _INT8, _UINT8, _INT16, _INT32, _UINT16, _UINT32, _INT64, _UINT64 = DType
-_EXACT, _ROUNDING, _ANY = ROUND_MODES[:1], ROUND_MODES[1:-1], ROUND_MODES[:-1]
+_EXACT = ROUND_MODES[:1]
+_ROUNDING = ROUND_MODES[1:-1]
+_ANY = ROUND_MODES[:-1]
 
 # (from, to): the modes. From the tables of asc-devkit's Cast page.
 _BOTH = {
@@ -22,16 +24,16 @@ _BOTH = {
     (_FLOAT, _HALF): ROUND_MODES,
 }
 _STRICTER_ON_3510 = [(_HALF, _INT8), (_HALF, _UINT8), (_INT16, _HALF), (_INT32, _FLOAT)]
-CAST_MODES = {
-    2201: _BOTH | dict.fromkeys(_STRICTER_ON_3510, _ANY),
-    3510: _BOTH
+CAST_MODES = PerChip(
+    _BOTH | dict.fromkeys(_STRICTER_ON_3510, _ANY),
+    _BOTH
     | dict.fromkeys([*_STRICTER_ON_3510, (_HALF, _BF16), (_BF16, _HALF)], _ROUNDING)
     | dict.fromkeys([(_INT8, _INT16), (_INT8, _INT32), (_INT16, _INT32)], _EXACT)
     | dict.fromkeys([(_INT16, _UINT8), (_INT32, _UINT8)], _EXACT)
     | dict.fromkeys([(_UINT8, _UINT16), (_UINT8, _UINT32), (_INT16, _UINT32), (_UINT16, _UINT8)], _EXACT)
     | dict.fromkeys([(_UINT16, _UINT32), (_INT32, _UINT16), (_UINT32, _UINT8), (_UINT32, _INT16)], _EXACT)
     | {(_UINT32, _UINT16): _EXACT},
-}
+)
 
 
 def convert(mode: str, dst: Array, src: Array) -> None:

@@ -10,7 +10,9 @@ from vtlib.hardware import Pipe
 
 
 def trace_events(traces: Sequence[CoreTrace], findings: Sequence[Finding]) -> Iterator[dict[str, Any]]:
-    blamed = {it: repr(finding) for finding in reversed(findings) for it in finding.instructions}
+    blamed = {
+        instruction: repr(finding) for finding in reversed(findings) for instruction in finding.instructions
+    }
     for trace in traces:
         yield {"ph": "M", "name": "process_name", "pid": trace.index, "args": {"name": trace.label}}
         bars = Bars(trace)
@@ -18,12 +20,15 @@ def trace_events(traces: Sequence[CoreTrace], findings: Sequence[Finding]) -> It
             track = {"pid": trace.index, "tid": int(pipe)}
             if work:
                 yield {"ph": "M", "name": "thread_name", **track, "args": {"name": pipe.name}}
-            for it in work:
-                args = bars.facts(it)
-                if it in blamed:
-                    args["finding"] = blamed[it]
-                times = {"ts": it.start_ns / 1000, "dur": (it.end_ns - it.start_ns) / 1000}
-                yield {"ph": "X", "name": it.label, "cat": pipe.name, **track, **times, "args": args}
+            for instruction in work:
+                args = bars.facts(instruction)
+                if instruction in blamed:
+                    args["finding"] = blamed[instruction]
+                times = {
+                    "ts": instruction.start_ns / 1000,
+                    "dur": (instruction.end_ns - instruction.start_ns) / 1000,
+                }
+                yield {"ph": "X", "name": instruction.label, "cat": pipe.name, **track, **times, "args": args}
         for finding in findings:
             if trace.halted and finding.severity == "error" and trace.index in finding.cores:
                 place = {"pid": trace.index, "tid": int(Pipe.S), "ts": trace.end_ns / 1000}

@@ -7,10 +7,10 @@ import numpy as np
 
 from vtlib.emulator.instruction import Instruction, Operation, mark
 from vtlib.emulator.memory import Array
-from vtlib.emulator.moves import copy
+from vtlib.emulator.moves import LOAD, copy
 from vtlib.hardware import Chip, cube
 from vtlib.hardware.cube import FRACTAL_ROWS
-from vtlib.messages.findings import Label
+from vtlib.messages import N_
 
 _HALVES = np.arange(2**16, dtype=np.uint16).view(np.float16).astype(np.float32)
 _UNWRITTEN = 0x01010101  # the marks of one accumulator
@@ -81,13 +81,14 @@ def _spread_mmad(size: Product, c: Array, a: Array, b: Array, *start: Array) -> 
     """An unwritten element spoils its row or its column of C. So does the padding, which mmad leaves alone."""
     if size.starts_from_zero:
         c[...] = 0
-    spoilt = np.ones(c.shape[1], bool), np.ones(c.shape[0] * FRACTAL_ROWS, bool)
-    for lines, marks, count in zip(spoilt, (a, b), (size.m, size.n), strict=True):
+    rows = np.ones(c.shape[1], bool)
+    columns = np.ones(c.shape[0] * FRACTAL_ROWS, bool)
+    for lines, marks, count in ((rows, a, size.m), (columns, b, size.n)):
         lines[:count] = _matrix(marks, count, size.k).any(axis=1) if marks.max() else False
     if start and size.starts_from_zero:
-        spoilt[1][: size.n] |= start[0] != 0
-    blocks, lanes = np.divmod(np.flatnonzero(spoilt[1]), FRACTAL_ROWS)
-    c[:, spoilt[0]] = c[blocks, :, lanes] = _UNWRITTEN
+        columns[: size.n] |= start[0] != 0
+    blocks, lanes = np.divmod(np.flatnonzero(columns), FRACTAL_ROWS)
+    c[:, rows] = c[blocks, :, lanes] = _UNWRITTEN
 
 
 def _rows_of(c: Array, columns: int) -> Array:
@@ -99,27 +100,27 @@ def _fixpipe(relu: bool, dst: Array, c: Array) -> None:
     dst[...] = np.maximum(rows, 0) if relu else rows
 
 
-def _nd_to_nz_ns(it: Instruction, chip: Chip, cores: int) -> float:
-    matrices, rows, columns = it.reads[0].shape
-    return float(cube.l1_load_ns(chip, matrices * rows, columns * it.reads[0].dtype.size_bytes, cores))
+def _nd_to_nz_ns(load: Instruction, chip: Chip, cores: int) -> float:
+    matrices, rows, columns = load.reads[0].shape
+    return float(cube.l1_load_ns(chip, matrices * rows, columns * load.reads[0].dtype.size_bytes, cores))
 
 
-def _load_data_ns(it: Instruction, chip: Chip, cores: int) -> float:
-    return float(cube.l0_load_ns(chip, it.writes[0].memory.name, it.writes[0].size_bytes))
+def _load_data_ns(load: Instruction, chip: Chip, cores: int) -> float:
+    return float(cube.l0_load_ns(chip, load.writes[0].memory.name, load.writes[0].size_bytes))
 
 
-def _mmad_ns(it: Instruction, chip: Chip, cores: int) -> float:
-    return float(cube.mmad_ns(chip, it.params.m, it.params.n, it.params.k, it.reads[0].dtype))
+def _mmad_ns(mmad: Instruction, chip: Chip, cores: int) -> float:
+    return float(cube.mmad_ns(chip, mmad.params.m, mmad.params.n, mmad.params.k, mmad.reads[0].dtype))
 
 
-def _fixpipe_ns(it: Instruction, chip: Chip, cores: int) -> float:
-    rows, columns = it.writes[0].shape
-    return float(cube.fixpipe_ns(chip, rows, columns * it.writes[0].dtype.size_bytes))
+def _fixpipe_ns(store: Instruction, chip: Chip, cores: int) -> float:
+    rows, columns = store.writes[0].shape
+    return float(cube.fixpipe_ns(chip, rows, columns * store.writes[0].dtype.size_bytes))
 
 
-ND_TO_NZ = Operation("load", _nd_to_nz, _nd_to_nz, _nd_to_nz_ns, cube.l1_latency_ns, Label.LOAD)
+ND_TO_NZ = Operation("load", _nd_to_nz, _nd_to_nz, _nd_to_nz_ns, cube.l1_latency_ns, LOAD.label)
 LOAD_DATA = Operation(
-    "load_data", _load_fractals, _load_fractals, _load_data_ns, cube.l0_latency_ns, Label.INTO
+    "load_data", _load_fractals, _load_fractals, _load_data_ns, cube.l0_latency_ns, N_("{call} into {dst}")
 )
 LOAD_TRANSPOSED = replace(LOAD_DATA, apply=_transpose_squares, spread=_transpose_squares)
 LOAD_BIAS = replace(LOAD_DATA, name="copy", apply=copy, spread=lambda params, dst, src: mark(dst, src != 0))

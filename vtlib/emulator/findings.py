@@ -1,46 +1,57 @@
 """What the checks find. A finding is said once, with a count, however many cores and tiles repeat it."""
 
+import linecache
+import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from vtlib.emulator.access import Access
 from vtlib.emulator.instruction import Instruction
 from vtlib.emulator.source import Source
 from vtlib.emulator.trace import CoreTrace
-from vtlib.messages import Message, Words, fill
-from vtlib.messages import findings as words
-from vtlib.messages.findings import Label, Summary
+from vtlib.messages import N_, Message, fill, tr
 from vtlib.messages.message import worded
 
 Severity: TypeAlias = Literal["error", "warning", "advice"]
 
-# Each family of codes with its kind. Within a severity, causes come before their likely effects.
-_KINDS: dict[type[Words], tuple[str, Severity]] = {
-    words.Capacity: ("capacity", "error"),
-    words.Unsupported: ("unsupported", "error"),
-    words.QueueMisuse: ("queue-misuse", "error"),
-    words.Deadlock: ("deadlock", "error"),
-    words.FlagMisuse: ("flag-misuse", "error"),
-    words.OutOfBounds: ("out-of-bounds", "error"),
-    words.Misaligned: ("misaligned", "error"),
-    words.TruncatedCopy: ("truncated-copy", "error"),
-    words.Race: ("race", "error"),
-    words.CoreOverlap: ("core-overlap", "error"),
-    words.Uninitialized: ("uninitialized", "error"),
-    words.Aliased: ("aliased", "warning"),
-    words.LostWrite: ("lost-write", "warning"),
-    words.NoScheduler: ("no-scheduler", "warning"),
-    words.OutputGap: ("output-gap", "advice"),
-    words.Precision: ("precision", "advice"),
-    words.Imbalance: ("imbalance", "advice"),
-    words.NoOverlap: ("no-overlap", "advice"),
-    words.SmallCopy: ("small-copy", "advice"),
-    words.BankConflict: ("bank-conflict", "advice"),
+# By kind. Within a severity, causes come before their likely effects.
+SEVERITIES: dict[str, Severity] = {
+    "capacity": "error",
+    "unsupported": "error",
+    "queue-misuse": "error",
+    "deadlock": "error",
+    "flag-misuse": "error",
+    "misaligned": "error",
+    "out-of-bounds": "error",
+    "truncated-copy": "error",
+    "race": "error",
+    "core-overlap": "error",
+    "uninitialized": "error",
+    "left-on": "error",
+    "aliased": "warning",
+    "lost-write": "warning",
+    "no-scheduler": "warning",
+    "padding": "advice",
+    "output-gap": "advice",
+    "precision": "advice",
+    "imbalance": "advice",
+    "no-overlap": "advice",
+    "small-copy": "advice",
+    "bank-conflict": "advice",
 }
-SEVERITIES = dict(_KINDS.values())
-_BY_ADDRESS = (words.Race, words.CoreOverlap, words.OutOfBounds, words.OutputGap, words.Uninitialized)
+_BY_ADDRESS = ("race", "core-overlap", "out-of-bounds", "output-gap", "uninitialized")
+_HEADINGS = {
+    "error": N_("{kind}: {message}"),
+    "warning": N_("{kind} (warning): {message}"),
+    "advice": N_("{kind} (advice): {message}"),
+}
+_GUESSED = Message(
+    "With values=False, {api[get_value]} gives 0, and so do a gather's offsets: "
+    "if addresses come from the data, run it with values."
+)
+_WAIVER = re.compile(r"(?:#|//|/\*).*\bvtlib: *ignore\[([^]]*)]")
 
 
 @dataclass(frozen=True)
@@ -52,15 +63,18 @@ class Region:
     stop: int
 
     @classmethod
-    def of(cls, access: Access, start: int | None = None, stop: int | None = None) -> "Region":
-        start, stop = access.start if start is None else start, access.stop if stop is None else stop
+    def of(cls, access: Access) -> "Region":
+        return cls.within(access, access.start, access.stop)
+
+    @classmethod
+    def within(cls, access: Access, start: int, stop: int) -> "Region":
         if access.memory.on_chip:
             return cls(access.memory.name, start, stop)
         array = access.buffer.declaration
         return cls(array.name, start - array.start, stop - array.start)
 
     def __str__(self) -> str:
-        return str(Label.REGION(memory=self.memory, first=self.start, last=self.stop - 1))
+        return tr("{memory} bytes {first}-{last}", memory=self.memory, first=self.start, last=self.stop - 1)
 
 
 @dataclass(frozen=True)
@@ -77,6 +91,7 @@ class Finding:
     count: int = 1
     cores: tuple[int, ...] = ()
     said: Message | None = field(default=None, compare=False)  # the message as a code with arguments
+    is_waived: bool = False
 
     @property
     def lines(self) -> tuple[int, ...]:
@@ -85,7 +100,7 @@ class Finding:
         return tuple(dict.fromkeys(source.line for source in (*self.sources, *callers)))
 
     def __repr__(self) -> str:
-        return fill(str(Summary[self.severity.upper()](kind=self.kind, message=self.message)))
+        return fill(tr(_HEADINGS[self.severity], kind=self.kind, message=self.message))
 
 
 @dataclass(frozen=True)
@@ -95,68 +110,107 @@ class Evidence:
     said: Message
     instructions: tuple[Instruction, ...] = ()
     region: Region | None = None
-    sources: tuple[Source, ...] = ()  # beside those of the instructions
     stake_us: float | None = None
     upcoming: int | None = None  # for a mistake in a call: the place in the program that it is about to take
     severity: Severity | None = None  # where it is not that of its kind
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        """Those of its instructions, then any others that its message names."""
+        named = (part for part in self.said.parts() if isinstance(part, Source))
+        return tuple(dict.fromkeys([*(call.source for call in self.instructions), *named]))
+
+
+class _Tally(NamedTuple):
+    kind: str
+    evidence: Evidence
+    by_core: Counter[int]
 
 
 class Report:
     """Collects the findings of one launch."""
 
-    def __init__(self, traces: Sequence[CoreTrace], cpp: bool) -> None:
-        self._traces, self._cpp = traces, cpp
-        self._found: dict[tuple[type[Words], Hashable], tuple[Evidence, Counter[int]]] = {}
+    def __init__(self, traces: Sequence[CoreTrace]) -> None:
+        self._traces = traces
+        self._tallies: dict[Hashable, _Tally] = {}
+        self.has_guessed = False  # a call needed a value, in a run without values
 
-    def add(
-        self, family: type[Words], key: Hashable, trace: CoreTrace, explain: Callable[[], Evidence]
-    ) -> None:
+    def add(self, kind: str, key: Hashable, trace: CoreTrace, explain: Callable[[], Evidence]) -> None:
         """Count one occurrence. `explain` is called at once if the key is new, and otherwise never."""
-        if (family, key) not in self._found:
-            self._found[family, key] = explain(), Counter()
-        self._found[family, key][1][trace.index] += 1
+        if (kind, key) not in self._tallies:
+            self._tallies[kind, key] = _Tally(kind, explain(), Counter())
+        self._tallies[kind, key].by_core[trace.index] += 1
 
     @property
     def has_error(self) -> bool:
-        return any((it.severity or _KINDS[key[0]][1]) == "error" for key, (it, _) in self._found.items())
+        return any(finding.severity == "error" and not finding.is_waived for finding in self.findings())
 
-    def findings(self, scalars_were_guessed: bool) -> tuple[Finding, ...]:
+    def findings(self) -> tuple[Finding, ...]:
         """Errors first, then warnings, then advice."""
-        found = [self._finding(key[0], *it, scalars_were_guessed) for key, it in self._found.items()]
-        order = ["error", "warning", "advice", *SEVERITIES]
-        return tuple(sorted(found, key=lambda it: (order.index(it.severity), order.index(it.kind))))
+        order = [*_HEADINGS, *SEVERITIES]
+        found = map(self._finding, self._tallies.values())
+        return tuple(
+            sorted(found, key=lambda finding: (order.index(finding.severity), order.index(finding.kind)))
+        )
 
-    def _finding(self, family: type[Words], it: Evidence, counts: Counter[int], guessed: bool) -> Finding:
-        kind, severity = _KINDS[family][0], it.severity or _KINDS[family][1]
-        sources, instructions = (*(call.source for call in it.instructions), *it.sources), it.instructions
-        if it.upcoming is not None:
-            upcoming = self._traces[next(iter(counts))].program[it.upcoming : it.upcoming + 1]
+    def _finding(self, tally: _Tally) -> Finding:
+        kind, evidence, by_core = tally
+        severity = evidence.severity or SEVERITIES[kind]
+        sources = evidence.sources
+        instructions = evidence.instructions
+        if evidence.upcoming is not None:
+            upcoming = self._traces[next(iter(by_core))].program[evidence.upcoming :][:1]
             instructions = tuple(call for call in upcoming if call.source == sources[0])
-        doubt = guessed and family in _BY_ADDRESS and Summary.GUESSED()
-        message = worded([it.said, severity != "advice" and self._tally(counts), doubt], self._cpp)
-        cores = tuple(sorted(counts))
+        sentences = [evidence.said]
+        if severity != "advice" and (by_core.total() > 1 or len(self._traces) > 1):
+            sentences.append(self._how_often(by_core))
+        if self.has_guessed and kind in _BY_ADDRESS:
+            sentences.append(_GUESSED)
+        has_halted = any(self._traces[core].halted for core in by_core)  # no comment makes a core go on
         return Finding(
             kind,
             severity,
-            message,
+            worded(sentences, sources[0].spelling),
             sources,
             instructions,
-            it.region,
-            it.stake_us,
-            counts.total(),
-            cores,
-            said=it.said,
+            evidence.region,
+            evidence.stake_us,
+            by_core.total(),
+            tuple(sorted(by_core)),
+            evidence.said,
+            is_waived(kind, sources) and not has_halted,
         )
 
-    def _tally(self, counts: Counter[int]) -> Message | None:
-        n, core = counts.total(), self._traces[min(counts)].label
+    def _how_often(self, by_core: Counter[int]) -> Message:
+        n = by_core.total()
         if len(self._traces) == 1:
-            return Summary.TIMES(n=n) if n > 1 else None
-        if len(counts) > 1:
-            return Summary.TIMES_ON_CORES(n=n, cores=len(counts))
-        return Summary.TIMES_ON_CORE(n=n, core=core) if n > 1 else Summary.ONCE_ON_CORE(core=core)
+            return Message("{n} times.", n=n)
+        if len(by_core) > 1:
+            return Message("{n} times, on {cores} cores.", n=n, cores=len(by_core))
+        core = self._traces[min(by_core)].label
+        return Message("{n} times, on {core}." if n > 1 else "Once, on {core}.", n=n, core=core)
 
 
-def mention(trace: CoreTrace, it: Instruction) -> Message:
+def is_waived(kind: str, sources: Iterable[Source]) -> bool:
+    """Whether one of the lines has a comment such as `vtlib: ignore[race]`."""
+    waivers = (_WAIVER.search(linecache.getline(*source.place)) for source in sources)
+    return any(kind in waiver[1].replace(",", " ").split() for waiver in waivers if waiver)
+
+
+def mention(trace: CoreTrace, instruction: Instruction) -> Message:
     """Such as "the load into x_local (line 14, tile 1)"."""
-    return Label.MENTION(what=it.said, source=it.source, tile=trace.tiles()[it])
+    tile = next(tile for counted, tile in trace.numbered() if counted is instruction)
+    return Message(
+        "the {what} ({source}, tile {tile})", what=instruction.said, source=instruction.source, tile=tile
+    )
+
+
+def mention_bytes(region: Region, access: Access, instruction: Instruction) -> Region | Message:
+    """With the tensor's name, unless the region or the instruction's label has it."""
+    if not access.memory.on_chip or instruction.subject == access.name:
+        return region
+    return Message("{region} ({name})", region=region, name=access.name)
+
+
+def first_few(items: list[str], most: int) -> str:
+    return ", ".join(items if len(items) <= most else [*items[:most], "..."])

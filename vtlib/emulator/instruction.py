@@ -11,9 +11,7 @@ from vtlib.emulator.memory import Array
 from vtlib.emulator.source import Source
 from vtlib.hardware import Chip, Pipe
 from vtlib.hardware.pipes import PIPE_COUNT
-from vtlib.messages import Message
-from vtlib.messages.findings import Label
-from vtlib.messages.message import Name
+from vtlib.messages import N_, Message, Name, tr
 
 # For each pipe, how many of its working instructions are known to have ended. Never changed once shared.
 Clock: TypeAlias = list[int]
@@ -53,8 +51,11 @@ class Flag:
         return self.source, self.target
 
     def __str__(self) -> str:
-        return str(
-            (Label.QUEUE_FLAG if self.owner else Label.FLAG)(event=self.event, id=self.id, owner=self.owner)
+        return tr(
+            "{event} of {owner}" if self.owner else "{event} id {id}",
+            event=self.event,
+            id=self.id,
+            owner=self.owner,
         )
 
 
@@ -67,12 +68,13 @@ class Operation:
     spread: Callable[..., object] | None = None  # the same, on marks that are nonzero where unwritten
     busy_ns: Callable[[Instruction, Chip, int], float] = lambda instruction, chip, cores: 0.0
     latency_ns: Callable[[Chip], float] = lambda chip: 0.0  # after the pipe has moved on
-    label: Label = Label.CALL
+    label: str = N_("{call}")  # it may name `dst`, `src` and `params` too
     in_order: bool = False  # it ends before the next on its pipe starts, with no barrier
     leaves_gaps: bool = False  # part of its result can be unwritten though its sources are not
     is_fill: bool = False  # nobody need read its result
     atomic: str = ""  # how it combines with what GM holds: "add", "max" or "min"
     stepwise: bool = False  # a repeat may read or overwrite what the one before wrote
+    pace: Any = None  # of a vector call
 
 
 def mark(marks: Array, unwritten: Array | bool) -> None:
@@ -80,8 +82,8 @@ def mark(marks: Array, unwritten: Array | bool) -> None:
     marks[...] = marks.dtype.type(int.from_bytes(b"\1" * marks.itemsize)) * unwritten
 
 
-SET_FLAG = Operation("set_flag", label=Label.FLAG_CALL)  # params: the Flag
-WAIT_FLAG = Operation("wait_flag", label=Label.FLAG_CALL)  # params: the Flag
+SET_FLAG = Operation("set_flag", label=N_("{call} {params}"))  # params: the Flag
+WAIT_FLAG = Operation("wait_flag", label=N_("{call} {params}"))  # params: the Flag
 BARRIER = Operation("pipe_barrier")  # params: its Pipe, or None for all
 ALLOCATE = Operation("alloc_tensor")  # params: the Buffer, whose bytes are unwritten from here on
 SIGNAL = Operation("cross_core_set_flag")  # params: the Channel
@@ -109,6 +111,10 @@ class Instruction:
         return self.source.line
 
     @property
+    def busy_ns(self) -> float:
+        return self.end_ns - self.start_ns
+
+    @property
     def gm_access(self) -> Access | None:
         for access in self.reads + self.writes:
             if not access.memory.on_chip:
@@ -118,12 +124,19 @@ class Instruction:
     @property
     def said(self) -> Message:
         dst, src = (operands[0].name if operands else "" for operands in (self.writes, self.reads))
-        return self.op.label(call=Name(self.op.name), dst=dst, src=src, params=self.params)
+        return Message(self.op.label, call=Name(self.op.name), dst=dst, src=src, params=self.params)
+
+    @property
+    def subject(self) -> str:
+        """The tensor that its label names, if any."""
+        return next(
+            (self.said.arguments[role] for role in ("dst", "src") if f"{{{role}}}" in self.op.label), ""
+        )
 
     @property
     def label(self) -> str:
         """Such as "load into x_local" or "add"."""
-        return str(self.said)
+        return self.said.worded(self.source.spelling)
 
     def execute(self, views: Views) -> None:
         """Compute its values; or, where the views are of marks, which of its bytes are unwritten."""
@@ -131,7 +144,9 @@ class Instruction:
         assert function
         if self.op.stepwise:
             for index in range(self.writes[0].shape[0]):
-                writes, reads = (tuple(it.part(index) for it in side) for side in (self.writes, self.reads))
+                writes, reads = (
+                    tuple(operand.part(index) for operand in side) for side in (self.writes, self.reads)
+                )
                 views.apply(function, self.params, writes, reads)
         else:
             views.apply(function, self.params, self.writes, self.reads)

@@ -28,6 +28,7 @@ class Memory:
     alignment_bytes: int = 1
     on_chip: bool = True
     on_cube: bool = False
+    has_marks: bool = True  # its unwritten bytes are followed
 
 
 def on_chip_memories(chip: Chip) -> dict[str, Memory]:
@@ -66,10 +67,18 @@ class Declaration:
     is_retired: bool = False  # its allocator has taken it back
     writable: bool = True
     source: Source | None = None
+    is_unwritten: bool = False  # an array that nothing has filled before the launch
+    is_workspace: bool = False  # an array that is no result, so that garbage may pass through it
+    padding_bytes: int = 0  # what the runtime has allocated past an array's end
 
     @property
     def size_bytes(self) -> int:
         return self.stop - self.start
+
+    @property
+    def length(self) -> int:
+        """In elements, or in bytes while it has no dtype."""
+        return self.size_bytes // (self.dtype.size_bytes if self.dtype else 1)
 
     @property
     def label(self) -> str:
@@ -88,5 +97,6 @@ class Buffer:
     made_by: object  # its core
     name: str = ""  # found at its first use
     bypass_l2: bool = False
+    keeps_bytes: bool = False  # it is a queue's only buffer, so it holds what its last tensor left
     freed_at: Source | None = None
     tag: int = 0  # the learner's own

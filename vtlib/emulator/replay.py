@@ -15,10 +15,10 @@ def shuffled_launch(traces: Sequence[CoreTrace], rng: random.Random) -> Iterator
     cores = [_steps(trace, rng, ended) for trace in rng.sample(traces, len(traces))]
     while cores:
         steps = rng.choice(cores) if len(cores) > 1 else cores[0]
-        for it in steps:
-            if it:
-                yield it
-            if it is None or it.gm_access:
+        for instruction in steps:
+            if instruction:
+                yield instruction
+            if instruction is None or instruction.gm_access:
                 break
         else:
             cores.remove(steps)
@@ -40,25 +40,29 @@ def _steps(trace: CoreTrace, rng: random.Random, all_ended: dict[int, Clock]) ->
 
     def ready() -> Iterator[Instruction]:
         for work, first in zip(trace.by_pipe, ended, strict=True):
-            for it in work[first : first + _IN_FLIGHT]:
-                if it not in ended_early:
+            for instruction in work[first : first + _IN_FLIGHT]:
+                if instruction not in ended_early:
                     clock = (
-                        it.clock if trace.auto_sync or trace.learnt else [it.clock[FLAGGED], *it.clock[1:]]
+                        instruction.clock
+                        if trace.auto_sync or trace.learnt
+                        else [instruction.clock[FLAGGED], *instruction.clock[1:]]
                     )
-                    if not is_past(clock, it.core) or not all(is_past(s.clock, s.core) for s in it.after):
+                    if not is_past(clock, instruction.core) or not all(
+                        is_past(signal.clock, signal.core) for signal in instruction.after
+                    ):
                         break
-                    yield it
-                    if trace.is_in_order(it):
+                    yield instruction
+                    if trace.is_in_order(instruction):
                         break
 
     while ended != [len(work) for work in trace.by_pipe]:
         if not (choices := list(ready())):
             yield None
             continue
-        (it,) = rng.choices(choices, [speeds[choice.pipe] for choice in choices])
-        yield it
-        ended_early.add(it)
-        work = trace.by_pipe[it.pipe]
-        while ended[it.pipe] < len(work) and work[ended[it.pipe]] in ended_early:
-            ended_early.remove(work[ended[it.pipe]])
-            ended[it.pipe] += 1
+        (instruction,) = rng.choices(choices, [speeds[choice.pipe] for choice in choices])
+        yield instruction
+        ended_early.add(instruction)
+        work = trace.by_pipe[instruction.pipe]
+        while ended[instruction.pipe] < len(work) and work[ended[instruction.pipe]] in ended_early:
+            ended_early.remove(work[ended[instruction.pipe]])
+            ended[instruction.pipe] += 1

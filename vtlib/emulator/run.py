@@ -11,9 +11,9 @@ import numpy as np
 
 from vtlib.emulator.access import Views
 from vtlib.emulator.arrays import Arrays, GlobalMemory
+from vtlib.emulator.caveats import gaps
 from vtlib.emulator.checks.speed import overlap
 from vtlib.emulator.chrome import trace_events
-from vtlib.emulator.evidence import unsupported
 from vtlib.emulator.findings import Finding
 from vtlib.emulator.memory import Contents
 from vtlib.emulator.profile import Profile, kinds_of_core, profile_of
@@ -21,9 +21,8 @@ from vtlib.emulator.replay import shuffled_launch
 from vtlib.emulator.timing import Timing
 from vtlib.emulator.trace import CoreTrace
 from vtlib.hardware import Chip, Pipe, whole_number
+from vtlib.hardware.caveats import caveat
 from vtlib.messages import N_, tr, trn
-from vtlib.messages.refusals import Launching
-from vtlib.messages.runs import Caveat
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +34,7 @@ class Run:
     values: bool
     traces: tuple[CoreTrace, ...]  # one for each launched core
     findings: tuple[Finding, ...]
+    waived: tuple[Finding, ...]  # those that a comment on one of their lines accepts
     timing: Timing
     gm: GlobalMemory = field(repr=False)
 
@@ -77,9 +77,8 @@ class Run:
     @property
     def bottleneck(self) -> str:
         """`"launch"`, `"HBM"`, `"L2"`, or the name of the busiest pipe."""
-        launch_ns = self.traces[0].start_ns
-        working_ns = self.timing.duration_ns - launch_ns
-        if working_ns < launch_ns:
+        working_ns = self.timing.working_ns
+        if working_ns < self.timing.launch_ns:
             return N_("launch")
         shared_ns, shared = max((self.timing.hbm_ns, "HBM"), (self.timing.l2_ns, "L2"))
         busy_us = self.busy_us
@@ -88,8 +87,7 @@ class Run:
     @property
     def caveat(self) -> str:
         """Why the duration only ranks designs; empty where published measurements support it."""
-        reason = unsupported(self)
-        return str(Caveat.RANKS(reason=reason)) if reason else ""
+        return caveat(gaps(self.traces, self.chip, self.timing, self.bottleneck))
 
     @property
     def profile(self) -> Profile:
@@ -99,13 +97,13 @@ class Run:
     def replay(self, seed: int = 0) -> Arrays:
         """New arrays, as another order that the flags allow would leave them. The kernel is not run again."""
         if not self.values:
-            raise ValueError(Launching.NO_REPLAY())
+            raise ValueError(tr("replay needs the data, and this run was made with values=False"))
         rng = random.Random(whole_number("seed", seed, least=0))
         gm = self.gm.copy_at_launch()
         views = [Views(Contents(gm)) for _ in self.traces]
         with np.errstate(all="ignore"):
-            for it in shuffled_launch(self.traces, rng):
-                it.execute(views[it.core])
+            for instruction in shuffled_launch(self.traces, rng):
+                instruction.execute(views[instruction.core])
         return self.gm.arrays_in(gm)
 
     def save_trace(self, path: str | PathLike[str]) -> None:
@@ -117,12 +115,20 @@ class Run:
             file.write("\n]}\n")
 
     def __repr__(self) -> str:
-        errors, warnings = (sum(it.severity == word for it in self.findings) for word in ("error", "warning"))
-        counts = [trn("{n} error", "{n} errors", errors)] * bool(errors)
-        counts += [trn("{n} warning", "{n} warnings", warnings)] * bool(warnings)
-        cores, verdict = trn("{n} core", "{n} cores", self.cores), tr(", ").join(counts) or tr("ok")
+        severities = [finding.severity for finding in self.findings]
+        counts = []
+        if errors := severities.count("error"):
+            counts.append(trn("{n} error", "{n} errors", errors))
+        if warnings := severities.count("warning"):
+            counts.append(trn("{n} warning", "{n} warnings", warnings))
+        counts = counts or [tr("ok")]
+        if self.waived:
+            counts.append(tr("{n} waived", n=len(self.waived)))
         head = tr(
-            "{it.name} on {cores} of a {it.chip.name}: {verdict}", it=self, cores=cores, verdict=verdict
+            "{it.name} on {cores} of a {it.chip.name}: {verdict}",
+            it=self,
+            cores=trn("{n} core", "{n} cores", self.cores),
+            verdict=tr(", ").join(counts),
         )
         if self.halted:
             time = tr("it did not finish")

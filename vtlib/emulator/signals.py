@@ -1,4 +1,4 @@
-"""Flags between cores. They are counters, and a wait holds the scalar unit, so all that follows it."""
+"""Flags between cores. They are counters, and a wait holds all that follows it on its pipe."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -7,25 +7,25 @@ from typing import NamedTuple
 import numpy as np
 
 from vtlib.emulator.instruction import FLAGGED, Instruction, Operation
-from vtlib.emulator.memory import Array
-from vtlib.emulator.trace import CoreTrace
-from vtlib.hardware.pipes import S
+from vtlib.emulator.trace import CoreTrace, Learnt
+from vtlib.hardware.pipes import CROSS_CORE_IDS
 
-# The vendor's modes 0, 1 and 2, then the barrier of a whole mixed launch.
-SAME_KIND, VECTORS_OF_BLOCK, OTHER_KIND_OF_BLOCK, EVERY_CORE = range(4)
+# The vendor's modes 0, 1, 2 and 4. Between them stands the barrier of a whole mixed launch.
+SAME_KIND, VECTORS_OF_BLOCK, OTHER_KIND_OF_BLOCK, EVERY_CORE, ONE_VECTOR = range(5)
 
-SYNC_ALL, AWAIT_SIGNAL = (
+SYNC_ALL, AWAIT_SIGNAL = WAITS = [  # params: the Channels, any of which ends the wait
     Operation(
-        name, lambda channel: None, latency_ns=lambda chip: chip.rates.cross_core_ns.value, in_order=True
+        name, lambda channels: None, latency_ns=lambda chip: chip.rates.cross_core_ns.value, in_order=True
     )
     for name in ("sync_all", "cross_core_wait_flag")
-)
+]
 
 
 class Channel(NamedTuple):
     mode: int
-    id: int | None  # None for sync_all
+    id: int | None  # None for sync_all. With ONE_VECTOR it is the Cube core's, which tells the two apart
     first_cores: int = 0  # a barrier in software may leave the other cores out
+    used_ids: Sequence[int] = ()  # by a barrier in hardware
 
 
 class Signals:
@@ -37,38 +37,52 @@ class Signals:
     def post(self, signal: Instruction) -> None:
         self.posted[signal.params, signal.core].append(signal)
 
-    def senders(self, trace: CoreTrace, channel: Channel) -> list[CoreTrace]:
-        if channel.mode == EVERY_CORE:
-            return list(self.traces) if trace.is_mixed else []
+    def senders(self, receiver: CoreTrace, channel: Channel) -> list[CoreTrace]:
         if channel.mode == SAME_KIND:
-            alike = [it for it in self.traces if not it.is_mixed or it.is_cube == trace.is_cube]
+            alike = [
+                trace for trace in self.traces if not trace.is_mixed or trace.is_cube == receiver.is_cube
+            ]
             return alike[: channel.first_cores or None]
-        cube = channel.mode == OTHER_KIND_OF_BLOCK and not trace.is_cube
-        block = (
-            it for it in self.traces[max(trace.index - 2, 0) : trace.index + 3] if it.block == trace.block
-        )
-        return [it for it in block if it.is_mixed and it.is_cube == cube]
+        if not receiver.is_mixed:
+            return []
+        if channel.mode == EVERY_CORE:
+            return list(self.traces)
+        near = self.traces[max(receiver.index - 2, 0) : receiver.index + 3]
+        cube, *vectors = (trace for trace in near if trace.block == receiver.block)
+        if channel.mode == ONE_VECTOR and receiver.is_cube:
+            return vectors[(channel.id or 0) // CROSS_CORE_IDS :][:1]
+        return vectors if receiver.is_cube or channel.mode == VECTORS_OF_BLOCK else [cube]
 
-    def absent(self, trace: CoreTrace, channel: Channel) -> list[CoreTrace]:
+    def absent(self, receiver: CoreTrace, channel: Channel) -> list[CoreTrace]:
         """The senders whose next signal has yet to come."""
-        taken = self._taken[channel, trace.index]
-        return [it for it in self.senders(trace, channel) if len(self.posted[channel, it.index]) <= taken]
+        taken = self._taken[channel, receiver.index]
+        senders = self.senders(receiver, channel)
+        return [sender for sender in senders if len(self.posted[channel, sender.index]) <= taken]
 
-    def is_up(self, trace: CoreTrace, channel: Channel) -> bool:
-        return bool(self.senders(trace, channel)) and not self.absent(trace, channel)
+    def raised(self, wait: Instruction) -> Channel | None:
+        """The channel that can end a wait now."""
+        trace = self.traces[wait.core]
+        up = (
+            channel
+            for channel in wait.params
+            if self.senders(trace, channel) and not self.absent(trace, channel)
+        )
+        return next(up, None)
 
-    def take(self, trace: CoreTrace, channel: Channel) -> tuple[Instruction, ...]:
+    def take(self, wait: Instruction) -> None:
+        """From its wait on, a pipe knows what the senders had ended, and what they knew of others."""
+        trace = self.traces[wait.core]
+        channel = self.raised(wait)
+        assert channel
         taken = self._taken[channel, trace.index]
         self._taken[channel, trace.index] += 1
-        return tuple(self.posted[channel, it.index][taken] for it in self.senders(trace, channel))
-
-    def learn(self, trace: CoreTrace, wait: Instruction) -> None:
-        """From its wait on, a core knows what the senders had ended, and what they knew of others."""
-        known: Array = np.zeros((len(self.traces), FLAGGED + 1), int)
-        if trace.learnt:
-            known[...] = trace.learnt[-1][1]
+        wait.after = tuple(
+            self.posted[channel, sender.index][taken] for sender in self.senders(trace, channel)
+        )
+        learnt = trace.learnt.setdefault(wait.pipe, [])
+        known = learnt[-1].ended.copy() if learnt else np.zeros((len(self.traces), FLAGGED + 1), int)
         for signal in wait.after:
-            if (theirs := self.traces[signal.core].known_of_others(signal.clock[S])) is not None:
+            for theirs in self.traces[signal.core].known_of_others(signal.clock):
                 np.maximum(known, theirs, out=known)
             np.maximum(known[signal.core], signal.clock, out=known[signal.core])
-        trace.learnt.append((wait.number, known))
+        learnt.append(Learnt(wait.number, known))

@@ -1,10 +1,10 @@
 """Where a call stands in the learner's code. Only a front end knows how to find that out."""
 
 from collections.abc import Callable, Iterator
-from pathlib import PurePath
 from typing import NamedTuple, Protocol
 
 from vtlib.messages import tr
+from vtlib.messages.spelling import PYTHON, Spelling
 
 
 class Source(NamedTuple):
@@ -20,29 +20,26 @@ class Source(NamedTuple):
         """The line, whoever called it."""
         return self.file, self.line
 
+    @property
+    def spelling(self) -> Spelling:
+        return PYTHON
+
     def chain(self) -> Iterator["Source"]:
         """This line, then the calls that led to it."""
         yield self
         if self.caller:
             yield from self.caller.chain()
 
-    def worded(self, cpp: bool = False) -> str:
-        if cpp:
-            return f"{PurePath(self.file).name}:{self.line}"
+    def __str__(self) -> str:
         if not self.helper:
             return tr("line {line}", line=self.line)
         if not self.caller:
             return tr("line {line} of {helper}", line=self.line, helper=self.helper)
         return tr("line {line} of {helper} from {call}", line=self.line, helper=self.helper, call=self.caller)
 
-    def __str__(self) -> str:
-        return self.worded()
-
 
 class FrontEnd(Protocol):
     """What the engine asks of a source language, about the call that it is serving."""
-
-    cpp: bool  # whether findings are worded for C++
 
     def here(self) -> Source:
         """The call's line."""

@@ -25,6 +25,7 @@ class Timing:
     """The totals of a timed run. Each instruction has its own `start_ns` and `end_ns`."""
 
     duration_ns: float  # launch included
+    launch_ns: float
     physical_cores: int  # those in use: with more launched than the chip has, they go in waves
     chip_cores: int
     busy_ns: tuple[tuple[float, ...], ...]  # by launched core, then by pipe
@@ -36,6 +37,15 @@ class Timing:
     split_bytes: float = 0.0  # lost by rows that touch more 512 B lines than they need
     warm: bool = False  # L2 held the data at the launch, as far as it fits
 
+    @property
+    def working_ns(self) -> float:
+        return self.duration_ns - self.launch_ns
+
+    @property
+    def slack_ns(self) -> float:
+        """The most that a tiling could win: none gets the same bytes through faster than HBM and L2 take them."""
+        return self.working_ns - max(self.hbm_ns, self.l2_ns)
+
 
 class _Scheduler:
     """Each pipe of each core is a generator, which pauses while it waits for another pipe or for its turn at GM.
@@ -44,8 +54,10 @@ class _Scheduler:
     """
 
     def __init__(self, traces: Sequence[CoreTrace], chip: Chip, warm: bool) -> None:
-        self.traces, self.chip, self.warm = traces, chip, warm
-        self.on_cube = any(it.is_cube for it in traces)
+        self.traces = traces
+        self.chip = chip
+        self.warm = warm
+        self.on_cube = any(trace.is_cube for trace in traces)
         self.chip_cores = chip.cube_cores if self.on_cube else chip.vector_cores
         self.blocks = [list(cores) for _, cores in groupby(traces, lambda trace: trace.block)]
         self.cores = min(len(self.blocks), self.chip_cores)
@@ -71,6 +83,7 @@ class _Scheduler:
                     progress()
         return Timing(
             max(trace.end_ns for trace in self.traces),
+            self.traces[0].start_ns,
             self.cores,
             self.chip_cores,
             tuple(map(tuple, self.busy_ns)),
@@ -119,50 +132,50 @@ class _Scheduler:
         clock: Clock = []
         before: Instruction | None = None
         began_ns = 0.0
-        for it in trace.by_pipe[pipe]:
+        for work in trace.by_pipe[pipe]:
             ready_ns = free_ns
-            if it.clock is not clock:  # one clock need be met only once
-                clock = it.clock
-                while (reached_ns := self._reached(lane, it.core, clock)) is None:
+            if work.clock is not clock:  # one clock need be met only once
+                clock = work.clock
+                while (reached_ns := self._reached(lane, work.core, clock)) is None:
                     yield
                 if reached_ns > ready_ns:
                     ready_ns = reached_ns
-            if it.op is not op:
-                op, latency_ns = it.op, it.op.latency_ns(chip)
+            if work.op is not op:
+                op, latency_ns = work.op, work.op.latency_ns(chip)
             was_idle = ready_ns > free_ns
-            if is_vector:
-                began_ns, free_ns = chains.span(it, ready_ns, before, began_ns)
+            if is_vector and not work.after:
+                began_ns, free_ns = chains.span(work, ready_ns, before, began_ns)
             else:
                 if pipe == S and was_idle and clock[V] > (before.clock[V] if before else 0):
                     ready_ns += chains.wait_ns  # a result's way to the scalar unit
-                free_ns = ready_ns + op.busy_ns(it, chip, cores)
-            before = it
-            for signal in it.after:
+                free_ns = ready_ns + op.busy_ns(work, chip, cores)
+            before = None if is_vector and work.after else work
+            for signal in work.after:
                 while (reached_ns := self._reached(lane, signal.core, signal.clock)) is None:
                     yield
                 signal.start_ns = signal.end_ns = reached_ns
                 free_ns = max(free_ns, reached_ns)
-            if reaches_gm and it.reads:
+            if reaches_gm and work.reads:
                 heappush(events, (ready_ns, lane))
                 yield
-                through_ns = book(it, trace, was_idle and not trace.is_cube, ready_ns)
+                through_ns = book(work, trace, was_idle and not trace.is_cube, ready_ns)
                 if through_ns > free_ns:
                     free_ns = through_ns
             # Latencies overlap. An instruction is drawn, and counted as busy, from the end of the one before.
-            it.start_ns = start_ns = ready_ns if ready_ns > end_ns else end_ns
-            it.end_ns = end_ns = free_ns + latency_ns if free_ns + latency_ns > start_ns else start_ns
-            if it.after:  # waiting is no work, but nothing is issued meanwhile
+            work.start_ns = start_ns = ready_ns if ready_ns > end_ns else end_ns
+            work.end_ns = end_ns = free_ns + latency_ns if free_ns + latency_ns > start_ns else start_ns
+            if work.after:  # waiting is no work, but nothing is issued meanwhile
                 free_ns = end_ns
             else:
                 busy_ns += end_ns - start_ns
             ends.append(end_ns)
-            if it.number in waiting:
-                self.runnable += waiting.pop(it.number)
+            if work.number in waiting:
+                self.runnable += waiting.pop(work.number)
         self.busy_ns[trace.index][pipe] = busy_ns
         trace.end_ns = max(trace.end_ns, end_ns)
         self.lanes_left[trace.block] -= 1
         if not self.lanes_left[trace.block]:
-            self._start(trace.block + cores, max(it.end_ns for it in self.blocks[trace.block]))
+            self._start(trace.block + cores, max(core.end_ns for core in self.blocks[trace.block]))
 
 
 def time_traces(

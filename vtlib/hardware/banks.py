@@ -5,22 +5,28 @@ from collections.abc import Sequence
 from itertools import combinations, pairwise
 from typing import Literal, TypeAlias
 
-from vtlib.hardware.chips import Chip
+from vtlib.hardware.chips import ONLY_3510, Chip, PerChip
 from vtlib.hardware.sizes import BLOCK_BYTES, REPEAT_BYTES, ceil_div
 
 Conflict: TypeAlias = Literal["none", "read-read", "read-write"]
 
 ROW_BYTES = 512  # addresses this far apart share a bank group
 TIER_BYTES = 64 * 1024  # on 2201, each such stretch of UB has its own 16 banks
+_HAS_TIERS = PerChip(True, False)
+GROUPS = PerChip(16, 8)
+_TWO_READS_MEET_A_WRITE = ONLY_3510  # a repeat covers all 8 groups
 
 
 def bank_group(chip: Chip, address: int) -> int:
-    return address // BLOCK_BYTES % (16 if chip.arch == 2201 else 8)
+    return address // BLOCK_BYTES % GROUPS.on(chip)
 
 
 def bank(chip: Chip, address: int) -> int:
-    tier = address // TIER_BYTES if chip.arch == 2201 else 0
-    return address // BLOCK_BYTES % 16 + 16 * tier
+    return address // BLOCK_BYTES % 16 + 16 * _tier(chip, address)
+
+
+def _tier(chip: Chip, address: int) -> int:
+    return address // TIER_BYTES if _HAS_TIERS.on(chip) else 0
 
 
 def conflict(chip: Chip, dst: int, sources: Sequence[int]) -> Conflict:
@@ -31,10 +37,10 @@ def conflict(chip: Chip, dst: int, sources: Sequence[int]) -> Conflict:
     if len(set(sources)) > 1:
         if any(_meet(*pair) for pair in combinations(set(sources), 2)):
             return "read-read"
-        if chip.arch == 3510:  # a repeat covers all 8 groups, so each sees two reads and a write
+        if _TWO_READS_MEET_A_WRITE.on(chip):
             return "read-write"
     lagging = dst - REPEAT_BYTES
-    in_its_tier = (it for it in sources if chip.arch == 3510 or it // TIER_BYTES == dst // TIER_BYTES)
+    in_its_tier = (source for source in sources if _tier(chip, source) == _tier(chip, dst))
     return "read-write" if any(_meet(lagging, source) for source in in_its_tier) else "none"
 
 
@@ -54,7 +60,7 @@ def conflicts(chip: Chip, dst: int, sources: Sequence[int], repeats: int) -> Cou
 
 def unavoidable(chip: Chip, sources: int) -> Conflict:
     """The conflict that is left at the best placement of an operation with this many distinct sources."""
-    return "read-write" if chip.arch == 3510 and sources > 1 else "none"
+    return "read-write" if _TWO_READS_MEET_A_WRITE.on(chip) and sources > 1 else "none"
 
 
 def repeat_cycles(chip: Chip, kind: Conflict) -> float:
@@ -67,7 +73,7 @@ def _meet(first: int, second: int) -> bool:
     return (first // BLOCK_BYTES - second // BLOCK_BYTES) % 16 != 8
 
 
-def strided_cycles(chip: Chip, dst: Sequence[int], sources: Sequence[int]) -> int:
+def strided_cycles(dst: Sequence[int], sources: Sequence[int]) -> int:
     """The cycles for one repeat whose blocks lie at any addresses: a bank group serves one at a time."""
     sides = ({address // BLOCK_BYTES for address in addresses} for addresses in (dst, sources))
     return max(max(Counter(block % 16 for block in blocks).values(), default=1) for blocks in sides)

@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeAlias
+from typing import Any, Generic, TypeAlias, TypeVar
 
 from vtlib.hardware.cube_rates import CUBE_RATES_2201, CUBE_RATES_3510, CubeRates
 from vtlib.hardware.rates import RATES_2201, RATES_3510, Rates
 from vtlib.messages import tr
-from vtlib.messages.refusals import Checking
+
+T = TypeVar("T")
 
 KIB = 1024
 MIB = 1024 * KIB
@@ -53,6 +54,19 @@ class Chip:
         )
 
 
+@dataclass(frozen=True)
+class PerChip(Generic[T]):
+    """A fact in which the architectures differ. It stands beside the rule that it belongs to."""
+
+    on_2201: T
+    on_3510: T
+
+    def on(self, chip: Chip) -> T:
+        return self.on_3510 if chip.arch == 3510 else self.on_2201
+
+
+ONLY_2201 = PerChip(True, False)
+ONLY_3510 = PerChip(False, True)
 ChipLike: TypeAlias = str | Chip
 
 _910B1 = Chip(
@@ -102,5 +116,8 @@ def chip(name: ChipLike = DEFAULT_CHIP) -> Chip:
         return name
     found = _BY_SPELLING.get(re.sub(r"[\s_-]", "", str(name)).upper().removeprefix("ASCEND"))
     if found is None:
-        raise ValueError(Checking.CHIP(known=", ".join(CHIPS), name=name))
+        known = ", ".join(CHIPS)
+        raise ValueError(
+            tr("chip must be one of {known}, dav-2201 or dav-3510, not {name!r}", known=known, name=name)
+        )
     return found

@@ -12,8 +12,6 @@ import numpy as np
 from vtlib.hardware.chips import Chip
 from vtlib.hardware.dtypes import DType
 from vtlib.hardware.sizes import GM_LINE_BYTES, GM_PIECE_BYTES, align_up, ceil_div
-from vtlib.messages import Message
-from vtlib.messages.runs import Caveat
 
 Numbers: TypeAlias = Any  # one number, or an array of them
 
@@ -87,15 +85,3 @@ def fixpipe_ns(chip: Chip, rows: Numbers, row_bytes: Numbers) -> Numbers:
 
 def fixpipe_latency_ns(chip: Chip) -> float:
     return chip.rates.latency_ns.value / 2
-
-
-def cube_gap(chip: Chip, duration_us: float, cores: int, dtype: DType, block_bytes: int) -> Message | None:
-    """The first thing about a matmul that no published one has. `block_bytes` is A's or B's, the smaller."""
-    gaps = (
-        (not chip.measured, Caveat.CHIP(chip=chip.name)),
-        (duration_us < 10, Caveat.SHORT(us=10)),
-        (dtype.size_bytes != 2, Caveat.DTYPE()),
-        (1 < cores < chip.cube_cores / 2, Caveat.FEW_CORES()),
-        (block_bytes < 8192, Caveat.SMALL_BLOCKS()),
-    )
-    return next((gap for holds, gap in gaps if holds), None)

@@ -7,7 +7,7 @@ import ml_dtypes
 import numpy as np
 
 from vtlib.hardware.sizes import BLOCK_BYTES
-from vtlib.messages.refusals import Checking
+from vtlib.messages import tr
 
 
 class DType(StrEnum):
@@ -75,5 +75,7 @@ def as_dtype(spelling: object) -> DType:
     elif isinstance(spelling, type):
         found = next((dtype for dtype in DType if dtype.numpy.type is spelling), None)
     if found is None:
-        raise ValueError(Checking.DTYPE(known=", ".join(DType), name=spelling))
+        raise ValueError(
+            tr("dtype must be one of {known}, not {name!r}", known=", ".join(DType), name=spelling)
+        )
     return found

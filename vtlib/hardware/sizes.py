@@ -4,7 +4,7 @@ import math
 from numbers import Integral, Real
 from typing import Any, overload
 
-from vtlib.messages.refusals import Checking
+from vtlib.messages import N_, tr
 
 BLOCK_BYTES = 32  # a DataBlock: the unit of a copy, and the alignment of UB
 REPEAT_BYTES = 256  # what the vector unit takes in one step
@@ -34,23 +34,27 @@ def whole_number(
     name: str, value: object, *, least: int = 1, most: int | None = None, multiple: int = 1, why: str = ""
 ) -> int:
     """`value` as an int, or a ValueError that names the argument, the rule and the nearest legal value."""
-    if isinstance(value, bool) or not isinstance(value, Real):
-        raise ValueError(Checking.NOT_A_NUMBER(name=name, value=repr(value)))
-    if not isinstance(value, Integral) and not math.isfinite(value):
-        raise ValueError(Checking.NOT_A_NUMBER(name=name, value=value))
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Real)
+        or not (isinstance(value, Integral) or math.isfinite(value))
+    ):
+        raise ValueError(tr("{name} must be a whole number, not {value}", name=name, value=repr(value)))
     number = int(value) if isinstance(value, Integral) else round(float(value))
+    if not isinstance(value, Integral):
+        rule = tr("a whole number (an int)")
+    elif number < least:
+        rule = tr("at least {n}", n=least)
+    elif most is not None and number > most:
+        rule = tr("at most {n}", n=most)
+    elif number % multiple:
+        rule = tr("a multiple of {n}", n=multiple)
+    else:
+        return number
     nearest = max((number + multiple // 2) // multiple * multiple, align_up(least, multiple))
     if most is not None:
         nearest = min(nearest, most // multiple * multiple)
-    if not isinstance(value, Integral):
-        rule = Checking.AN_INT()
-    elif number < least:
-        rule = Checking.AT_LEAST(n=least)
-    elif most is not None and number > most:
-        rule = Checking.AT_MOST(n=most)
-    elif number % multiple:
-        rule = Checking.MULTIPLE(n=multiple)
-    else:
-        return number
-    words = Checking.ILLEGAL_SINCE if why else Checking.ILLEGAL
-    raise ValueError(words(name=name, rule=rule, value=value, why=why, nearest=nearest))
+    words = N_("{name} must be {rule}, not {value}; the nearest legal value is {nearest}")
+    if why:
+        words = N_("{name} must be {rule}, not {value} ({why}); the nearest legal value is {nearest}")
+    raise ValueError(tr(words, name=name, rule=rule, value=value, why=why, nearest=nearest))

@@ -1,14 +1,15 @@
 """The words for each code, and their translations."""
 
-from vtlib.messages.catalogues import N_, language, set_language, tr, translated, trn
+from vtlib.messages.catalogues import language, set_language, translated
 from vtlib.messages.columns import fill, ljust, rjust, table, width
-from vtlib.messages.message import Message, Words
+from vtlib.messages.message import N_, Message, tr, trn
 from vtlib.messages.spacing import sentences
+from vtlib.messages.spelling import Name
 
 __all__ = [
     "N_",
     "Message",
-    "Words",
+    "Name",
     "fill",
     "language",
     "ljust",

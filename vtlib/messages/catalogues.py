@@ -4,8 +4,6 @@ import os
 from functools import cache
 from pathlib import Path
 
-from vtlib.messages.spacing import filled
-
 LANGUAGES = ("en", "zh")
 
 _homes = [Path(__file__).parent]  # each has a folder of catalogues for each language but English
@@ -41,21 +39,6 @@ def translated(text: str) -> str:
     return text if code == "en" else _catalogue(code).get(text, text)
 
 
-def tr(text: str, /, **arguments: object) -> str:
-    """A text in the language in use, with its `{placeholders}` filled in."""
-    return filled(translated(text), arguments) if arguments else translated(text)
-
-
-def trn(one: str, many: str, n: int, /, **arguments: object) -> str:
-    """As `tr`, for a text whose English depends on the number `{n}`."""
-    return tr(one if n == 1 else many, n=n, **arguments)
-
-
-def N_(text: str) -> str:
-    """Mark a text for the catalogues where it is defined. `tr` translates it where it is shown."""
-    return text
-
-
 @cache
 def _catalogue(code: str) -> dict[str, str]:
     from babel.messages.pofile import read_po  # English need not wait for it
@@ -63,6 +46,6 @@ def _catalogue(code: str) -> dict[str, str]:
     texts: dict[str, str] = {}
     for path in (path for home in _homes for path in sorted((home / code).glob("*.po"))):
         with path.open("rb") as file:
-            entries = (it for it in read_po(file) if it.id and it.string and not it.fuzzy)
-            texts |= {str(it.id): str(it.string) for it in entries}
+            entries = (entry for entry in read_po(file) if entry.id and entry.string and not entry.fuzzy)
+            texts |= {str(entry.id): str(entry.string) for entry in entries}
     return texts

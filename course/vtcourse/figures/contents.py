@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from vtlib.emulator.access import Views
+from vtlib.emulator.instruction import Instruction
 from vtlib.emulator.memory import Contents
 from vtlib.emulator.run import Run
-from vtlib.emulator.trace import Instruction
 
 
 def contents_after(run: Run, instructions: Sequence[Instruction]) -> Contents:

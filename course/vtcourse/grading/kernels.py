@@ -14,7 +14,7 @@ from vtcourse.grading.launches import Launch
 from vtcourse.grading.trials import Trial
 from vtcourse.grading.words import SMALLEST_CASE, Line, codes
 from vtlib.asc.kernel import Kernel, emulate
-from vtlib.emulator.launch import InstructionLimitError
+from vtlib.emulator.meter import InstructionLimitError
 from vtlib.emulator.run import Run
 from vtlib.messages import Message
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, Self
 
 from vtlib import hardware
-from vtlib.asc.kernel import MOST_BLOCKS
+from vtlib.emulator.settings import MOST_BLOCKS
 from vtlib.hardware import BLOCK_BYTES, DEFAULT_CHIP, ChipLike, whole_number
 from vtlib.messages import tr
 

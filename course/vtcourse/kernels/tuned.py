@@ -9,8 +9,8 @@ from vtcourse.kernels.settings import AddSettings
 from vtcourse.kernels.tunable import tuned_add
 from vtlib import asc
 from vtlib.asc.kernel import emulate
-from vtlib.emulator.launch import INSTRUCTION_LIMIT
 from vtlib.emulator.run import Run
+from vtlib.emulator.settings import INSTRUCTION_LIMIT
 from vtlib.kernels.host import require_like
 
 __all__ = ["AddSettings", "run_add", "time_add"]

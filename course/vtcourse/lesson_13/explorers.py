@@ -8,7 +8,7 @@ from vtcourse.explorer import CannotDraw, Explorer, Presets, choice, slider, ste
 from vtcourse.lesson_13.figures import draw_copies, draw_output, outcome
 from vtcourse.lesson_13.kernels import practice
 from vtlib.asc.kernel import Kernel, emulate
-from vtlib.emulator.launch import InstructionLimitError
+from vtlib.emulator.meter import InstructionLimitError
 from vtlib.emulator.run import Run
 from vtlib.messages import N_, sentences, tr
 from vtlib.tracebacks import learners_frames

@@ -1,73 +1,95 @@
 """Advice on bank conflicts, with a mend that suits how the learner placed the tensors."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import product
 
 from vtlib.emulator.access import Access
+from vtlib.emulator.checks.advice import Advice
+from vtlib.emulator.findings import Region
 from vtlib.emulator.instruction import Instruction
+from vtlib.emulator.memory import Declaration
 from vtlib.emulator.trace import CoreTrace
 from vtlib.emulator.vector.cost import bank_cycles, cost_key, is_strided
-from vtlib.emulator.vector.table import ROWS
+from vtlib.emulator.vector.functions import Work
 from vtlib.hardware import BLOCK_BYTES, Chip, banks
 from vtlib.hardware.pipes import V
 from vtlib.messages import Message
-from vtlib.messages.findings import BankConflict as Say
 
 
-def bank_advice(trace: CoreTrace, chip: Chip, least_ns: float) -> tuple[Message, float, Instruction] | None:
-    """What to say, the time at stake, and the instruction that loses most."""
-    computing = [it for it in trace.by_pipe[V] if it.params is not None]
-    keys = list(map(cost_key, computing))
-    examples = dict(zip(keys, computing, strict=True))
+def bank_advice(trace: CoreTrace, chip: Chip, least_ns: float) -> Iterator[Advice]:
+    """Of the call that loses most."""
+    calls = [call for call in trace.by_pipe[V] if type(call.params) is Work]
+    keys = list(map(cost_key, calls))
+    examples = dict(zip(keys, calls, strict=True))
     losses = {examples[key]: count * _loss_ns(examples[key], chip) for key, count in Counter(keys).items()}
-    if (stake_ns := sum(losses.values())) < least_ns or not losses:
-        return None
-    it = max(losses, key=losses.__getitem__)
-    facts = {"what": it.said, "source": it.source}
-    if is_strided(it):
-        return Say.STRIDED(**facts, cycles=max(bank_cycles(it, chip))), stake_ns, it
-    starts = [access.start for access in it.reads]
-    is_read_read = "read-read" in banks.conflicts(chip, it.writes[-1].start, starts, it.params.lanes.repeats)
-    if not is_read_read and stake_ns < 5 * least_ns:
-        return None  # most packed layouts have this kind, and its cost rests on one measured run
-    is_by_hand = not any(access.buffer.declaration.owner for access in it.writes + it.reads)
-    if not (mend := Say.PROPOSE() if is_by_hand else _spacer(trace, it, chip)):
-        return None
-    places = list({access.start: _placed(access) for access in it.reads}.values())
-    sources = places[0] if len(places) == 1 else Say.BOTH(first=places[0], second=places[1])
-    clash = Say.READ_READ if is_read_read else Say.READ_WRITE
-    return clash(**facts, sources=sources, dst=_placed(it.writes[-1]), mend=mend), stake_ns, it
-
-
-def _loss_ns(it: Instruction, chip: Chip, starts: Sequence[int] = ()) -> float:
-    computing = ROWS[it.op.name].pace.cycles(it, chip)
-    sources = len({access.start for access in it.reads})
-    # Two strided sources meet now and then wherever they lie.
-    best = 2 if is_strided(it) else banks.repeat_cycles(chip, banks.unavoidable(chip, sources))
-    counts = bank_cycles(it, chip, starts)
-    return sum(n * max(0, cycles - max(computing, best)) for cycles, n in counts.items()) * chip.cycle_ns
-
-
-def _spacer(trace: CoreTrace, it: Instruction, chip: Chip) -> Message | None:
-    """A TPipe chooses the addresses, so the way to move a queue is to allocate a little before it."""
-    operands = (it.writes[-1], *it.reads)
-    room = chip.ub_bytes - max(home.stop for home in trace.declarations)
-    choices = [
-        (
-            _loss_ns(it, chip, [a.start + pad * (a.start >= home.start) for a in operands]),
-            pad,
-            home.start,
-            home,
+    stake_ns = sum(losses.values())
+    if stake_ns < least_ns or not losses:
+        return
+    call = max(losses, key=losses.__getitem__)
+    starts = [source.start for source in call.reads]
+    kinds = banks.conflicts(chip, call.writes[-1].start, starts, call.params.lanes.repeats)
+    facts = {"what": call.said, "source": call.source}
+    if is_strided(call):
+        said = Message(
+            "the {what} ({source}) has a block stride that brings a repeat's blocks back to the same bank groups, so "
+            "a repeat takes up to {cycles} cycles. Pad each row by a block, so that the stride is odd.",
+            cycles=max(bank_cycles(call, chip)),
+            **facts,
         )
-        for home in {access.buffer.declaration for access in operands}
-        for pad in range(BLOCK_BYTES, min(room, banks.ROW_BYTES) + 1, BLOCK_BYTES)
-        if home.owner
-    ]
-    loss_ns, pad, _, home = min(choices, key=lambda choice: choice[:3], default=(0, 0, 0, None))
-    if home is None or loss_ns >= _loss_ns(it, chip):
+    elif "read-read" not in kinds and stake_ns < 5 * least_ns:
+        return  # most packed layouts have the other kind, and its cost rests on one measured run
+    elif mend := _mend(trace, call, chip):
+        first, *others = {source.start: _placed(source) for source in call.reads}.values()
+        said = Message(
+            "the {what} ({source}) reads {sources} from the same bank groups, so each repeat takes two cycles. Start them 256 B apart, modulo 512. {mend}"  # noqa: E501
+            if "read-read" in kinds
+            else "the {what} ({source}) reads {sources} while it writes {dst} in the same bank. {mend}",
+            sources=Message("{first} and {second}", first=first, second=others[0]) if others else first,
+            dst=_placed(call.writes[-1]),
+            mend=mend,
+            **facts,
+        )
+    else:
+        return
+    yield Advice("bank-conflict", said, stake_ns, (call,), Region.of((call.writes + call.reads)[-1]))
+
+
+def _loss_ns(call: Instruction, chip: Chip, starts: Sequence[int] = ()) -> float:
+    sources = len({source.start for source in call.reads})
+    # Two strided sources meet now and then wherever they lie.
+    best = 2 if is_strided(call) else banks.repeat_cycles(chip, banks.unavoidable(chip, sources))
+    least = max(call.op.pace.cycles(call, chip), best)
+    counts = bank_cycles(call, chip, starts)
+    return float(sum(repeats * max(0, cycles - least) for cycles, repeats in counts.items()) * chip.cycle_ns)
+
+
+def _mend(trace: CoreTrace, call: Instruction, chip: Chip) -> Message | None:
+    """A TPipe chooses the addresses, so the way to move a queue is to allocate a little before it."""
+    operands = (call.writes[-1], *call.reads)
+    movable = [operand.buffer.declaration for operand in operands if operand.buffer.declaration.owner]
+    if not movable:
+        return Message("layout_ub(..., conflict_free=True) proposes addresses.")
+
+    def loss_ns(move: tuple[int, Declaration]) -> float:
+        pad, home = move
+        return _loss_ns(
+            call, chip, [operand.start + pad * (operand.start >= home.start) for operand in operands]
+        )
+
+    movable.sort(key=lambda home: home.start)
+    room = chip.ub_bytes - max(home.stop for home in trace.declarations)
+    pads = range(0, min(max(room, 0), banks.ROW_BYTES) + 1, BLOCK_BYTES)
+    pad, home = min(product(pads, movable), key=loss_ns)
+    if not pad:
         return None
-    return Say.SPACER(size=pad, owner=home.owner, source=home.source)
+    return Message(
+        "To move {owner}, give a spare TBuf {size} B just before its {api[init_buffer]} ({source}).",
+        owner=home.owner,
+        size=pad,
+        source=home.source,
+    )
 
 
 def _placed(access: Access) -> Message:
-    return Say.PLACED(name=access.name, start=access.start)
+    return Message("{name} (UB byte {start})", name=access.name, start=access.start)

@@ -1,46 +1,167 @@
-"""Why an access is outside its buffer, and what is most likely to mend it."""
+"""Accesses that are misaligned, outside their buffer or after its free; and what is most likely to mend them."""
 
-from vtlib.emulator.access import Access
+from vtlib.emulator.access import Access, Overrun
+from vtlib.emulator.core import Halt
 from vtlib.emulator.findings import Region
-from vtlib.messages import Message
-from vtlib.messages.findings import OutOfBounds as Say
+from vtlib.emulator.serving import complain, this_core
+from vtlib.messages import N_, Message, tr
 
 
-def explain_overrun(access: Access, hint: Message | None) -> Message:
-    """`hint` is the call's own word on what else could be wrong."""
-    buffer, home, size = access.buffer, access.buffer.declaration, access.dtype.size_bytes
-    leaves_array = not access.memory.on_chip and not (home.start <= access.start and access.stop <= home.stop)
-    start, stop = (home.start, home.stop) if leaves_array else (buffer.start, max(buffer.start, buffer.stop))
-    first, last = (access.start - start) // size, (access.stop - start - 1) // size
-    if leaves_array:
-        limit, mend = Say.OF_ARRAY, [Say.SHORTEN()]
-    elif not access.memory.on_chip:
-        limit, mend = Say.OF_DECLARED, [Say.DECLARE()]
-    elif stop < home.stop:
-        limit, mend = Say.OF_BUFFER, [Say.LARGER_LEN()]
-    elif home.owner:
-        limit, mend = Say.OF_BUFFER, [Say.TAKES_BYTES(source=home.source, needed=access.stop - start)]
-    else:
-        limit, mend = Say.OF_BUFFER, [Say.LARGER_TILE(source=home.source)]
-    if access.start < start:
-        mend = [Say.NEGATIVE_OFFSET()]
-    elif access.start >= stop > start and first != last:
-        mend = [Say.PAST_END()]
-    elif first == last:
-        mend = [Say.INDEX(), *mend * access.memory.on_chip]
-    elif hint:
-        mend.append(hint)
-    elif len(access.shape) == 2 and access.size_bytes > stop - start:
-        mend.append(Say.LENGTH_UNITS())
-    elif len(access.shape) == 2 and access.shape[0] > 1:
-        mend.append(Say.STRIDE_UNITS())
-    return limit(
+def vetted(access: Access, alignment: int, filler_bytes: int, hint: Message | None) -> Access:
+    """Report what is wrong with an access, and return what the chip would then touch.
+
+    The last `filler_bytes` only complete a block, and may lie past the end of the buffer.
+    `hint` is the call's own word on what could make it too long.
+    """
+    core = this_core()
+    buffer = access.buffer
+    memory = access.memory
+    if buffer.made_by is not core.token:
+        raise RuntimeError(
+            tr("this tensor was made on another core or in another launch: make it in the kernel")
+        )
+    if buffer.freed_at:
+        _report_freed(access)
+    elif memory.on_chip and buffer.stop > memory.size_bytes and memory.on_cube == core.trace.is_cube:
+        raise Halt  # the capacity check says why, with the whole budget
+    if skew := access.start % alignment:
+        _report_misaligned(access, alignment)
+        core.trace.strays.add(access)
+    if buffer.start <= access.start and access.stop - filler_bytes <= buffer.stop:
+        return access
+    home = buffer.declaration
+    if not memory.on_chip:
+        access = Overrun(access.name, buffer, access.dtype, access.start, access.pattern)
+        if (
+            buffer.stop == home.stop
+            and buffer.start <= access.start
+            and access.stop <= home.stop + home.padding_bytes
+        ):
+            _report_padding(access)
+            return access
+    if access.start < buffer.start or access.stop - filler_bytes - skew > buffer.stop:
+        _report_overrun(access, hint)
+    if memory.on_chip and not 0 <= access.start <= access.stop <= memory.size_bytes:
+        raise Halt
+    core.trace.strays.add(access)
+    return access
+
+
+def _report_freed(access: Access) -> None:
+    complain(
+        "queue-misuse",
+        "{name} is used at {here} after {api[free_tensor]} ({freed_at}) gave its buffer back to {owner}. "
+        "Free it after its last use.",
         name=access.name,
-        elements=(Say.ELEMENT if first == last else Say.ELEMENTS)(first=first, last=last),
+        freed_at=access.buffer.freed_at,
+        owner=access.buffer.declaration.owner,
+        region=Region.of(access),
+    )
+
+
+def _report_misaligned(access: Access, alignment: int) -> None:
+    complain(
+        "misaligned",
+        "{name} is used at {here} from {region.memory} byte {region.start}, which is not a multiple of {alignment}. "
+        "Round addresses up to {alignment} B, and keep offsets to multiples of {length} {dtype}.",
+        name=access.name,
+        region=Region.of(access),
+        alignment=alignment,
+        length=alignment // access.dtype.size_bytes,
+        dtype=access.dtype,
+    )
+
+
+def _report_padding(access: Access) -> None:
+    array = access.buffer.declaration
+    complain(
+        "padding",
+        "{name} is used at {here} for {excess} B past the end of {array}. The runtime pads what it allocates, so "
+        "that works on a tensor of its own. On a view into a larger one, a store spoils the elements that follow. "
+        "{api[data_copy_pad]} takes any length.",
+        name=access.name,
+        excess=access.stop - array.stop,
+        array=array.name,
+        region=Region.of(access),
+    )
+
+
+def _report_overrun(access: Access, hint: Message | None) -> None:
+    home = access.buffer.declaration
+    start = access.buffer.start
+    stop = max(start, access.buffer.stop)
+    if access.memory.on_chip:
+        code = N_(
+            "{name} is used at {here} for {elements} ({region}) of its buffer, "
+            "which holds {length} {dtype} ({size} B). {mend}"
+        )
+        enlarge = _enlarge_buffer(access)
+    elif home.start <= access.start and access.stop <= home.stop:
+        code = N_(
+            "{name} is used at {here} for {elements}, and {api[set_global_buffer]} declared {length}. {mend}"
+        )
+        enlarge = Message("Shorten the last tile, or declare all of it.")
+    else:
+        code = N_("{name} is used at {here} for {elements} of {array}, which has {length}. {mend}")
+        enlarge = Message("Shorten the last tile to what is left; {api[data_copy_pad]} takes any length.")
+        start = home.start
+        stop = home.stop
+    size = access.dtype.size_bytes
+    first = (access.start - start) // size
+    last = (access.stop - start - 1) // size
+    complain(
+        "out-of-bounds",
+        code,
+        cause=home.source if home.owner else None,  # one init_buffer that is too small spoils every use
+        name=access.name,
+        elements=Message(
+            "element {first}" if first == last else "elements {first} to {last}", first=first, last=last
+        ),
         array=home.name,
         length=(stop - start) // size,
         region=Region.of(access),
         dtype=access.dtype,
         size=stop - start,
-        mend=mend,
+        mend=_mends(access, range(start, stop), enlarge, hint),
     )
+
+
+def _enlarge_buffer(access: Access) -> Message:
+    home = access.buffer.declaration
+    if access.buffer.stop < home.stop:
+        return Message("Give {api[get]} a larger len, or none.")
+    if home.owner:
+        return Message(
+            "{api[init_buffer]} ({source}) takes bytes, not elements, and this needs {needed}. "
+            "If the buffer is right, check the count: that is in elements.",
+            source=home.source,
+            needed=access.stop - access.buffer.start,
+        )
+    return Message("Declare a larger {api[tile_size]} ({source}), or lower the count.", source=home.source)
+
+
+def _mends(access: Access, allowed: range, enlarge: Message, hint: Message | None) -> list[Message]:
+    """The likeliest first."""
+    if access.start < allowed.start:
+        return [Message("The offset is negative.")]
+    if access.stop - access.start <= access.dtype.size_bytes:
+        return [Message("Check the index."), *[enlarge] * access.memory.on_chip]
+    if allowed and access.start >= allowed.stop:
+        return [Message("It starts past the end: check the offset, which is in elements.")]
+    would_fit_packed = access.start + access.size_bytes <= allowed.stop
+    if hint:
+        return [hint] if would_fit_packed and not access.pattern.is_whole else [enlarge, hint]
+    if len(access.shape) == 2 and access.size_bytes > len(allowed):
+        units = Message(
+            "Check the params' units too: {api[data_copy]}'s {api[block_len]} counts blocks, "
+            "and {api[data_copy_pad]}'s bytes."
+        )
+        return [enlarge, units]
+    if len(access.shape) == 2 and access.shape[0] > 1:
+        return [
+            enlarge,
+            Message(
+                "Check the params' units too: a copy's stride is the gap between rows, and not their pitch."
+            ),
+        ]
+    return [enlarge]

@@ -5,68 +5,86 @@ from collections import Counter
 from collections.abc import Collection
 from functools import partial
 
-from vtlib.emulator.findings import Evidence, Region, Report
+from vtlib.emulator.findings import Evidence, Region, Report, first_few
 from vtlib.emulator.memory import Declaration
 from vtlib.emulator.trace import CoreTrace
 from vtlib.hardware import Chip
 from vtlib.messages import Message
-from vtlib.messages.findings import Capacity as Say
 
 
 def check_capacity(trace: CoreTrace, chip: Chip, report: Report) -> None:
-    first_over = {it.memory: it for it in reversed(trace.declarations) if it.stop > it.memory.size_bytes}
+    first_over = {
+        home.memory: home for home in reversed(trace.declarations) if home.stop > home.memory.size_bytes
+    }
     for memory, culprit in first_over.items():
-        report.add(Say, memory, trace, partial(_explain_overflow, trace, chip, culprit))
-    for it in trace.declarations:
-        if it.stop > chip.ub_usable_bytes and it.memory.name == "UB" and it.memory not in first_over:
-            report.add(Say, "reserved", trace, partial(_explain_reserved, chip, it))
+        report.add("capacity", memory, trace, partial(_explain_overflow, trace, chip, culprit))
+    for home in trace.declarations:
+        if home.stop > chip.ub_usable_bytes and home.memory.name == "UB" and home.memory not in first_over:
+            report.add("capacity", "reserved", trace, partial(_explain_reserved, chip, home))
             break
 
 
 def _explain_overflow(trace: CoreTrace, chip: Chip, culprit: Declaration) -> Evidence:
     memory = culprit.memory
-    placed = {(it.start, it.stop): it for it in trace.declarations if it.memory is memory}.values()
-    budget = Counter((it.label, it.size_bytes) for it in placed)
-    items = [f"{name} {count} x {size}" for (name, size), count in budget.items()]
-    end, total = max(it.stop for it in placed), sum(it.size_bytes for it in placed)
-    said = Say.OVERFLOW(
+    placed = {(home.start, home.stop): home for home in trace.declarations if home.memory is memory}.values()
+    budget = Counter((home.label, home.size_bytes) for home in placed)
+    end = max(home.stop for home in placed)
+    said = Message(
+        "{memory} has {size} B on a {chip}, and the kernel's buffers reach {end} B ({items}). "
+        "The one from {source} is the first not to fit. {mend}",
         memory=memory.name,
         size=memory.size_bytes,
         chip=chip.name,
         end=end,
-        items=", ".join(items[:8] + ["..."] * (len(items) > 8)),
+        items=first_few([f"{name} {count} x {size}" for (name, size), count in budget.items()], 8),
         source=culprit.source,
-        mend=Say.LOWER_ADDRESSES(total=total) if total <= memory.size_bytes else _largest_tile(placed),
+        mend=_mend(placed),
     )
-    region = Region(memory.name, max(culprit.start, memory.size_bytes), end)
-    return Evidence(said, (), region, (culprit.source,) if culprit.source else ())
+    return Evidence(said, region=Region(memory.name, max(culprit.start, memory.size_bytes), end))
 
 
-def _largest_tile(placed: Collection[Declaration]) -> Message:
+def _mend(placed: Collection[Declaration]) -> Message:
     """Small buffers are taken not to grow with the tile. Of the rest, the shortest holds one tile."""
-    largest = max(placed, key=lambda it: it.size_bytes)
-    growing = [it for it in placed if it.size_bytes * 8 >= largest.size_bytes]
-    sizes = [it.size_bytes for it in growing]
-    room = largest.memory.size_bytes - sum(it.size_bytes for it in placed) + sum(sizes)
-    tile = min(
-        growing, key=lambda it: (not it.dtype, it.size_bytes // (it.dtype.size_bytes if it.dtype else 1))
-    )
+    largest = max(placed, key=lambda home: home.size_bytes)
+    total = sum(home.size_bytes for home in placed)
+    if total <= largest.memory.size_bytes:
+        return Message("They take {total} B in all, so lower addresses would do.", total=total)
+    growing = [home for home in placed if home.size_bytes * 8 >= largest.size_bytes]
+    sizes = [home.size_bytes for home in growing]
+    room = largest.memory.size_bytes - total + sum(sizes)
+    tile = min(growing, key=lambda home: (not home.dtype, home.length))
     step = largest.memory.alignment_bytes * math.ceil(tile.size_bytes / min(sizes))  # keeps them all aligned
     size = tile.size_bytes * room // sum(sizes) // step * step
     if size <= 0:
-        return Say.FEWER_BUFFERS()
-    names = ", ".join(dict.fromkeys(it.label for it in growing))
+        return Message("Use fewer buffers.")
+    facts = {
+        "names": ", ".join(dict.fromkeys(home.label for home in growing)),
+        "name": tile.label,
+        "size": size,
+    }
     if tile.dtype is None:
-        return Say.LARGEST_BUFFER(names=names, name=tile.label, size=size, now=tile.size_bytes)
-    length, now = (it // tile.dtype.size_bytes for it in (size, tile.size_bytes))
-    return Say.LARGEST_TILE(names=names, size=size, length=length, dtype=tile.dtype, name=tile.label, now=now)
+        return Message(
+            "With {names} shrunk alike, they fit when {name} has {size} B in place of {now}; or use fewer buffers.",
+            now=tile.length,
+            **facts,
+        )
+    return Message(
+        "With {names} shrunk alike, the largest tile that fits is {length} {dtype} ({size} B), "
+        "where {name} now has {now}; or use fewer buffers.",
+        length=size // tile.dtype.size_bytes,
+        dtype=tile.dtype,
+        now=tile.length,
+        **facts,
+    )
 
 
 def _explain_reserved(chip: Chip, culprit: Declaration) -> Evidence:
-    return Evidence(
-        Say.RESERVED(name=culprit.label, source=culprit.source, limit=chip.ub_usable_bytes),
-        (),
-        Region("UB", max(culprit.start, chip.ub_usable_bytes), culprit.stop),
-        (culprit.source,) if culprit.source else (),
-        severity="advice",
+    said = Message(
+        "{name} ({source}) reaches past UB byte {limit}, into the part that the toolkit reserves. "
+        "That works until an API needs its scratch there.",
+        name=culprit.label,
+        source=culprit.source,
+        limit=chip.ub_usable_bytes,
     )
+    region = Region("UB", max(culprit.start, chip.ub_usable_bytes), culprit.stop)
+    return Evidence(said, region=region, severity="advice")

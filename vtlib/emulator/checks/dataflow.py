@@ -5,66 +5,67 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 
-from vtlib.emulator.access import Access, strided
-from vtlib.emulator.checks.hazards import READ_AFTER_WRITE, WRITE_AFTER_WRITE, Hazard, earlier_access
-from vtlib.emulator.findings import Evidence, Region, Report, mention
+from vtlib.emulator.access import strided
+from vtlib.emulator.checks.hazards import READ_AFTER_WRITE, WRITE_AFTER_WRITE, Hazard
+from vtlib.emulator.findings import Evidence, Region, Report, first_few, mention, mention_bytes
 from vtlib.emulator.instruction import Instruction
 from vtlib.emulator.memory import Declaration, Memory
 from vtlib.emulator.moves import Padding
 from vtlib.emulator.trace import CoreTrace
 from vtlib.hardware.pipes import M
-from vtlib.messages.findings import Aliased, LostWrite, OutputGap, Race
+from vtlib.messages import Message
 
 
 def check_aliases(trace: CoreTrace, hazards: list[Hazard], report: Report) -> None:
-    placed = sorted(trace.declarations, key=lambda it: (it.memory.name, it.start))
-    if not any(a.memory is b.memory and b.start < a.stop for a, b in pairwise(placed)):
+    placed = sorted(trace.declarations, key=lambda home: (home.memory.name, home.start))
+    if not any(low.memory is high.memory and high.start < low.stop for low, high in pairwise(placed)):
         return
     foreign_reads: defaultdict[Instruction, list[Hazard]] = defaultdict(list)
     for hazard in hazards:
-        _, reader, kind, access, _, _ = hazard
-        if (
-            kind is READ_AFTER_WRITE
-            and earlier_access(hazard).buffer.declaration is not access.buffer.declaration
-        ):
-            foreign_reads[reader].append(hazard)
+        home = hazard.access.buffer.declaration
+        if hazard.kind is READ_AFTER_WRITE and hazard.earlier_access.buffer.declaration is not home:
+            foreign_reads[hazard.later].append(hazard)
     own_writes: defaultdict[Declaration, dict[tuple[int, int], Instruction]] = defaultdict(dict)
-    for it in trace.executed:
-        for hazard in foreign_reads.get(it, ()):
-            intruder, _, _, access, start, stop = hazard
-            written = own_writes[access.buffer.declaration].items()
-            if own := next((own for (low, high), own in written if low < stop and start < high), None):
-                key = (intruder.source.place, it.source.place)
-                report.add(Aliased, key, trace, partial(_explain_alias, trace, own, hazard))
+    for instruction in trace.executed:
+        for hazard in foreign_reads.get(instruction, ()):
+            written = own_writes[hazard.access.buffer.declaration].items()
+            spoilt = (own for (start, stop), own in written if start < hazard.stop and hazard.start < stop)
+            if own := next(spoilt, None):
+                key = (hazard.earlier.source.place, instruction.source.place)
+                report.add("aliased", key, trace, partial(_explain_alias, trace, own, hazard))
                 break
-        for access in it.writes[-1:]:
-            own_writes[access.buffer.declaration].update(dict.fromkeys(access.ranges(), it))
+        for result in instruction.writes[-1:]:
+            own_writes[result.buffer.declaration].update(dict.fromkeys(result.ranges(), instruction))
 
 
 def check_lost_writes(trace: CoreTrace, hazards: list[Hazard], report: Report) -> None:
-    overwrites = [hazard for hazard in hazards if hazard[2] is WRITE_AFTER_WRITE and not hazard[0].op.is_fill]
+    overwrites = [
+        hazard for hazard in hazards if hazard.kind is WRITE_AFTER_WRITE and not hazard.earlier.op.is_fill
+    ]
     if not overwrites:
         return
-    was_read = {hazard[0] for hazard in hazards if hazard[2] is READ_AFTER_WRITE}
+    was_read = {hazard.earlier for hazard in hazards if hazard.kind is READ_AFTER_WRITE}
     lost_bytes: Counter[Instruction] = Counter()
-    for earlier, later, _, access, start, stop in overwrites:
-        if earlier not in was_read and access.memory is earlier.writes[-1].memory:
-            payload = _payload(earlier)
-            if shared := sum(max(0, min(stop, high) - max(start, low)) for low, high in payload):
-                lost_bytes[earlier] += shared
-                if lost_bytes[earlier] == sum(high - low for low, high in payload):
-                    key = (earlier.source.place, later.source.place)
-                    report.add(LostWrite, key, trace, partial(_explain_loss, trace, earlier, later))
+    for hazard in overwrites:
+        lost = hazard.earlier
+        if lost in was_read or hazard.access.memory is not lost.writes[-1].memory:
+            continue
+        payload = _payload(lost)
+        shared = sum(max(0, min(hazard.stop, stop) - max(hazard.start, start)) for start, stop in payload)
+        lost_bytes[lost] += shared
+        if shared and lost_bytes[lost] == sum(stop - start for start, stop in payload):
+            key = (lost.source.place, hazard.later.source.place)
+            report.add("lost-write", key, trace, partial(_explain_loss, trace, lost, hazard.later))
 
 
-def _payload(it: Instruction) -> list[tuple[int, int]]:
+def _payload(instruction: Instruction) -> Sequence[tuple[int, int]]:
     """The bytes of a result, less the filler of a ragged load."""
-    result = it.writes[-1]
-    if isinstance(it.params, Padding):
-        size = result.dtype.size_bytes
-        rows = strided(size, it.reads[0].shape, result.pattern.strides)
-        result = Access(result.name, result.buffer, result.dtype, result.start + it.params.left * size, rows)
-    return list(result.ranges())
+    result = instruction.writes[-1]
+    if not isinstance(instruction.params, Padding):
+        return result.ranges()
+    size = result.dtype.size_bytes
+    rows = strided(size, instruction.reads[0].shape, result.pattern.strides)
+    return result.moved(result.start + instruction.params.left * size, rows).ranges()
 
 
 def check_output_gaps(
@@ -74,52 +75,63 @@ def check_output_gaps(
     report: Report,
 ) -> None:
     """`written` has the ranges of the stores, in order of address."""
-    for array, store in {it.writes[0].buffer.declaration: it for it in stores}.items():
-        gaps, cursor = [], array.start
+    for array, store in {store.writes[0].buffer.declaration: store for store in stores}.items():
+        gaps = []
+        cursor = array.start
         for start, stop in (*written[array.memory], (array.stop, array.stop)):
-            if cursor < start and cursor < array.stop:
-                gaps.append((cursor - array.start, min(start, array.stop) - array.start))
-            if stop > cursor:
-                cursor = stop
-        if gaps:
-            report.add(OutputGap, array, traces[store.core], partial(_explain_gaps, array, gaps, store))
+            if cursor < min(start, array.stop):
+                gaps.append(Region(array.name, cursor - array.start, min(start, array.stop) - array.start))
+            cursor = max(cursor, stop)
+        if gaps and not array.is_workspace:
+            report.add("output-gap", array, traces[store.core], partial(_explain_gaps, gaps, store))
 
 
 def _explain_alias(trace: CoreTrace, own: Instruction, hazard: Hazard) -> Evidence:
-    intruder, reader, _, access, start, stop = hazard
-    region, victim, other = Region.of(access, start, stop), access.buffer, earlier_access(hazard).buffer
-    said = Aliased.SHARED(
+    victim = hazard.access.buffer
+    other = hazard.earlier_access.buffer
+    said = Message(
+        "{victim} and {other} share {region}. What {own} put in {victim} is overwritten by {intruder} before "
+        "{reader} reads it. An address is in bytes, a size in elements: {victim} takes bytes {victim_bytes} and "
+        "{other} {other_bytes}, so move one of them.",
         victim=victim.name,
         other=other.name,
-        region=region,
+        region=hazard.region,
         own=mention(trace, own),
-        intruder=mention(trace, intruder),
-        reader=mention(trace, reader),
+        intruder=mention(trace, hazard.earlier),
+        reader=mention(trace, hazard.later),
         victim_bytes=f"{victim.start}-{victim.stop - 1}",
         other_bytes=f"{other.start}-{other.stop - 1}",
     )
-    return Evidence(said, (own, intruder, reader), region)
+    return Evidence(said, (own, hazard.earlier, hazard.later), hazard.region)
 
 
 def _explain_loss(trace: CoreTrace, lost: Instruction, overwriter: Instruction) -> Evidence:
     region = Region.of(lost.writes[-1])
-    said = LostWrite.OVERWRITTEN(
+    mend = Message("Use the result first, give one of the two another buffer, or drop the first.")
+    if overwriter.pipe is M:
+        mend = Message(
+            "{api[cmatrix_init_val=True]} starts from zero, so it belongs to the first K step alone."
+        )
+    said = Message(
+        "{lost} writes {bytes}, and {overwriter} overwrites them before anything has read them. {mend}",
         lost=mention(trace, lost),
-        bytes=region if lost.op.label.names_tensor else Race.NAMED(region=region, name=lost.writes[-1].name),
+        bytes=mention_bytes(region, lost.writes[-1], lost),
         overwriter=mention(trace, overwriter),
-        mend=LostWrite.FIRST_K_STEP() if overwriter.pipe is M else LostWrite.USE_IT(),
+        mend=mend,
     )
     return Evidence(said, (lost, overwriter), region)
 
 
-def _explain_gaps(array: Declaration, gaps: list[tuple[int, int]], store: Instruction) -> Evidence:
+def _explain_gaps(gaps: list[Region], store: Instruction) -> Evidence:
+    array = store.writes[0].buffer.declaration
     size = store.writes[0].dtype.size_bytes
-    listed = [f"{start // size}-{stop // size - 1}" for start, stop in gaps[:3]] + ["..."] * (len(gaps) > 3)
-    said = OutputGap.NEVER_WRITTEN(
-        missing=sum(stop - start for start, stop in gaps) // size,
+    said = Message(
+        "{missing} of the {length} elements of {name} are never written: {gaps}. That is fine for padding or a "
+        "workspace; otherwise look for a forgotten tail near the store at {source}.",
+        missing=sum(gap.stop - gap.start for gap in gaps) // size,
         length=array.size_bytes // size,
         name=array.name,
-        gaps=", ".join(listed),
+        gaps=first_few([f"{gap.start // size}-{gap.stop // size - 1}" for gap in gaps], 3),
         source=store.source,
     )
-    return Evidence(said, (store,), Region(array.name, *gaps[0]))
+    return Evidence(said, (store,), gaps[0])

@@ -1,56 +1,64 @@
-"""Runs the checks: on each core as it finishes, and on GM once all have."""
+"""Runs the checks that read whole traces: on each core's own memories, and then on GM."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from itertools import pairwise
 
 from vtlib.emulator.checks.cache import check_cache
 from vtlib.emulator.checks.capacity import check_capacity
 from vtlib.emulator.checks.dataflow import check_aliases, check_lost_writes, check_output_gaps
 from vtlib.emulator.checks.flags import check_flags
-from vtlib.emulator.checks.hazards import earlier_access, find_hazards
+from vtlib.emulator.checks.hazards import find_hazards
 from vtlib.emulator.checks.races import Mends, check_core_overlap, check_races
-from vtlib.emulator.findings import Report
-from vtlib.emulator.instruction import Instruction
+from vtlib.emulator.checks.signals import check_signals
+from vtlib.emulator.context import Context
 from vtlib.emulator.memory import Memory
 from vtlib.emulator.trace import CoreTrace
-from vtlib.hardware import Chip
 from vtlib.hardware.pipes import MTE2, S
 
 
-def check_core(
-    traces: Sequence[CoreTrace], trace: CoreTrace, chip: Chip, mends: Mends, report: Report
-) -> None:
-    check_capacity(trace, chip, report)
+def check_launch(context: Context) -> None:
+    mends = Mends()
+    for trace in context.traces:
+        _check_core(context, trace, mends)
+        context.meter.show()
+    check_signals(context.signals, context.report)
+    _check_gm(context, mends)
+
+
+def _check_core(context: Context, trace: CoreTrace, mends: Mends) -> None:
+    report = context.report
+    check_capacity(trace, context.settings.chip, report)
     check_flags(trace, report)
-    hazards = find_hazards(trace.executed, {it.memory for it in trace.declarations})
+    hazards = find_hazards(trace.executed, {home.memory for home in trace.declarations})
     if trace.strays:
-        hazards = [it for it in hazards if not trace.strays & {it[3], earlier_access(it)}]
-    check_races(traces, hazards, mends, report)
+        hazards = [hazard for hazard in hazards if not trace.strays & {hazard.access, hazard.earlier_access}]
+    check_races(context.traces, hazards, mends, report)
     check_aliases(trace, hazards, report)
     check_lost_writes(trace, hazards, report)
 
 
-def check_gm(traces: Sequence[CoreTrace], executed: list[Instruction], mends: Mends, report: Report) -> None:
-    stores = [it for it in executed if it.writes and not it.writes[0].memory.on_chip]
+def _check_gm(context: Context, mends: Mends) -> None:
+    traces = context.traces
+    executed = context.turns.executed
+    stores = [store for store in executed if store.writes and not store.writes[0].memory.on_chip]
     written: defaultdict[Memory, list[tuple[int, int]]] = defaultdict(list)
     for store in stores:
         written[store.writes[0].memory] += store.writes[0].ranges()
     for ranges in written.values():
         ranges.sort()
     # Most outputs are never read and have each byte written once. They have no hazards.
-    read = {
-        a.memory for trace in traces for pipe in (MTE2, S) for it in trace.by_pipe[pipe] for a in it.reads
-    }
+    loads = (load for trace in traces for pipe in (MTE2, S) for load in trace.by_pipe[pipe])
+    read = {access.memory for load in loads for access in load.reads}
     contested = {
         memory
         for memory, ranges in written.items()
-        if memory in read or any(b[0] < a[1] for a, b in pairwise(ranges))
+        if memory in read or any(start < stop for (_, stop), (start, _) in pairwise(ranges))
     }
     hazards = find_hazards(executed, contested) if contested else []
     # A flag alone does not mend a scalar store, so those are left to the check of the cache.
-    check_races(traces, [it for it in hazards if not (it[0].pipe is S and it[0].writes)], mends, report)
-    check_core_overlap(traces, hazards, report)
-    check_cache(traces, set(written), report)
+    by_copies = [hazard for hazard in hazards if not (hazard.earlier.pipe is S and hazard.earlier.writes)]
+    check_races(traces, by_copies, mends, context.report)
+    check_core_overlap(traces, hazards, context.report)
+    check_cache(traces, written, context.report)
     if not any(trace.halted for trace in traces):
-        check_output_gaps(traces, stores, written, report)
+        check_output_gaps(traces, stores, written, context.report)

@@ -2,156 +2,118 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby
-from operator import itemgetter
+from typing import NamedTuple
 
-from vtlib.emulator.checks.hazards import Hazard, Kind
-from vtlib.emulator.findings import Evidence, Region, Report, mention
-from vtlib.emulator.instruction import FLAGGED, SET_FLAG, Clock, Instruction, join
-from vtlib.emulator.memory import Declaration
+from vtlib.emulator.checks.hazards import READ_AFTER_WRITE, WRITE_AFTER_READ, WRITE_AFTER_WRITE, Hazard
+from vtlib.emulator.checks.race_mends import mend_overlap, mend_race
+from vtlib.emulator.findings import Evidence, Report, mention, mention_bytes
+from vtlib.emulator.instruction import FLAGGED, Clock, Instruction, join
 from vtlib.emulator.trace import CoreTrace
-from vtlib.hardware.pipes import MTE2, MTE3, M, S, V
-from vtlib.messages import Message
-from vtlib.messages.findings import CoreOverlap, Race
+from vtlib.hardware.pipes import S
+from vtlib.messages import N_, Message
 
-_QUEUE_FOR = {
-    frozenset((MTE2, V)): Race.VECIN_QUEUE,
-    frozenset((V, MTE3)): Race.VECOUT_QUEUE,
-    frozenset((MTE2, MTE3)): Race.BOUND_QUEUE,
+_RACES = {
+    READ_AFTER_WRITE: N_("{second} can read {bytes} before {first} has written them. {mend}"),
+    WRITE_AFTER_READ: N_("{second} can overwrite {bytes} while {first} still reads them. {mend}"),
+    WRITE_AFTER_WRITE: N_("{second} can write {bytes} before {first} has, and so be overwritten. {mend}"),
 }
+_OVERLAPS = {
+    READ_AFTER_WRITE: N_("{core} reads {region} in {second}, and {other} writes them in {first}. {mend}"),
+    WRITE_AFTER_READ: N_("{core} writes {region} in {second}, and {other} reads them in {first}. {mend}"),
+    WRITE_AFTER_WRITE: N_("{core} writes {region} in {second}, and {other} writes them in {first}. {mend}"),
+}
+
+
+class _Wait(NamedTuple):
+    number: int  # of the first instruction that it would hold back
+    ended: Clock  # by then
 
 
 class Mends:
     """The flags that races were told to add. One flag mends many races, and only the first is worth saying."""
 
     def __init__(self) -> None:
-        # By core and waiting pipe: from which of that pipe's instructions on, what it would know to have ended.
-        self._known: defaultdict[tuple[int, int], list[tuple[int, Clock]]] = defaultdict(list)
+        self._waits: defaultdict[tuple[int, int], list[_Wait]] = defaultdict(list)  # by core and pipe
 
     def add(self, earlier: Instruction, later: Instruction) -> None:
-        clock = earlier.clock.copy()
-        clock[FLAGGED if earlier.pipe is S else earlier.pipe] = earlier.number
-        known = self._known[later.core, later.pipe]
-        index = bisect_right(known, later.number, key=itemgetter(0))
-        known.insert(index, (later.number, join(clock, known[index - 1][1]) if index else clock))
+        ended = earlier.clock.copy()
+        ended[_entry(earlier)] = earlier.number
+        waits = self._waits[later.core, later.pipe]
+        index = _count_up_to(waits, later.number)
+        waits.insert(index, _Wait(later.number, join(ended, waits[index - 1].ended) if index else ended))
 
     def would_order(self, earlier: Instruction, later: Instruction) -> bool:
         for pipe, count in enumerate(later.clock):
-            known = self._known.get((later.core, pipe), [])
-            index = bisect_right(known, later.number if pipe == later.pipe else count, key=itemgetter(0))
-            if (
-                index
-                and known[index - 1][1][FLAGGED if earlier.pipe is S else earlier.pipe] >= earlier.number
-            ):
+            waits = self._waits[later.core, pipe]
+            index = _count_up_to(waits, later.number if pipe == later.pipe else count)
+            if index and waits[index - 1].ended[_entry(earlier)] >= earlier.number:
                 return True
         return False
 
 
+def _entry(instruction: Instruction) -> int:
+    return FLAGGED if instruction.pipe is S else instruction.pipe
+
+
+def _count_up_to(waits: list[_Wait], number: int) -> int:
+    return bisect_right(waits, number, key=lambda wait: wait.number)
+
+
 def check_races(traces: Sequence[CoreTrace], hazards: list[Hazard], mends: Mends, report: Report) -> None:
-    unordered = [
-        it for it in hazards if it[0].core == it[1].core and not traces[it[1].core].orders(it[0], it[1])
-    ]
-    for later, group in groupby(unordered, itemgetter(1)):
+    for later, group in _unordered(traces, hazards, within_core=True):
         trace = traces[later.core]
-        for hazard in sorted(group, key=lambda hazard: -hazard[0].number):
-            earlier = hazard[0]
+        for hazard in sorted(group, key=lambda hazard: -hazard.earlier.number):
+            earlier = hazard.earlier
             if not mends.would_order(earlier, later):
                 mends.add(earlier, later)
                 key = (earlier.source.place, later.source.place, earlier.pipe, later.pipe)
-                report.add(Race, key, trace, partial(_explain_race, trace, hazard))
+                report.add("race", key, trace, partial(_explain_race, trace, hazard))
 
 
 def check_core_overlap(traces: Sequence[CoreTrace], gm_hazards: list[Hazard], report: Report) -> None:
-    shared = (
-        it for it in gm_hazards if it[0].core != it[1].core and not traces[it[1].core].orders(it[0], it[1])
-    )
-    for later, group in groupby(shared, itemgetter(1)):
+    for later, group in _unordered(traces, gm_hazards, within_core=False):
         hazard = next(group)
-        key = frozenset((hazard[0].source.place, later.source.place))
-        report.add(CoreOverlap, key, traces[later.core], partial(_explain_overlap, traces, hazard))
+        key = frozenset((hazard.earlier.source.place, later.source.place))
+        report.add("core-overlap", key, traces[later.core], partial(_explain_overlap, traces, hazard))
+
+
+def _unordered(
+    traces: Sequence[CoreTrace], hazards: list[Hazard], within_core: bool
+) -> Iterator[tuple[Instruction, Iterator[Hazard]]]:
+    """Grouped by their later instruction."""
+    unordered = (
+        hazard
+        for hazard in hazards
+        if (hazard.earlier.core == hazard.later.core) == within_core
+        and not traces[hazard.later.core].orders(hazard.earlier, hazard.later)
+    )
+    return groupby(unordered, lambda hazard: hazard.later)
 
 
 def _explain_race(trace: CoreTrace, hazard: Hazard) -> Evidence:
-    first, second, kind, access, start, stop = hazard
-    region = Region.of(access, start, stop)
-    is_named = not access.memory.on_chip or (second.op.label.names_tensor and _subject(second) == access.name)
-    where = region if is_named else Race.NAMED(region=region, name=access.name)
-    said = Race[kind.name](
-        first=mention(trace, first), second=mention(trace, second), bytes=where, mend=_mend(trace, hazard)
+    said = Message(
+        _RACES[hazard.kind],
+        first=mention(trace, hazard.earlier),
+        second=mention(trace, hazard.later),
+        bytes=mention_bytes(hazard.region, hazard.access, hazard.later),
+        mend=list(mend_race(trace, hazard)),
     )
-    return Evidence(said, (first, second), region)
-
-
-def _subject(it: Instruction) -> str:
-    return (it.reads if it.pipe is MTE3 else it.writes)[0].name
-
-
-def _mend(trace: CoreTrace, hazard: Hazard) -> list[Message]:
-    first, second = sorted(hazard[:2], key=trace.program.index)  # the first to run may have been issued last
-    access, home = hazard[3], hazard[3].buffer.declaration
-    lines = {"after": first.source, "before": second.source, "pipe": first.pipe}
-    event = f"{first.pipe}_{second.pipe}"
-    if _forgets_its_slot(trace, hazard):
-        return [Race.FORGOT_SLOT(name=access.name)]
-    if first.pipe is second.pipe:
-        return [
-            {M: Race.MMADS_OVERLAP, V: Race.VECTORS_OVERLAP}.get(first.pipe, Race.COPIES_OVERLAP)(**lines)
-        ]
-    if (first.pipe, second.pipe) not in trace.flag_pairs:
-        mend = [Race.NO_SUCH_FLAG(**lines, target=second.pipe)]
-    else:
-        mend = [Race.ADD_FLAG(**lines, event=event)]
-        if (
-            next(it for it in trace.program if it.source in (first.source, second.source)).source
-            != first.source
-        ):
-            mend.append(Race.PRIME_IT())  # the wait would come round before its set
-    if home.pipes and S not in (first.pipe, second.pipe):
-        mend.append(_use_the_queue(home, frozenset((first.pipe, second.pipe))))
-    return mend
-
-
-def _use_the_queue(home: Declaration, pipes: frozenset[object]) -> Message:
-    assert home.pipes
-    if pipes == set(home.pipes):
-        return Race.USE_QUEUE(owner=home.owner)
-    needed = _QUEUE_FOR.get(pipes, Race.ANOTHER_QUEUE)()  # type: ignore[arg-type]
-    return Race.WRONG_QUEUE(owner=home.owner, producer=home.pipes[0], consumer=home.pipes[1], needed=needed)
-
-
-def _forgets_its_slot(trace: CoreTrace, hazard: Hazard) -> bool:
-    """Whether the flags that would do are there, and take turns between ids while the bytes do not."""
-    first, second, _, access, _, _ = hazard
-    if not access.memory.on_chip or access.buffer.declaration.owner or first.pipe is second.pipe in (M, V):
-        return False
-    ids: defaultdict[object, set[int]] = defaultdict(set)
-    for it in trace.program:
-        if it.op is SET_FLAG and not it.params.owner:
-            pair = (first.pipe, second.pipe)
-            if it.params.pipes == pair or (first.pipe is second.pipe and first.pipe is it.params.target):
-                ids[it.source, it.params.event].add(it.params.id)
-    writer = second if any(it is access for it in second.writes) else first
-    tiles = [it.writes[-1] for it in trace.by_pipe[writer.pipe] if it.source == writer.source]
-    return any(len(it) > 1 for it in ids.values()) and len(tiles) > 1 and tiles[0].meets(tiles[1])
+    return Evidence(said, (hazard.earlier, hazard.later), hazard.region)
 
 
 def _explain_overlap(traces: Sequence[CoreTrace], hazard: Hazard) -> Evidence:
-    first, second, kind, access, start, stop = hazard
-    ours, theirs, region = traces[second.core], traces[first.core], Region.of(access, start, stop)
-    if first.op.atomic or second.op.atomic:
-        mend = CoreOverlap.ATOMIC_AND_PLAIN
-    elif ours.learnt or theirs.learnt or ours.is_mixed:
-        mend = CoreOverlap.SIGNAL_BETWEEN
-    else:
-        mend = CoreOverlap.OWN_SHARE if kind is Kind.WRITE_AFTER_WRITE else CoreOverlap.OWN_SHARE_OR_BARRIER
-    said = CoreOverlap[kind.name](
+    ours = traces[hazard.later.core]
+    theirs = traces[hazard.earlier.core]
+    said = Message(
+        _OVERLAPS[hazard.kind],
         core=ours.label,
-        region=region,
-        second=mention(ours, second),
+        region=hazard.region,
+        second=mention(ours, hazard.later),
         other=theirs.label,
-        first=mention(theirs, first),
-        mend=mend(),
+        first=mention(theirs, hazard.earlier),
+        mend=mend_overlap(hazard, has_signals=bool(ours.learnt or theirs.learnt or ours.is_mixed)),
     )
-    return Evidence(said, (first, second), region)
+    return Evidence(said, (hazard.earlier, hazard.later), hazard.region)

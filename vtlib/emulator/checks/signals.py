@@ -1,63 +1,131 @@
-"""Cores that wait for one another for ever, and flags between cores that nobody takes."""
+"""Cores that wait for one another for ever, and flags between cores that are misused."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import TypeAlias
 
 from vtlib.emulator.findings import Evidence, Report
-from vtlib.emulator.instruction import Instruction, Operation
-from vtlib.emulator.signals import Channel, Signals
-from vtlib.emulator.source import Source
+from vtlib.emulator.instruction import Instruction
+from vtlib.emulator.signals import ONE_VECTOR, Channel, Signals
 from vtlib.emulator.trace import CoreTrace
-from vtlib.hardware.pipes import CROSS_CORE_COUNT, S
-from vtlib.messages.findings import Deadlock, FlagMisuse
-from vtlib.messages.message import Name
-
-Waiter: TypeAlias = tuple[CoreTrace, Operation, Source, Sequence[Channel]]
+from vtlib.hardware.pipes import CROSS_CORE_COUNT
+from vtlib.messages import Message, Name
 
 
-def explain_hang(signals: Signals, waiters: Sequence[Waiter], physical_cores: int, report: Report) -> None:
-    """`physical_cores` is given where all of them wait, so that the blocks after them cannot start."""
-    waiting = {trace: source for trace, _, source, _ in waiters}
-    for trace, op, source, channels in waiters:
+def explain_hang(signals: Signals, waits: Sequence[Instruction], held_cores: int, report: Report) -> None:
+    """`held_cores` is given where all of the chip's wait, so that the blocks after them cannot start."""
+    for wait in waits:
+        trace = signals.traces[wait.core]
         # A wait takes a signal of any mode: tell of the mode that is in use.
-        channel = max(
-            channels, key=lambda it: sum(len(signals.posted[it, core.index]) for core in signals.traces)
-        )
+        channel = max(wait.params, key=partial(_post_count, signals))
         absent = signals.absent(trace, channel)
-        if any(it.halted for it in absent):
+        if any(other.halted for other in absent):
             continue  # that core's own finding is the cause
-        if physical_cores:
-            cause = Deadlock.TOO_MANY_BLOCKS(blocks=signals.traces[-1].block + 1, cores=physical_cores)
-        elif not absent:
-            cause = Deadlock.NO_PARTNER()
-        elif channel.id is None:
-            cause = Deadlock.SKIPS_BARRIER(other=absent[0].label)
-        elif not any(signals.posted[channel, it.index] for it in signals.traces):
-            cause = Deadlock.NOBODY_SIGNALS(id=channel.id)
-        elif absent[0] in waiting:
-            cause = Deadlock.WAITS_TOO(other=absent[0].label, id=channel.id, source=waiting[absent[0]])
+        if held_cores:
+            cause = Message(
+                "{blocks} blocks were launched on {cores} cores, and the later ones cannot start until the earlier "
+                "ones end. Launch at most {cores}, with a larger share for each.",
+                blocks=signals.traces[-1].block + 1,
+                cores=held_cores,
+            )
+        elif absent:
+            cause = _why_absent(signals, channel, absent[0], waits)
         else:
-            cause = Deadlock.NO_SIGNAL(other=absent[0].label, id=channel.id)
-        said = Deadlock.BETWEEN_CORES(core=trace.label, call=Name(op.name), source=source, cause=cause)
-        report.add(Deadlock, source.place, trace, partial(Evidence, said, sources=(source,)))
+            cause = Message("It waits for the other kind of core, and this launch has only one kind.")
+        said = Message(
+            "{core} waits for ever at {call} ({source}). {cause}",
+            core=trace.label,
+            call=Name(wait.op.name),
+            source=wait.source,
+            cause=cause,
+        )
+        report.add("deadlock", wait.source.place, trace, partial(Evidence, said))
+
+
+def _post_count(signals: Signals, channel: Channel) -> int:
+    return sum(len(signals.posted[channel, trace.index]) for trace in signals.traces)
+
+
+def _why_absent(
+    signals: Signals, channel: Channel, other: CoreTrace, waits: Sequence[Instruction]
+) -> Message:
+    facts = {"other": other.label, "id": channel.id}
+    if channel.id is None:
+        return Message(
+            "It needs {other}, which never gets there. Every core must pass every barrier, even a core with no work: "
+            "take it out of any if, and out of any loop whose length differs between cores.",
+            **facts,
+        )
+    if not _post_count(signals, channel):
+        return Message(
+            "No core sets flag {id} before that. Each wait needs a {api[cross_core_set_flag]} with the same id, "
+            "and two cores cannot both wait first.",
+            **facts,
+        )
+    if wait := next((wait for wait in waits if wait.core == other.index), None):
+        return Message(
+            "It needs flag {id} from {other}, which is itself waiting, at {source}. "
+            "Set each flag before waiting for the other.",
+            source=wait.source,
+            **facts,
+        )
+    return Message(
+        "It needs flag {id} from {other}, which ends without setting it as often. Every core that takes part must "
+        "set it once for each wait, even a core with no work.",
+        **facts,
+    )
 
 
 def check_signals(signals: Signals, report: Report) -> None:
     if any(trace.halted for trace in signals.traces):
         return
     takers: defaultdict[Instruction, list[Instruction]] = defaultdict(list)
-    for wait in (it for trace in signals.traces if trace.learnt for it in trace.by_pipe[S]):
+    for wait in (wait for trace in signals.traces if trace.learnt for wait in trace.executed):
         for signal in wait.after:
             takers[signal].append(wait)
+    barriers = {
+        used: posts[0] for (channel, _), posts in signals.posted.items() if posts for used in channel.used_ids
+    }
     for (channel, core), posts in signals.posted.items():
         trace = signals.traces[core]
-        if posts and not takers[last := posts[-1]]:
-            said = FlagMisuse.SIGNAL_LEFT(id=channel.id, source=last.source)
-            report.add(FlagMisuse, last.source.place, trace, partial(Evidence, said, (last,)))
-        for earlier, later in zip(posts, posts[CROSS_CORE_COUNT:], strict=False):
-            if not all(wait.core == core or trace.orders(wait, later) for wait in takers[earlier]):
-                said = FlagMisuse.SIGNAL_OVERFLOW(id=channel.id, source=later.source, most=CROSS_CORE_COUNT)
-                evidence = partial(Evidence, said, (later,), severity="warning")
-                report.add(FlagMisuse, ("overflow", later.source.place), trace, evidence)
+        barrier = None if channel.mode == ONE_VECTOR else barriers.get(channel.id or 0)
+        for misuse in _misuses(trace, posts, takers, barrier) if posts else ():
+            key = (misuse.said.code, misuse.instructions[0].source.place)
+            report.add("flag-misuse", key, trace, partial(replace, misuse))
+
+
+def _misuses(
+    trace: CoreTrace,
+    posts: list[Instruction],
+    takers: defaultdict[Instruction, list[Instruction]],
+    barrier: Instruction | None,
+) -> Iterator[Evidence]:
+    """Of one core's sets of one flag. `barrier` is a `sync_all` that uses the same id."""
+    last = posts[-1]
+    facts = {"id": last.params.id, "source": last.source}
+    if barrier:
+        said = Message(
+            "cross-core flag {id} ({source}) is one that {api[sync_all]} ({barrier}) uses itself, so either can take "
+            "the other's signal. Keep to ids 0 to 10.",
+            barrier=barrier.source,
+            **facts,
+        )
+        yield Evidence(said, (last,))
+    if not takers[last]:
+        said = Message(
+            "cross-core flag {id}, set at {source}, is never waited for, and would let a wait in the next kernel "
+            "through too early. Give each set its wait.",
+            **facts,
+        )
+        yield Evidence(said, (last,))
+    for earlier, later in zip(posts, posts[CROSS_CORE_COUNT:], strict=False):
+        if not all(wait.core == trace.index or trace.orders(wait, later) for wait in takers[earlier]):
+            said = Message(
+                "cross-core flag {id} ({source}) can be set more than {most} times before its waiter takes one, and "
+                "then its counter overflows and the kernel aborts. Have the waiter signal back, and wait for that.",
+                id=later.params.id,
+                source=later.source,
+                most=CROSS_CORE_COUNT,
+            )
+            yield Evidence(said, (later,), severity="warning")

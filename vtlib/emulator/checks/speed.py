@@ -2,20 +2,21 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain
 
+from vtlib.emulator.checks.advice import Advice
 from vtlib.emulator.checks.banks import bank_advice
-from vtlib.emulator.findings import Evidence, Region, Report
+from vtlib.emulator.findings import Evidence, Report
 from vtlib.emulator.instruction import BARRIER, WAIT_FLAG, Instruction
-from vtlib.emulator.memory import Declaration, Memory
+from vtlib.emulator.memory import Memory
 from vtlib.emulator.moves import LOAD, STORE
 from vtlib.emulator.timing import Timing
 from vtlib.emulator.trace import CoreTrace
-from vtlib.hardware import Chip, Pipe
-from vtlib.hardware.pipes import FIX, MTE2, MTE3, S
+from vtlib.hardware import Chip
+from vtlib.hardware.pipes import MTE2, MTE3, S
 from vtlib.messages import Message
-from vtlib.messages.findings import Imbalance, NoOverlap, SmallCopy, Summary
 
 FULL_RATE_BYTES = 16 * 1024  # a copy reaches its full bandwidth from about here
 SMALL_COPY_BYTES = 4 * 1024
@@ -29,126 +30,162 @@ def overlap(trace: CoreTrace, busy_ns: Sequence[float]) -> float:
     return min(1.0, max(0.0, round(hidden_ns / hideable_ns, 9))) if hideable_ns else 0.0
 
 
-@dataclass
-class Adviser:
-    traces: Sequence[CoreTrace]
-    chip: Chip
-    timing: Timing
-    report: Report
-
-    def __post_init__(self) -> None:
-        self.last = max(self.traces, key=lambda trace: trace.end_ns)
-        self.copies = [it for pipe in (MTE2, MTE3, FIX) for it in self.last.by_pipe[pipe] if it.reads]
-        self.working_ns = self.timing.duration_ns - self.traces[0].start_ns
-        # No tiling gets the same bytes through faster than HBM takes them.
-        self.slack_ns = self.working_ns - max(self.timing.hbm_ns, self.timing.l2_ns)
-
-    def advise(self) -> None:
-        if not self.last.is_mixed:  # there, the two kinds of core have other work, and wait for each other
-            self._imbalance()
-            self._no_overlap()
-        self._small_copies()
-        if advice := bank_advice(self.last, self.chip, WORTH_SAYING * self.timing.duration_ns):
-            said, stake_ns, it = advice
-            self._say(said, stake_ns, it, region=Region.of((it.writes + it.reads)[-1]))
-
-    def _say(self, said: Message, stake_ns: float, *shown: Instruction, region: Region | None = None) -> None:
-        stake_us, duration_us = stake_ns / 1000, self.timing.duration_ns / 1000
-        if stake_us >= WORTH_SAYING * duration_us:
-            whole = Summary.AT_STAKE(advice=said, stake=stake_us, duration=duration_us)
-            self.report.add(
-                type(said.code), None, self.last, lambda: Evidence(whole, shown, region, stake_us=stake_us)
+def advise(traces: Sequence[CoreTrace], chip: Chip, timing: Timing, report: Report) -> None:
+    last = max(traces, key=lambda trace: trace.end_ns)
+    least_ns = WORTH_SAYING * timing.duration_ns
+    found = chain(_small_copies(last, chip), bank_advice(last, chip, least_ns))
+    if not last.is_mixed:  # there, the two kinds of core have other work, and wait for each other
+        found = chain(_imbalance(traces, last, timing), _no_overlap(last, timing), found)
+    for advice in found:
+        if advice.stake_ns >= least_ns:
+            stake_us = advice.stake_ns / 1000
+            said = Message(
+                "{advice} At stake: up to {stake:.2f} us of {duration:.2f}, by the model.",
+                advice=advice.said,
+                stake=stake_us,
+                duration=timing.duration_ns / 1000,
+            )
+            report.add(
+                advice.kind, None, last, partial(Evidence, said, advice.shown, advice.region, stake_us)
             )
 
-    def _imbalance(self) -> None:
-        cores = self.timing.physical_cores
-        moved = [0] * cores
-        for trace in self.traces:
-            moved[trace.index % cores] += sum([gm.size_bytes for gm in trace.gm_copies])
-        most, mean, waves = max(moved), sum(moved) / cores, len(self.traces) > cores
-        if most <= 1.2 * mean or not (waves or self._is_uneven()):
-            return
-        if waves:
-            said = Imbalance.WAVES(
-                blocks=len(self.traces), cores=cores, waves=math.ceil(len(self.traces) / cores)
-            )
-        else:
-            least = min(moved)
-            said = Imbalance.UNEVEN(
-                busiest=moved.index(most), most=most, idlest=moved.index(least), least=least
-            )
-        stake_ns = min(self.slack_ns, self.working_ns * (1 - mean / most))
-        self._say(said, stake_ns, *self.copies[-1:])
 
-    def _is_uneven(self) -> bool:
-        """Shares that differ by one small piece are as even as they can be."""
-        by_array: defaultdict[Memory, list[int]] = defaultdict(lambda: [0] * len(self.traces))
-        grains: defaultdict[Memory, int] = defaultdict(int)
-        for trace in self.traces:
-            for gm in trace.gm_copies:
-                by_array[gm.memory][trace.index] += gm.size_bytes
-                grains[gm.memory] = math.gcd(grains[gm.memory], gm.size_bytes)
-        return any(max(it) - min(it) > min(grains[array], FULL_RATE_BYTES) for array, it in by_array.items())
-
-    def _no_overlap(self) -> None:
-        trace, busy_ns = self.last, self.timing.busy_ns[self.last.index]
-        loads = [it for it in trace.by_pipe[MTE2] if it.reads]
-        rounds = len({tuple(it.clock) for it in loads})  # a tile's loads all wait for the same things
-        hidden = overlap(trace, busy_ns)
-        if rounds < 3 or hidden > 0.45 or trace.learnt:
-            return
-        barriers = [it for it in trace.program if it.op is BARRIER and it.params is None]
-        has_barriers = len(barriers) >= rounds - 1
-        mend = [
-            self._more_buffers(loads[-1], has_barriers),
-            has_barriers and NoOverlap.BARRIER(source=barriers[-2].source),
-        ]
-        said = (NoOverlap.MOSTLY_TURNS if hidden > 0.1 else NoOverlap.TURNS)(
-            source=loads[-1].source, mend=mend
+def _imbalance(traces: Sequence[CoreTrace], last: CoreTrace, timing: Timing) -> Iterator[Advice]:
+    cores = timing.physical_cores
+    moved = [0] * cores
+    for trace in traces:
+        moved[trace.index % cores] += sum([gm.size_bytes for gm in trace.gm_copies])
+    most = max(moved)
+    mean = sum(moved) / cores
+    if most <= 1.2 * mean:
+        return
+    if len(traces) > cores:
+        said = Message(
+            "{blocks} blocks on {cores} cores run in {waves} waves, and the last leaves cores idle. "
+            "Launch {cores}, with a larger share for each.",
+            blocks=len(traces),
+            cores=cores,
+            waves=math.ceil(len(traces) / cores),
         )
-        ideal_ns = max(busy_ns) + (sum(busy_ns) - max(busy_ns)) / rounds / 2  # with some filling and draining
-        self._say(said, min(self.slack_ns, trace.end_ns - trace.start_ns - ideal_ns), loads[-1])
-
-    def _more_buffers(self, load: Instruction, has_barriers: bool) -> Message | None:
-        places: defaultdict[tuple[Pipe, Declaration], dict[int, str]] = defaultdict(dict)
-        for it in self.copies:
-            local, gm = sorted((it.reads[0], it.writes[0]), key=lambda access: not access.memory.on_chip)
-            places[it.pipe, gm.buffer.declaration][local.start] = local.buffer.declaration.owner or local.name
-        copied = Counter((it.pipe, it.gm_access.buffer.declaration) for it in self.copies if it.gm_access)
-        streamed = [names for key, names in places.items() if copied[key] > 1]
-        single = dict.fromkeys(name for names in streamed if len(names) == 1 for name in names.values())
-        if all(len(names) == 1 for names in streamed):
-            return NoOverlap.TWO_BUFFERS()
-        if single:
-            return NoOverlap.SOME_SINGLE(names=", ".join(single))
-        program = self.last.program
-        held = [it for it in program[: program.index(load)] if it.op is WAIT_FLAG and it.pipe in (MTE2, S)]
-        by_hand = [it for it in held if not it.params.owner and it.params.source is MTE3]
-        if by_hand and load.writes[0].buffer.declaration.pipes and not has_barriers:
-            return NoOverlap.NEEDLESS_FLAG(flag=by_hand[-1].params, source=by_hand[-1].source)
-        waits = [it for it in held if it.pipe is MTE2]
-        if has_barriers or not waits:
-            return None if has_barriers else NoOverlap.SCALAR_WAITS()
-        return NoOverlap.WAITS_TOO_LONG(flag=waits[-1].params, source=waits[-1].source)
-
-    def _small_copies(self) -> None:
-        small = [it for it in self.copies if it.writes[0].size_bytes < SMALL_COPY_BYTES]
-        places = Counter(it.source.place for it in small)
-        if max(places.values(), default=0) < 8:
-            return
-        example = next(it for it in small if it.source.place == places.most_common(1)[0][0])
-        rates, waste_ns = self.chip.rates, 0.0
-        for pipe, op, rate in ((MTE2, LOAD, rates.load_gb_s), (MTE3, STORE, rates.store_gb_s)):
-            ns_a_byte = 1 / rate.value + op.latency_ns(self.chip) / FULL_RATE_BYTES
-            wasted = (
-                it.end_ns - it.start_ns - it.writes[0].size_bytes * ns_a_byte
-                for it in small
-                if it.pipe is pipe
-            )
-            waste_ns = max(waste_ns, sum(wasted))
-        size = example.writes[0].size_bytes
-        self._say(
-            SmallCopy.SMALL(what=example.said, source=example.source, size=size, full=FULL_RATE_BYTES),
-            waste_ns,
-            example,
+    elif _is_uneven(traces):
+        said = Message(
+            "core {busiest} moves {most} B and core {idlest} only {least}, and a kernel ends with its slowest core. "
+            "Give every core a share, and deal the remainder out, one piece to each of the first cores.",
+            busiest=moved.index(most),
+            most=most,
+            idlest=moved.index(min(moved)),
+            least=min(moved),
         )
+    else:
+        return
+    shown = (last.copies or traces[moved.index(most)].copies)[-1]
+    yield Advice("imbalance", said, min(timing.slack_ns, timing.working_ns * (1 - mean / most)), (shown,))
+
+
+def _is_uneven(traces: Sequence[CoreTrace]) -> bool:
+    """Shares that differ by one small piece are as even as they can be."""
+    shares: defaultdict[Memory, list[int]] = defaultdict(lambda: [0] * len(traces))
+    grains: defaultdict[Memory, int] = defaultdict(int)
+    for trace in traces:
+        for gm in trace.gm_copies:
+            shares[gm.memory][trace.index] += gm.size_bytes
+            grains[gm.memory] = math.gcd(grains[gm.memory], gm.size_bytes)
+    return any(
+        max(sizes) - min(sizes) > min(grains[array], FULL_RATE_BYTES) for array, sizes in shares.items()
+    )
+
+
+def _no_overlap(trace: CoreTrace, timing: Timing) -> Iterator[Advice]:
+    busy_ns = timing.busy_ns[trace.index]
+    loads = [load for load in trace.by_pipe[MTE2] if load.reads]
+    rounds = len({tuple(load.clock) for load in loads})  # a tile's loads all wait for the same things
+    hidden = overlap(trace, busy_ns)
+    if rounds < 3 or hidden > 0.45 or trace.learnt:
+        return
+    barriers = [call for call in trace.program if call.op is BARRIER and call.params is None]
+    if len(barriers) >= rounds - 1:
+        use_flags = Message(
+            "Use flags in place of the barrier on all pipes ({source}).", source=barriers[-2].source
+        )
+        mend = [_more_buffers(trace), use_flags]
+    else:
+        mend = [_more_buffers(trace) or _wait_less(trace, loads[-1])]
+    said = Message(
+        "the pipes mostly take turns: the next load ({source}) has to wait for the tile before it. {mend}"
+        if hidden > 0.1
+        else "the pipes take turns: the next load ({source}) has to wait for the tile before it. {mend}",
+        source=loads[-1].source,
+        mend=mend,
+    )
+    ideal_ns = max(busy_ns) + (sum(busy_ns) - max(busy_ns)) / rounds / 2  # with some filling and draining
+    yield Advice(
+        "no-overlap", said, min(timing.slack_ns, trace.end_ns - trace.start_ns - ideal_ns), (loads[-1],)
+    )
+
+
+def _more_buffers(trace: CoreTrace) -> Message | None:
+    streams = defaultdict(list)  # the on-chip side of each array's loads, and of its stores
+    for copy, gm in zip(trace.copies, trace.gm_copies, strict=True):
+        streams[copy.pipe, gm.buffer.declaration].append(
+            (copy.writes if copy.pipe is MTE2 else copy.reads)[0]
+        )
+    tiled = [tiles for tiles in streams.values() if len(tiles) > 1]
+    single = [tiles[-1] for tiles in tiled if len({tile.start for tile in tiles}) == 1]
+    if len(single) == len(tiled):
+        return Message(
+            "Give each tensor two buffers, each with its own event id, and free each as early as its last "
+            "reader allows."
+        )
+    names = ", ".join(dict.fromkeys(tile.buffer.declaration.owner or tile.name for tile in single))
+    return (
+        Message("Some tensors have a second buffer, but not {names}: give one to each.", names=names)
+        if names
+        else None
+    )
+
+
+def _wait_less(trace: CoreTrace, load: Instruction) -> Message:
+    before = trace.program[: trace.program.index(load)]
+    waits = [call for call in before if call.op is WAIT_FLAG and call.pipe in (MTE2, S)]
+    by_hand = [wait for wait in waits if not wait.params.owner and wait.params.source is MTE3]
+    if by_hand and load.writes[0].buffer.declaration.pipes:
+        return Message(
+            "Each tensor has a second buffer already, but the wait for {flag} at {source} holds that load back. "
+            "The queues set their own flags: take this one out.",
+            flag=by_hand[-1].params,
+            source=by_hand[-1].source,
+        )
+    if own := [wait for wait in waits if wait.pipe is MTE2]:
+        return Message(
+            "Each tensor has a second buffer already, but that load waits at {source} for {flag}. Let it wait only "
+            "for the last reader of its own buffer: give each buffer its own event id, and free it as early as that "
+            "reader allows.",
+            flag=own[-1].params,
+            source=own[-1].source,
+        )
+    return Message(
+        "Each tensor has a second buffer already, but the scalar unit waits for each tile before it issues the next "
+        "load. Issue that load first."
+    )
+
+
+def _small_copies(trace: CoreTrace, chip: Chip) -> Iterator[Advice]:
+    small = [copy for copy in trace.copies if copy.writes[0].size_bytes < SMALL_COPY_BYTES]
+    places = Counter(copy.source.place for copy in small)
+    if max(places.values(), default=0) < 8:
+        return
+    example = max(small, key=lambda copy: places[copy.source.place])
+    waste_ns = 0.0
+    for pipe, op, rate in ((MTE2, LOAD, chip.rates.load_gb_s), (MTE3, STORE, chip.rates.store_gb_s)):
+        ns_a_byte = 1 / rate.value + op.latency_ns(chip) / FULL_RATE_BYTES
+        wasted = (copy.busy_ns - copy.writes[0].size_bytes * ns_a_byte for copy in small if copy.pipe is pipe)
+        waste_ns = max(waste_ns, sum(wasted))
+    said = Message(
+        "the {what} ({source}) moves {size} B at a time, and a copy reaches its full rate from about {full} B. "
+        "Use a larger tile, or move several rows in one strided copy.",
+        what=example.said,
+        source=example.source,
+        size=example.writes[0].size_bytes,
+        full=FULL_RATE_BYTES,
+    )
+    yield Advice("small-copy", said, waste_ns, (example,))

@@ -1,28 +1,34 @@
-"""Follows bytes that were never written through every operation, and reports those that reach GM."""
+"""Follows bytes that were never written through every operation, and reports those that reach an output."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from vtlib.emulator.access import Access, Views
+from vtlib.emulator.access import Access, Overrun, Views
 from vtlib.emulator.findings import Evidence, Region, Report, mention
 from vtlib.emulator.instruction import ALLOCATE, Instruction, mark
 from vtlib.emulator.memory import Array, Bytes, Declaration, Memory
 from vtlib.emulator.trace import CoreTrace
 from vtlib.hardware.pipes import FIX
-from vtlib.messages.findings import Uninitialized as Say
+from vtlib.messages import N_, Message
 
 
 @dataclass(frozen=True)
 class Origin:
     """The first read of bytes that nothing had written."""
 
-    instruction: Instruction
+    reader: Instruction
+    trace: CoreTrace  # the reader's
     access: Access
     region: Region
     was_scratch: bool
+
+
+# For the results that hold garbage, by their bytes: where it came from. None stands for scratch.
+_Origins = defaultdict[Declaration, dict[tuple[int, int], Origin | None]]
 
 
 class _Marks(dict[Memory, Bytes]):
@@ -32,125 +38,210 @@ class _Marks(dict[Memory, Bytes]):
         marks = self[memory] = np.frombuffer(bytearray(b"\1") * memory.size_bytes, np.uint8)
         return marks
 
-    def first(self, access: Access) -> int:
-        """The first marked byte in its span, or -1."""
-        return int(self[access.memory].base.obj.find(1, access.start, access.stop))  # type: ignore[union-attr]
+    def any_in_span(self, access: Access) -> bool:
+        return bool(self[access.memory].base.obj.find(1, access.start, access.stop) >= 0)  # type: ignore[union-attr]
+
+
+class GmMarks:
+    """Of the arrays that start unwritten. All cores share them."""
+
+    def __init__(self, arrays: Iterable[Declaration]) -> None:
+        self.marks = _Marks()
+        self.origins: _Origins = defaultdict(dict)
+        for array in sorted(arrays, key=lambda array: not array.is_unwritten):
+            if array.is_unwritten or array.memory in self.marks:
+                self.marks[array.memory][array.start : array.stop] = array.is_unwritten
+                array.memory.has_marks = True
 
 
 class Unwritten:
     """Reads one core's trace as far as it has run; `get_value` needs the answer before the kernel ends."""
 
-    def __init__(self, trace: CoreTrace, report: Report) -> None:
-        self._trace, self._report = trace, report
-        self._marks = _Marks()
+    def __init__(self, trace: CoreTrace, gm: GmMarks, report: Report) -> None:
+        self._trace = trace
+        self._report = report
+        self._marks = _Marks(gm.marks)
         self._views = Views(self._marks, marks=True)
-        # For the results that hold garbage, by their bytes: where it came from. None stands for scratch.
-        self._origins: defaultdict[Declaration, dict[tuple[int, int], Origin | None]] = defaultdict(dict)
-        self._clean: set[Access] = set()  # seen to have no mark since marks were last set
+        self._gm_origins = gm.origins
+        self._chip_origins: _Origins = defaultdict(dict)
+        self._clean: set[Access] = set()  # on chip, and seen to have no mark since marks were last set
         self._followed = 0
         self.scalars: dict[Instruction, Origin] = {}  # instructions that read, or were given, such a scalar
 
     def follow(self) -> None:
-        executed, scalars, clean = self._trace.executed, self.scalars, self._clean
-        for it in executed[self._followed :]:
-            if it.op is ALLOCATE:
-                buffer = it.params
-                self._marks[buffer.memory][buffer.start : buffer.stop] = 1
-                self._origins.pop(buffer.declaration, None)
-                clean.clear()
-                continue
-            for access in it.reads:
-                if access not in clean and access.memory.on_chip and self._is_marked(access):
-                    self._spread(it)
-                    break
+        for instruction in self._trace.executed[self._followed :]:
+            if instruction.op is ALLOCATE:
+                buffer = instruction.params
+                if not buffer.keeps_bytes:
+                    self._marks[buffer.memory][buffer.start : buffer.stop] = 1
+                    self._chip_origins.pop(buffer.declaration, None)
+                    self._clean.clear()
+            elif (
+                any(map(self._is_marked, instruction.reads))
+                or instruction.op.leaves_gaps
+                or instruction in self.scalars
+            ):
+                self._spread(instruction)
             else:
-                if it.op.leaves_gaps or it in scalars:
-                    self._spread(it)
-                    continue
-                for access in it.writes:
-                    if access not in clean and access.memory.on_chip and self._is_marked(access):
+                for access in filter(self._is_marked, instruction.writes):
+                    if instruction.op.atomic:
+                        self._spread(instruction)
+                    else:
                         self._mark(access, False)
-                        self._origins[access.buffer.declaration].pop((access.start, access.stop), None)
-        self._followed = len(executed)
+                        self._origins(access).pop((access.start, access.stop), None)
+        self._followed = len(self._trace.executed)
+
+    def holds_garbage(self, access: Access) -> bool:
+        self.follow()
+        return bool(self._view(access).any())
 
     def _is_marked(self, access: Access) -> bool:
-        if self._marks.first(access) >= 0:
+        """False only where none of its bytes is."""
+        if access in self._clean:
+            return False
+        if type(access) is Overrun:
             return True
-        self._clean.add(access)
+        if not access.memory.has_marks:
+            return False
+        if self._marks.any_in_span(access):
+            return True
+        if access.memory.on_chip:
+            self._clean.add(access)
         return False
 
-    def _spread(self, it: Instruction) -> None:
+    def _spread(self, instruction: Instruction) -> None:
         self._clean.clear()
-        tainted = (a for a in it.reads if a not in self._trace.strays and self._view(a).any())
-        origin = self.scalars.get(it) or next((self._origin(it, access) for access in tainted), None)
-        if not it.writes:
+        origin = self.scalars.get(instruction) or self._origin_of_sources(instruction)
+        if not instruction.writes:
             if origin:
-                self.scalars[it] = origin
+                self.scalars[instruction] = origin
             return
-        result = it.writes[-1]
-        if it.gm_access:  # GM has no marks: these stand in for them
-            views = [self._view(access) for access in it.writes + it.reads]
-            assert it.op.spread
-            it.op.spread(it.params, *views)
+        result = instruction.writes[-1]
+        if self._trace.strays.intersection(instruction.reads):  # its own finding says what is wrong
+            return self._mark(result, False)
+        if instruction.op.atomic and (before := self._view(result)).any():
+            origin = origin or self._origin(instruction, result)
+            if before.all() or not result.buffer.declaration.is_workspace:
+                return self._add_finding(instruction, before, origin)
+        after = self._spread_marks(instruction)
+        for scratch in instruction.writes[:-1]:
+            self._origins(scratch)[scratch.start, scratch.stop] = None
+        known = self._origins(result)
+        known.pop((result.start, result.stop), None)
+        if not origin or not after.any():
+            return
+        if result.memory.on_chip or result.buffer.declaration.is_workspace:
+            known[result.start, result.stop] = origin
+        elif (inside := after[result.inside] if isinstance(result, Overrun) else after).any():
+            self._add_finding(instruction, inside, origin)
+
+    def _spread_marks(self, instruction: Instruction) -> Array:
+        """Gives the marks of its result."""
+        result = instruction.writes[-1]
+        if not instruction.gm_access:
+            instruction.execute(self._views)
+            after = self._view(result)
         else:
-            it.execute(self._views)
-        if it in self.scalars and result.memory.on_chip:
-            self._mark(result, True)
-        for scratch in it.writes[:-1]:
-            self._origins[scratch.buffer.declaration][scratch.start, scratch.stop] = None
-        if result.memory.on_chip:
-            known = self._origins[result.buffer.declaration]
-            known.pop((result.start, result.stop), None)
-            if origin and self._view(result).any():
-                known[result.start, result.stop] = origin
-        elif origin and (count := 1 if it in self.scalars else int(np.count_nonzero(views[0]))):
-            key = (it.source.place, origin.instruction.source.place)
-            self._report.add(Say, key, self._trace, partial(self._explain, it, count, origin))
+            assert instruction.op.spread
+            after, *sources = map(self._view, instruction.writes + instruction.reads)
+            instruction.op.spread(instruction.params, after, *sources)
+        if instruction in self.scalars:
+            mark(after, True)
+        self._keep(result, after)
+        return after
 
     def _view(self, access: Access) -> Array:
-        return self._views[access] if access.memory.on_chip else np.zeros(access.shape, access.dtype.bits)
+        """Where GM has no marks, fresh ones stand in: only what lies outside its array is unwritten."""
+        if access.memory.has_marks:
+            return self._views[access]
+        marks = np.zeros(access.shape, access.dtype.bits)
+        if isinstance(access, Overrun):
+            mark(marks, ~access.inside)
+        return marks
+
+    def _keep(self, access: Access, marks: Array) -> None:
+        if access.is_gathered and access.memory.has_marks:
+            access.write_back(self._marks[access.memory], marks)
 
     def _mark(self, access: Access, unwritten: bool) -> None:
-        mark(view := self._view(access), unwritten)
-        if access.is_gathered:
-            access.write_back(self._marks[access.memory], view)
+        marks = self._view(access)
+        mark(marks, unwritten)
+        self._keep(access, marks)
+
+    def _origins(self, access: Access) -> dict[tuple[int, int], Origin | None]:
+        return (self._chip_origins if access.memory.on_chip else self._gm_origins)[access.buffer.declaration]
+
+    def _origin_of_sources(self, reader: Instruction) -> Origin | None:
+        tainted = (
+            source for source in reader.reads if source not in self._trace.strays and self._view(source).any()
+        )
+        return next((self._origin(reader, source) for source in tainted), None)
 
     def _origin(self, reader: Instruction, access: Access) -> Origin:
-        known = self._origins[access.buffer.declaration]
+        known = self._origins(access)
         if origin := known.get((access.start, access.stop)):
             return origin
         marked = access.start + access.pattern.offsets[self._view(access) != 0]
-        start, stop = int(marked.min()), int(marked.max()) + access.dtype.size_bytes
-        earlier = [origin for (low, high), origin in known.items() if low <= start < high][-1:]
-        return (earlier and earlier[0]) or Origin(
-            reader, access, Region.of(access, start, stop), bool(earlier)
-        )
+        start = int(marked.min())
+        earlier = [origin for (low, high), origin in known.items() if low <= start < high]
+        region = Region.within(access, start, int(marked.max()) + access.dtype.size_bytes)
+        return (earlier and earlier[-1]) or Origin(reader, self._trace, access, region, bool(earlier))
 
-    def _explain(self, store: Instruction, count: int, origin: Origin) -> Evidence:
-        trace, result, buffer = self._trace, store.writes[-1], origin.access.buffer
-        if origin.instruction.pipe is FIX:
-            mend = Say.FIXPIPE_SIZES
-        elif buffer.memory.on_cube:
-            mend = Say.FIRST_K_STEP if buffer.memory.name == "L0C" else Say.TAIL_SIZES
-        elif origin.region.stop - origin.region.start < origin.access.size_bytes:
-            mend = Say.SAME_COUNT
-        else:
-            mend = Say.LOAD_FIRST
-        why = (
-            Say.SCRATCH
-            if origin.was_scratch
-            else Say.NOTHING_WROTE
-            if origin.instruction is store
-            else Say.READ_EARLY
+    def _add_finding(self, store: Instruction, marks: Array, origin: Origin) -> None:
+        key = (store.source.place, origin.reader.source.place)
+        explain = partial(_explain, self._trace, store, int(np.count_nonzero(marks)), origin)
+        self._report.add("uninitialized", key, self._trace, explain)
+        self._mark(store.writes[-1], False)
+
+
+def _explain(trace: CoreTrace, store: Instruction, count: int, origin: Origin) -> Evidence:
+    result = store.writes[-1]
+    why = N_("It comes from {name} ({region}), which {reader} read when nothing had written there.")
+    if origin.was_scratch:
+        why = N_(
+            "It comes from {name} ({region}), which a call has used as its scratch, and so spoiled. "
+            "Give it a tensor of its own for that."
         )
-        said = Say.GARBAGE(
-            store=mention(trace, store),
-            array=result.buffer.declaration.name,
-            count=count,
-            total=result.size_bytes // result.dtype.size_bytes,
-            why=why(name=origin.access.name, region=origin.region, reader=mention(trace, origin.instruction)),
-            mend=[]
-            if origin.was_scratch
-            else [mend(name=origin.access.name), buffer.declaration.owner and Say.STARTS_UNWRITTEN()],
+    elif origin.reader is store:
+        why = N_("It comes from {name} ({region}), which nothing has written.")
+    said = Message(
+        "{store} sends garbage to {array}, in {count} of its {total} elements. {why} {mend}",
+        store=mention(trace, store),
+        array=result.buffer.declaration.name,
+        count=count,
+        total=result.size_bytes // result.dtype.size_bytes,
+        why=Message(
+            why, name=origin.access.name, region=origin.region, reader=mention(origin.trace, origin.reader)
+        ),
+        mend=[] if origin.was_scratch else _mend(origin),
+    )
+    return Evidence(said, tuple(dict.fromkeys((origin.reader, store))), origin.region)
+
+
+def _mend(origin: Origin) -> list[Message]:
+    access = origin.access
+    home = access.buffer.declaration
+    if not access.memory.on_chip and origin.region.start >= home.size_bytes:
+        mend = Message("What lies past the end of an array is anything: leave it out of the result.")
+    elif not access.memory.on_chip:
+        mend = Message(
+            "Nothing clears a workspace or an output before the kernel starts. Write it first, "
+            "and put {api[sync_all]} before other cores use it."
         )
-        return Evidence(said, tuple(dict.fromkeys((origin.instruction, store))), origin.region)
+    elif origin.reader.pipe is FIX:
+        mend = Message("Give {api[fixpipe]} the m and n of the {api[mmad]}.")
+    elif access.memory.name == "L0C":
+        mend = Message("The first K step needs {api[cmatrix_init_val=True]}.")
+    elif access.memory.on_cube:
+        mend = Message("Give {api[load_data]} and {api[mmad]} the sizes that were loaded: a tail is shorter.")
+    elif origin.region.stop - origin.region.start < access.size_bytes:
+        mend = Message(
+            "Use the same count to write, compute and store, or fill the rest first with {api[duplicate]}."
+        )
+    else:
+        mend = Message(
+            "Load or compute {name} first, and check for swapped operands: dst comes first.", name=access.name
+        )
+    if not home.owner:
+        return [mend]
+    return [mend, Message("A buffer starts unwritten, and so does each tensor from a queue of several.")]

@@ -16,6 +16,7 @@ from vtlib.emulator.memory import GARBAGE, Array
 from vtlib.emulator.vector.lanes import Lanes, Steps
 
 Function = Callable[..., object]
+Grouping = Callable[[int], int]  # the lanes that give one result, of those in a repeat
 
 _COMPARISONS = {
     "LT": np.less,
@@ -108,7 +109,8 @@ def select(work: Work, *views: Array) -> None:
 def spread_select(work: Work, *views: Array) -> None:
     """Garbage that is not chosen does no harm. Without values, it is taken not to be."""
     dst, bits, src0, *src1 = _after_spoiling(work.mode, views, 1)
-    first, second = src0 != 0, src1[0] != 0 if src1 else False
+    first = src0 != 0
+    second = src1[0] != 0 if src1 else False
     unwritten = first & second if work.chosen is None else np.where(work.chosen, first, second)
     mark(dst, unwritten | (_for_lanes(work.lanes, np.repeat(bits, 8)) != 0))
 
@@ -148,31 +150,44 @@ def _report(work: Work, dst: Array, values: Array, index: Array) -> None:
     dst[...] = np.stack(columns.get(work.mode, (values,)), axis=1).reshape(dst.shape)
 
 
-def reduce_groups(ufunc: np.ufunc, group: Callable[[Lanes], int]) -> tuple[Function, Function]:
-    """A result for each repeat, block or pair that has a lane in the mask; and its `spread`."""
+def per_repeat(width: int) -> int:
+    return width
 
-    def apply(work: Work, dst: Array, src: Array) -> None:
-        _report(work, dst, *_fold(ufunc, work, src, group(work.lanes)))
 
+def per_block(width: int) -> int:
+    return width // 8
+
+
+def per_pair(width: int) -> int:
+    return 2
+
+
+def reduce_groups(ufunc: np.ufunc, group: Grouping) -> Function:
+    """A result for each repeat, block or pair that has a lane in the mask."""
+    return lambda work, dst, src: _report(work, dst, *_fold(ufunc, work, src, group(work.lanes.width)))
+
+
+def spread_groups(group: Grouping) -> Function:
     def spread(work: Work, dst: Array, src: Array) -> None:
-        unwritten = _fold(np.maximum, work, src, group(work.lanes))[0] != 0
+        unwritten = _fold(np.maximum, work, src, group(work.lanes.width))[0] != 0
         mark(dst, np.repeat(unwritten, dst.size // unwritten.size).reshape(dst.shape))
 
-    return apply, spread
+    return spread
 
 
-def reduce_all(ufunc: np.ufunc) -> tuple[Function, Function]:
+def reduce_all(ufunc: np.ufunc) -> Function:
     """One result, in the last view but one. A view before that is scratch."""
 
     def apply(work: Work, *views: Array) -> None:
         result = _fold(ufunc, work, views[-1], work.lanes.repeats * work.lanes.width)
         _report(work, _after_spoiling(len(views) > 2, views, GARBAGE)[0], *result)
 
-    def spread(work: Work, *views: Array) -> None:
-        unwritten = bool(views[-1].any())
-        mark(_after_spoiling(len(views) > 2, views, 1)[0], unwritten)
+    return apply
 
-    return apply, spread
+
+def spread_all(work: Work, *views: Array) -> None:
+    unwritten = bool(views[-1].any())
+    mark(_after_spoiling(len(views) > 2, views, 1)[0], unwritten)
 
 
 def move(work: Work, *views: Array) -> None:

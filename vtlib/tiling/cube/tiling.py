@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, DTypeLike, align_up, ceil_div, whole_number
-from vtlib.hardware.cube import FRACTAL_ROWS, cube_gap, l1_latency_ns
+from vtlib.hardware.caveats import matmul_gaps
+from vtlib.hardware.cube import FRACTAL_ROWS, l1_latency_ns
 from vtlib.messages import N_, tr, trn
 from vtlib.tiling.cube import cost
 from vtlib.tiling.cube.problem import INT32_MAX, Problem
@@ -234,7 +235,7 @@ class CubeTiling(Problem, Struct):
     def caveat(self) -> str:
         """Why `duration_us` only ranks tilings here; empty where published runs support it."""
         block_bytes = min(self.base_m, self.base_n) * self.base_k * self.dtype.size_bytes
-        return str(cube_gap(self.chip, self.duration_us, self.used_cores, self.dtype, block_bytes) or "")
+        return next(matmul_gaps(self.chip, self.duration_us, self.used_cores, self.dtype, block_bytes), "")
 
     @property
     def fields(self) -> dict[str, int]:

@@ -7,8 +7,9 @@ from vtlib import hardware
 from vtlib.asc import NotEmulatedError
 from vtlib.cpp import CompileError, CrashError
 from vtlib.cpp.program import Program
-from vtlib.emulator.launch import INSTRUCTION_LIMIT, InstructionLimitError, Settings
+from vtlib.emulator.meter import InstructionLimitError
 from vtlib.emulator.run import Run
+from vtlib.emulator.settings import INSTRUCTION_LIMIT, Settings
 from vtlib.messages import tr
 from vtlib.tools.cli.arguments import Commands, command, path, size
 

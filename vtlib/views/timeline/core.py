@@ -5,8 +5,9 @@ from functools import cached_property
 
 from vtlib.emulator.bars import Bars
 from vtlib.emulator.findings import Finding
+from vtlib.emulator.instruction import Instruction
 from vtlib.emulator.run import Run
-from vtlib.emulator.trace import CoreTrace, Instruction
+from vtlib.emulator.trace import CoreTrace
 from vtlib.views.timeline.buffers import Slot, slots_of
 
 
@@ -24,9 +25,6 @@ class Core:
     @cached_property
     def slots(self) -> list[Slot]:
         return slots_of(self.trace)
-
-    def spelled(self, call: Instruction) -> str:
-        return call.said.worded(self.trace.cpp)
 
     def blamed(self, finding: Finding) -> list[Instruction]:
         """The instructions of a finding that ran on this kind of core."""

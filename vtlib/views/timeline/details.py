@@ -6,8 +6,8 @@ from typing import Any
 
 from vtlib.emulator.access import Access
 from vtlib.emulator.findings import Region
+from vtlib.emulator.instruction import Instruction
 from vtlib.emulator.source import Source
-from vtlib.emulator.trace import Instruction
 from vtlib.messages import tr
 from vtlib.tracebacks import file_name
 from vtlib.views.timeline.core import Core
@@ -50,7 +50,7 @@ class Listing:
 def story(core: Core, call: Instruction) -> Iterator[str]:
     """Its line, its time, its tensors and what it waited for."""
     _, start_ns, end_ns, tile = core.bars.of(call)
-    yield linecache.getline(*call.source.place).strip() or core.spelled(call)
+    yield linecache.getline(*call.source.place).strip() or call.label
     when = tr(
         "tile {tile}, {start:.3f} to {end:.3f} µs ({ns:,.0f} ns, modelled)",
         tile=tile,
@@ -58,15 +58,13 @@ def story(core: Core, call: Instruction) -> Iterator[str]:
         end=end_ns / 1000,
         ns=end_ns - start_ns,
     )
-    yield f"{call.pipe} · {core.spelled(call)} · {when}"
+    yield f"{call.pipe} · {call.label} · {when}"
     if call.reads:
         yield tr("Reads {tensors}", tensors="; ".join(dict.fromkeys(map(_operand, call.reads))))
     if call.writes:
         yield tr("Writes {tensors}", tensors="; ".join(map(_operand, call.writes)))
     causes = ", ".join(_cause(core, cause) for cause in core.awaited(call)[:3])
-    waits = ", ".join(
-        f"{core.spelled(wait)} ({wait.source.worded(core.trace.cpp)})" for wait in core.bars.waits(call)[-3:]
-    )
+    waits = ", ".join(f"{wait.label} ({wait.source})" for wait in core.bars.waits(call)[-3:])
     idle_ns = core.bars.idle_ns(call)
     if not causes:
         yield tr("It waited for no other pipe.")
@@ -91,5 +89,5 @@ def _operand(access: Access) -> str:
 
 def _cause(core: Core, cause: Instruction) -> str:
     if cause.core != core.trace.index:
-        return f"{core.spelled(cause)} ({core.run.traces[cause.core].label})"
-    return tr("{call} (tile {tile})", call=core.spelled(cause), tile=core.bars.of(cause).tile)
+        return f"{cause.label} ({core.run.traces[cause.core].label})"
+    return tr("{call} (tile {tile})", call=cause.label, tile=core.bars.of(cause).tile)

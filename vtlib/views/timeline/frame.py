@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from vtlib.emulator.bars import Bar, slices
-from vtlib.emulator.trace import Instruction
+from vtlib.emulator.instruction import Instruction
 from vtlib.hardware import Pipe
 from vtlib.messages import tr
 from vtlib.views import style

@@ -6,8 +6,8 @@ from numbers import Real
 from typing import NamedTuple
 
 from vtlib.emulator.findings import Finding
+from vtlib.emulator.instruction import SET_FLAG, WAIT_FLAG
 from vtlib.emulator.run import Run
-from vtlib.emulator.trace import SET_FLAG, WAIT_FLAG
 from vtlib.hardware import Pipe, whole_number
 from vtlib.hardware.pipes import FIX, MTE1, MTE2, MTE3, M, S, V
 from vtlib.messages import N_, tr
@@ -129,7 +129,7 @@ class Scene:
                         shape = "badge" if finding.severity == "advice" else "box"
                         yield Mark(row, start_us, end_us, shape, number, style.FINDINGS[finding.severity])
                 elif trace.index in finding.cores and not hasattr(call, "end_ns") and call.op is not SET_FLAG:
-                    words = tr("waits at {call} (line {line})", call=core.spelled(call), line=call.line)
+                    words = tr("waits at {call} (line {line})", call=call.label, line=call.line)
                     if call.op is WAIT_FLAG:
                         words = tr("waits for {flag} (line {line})", flag=call.params, line=call.line)
                     stalled = True

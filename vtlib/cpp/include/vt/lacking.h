@@ -39,7 +39,21 @@ struct int4b_t {
     uint8_t bits;
 };
 
-#include "vt/lacking_calls.h"
+enum class HF32Mode { DISABLE, ENABLE };
+enum class HF32TransMode { NEAREST_EVEN, NEAREST_ZERO };
+using GatherRepeatParams = vt::Anything;
+
+struct TransDataTo5HDParams {
+    bool dstHighHalf, srcHighHalf;
+    int64_t repeatTimes, dstRepStride, srcRepStride;
+    TransDataTo5HDParams(...) {}
+};
+
+struct Nz2NdParamsFull {
+    int64_t ndNum, nValue, dValue, srcNdMatrixStride, srcNStride, dstDStride, dstNdMatrixStride;
+    explicit Nz2NdParamsFull(...) {}
+};
+inline void DataCopy(const vt::View&, const vt::View&, const Nz2NdParamsFull&) { vt::refuse("Nz2NdParamsFull"); }
 
 }  // namespace AscendC
 

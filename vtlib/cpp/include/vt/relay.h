@@ -47,7 +47,6 @@ void put_signed(int64_t value);
 void put_unsigned(uint64_t value);
 void put_real(double value);
 void put_text(const char* text);
-void put_member(const char* enumeration, const char* names, int index);
 int new_handle();
 int print(const char* format, ...);
 [[noreturn]] void fail(const char* why, const char* detail = "");

@@ -152,12 +152,6 @@ void put_key(const char* names, int index) {
     append("\":");
 }
 
-void put_member(const char* enumeration, const char* names, int index) {
-    append("%s\"%s.", separator(), enumeration);
-    append_item(names, index);
-    close('"');
-}
-
 void begin(const Call& call, int result) {
     send_store();
     if (*call.python != '!' || result) idle_ticks = 0;

@@ -1,0 +1,79 @@
+"""The manual's tables of calls and structs, from their descriptions."""
+
+import vtlib
+from vtlib.asc.calls import CALLS
+from vtlib.asc.marks import UNEMULATED, OnlyOn
+from vtlib.asc.parameters import parameters_of
+from vtlib.asc.params import Params
+from vtlib.asc.vector.table import ROWS
+from vtlib.cpp.spelling import call_names
+
+CHIPS = [vtlib.chip("dav-2201"), vtlib.chip("dav-3510")]
+
+
+def table(header, rows):
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows]) + "\n"
+
+
+def short(dtypes):
+    return " ".join(
+        it.replace("bfloat", "bf").replace("float", "f").replace("uint", "u").replace("int", "i")
+        for it in dtypes
+    )
+
+
+def forms(call):
+    def shown(form):
+        only = next((mark for it in form.parameters if (mark := it.mark(OnlyOn))), None)
+        chips = [str(chip.arch) for chip in CHIPS if only and only.chips.on(chip)]
+        return f"`{call.signature(form)}`" + "".join(f" ({it})" for it in chips)
+
+    return "<br>".join(dict.fromkeys(map(shown, call.forms)))
+
+
+def vector_calls():
+    rows = [
+        [
+            forms(CALLS[row.name]),
+            ", ".join(call_names(CALLS[row.name])),
+            row.meaning,
+            short(row.dtypes),
+            short(row.more_on_3510),
+        ]
+        for row in ROWS
+    ]
+    return table(["Call", "C++", "dst", "dtypes", "On 3510 also"], rows)
+
+
+def limits(field):
+    if UNEMULATED in field.marks:
+        return f"only {field.default}"
+    spans = [it and f"{it[0]} to {it[-1]}" for it in map(field.limits, CHIPS)]
+    return spans[0] if spans[0] == spans[1] else f"{spans[0]}, on 3510 {spans[1]}"
+
+
+def structs():
+    def fields(struct):
+        by_limit = {}
+        for field in parameters_of(struct):
+            by_limit.setdefault(limits(field), []).append(f"`{field.name}`")
+        return "; ".join(f"{', '.join(names)}: {limit}" for limit, names in by_limit.items() if limit)
+
+    return table(["Struct", "Limits"], [[f"`{it.__name__}`", fields(it)] for it in Params.__subclasses__()])
+
+
+def effects():
+    words = {
+        "mask": lambda value: "all lanes on",
+        "counts": lambda value: "counter mode " + ("on" if value else "off"),
+        "atomic": lambda value: f"atomics {value or 'off'}",
+    }
+    by_effect = {}
+    for call in CALLS.values():
+        if call.leaves:
+            effect = ", ".join(words[register](value) for register, value in call.leaves.items())
+            by_effect.setdefault(effect, []).append(f"`{call.name}`")
+    return table(["Call", "Leaves"], [[", ".join(names), effect] for effect, names in by_effect.items()])
+
+
+TABLES = {"vector calls": vector_calls, "structs": structs, "effects": effects}

@@ -1,0 +1,184 @@
+"""The forms of the calls that work lane by lane."""
+
+from typing import Annotated, Any
+
+from vtlib.asc.arguments import in_range, require_conversion
+from vtlib.asc.enums import RoundMode
+from vtlib.asc.lacking import lacks_option
+from vtlib.asc.marks import U8, U16, Mask, OnlyOn, S, Static, T, Ub
+from vtlib.asc.operands import View
+from vtlib.asc.params import CopyRepeatParams, UnaryRepeatParams
+from vtlib.asc.scalars import as_element
+from vtlib.asc.vector.lanes import (
+    BinaryRepeats,
+    Count,
+    Counted,
+    Repeats,
+    UnaryRepeats,
+    check_repeats,
+    masked,
+)
+from vtlib.asc.vector.rows import Row, operand
+from vtlib.emulator.casts import CAST_MODES
+from vtlib.emulator.serving import complain, this_core
+from vtlib.emulator.vector.functions import Work
+from vtlib.emulator.vector.lanes import Lanes, Steps
+from vtlib.hardware import ONLY_2201, ONLY_3510, DType
+
+_ESTIMATES = ONLY_2201
+_LIMITS_SHIFTS = ONLY_2201
+
+
+def _by_lane(
+    row: Row, extent: Counted | Repeats, *tensors: View[Any], scalar: Any = None, mode: Any = None
+) -> None:
+    """`tensors` is dst, then sources of one dtype."""
+    dtype = tensors[-1].dtype
+    lanes = extent.lanes(max(tensors[0].dtype.size_bytes, dtype.size_bytes))
+    element = None if scalar is None else as_element(scalar, dtype)
+    row.issue_by_lane(Work(lanes, element, mode, tuple(extent.steps())), tensors, scalar)
+
+
+def binary(row: Row, dst: Ub[T], src0: Ub[T], src1: Ub[T], extent: Counted | BinaryRepeats) -> None:
+    _by_lane(row, extent, dst, src0, src1)
+
+
+def converting(row: Row, dst: Ub[S], src0: Ub[T], src1: Ub[T], extent: Counted | BinaryRepeats) -> None:
+    _check_conversion(row, dst, src0)
+    _by_lane(row, extent, dst, src0, src1)
+
+
+def unary(row: Row, dst: Ub[T], src: Ub[T], extent: Counted | UnaryRepeats) -> None:
+    _by_lane(row, extent, dst, src)
+
+
+def estimating(row: Row, dst: Ub[T], src: Ub[T], extent: Counted | UnaryRepeats) -> None:
+    chip = this_core().chip
+    if _ESTIMATES.on(chip):
+        complain(
+            "precision",
+            "on a {chip}, {call} ({here}) is an approximation that misses the vendor's own tolerance of {tolerance} "
+            "for {dtype}; the values here are exact. Where that matters, use {api[div]}, after {api[sqrt]} for a root.",
+            chip=chip.name,
+            tolerance="1e-4" if src.dtype is DType.FLOAT32 else "1e-3",
+            dtype=src.dtype,
+        )
+    _by_lane(row, extent, dst, src)
+
+
+def with_scalar(row: Row, dst: Ub[T], src: Ub[T], scalar: T, extent: Counted | UnaryRepeats) -> None:
+    _by_lane(row, extent, dst, src, scalar=scalar)
+
+
+def converting_with_scalar(
+    row: Row, dst: Ub[S], src: Ub[T], scalar: T, extent: Counted | UnaryRepeats
+) -> None:
+    _check_conversion(row, dst, src)
+    _by_lane(row, extent, dst, src, scalar=scalar)
+
+
+def _check_conversion(row: Row, dst: View[Any], src: View[Any]) -> None:
+    if not (row.reads_dst and dst.dtype is src.dtype):
+        require_conversion(src, dst, row.converts)
+
+
+def shift(row: Row, dst: Ub[T], src: Ub[T], scalar: T, extent: Counted | UnaryRepeats) -> None:
+    _by_lane(row, extent, dst, src, scalar=_bit_count(src, scalar))
+
+
+def shift_and_round(
+    row: Row,
+    dst: Ub[T],
+    src: Ub[T],
+    scalar: T,
+    mask: Mask,
+    repeat_times: int,
+    repeat_params: UnaryRepeatParams,
+    round_en: bool,
+    is_set_mask: Static[bool] = True,
+) -> None:
+    extent = Repeats(mask, repeat_times, repeat_params, is_set_mask)
+    _by_lane(row, extent, dst, src, scalar=_bit_count(src, scalar), mode=round_en)
+
+
+def _bit_count(src: View[Any], scalar: object) -> int:
+    core = this_core()
+    return in_range(
+        core.call,
+        "scalar",
+        range(8 * src.dtype.size_bytes + 1 if _LIMITS_SHIFTS.on(core.chip) else 2**63),
+        scalar,
+    )
+
+
+def cast(row: Row, dst: Ub[S], src: Ub[T], round_mode: RoundMode, extent: Counted | UnaryRepeats) -> None:
+    if (src.dtype, dst.dtype) == (DType.INT32, DType.FLOAT16):
+        lacks_option("int32 -> half")
+    chip = this_core().chip
+    casts = CAST_MODES.on(chip)
+    modes = casts.get((src.dtype, dst.dtype), ())
+    if round_mode.name not in modes:
+        complain(
+            "unsupported",
+            "a {chip} has no {call} ({here}) from {src} to {dst} with {mode}: it takes {offered}."
+            if modes
+            else "a {chip} has no {call} ({here}) from {src} to {dst} with {mode}: {src} converts only to {offered}.",
+            chip=chip.name,
+            src=src.dtype,
+            dst=dst.dtype,
+            mode=round_mode.name,
+            offered=", ".join(modes or [target for source, target in casts if source is src.dtype]),
+        )
+    _by_lane(row, extent, dst, src, mode=round_mode.name)
+
+
+def fill(row: Row, dst: Ub[T], scalar: T, extent: Counted) -> None:
+    _by_lane(row, extent, dst, scalar=scalar)
+
+
+def fill_repeats(
+    row: Row,
+    dst: Ub[T],
+    scalar: T,
+    mask: Mask,
+    repeat_times: int,
+    dst_block_stride: U16,
+    dst_repeat_stride: U8,
+    is_set_mask: Static[bool] = True,
+) -> None:
+    lanes = masked(mask, repeat_times, dst.dtype.size_bytes, is_set_mask)
+    steps = Steps(dst_block_stride, dst_repeat_stride)
+    row.issue(
+        Work(lanes, as_element(scalar, dst.dtype), steps=(steps,)), (operand(dst, lanes, steps),), (), scalar
+    )
+
+
+def copy(
+    row: Row,
+    dst: Ub[T],
+    src: Ub[T],
+    count: Annotated[Count, OnlyOn(ONLY_3510)],
+    is_set_mask: Static[bool] = True,
+) -> None:
+    _by_lane(row, Counted(count, is_set_mask), dst, src)
+
+
+def copy_repeats(
+    row: Row,
+    dst: Ub[T],
+    src: Ub[T],
+    mask: Mask,
+    repeat_time: int,
+    repeat_params: CopyRepeatParams,
+    is_set_mask: Static[bool] = True,
+) -> None:
+    """In counter mode it alone keeps its repeats, and the count is of each."""
+    extent = Repeats(mask, repeat_time, repeat_params, is_set_mask)
+    if not this_core().registers.counts:
+        return _by_lane(row, extent, dst, src)
+    each = extent.lanes(dst.dtype.size_bytes)
+    if each.total and check_repeats(repeat_time):
+        rows = Lanes(each.total, repeat_time, (1 << each.total) - 1)
+        dst_steps, src_steps = repeat_params.steps()
+        work = Work(each._replace(repeats=each.repeats * repeat_time))
+        row.issue(work, (operand(dst, rows, dst_steps),), (operand(src, rows, src_steps),))

@@ -1,0 +1,187 @@
+"""The two ways in which a call says which lanes work, and the mask register that both go through."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeAlias
+
+from vtlib.asc.arguments import NothingToDo, in_range
+from vtlib.asc.calls import Group, call, form_of
+from vtlib.asc.enums import MaskMode
+from vtlib.asc.marks import U32, U64, InCpp, Mask, Static
+from vtlib.asc.params import BinaryRepeatParams, UnaryRepeatParams
+from vtlib.emulator.registers import ALL_LANES
+from vtlib.emulator.serving import complain, fault, this_core
+from vtlib.emulator.vector.lanes import Lanes, Steps
+from vtlib.hardware import ONLY_2201, REPEAT_BYTES, DType
+from vtlib.hardware.sizes import MOST_REPEATS
+
+Count: TypeAlias = Annotated[int, InCpp("const int32_t&")]
+_MORE_THAN_UB = 2**19  # elements: a wild count is out of bounds all the same, and need not be laid out
+_SKIPS_EMPTY_CALLS = ONLY_2201
+_NUMBER_IS_ALWAYS_LANES = ONLY_2201  # even in counter mode, a call turns a number into that many bits
+
+
+@dataclass(slots=True)
+class Counted(Group):
+    """So many elements, end to end."""
+
+    count: Count
+    is_set_mask: Static[bool] = True
+
+    def lanes(self, element_bytes: int) -> Lanes:
+        if not self.is_set_mask:
+            return _from_register(1, element_bytes)
+        check_count(self.count)
+        registers = this_core().registers
+        registers.mask = ALL_LANES
+        registers.counts = False
+        return _some(Lanes.first(self.count, REPEAT_BYTES // element_bytes))
+
+    def steps(self) -> Sequence[Steps]:
+        return ()
+
+
+@dataclass(slots=True)
+class Repeats(Group):
+    """Up to 255 repeats of 256 B, under a mask."""
+
+    mask: Mask
+    repeat_times: int
+    repeat_params: Any
+    is_set_mask: Static[bool] = True
+
+    def lanes(self, element_bytes: int) -> Lanes:
+        return masked(self.mask, self.repeat_times, element_bytes, self.is_set_mask)
+
+    def steps(self) -> Sequence[Steps]:
+        """Of the result, and then of each source."""
+        return self.repeat_params.steps()  # type: ignore[no-any-return]
+
+
+@dataclass(slots=True)
+class UnaryRepeats(Repeats):
+    repeat_params: UnaryRepeatParams
+
+
+@dataclass(slots=True)
+class BinaryRepeats(Repeats):
+    repeat_params: BinaryRepeatParams
+
+
+def check_count(count: int) -> None:
+    if count < 0:
+        fault(
+            "unsupported",
+            "{call} ({here}) has a count of {count}, and a count cannot be negative.",
+            count=count,
+        )
+
+
+def check_repeats(repeats: int, most: int = MOST_REPEATS) -> int:
+    if repeats > most:
+        fault(
+            "unsupported",
+            "{call} ({here}) has {value} repeats, and the chip takes 0 to 255. Loop over 255 at a time, or "
+            "use the count form.",
+            value=repeats,
+        )
+    return in_range(this_core().call, "repeat_times", range(most + 1), repeats)
+
+
+def masked(
+    mask: Mask, repeats: int, element_bytes: int, sets_mask: bool = True, most: int = MOST_REPEATS
+) -> Lanes:
+    core = this_core()
+    registers = core.registers
+    width = REPEAT_BYTES // element_bytes
+    if sets_mask:
+        is_number = not isinstance(mask, list | tuple)
+        registers.mask = _bits(mask, is_count=registers.counts and not _NUMBER_IS_ALWAYS_LANES.on(core.chip))
+        if is_number and registers.counts and registers.mask != mask:
+            fault(
+                "unsupported",
+                "{call} ({here}) is given the mask {mask} in counter mode. A {chip} turns that into so many bits, and "
+                "takes those for a count of {count}. Set the count with {api[set_vector_mask]}, "
+                "and call it with {api[is_set_mask=False]}.",
+                mask=mask,
+                chip=core.chip.name,
+                count=registers.mask % 2**32,
+            )
+        if is_number and not registers.counts and mask > width:
+            complain(
+                "unsupported",
+                "{call} ({here}) has a mask of {lanes} lanes, and a repeat holds {width} of these elements (256 B). "
+                "Use more repeats, or the count form.",
+                lanes=mask,
+                width=width,
+            )
+    return _from_register(repeats if registers.counts else check_repeats(repeats, most), element_bytes)
+
+
+def _from_register(repeats: int, element_bytes: int) -> Lanes:
+    registers = this_core().registers
+    width = REPEAT_BYTES // element_bytes
+    if registers.mask is None:
+        complain(
+            "uninitialized",
+            "{call} ({here}) takes the mask that the core holds, and this kernel has set none: it is whatever the "
+            "kernel before left. Call {api[set_vector_mask]} or {api[init_soc_state]} first.",
+        )
+        registers.mask = 1 if registers.counts else ALL_LANES
+    if registers.counts:
+        return _some(Lanes.first(min(registers.mask % 2**32, _MORE_THAN_UB), width))
+    return _some(Lanes(width, repeats, registers.mask % 2**width))
+
+
+def _some(lanes: Lanes) -> Lanes:
+    if lanes.repeats and lanes.mask:
+        return lanes
+    chip = this_core().chip
+    if not _SKIPS_EMPTY_CALLS.on(chip):
+        complain(
+            "unsupported",
+            "{call} ({here}) has a count of 0, which a {chip} may not skip. Put it under an if.",
+            chip=chip.name,
+        )
+    raise NothingToDo
+
+
+def _bits(mask: Mask, is_count: bool) -> int:
+    """From a number of lanes, or from words of bits with the low one first."""
+    name = this_core().call
+    if isinstance(mask, list | tuple):
+        return sum(
+            in_range(name, "mask", range(2**64), word) << 64 * place for place, word in enumerate(mask)
+        )
+    length = in_range(name, "mask", range(2**32), mask)
+    return length if is_count else (1 << min(length, REPEAT_BYTES)) - 1
+
+
+@call()
+def set_vector_mask(
+    length: U32, dtype: DType | None = None, mode: Static[MaskMode] = MaskMode.NORMAL
+) -> None:
+    """`(length, dtype, mode)` or `(mask_high, mask_low, dtype, mode)`, for calls with `is_set_mask=False`."""
+    this_core().registers.mask = _bits(length, mode is MaskMode.COUNTER)
+
+
+@form_of(set_vector_mask)
+def _set_mask_bits(
+    mask_high: U64, mask_low: U64, dtype: DType | None = None, mode: Static[MaskMode] = MaskMode.NORMAL
+) -> None:
+    this_core().registers.mask = mask_high << 64 | mask_low
+
+
+@call(leaves={"counts": True})
+def set_mask_count() -> None:
+    """From here on, a mask is the number of elements in a whole call, and `repeat_times` is ignored."""
+
+
+@call(leaves={"counts": False})
+def set_mask_norm() -> None:
+    """From here on, a mask is the lanes of each repeat."""
+
+
+@call(leaves={"mask": ALL_LANES})
+def reset_mask() -> None:
+    """All lanes on."""

@@ -1,0 +1,154 @@
+"""The forms of the calls that move lanes about. Their operands' patterns do all the work."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+
+from vtlib.asc.arguments import require_dtype
+from vtlib.asc.calls import Group, call
+from vtlib.asc.enums import GatherMaskMode, TransposeType
+from vtlib.asc.marks import U12, U32, InCpp, Mask, Static, T, U, Ub, Whole
+from vtlib.asc.operands import View
+from vtlib.asc.params import GatherMaskParams, TransposeParamsExt
+from vtlib.asc.vector.lanes import Count, Counted, masked
+from vtlib.asc.vector.overlaps import require_apart
+from vtlib.asc.vector.rows import Row, operand
+from vtlib.emulator.access import Access, listed, strided
+from vtlib.emulator.memory import Array
+from vtlib.emulator.serving import fault, this_core
+from vtlib.emulator.vector.functions import Work
+from vtlib.emulator.vector.lanes import Lanes, Steps, lay_out
+from vtlib.hardware import BLOCK_BYTES, REPEAT_BYTES, DType, ceil_div
+from vtlib.messages import Message
+
+Kept: TypeAlias = Annotated[int, InCpp("uint64_t&")]  # there it is the last parameter
+_PATTERNS = ("10", "01", "1000", "0100", "0010", "0001", "1")  # gather_mask's 1 to 7, from lane 0
+_OFFSET_UNITS = Message("Check the offsets: they are in bytes.")
+
+
+def gather(row: Row, dst: Ub[T], src: Ub[T], src_offset: Ub[np.uint32], src_base: U32, count: Count) -> None:
+    _gather(row, dst, src, src_offset, src_base, Counted(count).lanes(dst.dtype.size_bytes), None)
+
+
+def gather_repeats(
+    row: Row,
+    dst: Ub[T],
+    src: Ub[T],
+    src_offset: Ub[np.uint32],
+    src_base: U32,
+    mask: Mask,
+    repeat_times: int,
+    dst_rep_stride: U12,
+) -> None:
+    lanes = masked(mask, repeat_times, dst.dtype.size_bytes)
+    _gather(row, dst, src, src_offset, src_base, lanes, Steps(1, dst_rep_stride))
+
+
+def _gather(
+    row: Row, dst: View[Any], src: View[Any], offsets: View[Any], base: int, lanes: Lanes, steps: Steps | None
+) -> None:
+    size = dst.dtype.size_bytes
+    steering = operand(offsets, lanes)
+    values = this_core().peek(steering)
+    places = base + (np.zeros(steering.shape, int) if values is None else values.astype(int))
+    if (odd := places[places % size != 0]).size:
+        fault(
+            "unsupported",
+            "{call} ({here}) is given the offset {offset}. Offsets and the base are in bytes, "
+            "so for {dtype} they are multiples of {size}.",
+            offset=odd[0],
+            dtype=dst.dtype,
+            size=size,
+        )
+    write = operand(dst, lanes, steps)
+    read = src.access(listed(size, places), hint=_OFFSET_UNITS)
+    require_apart(write, read)
+    row.issue(Work(lanes), (write,), (read, steering))
+
+
+@dataclass(slots=True)
+class Sieve(Group):
+    reduce_mode: bool  # the mask counts the lanes of a repeat, which is otherwise whole
+    mask: U32
+    params: GatherMaskParams
+    gather_mask_mode: Static[GatherMaskMode] = GatherMaskMode.VERSION_V2
+
+    def width(self, dtype: DType) -> int:
+        return self.mask if self.reduce_mode else REPEAT_BYTES // dtype.size_bytes
+
+
+def gather_by_pattern(
+    row: Row,
+    dst: Ub[T],
+    src0: Ub[T],
+    src1_pattern: Annotated[int, Whole("uint8_t", len(_PATTERNS), 1)],
+    sieve: Sieve,
+) -> Kept:
+    keeps = np.resize([bit == "1" for bit in _PATTERNS[src1_pattern - 1]], sieve.width(dst.dtype))
+    return _sift(row, dst, src0, sieve, keeps)
+
+
+def gather_by_bits(row: Row, dst: Ub[T], src0: Ub[T], src1_pattern: Ub[U], sieve: Sieve) -> Kept:
+    width = sieve.width(dst.dtype)
+    shape = (sieve.params.repeat_times, ceil_div(width, 8))
+    if not all(shape):
+        return _sift(row, dst, src0, sieve, np.zeros(width, bool))
+    steering = src1_pattern.as_bytes().strided(shape, (sieve.params.src1_repeat_stride * BLOCK_BYTES,))
+    values = this_core().peek(steering)
+    keeps = np.ones(width, bool) if values is None else np.unpackbits(values, 1, width, "little") == 1
+    return _sift(row, dst, src0, sieve, keeps, steering)
+
+
+def _sift(row: Row, dst: View[Any], src: View[Any], sieve: Sieve, keeps: Array, *steering: Access) -> int:
+    registers = this_core().registers
+    size = dst.dtype.size_bytes
+    width = sieve.width(dst.dtype)
+    repeats = sieve.params.repeat_times
+    keeps = np.broadcast_to(keeps, (repeats, width))
+    registers.kept = int(keeps.sum())
+    if registers.kept:
+        steps = Steps(sieve.params.src0_block_stride, sieve.params.src0_repeat_stride)
+        offsets = lay_out(Lanes(width, repeats, (1 << width) - 1), size, steps).offsets[keeps]
+        work = Work(Lanes.first(keeps.size, REPEAT_BYTES // size))
+        row.issue(work, (dst.flat(registers.kept),), (src.access(listed(size, offsets)), *steering))
+    return registers.kept
+
+
+@call()
+def get_gather_mask_remain_count() -> int:
+    """How many elements the last `gather_mask` kept."""
+    return this_core().registers.kept
+
+
+def transpose(row: Row, dst: Ub[T], src: Ub[T]) -> None:
+    require_dtype("src", src, DType.FLOAT16, DType.INT16, DType.UINT16)
+    _transpose(row, dst, src, (1, 16, 16), in_place=True)
+
+
+def transpose_by_type(
+    row: Row, dst: Ub[T], src: Ub[T], shared_tmp_buffer: Ub[U], params: TransposeParamsExt
+) -> None:
+    if params.transpose_type is TransposeType.TRANSPOSE_ND2ND_B16:
+        return transpose(row, dst, src)
+    pixels = params.h_size * params.w_size
+    if params.transpose_type is TransposeType.TRANSPOSE_NCHW2NHWC:
+        shape = (params.n_size, pixels, params.c_size)
+        fractals = params.c_size + 2
+    else:
+        shape = (params.n_size, params.c_size, pixels)
+        fractals = 2 * params.c_size + 1
+    shared_tmp_buffer.as_bytes().flat(fractals * (32 if dst.dtype.size_bytes == 1 else 16) * BLOCK_BYTES)
+    if all(shape):
+        _transpose(row, dst, src, shape, in_place=False)
+
+
+def _transpose(row: Row, dst: View[Any], src: View[Any], shape: tuple[int, int, int], in_place: bool) -> None:
+    """`shape` is that of the result: matrices, rows and columns."""
+    size = dst.dtype.size_bytes
+    matrices, rows, columns = shape
+    write = dst.strided(shape, (rows * columns * size, columns * size))
+    read = src.access(strided(size, shape, (rows * columns * size, size, rows * size)))
+    if not in_place:
+        require_apart(write, read)
+    row.issue(Work(Lanes.first(matrices * rows * columns, REPEAT_BYTES // size)), (write,), (read,))

@@ -1,0 +1,192 @@
+"""The forms of the calls that fold lanes; and of `brcb`, which spreads their results out again."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+
+from vtlib.asc.calls import Group
+from vtlib.asc.enums import ReduceOrder
+from vtlib.asc.marks import Mask, Static, T, Ub, Whole
+from vtlib.asc.operands import View
+from vtlib.asc.params import BrcbRepeatParams
+from vtlib.asc.vector.lanes import Count, Counted, check_repeats, masked
+from vtlib.asc.vector.overlaps import require_apart
+from vtlib.asc.vector.rows import Row, operand
+from vtlib.emulator.access import flat, listed, strided
+from vtlib.emulator.serving import this_core
+from vtlib.emulator.vector.functions import Work
+from vtlib.emulator.vector.lanes import Lanes, Steps
+from vtlib.hardware import BLOCK_BYTES, ONLY_2201, ONLY_3510, REPEAT_BYTES, align_up, ceil_div
+from vtlib.messages import Message
+
+_Stride: TypeAlias = Annotated[int, Whole("int32_t", 65535, 0)]
+_ANY_NUMBER = 2**31 - 1  # of repeats: the routine loops
+_COUNTED_SUM_USES_SCRATCH = ONLY_3510
+_EXTREMES_USE_SCRATCH = ONLY_2201
+_RESULT_UNITS = Message("Check {api[dst_rep_stride]}: it counts a repeat's results, so 1 packs them.")
+_INDEX_TOO = Message("Each result comes with its index, unless the order is ORDER_ONLY_VALUE.")
+_BRCB_SIZE = Message("Each repeat of {api[brcb]} reads 8 elements and writes 8 blocks.")
+
+
+def total(row: Row, dst: Ub[T], src: Ub[T], shared_tmp_buffer: Ub[T], extent: Counted) -> None:
+    scratch = shared_tmp_buffer if _COUNTED_SUM_USES_SCRATCH.on(this_core().chip) else None
+    _fold_all(row, dst, src, scratch, extent.lanes(src.dtype.size_bytes))
+
+
+def total_of_repeats(
+    row: Row,
+    dst: Ub[T],
+    src: Ub[T],
+    shared_tmp_buffer: Ub[T],
+    mask: Mask,
+    repeat_time: Count,
+    src_rep_stride: _Stride,
+) -> None:
+    lanes = masked(mask, repeat_time, src.dtype.size_bytes, most=_ANY_NUMBER)
+    _fold_all(row, dst, src, shared_tmp_buffer, lanes, Steps(1, src_rep_stride))
+
+
+def extreme(
+    row: Row, dst: Ub[T], src: Ub[T], shared_tmp_buffer: Ub[T], count: Count, cal_index: bool = False
+) -> None:
+    scratch = shared_tmp_buffer if _EXTREMES_USE_SCRATCH.on(this_core().chip) else None
+    _fold_all(row, dst, src, scratch, Counted(count).lanes(src.dtype.size_bytes), None, 2, cal_index)
+
+
+def extreme_of_repeats(
+    row: Row,
+    dst: Ub[T],
+    src: Ub[T],
+    shared_tmp_buffer: Ub[T],
+    mask: Mask,
+    repeat_time: Count,
+    src_rep_stride: _Stride,
+    cal_index: bool = False,
+) -> None:
+    scratch = shared_tmp_buffer if _EXTREMES_USE_SCRATCH.on(this_core().chip) else None
+    lanes = masked(mask, repeat_time, src.dtype.size_bytes, most=_ANY_NUMBER)
+    _fold_all(row, dst, src, scratch, lanes, Steps(1, src_rep_stride), 2, cal_index)
+
+
+def _fold_all(
+    row: Row,
+    dst: View[Any],
+    src: View[Any],
+    scratch: View[Any] | None,
+    lanes: Lanes,
+    steps: Steps | None = None,
+    each: int = 1,
+    has_index: bool = False,
+) -> None:
+    """Each repeat leaves `each` elements in the scratch: an extreme comes with its index, wanted or not."""
+    writes = [dst.flat(1 + has_index, dst.dtype.size_bytes)]
+    if scratch is not None:
+        length = lanes.repeats * each
+        if has_index:  # each round keeps its results, since the index is traced back through them
+            second = 2 * ceil_div(length, lanes.width)
+            *kept, last = [length, second, 2 * ceil_div(second, lanes.width)][: 3 if second > 2 else 2]
+            length = sum(align_up(results, src.dtype.block_length) for results in kept) + last
+        hint = Message(
+            "As scratch it needs {length} elements: the call writes {each} for each 256 B that it reads.",
+            length=length,
+            each=each,
+        )
+        writes.insert(0, scratch.flat(length, hint=hint))
+    row.issue(
+        Work(lanes, mode="VALUE_INDEX" if has_index else None), tuple(writes), (operand(src, lanes, steps),)
+    )
+
+
+@dataclass(slots=True)
+class Strides(Group):
+    dst_rep_stride: _Stride  # counts a repeat's results
+    src_blk_stride: _Stride
+    src_rep_stride: _Stride
+    is_set_mask: Static[bool] = True
+
+
+@dataclass(slots=True)
+class OrderedStrides(Group):
+    dst_rep_stride: _Stride
+    src_blk_stride: _Stride
+    src_rep_stride: _Stride
+    order: ReduceOrder = ReduceOrder.ORDER_VALUE_INDEX
+    is_set_mask: Static[bool] = True
+
+
+def sum_of_each_repeat(
+    row: Row, dst: Ub[T], src: Ub[T], mask: Mask, repeat_time: Count, strides: Strides
+) -> None:
+    _fold_repeats(
+        row, dst, src, masked(mask, repeat_time, src.dtype.size_bytes, strides.is_set_mask), strides, None
+    )
+
+
+def extreme_of_each_repeat(
+    row: Row, dst: Ub[T], src: Ub[T], mask: Mask, repeat_time: Count, strides: OrderedStrides
+) -> None:
+    order = strides.order.name.removeprefix("ORDER_")
+    if order == "ONLY_INDEX" and dst.dtype.size_bytes == 2:  # an index alone takes 32 bits
+        order = "WIDE_INDEX"
+    _fold_repeats(
+        row, dst, src, masked(mask, repeat_time, src.dtype.size_bytes, strides.is_set_mask), strides, order
+    )
+
+
+def of_each_block(row: Row, dst: Ub[T], src: Ub[T], repeat: Count, mask: Mask, strides: Strides) -> None:
+    lanes = masked(mask, repeat, src.dtype.size_bytes, strides.is_set_mask)
+    _fold_groups(row, dst, src, lanes, strides, REPEAT_BYTES // BLOCK_BYTES)
+
+
+def of_each_pair(row: Row, dst: Ub[T], src: Ub[T], repeat_time: Count, mask: Mask, strides: Strides) -> None:
+    lanes = masked(mask, repeat_time, src.dtype.size_bytes, strides.is_set_mask)
+    _fold_groups(row, dst, src, lanes, strides, lanes.width // 2)
+
+
+def _fold_repeats(
+    row: Row,
+    dst: View[Any],
+    src: View[Any],
+    lanes: Lanes,
+    strides: Strides | OrderedStrides,
+    order: str | None,
+) -> None:
+    size = dst.dtype.size_bytes
+    results = 1 if order in (None, "ONLY_VALUE", "ONLY_INDEX") else 2
+    pattern = strided(size, (lanes.repeats, results), (strides.dst_rep_stride * results * size, size))
+    write = dst.access(
+        pattern, results * size, hint=_INDEX_TOO if order in ("VALUE_INDEX", "INDEX_VALUE") else _RESULT_UNITS
+    )
+    steps = Steps(strides.src_blk_stride, strides.src_rep_stride)
+    row.issue(Work(lanes, mode=order, steps=(None, steps)), (write,), (operand(src, lanes, steps),))
+
+
+def _fold_groups(
+    row: Row, dst: View[Any], src: View[Any], lanes: Lanes, strides: Strides, groups: int
+) -> None:
+    """A repeat gives a result for each of its groups that has a lane in the mask."""
+    size = dst.dtype.size_bytes
+    used = lanes.spread(lanes.keep(np.array(True)), False).reshape(lanes.repeats, groups, -1).any(axis=2)
+    offsets = (
+        np.add.outer(np.arange(lanes.repeats) * strides.dst_rep_stride * groups, np.arange(groups)) * size
+    )
+    pattern = (
+        flat(size, used.size) if strides.dst_rep_stride == 1 and used.all() else listed(size, offsets[used])
+    )
+    write = dst.access(pattern, min(groups * size, BLOCK_BYTES), hint=_RESULT_UNITS)
+    steps = Steps(strides.src_blk_stride, strides.src_rep_stride)
+    row.issue(Work(lanes, steps=(None, steps)), (write,), (operand(src, lanes, steps),))
+
+
+def brcb(row: Row, dst: Ub[T], src0: Ub[T], repeat_times: int, repeat_params: BrcbRepeatParams) -> None:
+    if not check_repeats(repeat_times):
+        return
+    size = dst.dtype.size_bytes
+    steps = Steps(repeat_params.dst_blk_stride, repeat_params.dst_rep_stride)
+    pitches = (steps.repeat * BLOCK_BYTES, steps.block * BLOCK_BYTES)
+    write = dst.strided((repeat_times, 8, dst.dtype.block_length), pitches, hint=_BRCB_SIZE)
+    read = src0.strided((repeat_times, 8, 1), (8 * size, size), hint=_BRCB_SIZE)
+    require_apart(write, read)
+    width = REPEAT_BYTES // size
+    row.issue(Work(Lanes(width, repeat_times, (1 << width) - 1), steps=(steps, None)), (write,), (read,))

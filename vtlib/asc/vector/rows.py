@@ -1,0 +1,113 @@
+"""A row of the table of vector calls: what it computes, and how it is issued."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+from vtlib.asc.calls import CALLS, Call
+from vtlib.asc.operands import View
+from vtlib.asc.parameters import NO_DEFAULT
+from vtlib.asc.scalars import note_scalar
+from vtlib.asc.vector.overlaps import check_overlap, check_strided_overlap
+from vtlib.emulator.access import Access
+from vtlib.emulator.instruction import Operation
+from vtlib.emulator.serving import this_core
+from vtlib.emulator.vector.cost import Pace, vector_ns
+from vtlib.emulator.vector.functions import Function, Work, spread_each
+from vtlib.emulator.vector.lanes import Lanes, Steps, lay_out
+from vtlib.hardware import DType, PerChip
+from vtlib.hardware.pipes import V
+from vtlib.messages import Message
+
+_STRIDE_UNITS = Message("Check the strides: they count 32-byte blocks, from start to start.")
+
+
+@dataclass(eq=False)
+class Row:
+    name: str
+    forms: Sequence[Any]  # functions: each takes the row, and then the call's own parameters
+    meaning: str
+    function: Function
+    dtypes: tuple[DType, ...]  # of its sources, on 2201
+    more_on_3510: tuple[DType, ...] = ()
+    pace: Pace = field(default_factory=Pace)
+    spread: Function = spread_each
+    converts: Sequence[tuple[DType, DType]] = ()  # from, to: where dst may have another dtype
+    reads_dst: bool = False
+    accumulates: bool = False  # dst may be src1 too, with a repeat stride of 0
+    leaves_gaps: bool = False
+    is_fill: bool = False
+    leaves: Mapping[str, object] = field(default_factory=dict)
+    cpp: str = ""
+
+    def __post_init__(self) -> None:
+        self.op = Operation(
+            self.name,
+            self.function,
+            self.spread,
+            vector_ns,
+            in_order=True,
+            leaves_gaps=self.leaves_gaps,
+            is_fill=self.is_fill,
+            pace=self.pace,
+        )
+        self.stepwise_op = replace(self.op, stepwise=True)
+
+    def entry(self) -> Callable[..., Any]:
+        """The function that a kernel calls."""
+        offered = PerChip[Sequence[DType]](self.dtypes, self.dtypes + self.more_on_3510)
+        call = CALLS[self.name] = Call(
+            self.name, [partial(form, self) for form in self.forms], self.cpp, offered, self.leaves
+        )
+        entry = call.entry()
+        entry.__name__ = entry.__qualname__ = self.name
+        entry.__doc__ = "\n".join([f"dst = {self.meaning}.\n", *map(call.signature, call.forms)])
+        needed = (parameter.name for parameter in call.forms[0].parameters if parameter.default is NO_DEFAULT)
+        shown = [inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD) for name in needed]
+        entry.__signature__ = inspect.Signature(shown)  # type: ignore[attr-defined]
+        return entry
+
+    def issue(
+        self, work: Work, writes: tuple[Access, ...], reads: tuple[Access, ...], scalar: object = None
+    ) -> None:
+        """`scalar` is the number as it was given, which may have been read from unwritten bytes."""
+        if work.steps and work.lanes.repeats > 1:
+            self._check_strided(work, writes[-1], reads)
+        note_scalar(this_core().issue(self.op, V, work, writes, reads), scalar)
+
+    def issue_by_lane(self, work: Work, tensors: Sequence[View[Any]], scalar: object = None) -> None:
+        """Each tensor has an element for each lane. The first is the result."""
+        steps = work.steps or [None] * len(tensors)
+        dst, *reads = (operand(tensor, work.lanes, step) for tensor, step in zip(tensors, steps, strict=True))
+        if self.reads_dst:
+            reads.append(dst)
+            work.steps += work.steps[:1]
+        op = self.op
+        if work.steps:
+            self._check_strided(work, dst, reads)
+            feeds = any(read.meets(dst) and read.pattern is not dst.pattern for read in reads)
+            if len(dst.shape) > 1 and (feeds or dst.pattern.overlaps_itself):
+                op = self.stepwise_op
+        else:
+            for read in reads:
+                check_overlap(dst, read)
+        note_scalar(this_core().issue(op, V, work, (dst,), tuple(reads)), scalar)
+
+    def _check_strided(self, work: Work, dst: Access, reads: Sequence[Access]) -> None:
+        for place, read in enumerate(reads, 1):
+            if read.meets(dst):
+                is_running_total = (self.accumulates and place == 2) or (
+                    self.reads_dst and place == len(reads)
+                )
+                stands_still = any(steps and not steps.repeat for steps in (work.steps[0], work.steps[place]))
+                check_strided_overlap(
+                    dst, read, work.lanes.repeats, may_feed=is_running_total and stands_still
+                )
+
+
+def operand(tensor: View[Any], lanes: Lanes, steps: Steps | None = None) -> Access:
+    return tensor.access(
+        lay_out(lanes, tensor.dtype.size_bytes, steps), 0, 0, _STRIDE_UNITS if steps else None
+    )

@@ -1,0 +1,231 @@
+"""The forms of the calls that compare lanes and choose between them; and the register that holds a choice."""
+
+from itertools import zip_longest
+from typing import Any
+
+from vtlib.asc.arguments import require_dtype
+from vtlib.asc.calls import call
+from vtlib.asc.enums import CMPMODE, SelMode
+from vtlib.asc.lacking import lacks_option
+from vtlib.asc.marks import Mask, Static, T, U, Ub
+from vtlib.asc.operands import View, new_buffer
+from vtlib.asc.params import BinaryRepeatParams
+from vtlib.asc.scalars import as_element
+from vtlib.asc.vector.lanes import BinaryRepeats, Counted, Repeats, UnaryRepeats
+from vtlib.asc.vector.rows import Row, operand
+from vtlib.emulator.access import Access, flat
+from vtlib.emulator.findings import Region
+from vtlib.emulator.memory import Declaration
+from vtlib.emulator.moves import UB_COPY
+from vtlib.emulator.serving import complain, fault, this_core
+from vtlib.emulator.vector.functions import Work
+from vtlib.emulator.vector.lanes import Lanes
+from vtlib.hardware import BLOCK_BYTES, ONLY_2201, DType, ceil_div
+from vtlib.hardware.pipes import V
+from vtlib.hardware.sizes import UB_SCRATCH_START
+
+_REGISTER_BYTES = 16
+_INTEGERS_ONLY_EQUAL = ONLY_2201
+_COMPARISON_IGNORES_MASK = ONLY_2201  # where its result goes to a tensor
+_SELECT_USES_RESERVED_UB = ONLY_2201
+
+
+def _register() -> View[Any]:
+    core = this_core()
+    if core.registers.comparison is None:
+        home = Declaration(core.context.memories["CMPMASK"], 0, _REGISTER_BYTES, "CMPMASK")
+        core.registers.comparison = View.of(new_buffer(home, 0, home.stop), DType.UINT8, 0, home.name)
+    return core.registers.comparison  # type: ignore[no-any-return]
+
+
+@call()
+def get_cmp_mask(dst: Ub[T]) -> None:
+    """Copy out the 128 bits that a `compare` with no dst left in its register."""
+    _copy_bits(dst, _register())
+
+
+@call()
+def set_cmp_mask(src: Ub[T]) -> None:
+    """Fill that register, for a `select` with no sel_mask."""
+    _copy_bits(_register(), src)
+
+
+def _copy_bits(dst: View[Any], src: View[Any]) -> None:
+    write = dst.as_bytes().flat(_REGISTER_BYTES, _REGISTER_BYTES)
+    read = src.as_bytes().flat(_REGISTER_BYTES, _REGISTER_BYTES)
+    this_core().issue(UB_COPY, V, None, (write,), (read,))
+
+
+def compare(
+    row: Row, dst: Ub[U], src0: Ub[T], src1: Ub[T], cmp_mode: CMPMODE, extent: Counted | BinaryRepeats
+) -> None:
+    _compare(row, dst, [src0, src1], cmp_mode, extent)
+
+
+def compare_into_register(
+    row: Row,
+    src0: Ub[T],
+    src1: Ub[T],
+    cmp_mode: CMPMODE,
+    mask: Mask,
+    repeat_params: BinaryRepeatParams,
+    is_set_mask: Static[bool] = True,
+) -> None:
+    _compare(row, _register(), [src0, src1], cmp_mode, Repeats(mask, 1, repeat_params, is_set_mask))
+
+
+def compare_scalar(
+    row: Row, dst: Ub[U], src0: Ub[T], src1_scalar: T, cmp_mode: CMPMODE, extent: Counted | UnaryRepeats
+) -> None:
+    _compare(row, dst, [src0], cmp_mode, extent, src1_scalar)
+
+
+def _compare(
+    row: Row,
+    dst: View[Any],
+    sources: list[View[Any]],
+    mode: CMPMODE,
+    extent: Counted | Repeats,
+    scalar: Any = None,
+) -> None:
+    chip = this_core().chip
+    dtype = sources[0].dtype
+    require_dtype("dst", dst, DType.UINT8, DType.INT8)
+    if dtype is DType.INT32 and mode is not CMPMODE.EQ and _INTEGERS_ONLY_EQUAL.on(chip):
+        complain(
+            "unsupported",
+            "a {chip} compares int32 ({here}) only with EQ. Convert to float with {api[asc.cast]}.",
+            chip=chip.name,
+        )
+    lanes = extent.lanes(dtype.size_bytes)
+    if lanes.total and (left := lanes.total % lanes.width):
+        complain(
+            "unsupported",
+            "{call} ({here}) is given {count} elements, and works only on whole repeats of {width}, "
+            "so it leaves out the last {left}. Round the count up.",
+            count=lanes.total,
+            width=lanes.width,
+            left=left,
+        )
+        lanes = Lanes.first(lanes.total - left, lanes.width)
+    elif _COMPARISON_IGNORES_MASK.on(chip) and dst is not _register():
+        lanes = lanes._replace(mask=(1 << lanes.width) - 1)
+    if not lanes.repeats:
+        return
+    steps = extent.steps()[1:]
+    write = dst.as_bytes().flat(lanes.repeats * lanes.width // 8)
+    reads = tuple(operand(source, lanes, step) for source, step in zip_longest(sources, steps))
+    element = None if scalar is None else as_element(scalar, dtype)
+    row.issue(Work(lanes, element, mode.name, (None, *steps) if steps else ()), (write,), reads, scalar)
+
+
+def select(
+    row: Row,
+    dst: Ub[T],
+    sel_mask: Ub[U],
+    src0: Ub[T],
+    src1: Ub[T],
+    sel_mode: SelMode,
+    extent: Counted | BinaryRepeats,
+) -> None:
+    _select(row, [dst, src0, src1], sel_mask, sel_mode, extent)
+
+
+def select_scalar(
+    row: Row,
+    dst: Ub[T],
+    sel_mask: Ub[U],
+    src0: Ub[T],
+    src1: T,
+    sel_mode: SelMode,
+    extent: Counted | BinaryRepeats,
+) -> None:
+    _select(row, [dst, src0], sel_mask, sel_mode, extent, src1)
+
+
+def select_by_register(
+    row: Row,
+    dst: Ub[T],
+    src0: Ub[T],
+    src1: Ub[T],
+    repeat_times: int,
+    repeat_params: BinaryRepeatParams,
+    sel_mode: Static[SelMode],
+) -> None:
+    if sel_mode is not SelMode.VSEL_CMPMASK_SPR:
+        lacks_option(f"CMPMASK, {sel_mode.name}")
+    _select(
+        row,
+        [dst, src0, src1],
+        _register(),
+        sel_mode,
+        Repeats(0, repeat_times, repeat_params, is_set_mask=False),
+    )
+
+
+def select_scalar_in_register(
+    row: Row,
+    dst: Ub[T],
+    sel_mask: Ub[U],
+    src0: Ub[T],
+    repeat_times: int,
+    repeat_params: BinaryRepeatParams,
+) -> None:
+    lacks_option("CMPMASK, VSEL_TENSOR_SCALAR_MODE")
+
+
+def _select(
+    row: Row,
+    tensors: list[View[Any]],
+    bits: View[Any],
+    mode: SelMode,
+    extent: Counted | Repeats,
+    scalar: Any = None,
+) -> None:
+    """`tensors` is dst, then the sources."""
+    if (scalar is None) == (mode is SelMode.VSEL_TENSOR_SCALAR_MODE):
+        fault(
+            "unsupported",
+            "{call} ({here}) takes a number as src1 with VSEL_TENSOR_SCALAR_MODE, and a tensor with the other "
+            "two modes.",
+        )
+    require_dtype("sel_mask", bits, DType.UINT8, DType.UINT16, DType.UINT32, DType.UINT64)
+    dtype = tensors[0].dtype
+    lanes = extent.lanes(dtype.size_bytes)
+    steps = extent.steps()[: len(tensors)]
+
+    dst, *sources = (operand(tensor, lanes, step) for tensor, step in zip_longest(tensors, steps))
+    bit_count = lanes.total or (lanes.repeats - 1) * lanes.width + lanes.mask.bit_length()
+    scratch: tuple[Access, ...] = ()
+    if mode is SelMode.VSEL_CMPMASK_SPR:  # every repeat uses the same bits
+        bit_count = min(bit_count, lanes.width)
+    elif _SELECT_USES_RESERVED_UB.on(this_core().chip):
+        scratch = _spoilt_in_reserved_ub()
+    reads = (bits.as_bytes().flat(ceil_div(bit_count, 8)), *sources)
+
+    element = None if scalar is None else as_element(scalar, dtype)
+    work = Work(lanes, element, bool(scratch), (steps[0], None, *steps[1:]) if steps else ())
+    row.issue(work, (*scratch, dst), reads, scalar)
+
+
+def _spoilt_in_reserved_ub() -> tuple[Access, ...]:
+    """What a call that uses the toolkit's part of UB spoils of a tensor that lies there."""
+    trace = this_core().trace
+    victim = next(
+        (home for home in trace.declarations if home.stop > UB_SCRATCH_START and not home.is_retired), None
+    )
+    if victim is None:
+        return ()
+    complain(
+        "capacity",
+        "{call} ({here}) uses the 8 KiB from UB byte {start} as its scratch, and so spoils {name} ({source}), "
+        "which lies there. Keep every tensor below that byte.",
+        start=UB_SCRATCH_START,
+        name=victim.label,
+        source=victim.source,
+        region=Region("UB", max(victim.start, UB_SCRATCH_START), victim.stop),
+    )
+    buffer = new_buffer(victim, victim.start, victim.stop)
+    spoilt = Access(victim.label, buffer, DType.UINT8, UB_SCRATCH_START, flat(1, 4 * BLOCK_BYTES))
+    trace.strays.add(spoilt)
+    return (spoilt,)

@@ -1,0 +1,99 @@
+// The calls. Nearly all are written from their descriptions; here are the spellings that no rule gives.
+#pragma once
+
+namespace vt {
+
+// A count of lanes, or two words with a bit for each lane.
+struct Mask {
+    uint64_t words[2] = {};
+    bool is_bitwise = false;
+
+    template <class T>
+    Mask(const T& mask) {
+        if constexpr (std::is_array_v<T> || std::is_pointer_v<T>) {
+            is_bitwise = true;
+            words[0] = mask[0];
+            if constexpr (std::extent_v<T> != 1) words[1] = mask[1];
+        } else {
+            words[0] = mask;
+        }
+    }
+    void vt_put() const { is_bitwise ? put_struct("list", "low, high", words[0], words[1]) : put(words[0]); }
+};
+
+// HardEvent lists every pair of pipes, in the order of pipe_t.
+constexpr AscendC::HardEvent event_between(pipe_t from, pipe_t to) {
+    return AscendC::HardEvent(to == PIPE_ALL ? -1 : from * PIPE_ALL + to);
+}
+
+}  // namespace vt
+
+namespace AscendC {
+
+#include "vt/described_calls.h"
+
+constexpr uint64_t MASK_PLACEHOLDER = 0, MASK_PLACEHOLDER_LIST[2] = {};
+
+// The newer names choose the reduction by a template argument, and always take the mask first.
+#define VT_BY_TYPE(prefix) \
+    (type == ReduceType::SUM ? prefix "_sum" : type == ReduceType::MAX ? prefix "_max" : prefix "_min")
+#define VT_REDUCTION(Name, python, first, second)                                                                \
+    template <ReduceType type, class T, class U = T, bool isSetMask = true, class... Rest>                       \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, vt::Mask mask, int32_t repeats, Rest... rest) { \
+        vt::send(VT_BY_TYPE(python), dst, src, first, second, rest..., vt::keyword("is_set_mask", isSetMask));   \
+    }
+VT_REDUCTION(ReduceRepeat, "whole_reduce", mask, repeats)
+VT_REDUCTION(ReduceDataBlock, "block_reduce", repeats, mask)
+VT_REDUCTION(ReducePairElem, "pair_reduce", repeats, mask)
+
+template <class T, bool isSetMask = true>
+void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeats, int32_t mask, int32_t,
+                     int32_t srcBlkStride, int32_t dstRepStride, int32_t srcRepStride) {
+    WholeReduceSum<T, isSetMask>(dst, src, mask, repeats, dstRepStride, srcBlkStride, srcRepStride);
+}
+
+struct FixpipeConfig {
+    CO2Layout format;
+    bool isToUB = false;
+};
+inline constexpr FixpipeConfig CFG_NZ{CO2Layout::NZ}, CFG_ROW_MAJOR{CO2Layout::ROW_MAJOR};
+inline constexpr FixpipeConfig CFG_COLUMN_MAJOR{CO2Layout::COLUMN_MAJOR};
+
+template <CO2Layout = CO2Layout::ROW_MAJOR>
+struct FixpipeParamsArch3510 : FixpipeParamsV220 {
+    FixpipeParamsArch3510(uint16_t n = 0, uint16_t m = 0, uint16_t srcStride = 0, uint32_t dstStride = 0)
+        : FixpipeParamsV220(n, m, srcStride, dstStride, false) {}
+};
+
+template <class T, class U, const FixpipeConfig& config = CFG_ROW_MAJOR, class... Rest>
+void Fixpipe(const vt::Tensor<T>& dst, const LocalTensor<U>& src, const Rest&... rest) {
+    vt::send("fixpipe", dst, src, rest..., vt::keyword("config", true, config.format != CO2Layout::ROW_MAJOR));
+}
+
+// Undocumented, and common in the vendor's own operators.
+struct AscendCUtils {
+    template <class T, class... Mask>
+    static void SetMask(Mask... mask) { SetVectorMask<T>(mask...); }
+    static void ResetMask() { AscendC::ResetMask(); }
+};
+
+template <pipe_t src, pipe_t dst>
+struct TQueSync {
+    void SetFlag(TEventID id) { AscendC::SetFlag<vt::event_between(src, dst)>(id); }
+    void WaitFlag(TEventID id) { AscendC::WaitFlag<vt::event_between(src, dst)>(id); }
+};
+
+template <class T>
+T ReadGmByPassDCache(T* address) { return *address; }
+template <class T>
+void WriteGmByPassDCache(T* address, vt::Scalar<T> value) { *address = value; }
+
+}  // namespace AscendC
+
+// The compiler's own intrinsics.
+inline void pipe_barrier(pipe_t pipe) { vt::send("pipe_barrier", pipe); }
+inline void set_flag(pipe_t from, pipe_t to, int32_t id) { vt::send("set_flag", vt::event_between(from, to), id); }
+inline void wait_flag(pipe_t from, pipe_t to, int32_t id) { vt::send("wait_flag", vt::event_between(from, to), id); }
+inline void set_mask_count() { AscendC::SetMaskCount(); }
+inline void set_mask_norm() { AscendC::SetMaskNorm(); }
+inline void set_vector_mask(uint64_t high, uint64_t low) { AscendC::SetVectorMask<half>(high, low); }

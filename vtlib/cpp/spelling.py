@@ -1,0 +1,79 @@
+"""How C++ writes the names of `vtlib.asc`, and its lines."""
+
+from collections.abc import Iterator
+from pathlib import PurePath
+from typing import Any
+
+from vtlib.asc.calls import CALLS, Call
+from vtlib.asc.enums import Enumeration, KernelType, PipeID
+from vtlib.asc.parameters import parameters_of
+from vtlib.asc.params import Params
+from vtlib.emulator.checks.race_mends import ADD_FLAG
+from vtlib.emulator.source import Source
+from vtlib.messages import N_, tr
+from vtlib.messages.spelling import Spelling
+
+
+def call_names(call: Call) -> list[str]:
+    return call.cpp.split() or [call.name.title().replace("_", "") if call.name.islower() else call.name]
+
+
+def field_name(name: str) -> str:
+    """`dstNzC0Stride` for `dst_nz_c0_stride`."""
+    first, *others = name.split("_")
+    return first + "".join(word.capitalize() for word in others)
+
+
+def enum_name(kind: Any) -> str:
+    return str(kind.__cpp__.format(name=kind.__name__).split()[-1])
+
+
+def _described() -> Iterator[tuple[str, str]]:
+    forms = [form.parameters for call in CALLS.values() for form in call.forms]
+    for parameters in (*forms, *map(parameters_of, Params.__subclasses__())):
+        for name in (parameter.name for parameter in parameters):
+            yield name, field_name(name)
+            yield from (
+                (f"{name}={value}", f"{field_name(name)} = {str(value).lower()}") for value in (True, False)
+            )
+    for call in CALLS.values():
+        yield from ((prefix + call.name, call_names(call)[0]) for prefix in ("", "asc."))
+    for kind in Enumeration.__subclasses__():
+        for member in (name.lstrip("_") for name in kind.__members__):
+            yield from (
+                (f"{prefix}{kind.__name__}.{member}", f"{enum_name(kind)}::{member}")
+                for prefix in ("", "asc.")
+            )
+
+
+CPP = Spelling(_described())
+CPP.update({f"pipe_barrier({pipe.name})": f"PipeBarrier<{pipe.name}>()" for pipe in PipeID})
+CPP.update(
+    {f"kernel_type=asc.KernelType.{kind.name}": f"KERNEL_TYPE_{kind.name} / __mix__" for kind in KernelType}
+)
+CPP.update(
+    {
+        ADD_FLAG: N_(
+            "Put SetFlag<HardEvent::{event}> after {after} and WaitFlag<HardEvent::{event}> before {before}."
+        ),
+        "@asc.jit(kernel_type=asc.KernelType.MIX_AIC_1_2)": "__mix__(1, 2)",
+        ".cast(asc.float32)": "static_cast<float>",
+        "asc.TPipe()": "TPipe",
+        "asc.DataCopyPadExtParams(dtype, ...)": "DataCopyPadExtParams<T>",
+        "asc.int4": "int4b_t",
+        "language.md": "cpp.md",
+        "pipe.init_buffer": "pipe.InitBuffer",
+    }
+)
+
+
+class CppSource(Source):
+    __slots__ = ()
+
+    @property
+    def spelling(self) -> Spelling:
+        return CPP
+
+    def __str__(self) -> str:
+        place = f"{PurePath(self.file).name}:{self.line}"
+        return tr("{place} from {call}", place=place, call=self.caller) if self.caller else place

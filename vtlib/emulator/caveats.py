@@ -1,0 +1,74 @@
+"""Whether a published run is like this one. Where none is, the modelled time only ranks designs."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from vtlib.emulator.timing import Timing
+from vtlib.emulator.trace import CoreTrace
+from vtlib.hardware import ONLY_2201, ONLY_3510, Chip, PerChip
+from vtlib.hardware.caveats import chip_gaps, matmul_gaps
+from vtlib.hardware.pipes import MTE3, M, S, V
+from vtlib.messages import tr
+
+# The vector calls that set the time of some published run.
+_TIMED_CALLS = PerChip(
+    {"add", "div", "duplicate"},
+    {"add", "adds", "cast", "div", "duplicate", "exp", "mul", "muls", "reduce_sum", "sqrt"},
+)
+_EMPTY_KERNELS_WERE_TIMED = ONLY_3510
+_WARM_RUNS_WERE_TIMED = ONLY_2201
+_SMALLEST_COPY_BYTES = 8192  # among kernels that also store
+
+
+def gaps(traces: Sequence[CoreTrace], chip: Chip, timing: Timing, bottleneck: str) -> Iterator[str]:
+    """What the run has that no published one has."""
+    last = max(traces, key=lambda trace: trace.end_ns)
+    duration_us = timing.duration_ns / 1000
+    is_like_empty = _EMPTY_KERNELS_WERE_TIMED.on(chip) and not timing.copies
+    yield from chip_gaps(chip)
+    if any(trace.learnt or trace.is_mixed for trace in traces):
+        yield tr("cores that wait for each other")
+    if any(instruction.op.atomic for instruction in last.program):
+        yield tr("atomic stores")
+    if traces[-1].block >= timing.physical_cores and not is_like_empty:
+        yield tr("work in waves")
+    if mmads := last.by_pipe[M]:
+        a, b = mmads[0].reads[:2]
+        yield from matmul_gaps(
+            chip, duration_us, timing.physical_cores, a.dtype, min(a.size_bytes, b.size_bytes)
+        )
+    elif last.is_cube:
+        if timing.physical_cores < timing.chip_cores or duration_us < 10:
+            yield tr("between one core and all")
+    else:
+        if duration_us < 3 and not is_like_empty:
+            yield tr("under {us} us", us=3)
+        yield from _work_gaps(last, chip, timing.busy_ns[last.index])
+        if timing.copies and bottleneck not in ("V", "S"):
+            yield from _copy_gaps(chip, timing, stores=bool(last.by_pipe[MTE3]))
+
+
+def _work_gaps(trace: CoreTrace, chip: Chip, busy_ns: Sequence[float]) -> Iterator[str]:
+    working_ns = trace.end_ns - trace.start_ns
+    untimed: Counter[str] = Counter()
+    for call in trace.by_pipe[V] if busy_ns[V] > working_ns / 2 else ():
+        if call.op.name not in _TIMED_CALLS.on(chip):
+            untimed[call.op.name] += round(call.busy_ns)
+    if untimed.total() > busy_ns[V] / 10:
+        yield tr("no measured run is bound by {call}", call=untimed.most_common(1)[0][0])
+    if busy_ns[S] > working_ns / 4 and any(scalar.gm_access for scalar in trace.by_pipe[S]):
+        yield tr("scalar accesses to GM")
+
+
+def _copy_gaps(chip: Chip, timing: Timing, stores: bool) -> Iterator[str]:
+    fits = timing.footprint_bytes < chip.l2_bytes
+    if fits and not timing.warm:
+        yield tr("cold data that fits in L2")
+    if timing.warm and not (fits and _WARM_RUNS_WERE_TIMED.on(chip)):
+        yield tr("no measured run is warm like this")
+    if not fits and 1 < timing.physical_cores < timing.chip_cores:
+        yield tr("between one core and all")
+    if stores and timing.copied_bytes < 0.95 * _SMALLEST_COPY_BYTES * timing.copies:
+        yield tr("copies under 8 KiB")
+    if stores and timing.split_bytes > timing.copied_bytes / 50:
+        yield tr("rows that straddle 512 B lines")

@@ -1,0 +1,26 @@
+"""Modes that a kernel leaves on. They outlast it, and the next kernel on that core starts in them."""
+
+from functools import partial
+
+from vtlib.emulator.findings import Evidence, Report
+from vtlib.emulator.registers import Registers
+from vtlib.emulator.trace import CoreTrace
+from vtlib.messages import N_, Message
+
+_LEFT_ON = {  # by register
+    "atomic": N_(
+        "atomics, turned on at {source}, are still on when the kernel ends, and would change the next kernel's "
+        "stores. Call {api[set_atomic_none]} after the last atomic store."
+    ),
+    "counts": N_(
+        "counter mode, turned on at {source}, is still on when the kernel ends, and would change the next "
+        "kernel's masks. Call {api[set_mask_norm]} after the last call that needs it."
+    ),
+}
+
+
+def check_leftovers(trace: CoreTrace, registers: Registers, report: Report) -> None:
+    for register, code in _LEFT_ON.items():
+        if getattr(registers, register):
+            source = registers.set_at[register]
+            report.add("left-on", source.place, trace, partial(Evidence, Message(code, source=source)))

@@ -1,0 +1,26 @@
+"""The state of a core that one call leaves for the next. What nothing has set yet is None."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+from vtlib.emulator.source import Source
+from vtlib.hardware import DType, Pipe
+
+ALL_LANES = 2**128 - 1
+
+
+@dataclass(slots=True)
+class Registers:
+    mask: int | None = None  # a bit for each lane; or, while `counts`, the elements of a whole call
+    counts: bool = False
+    atomic: str = ""  # how a store combines with what GM holds
+    atomic_dtype: DType | None = None  # None for that of each store
+    padding: Any = None
+    kept: int = 0  # by the last gather_mask
+    comparison: Any = None  # a view of the bits that a compare with no dst leaves
+    tpipe: Any = None
+    event_ids: defaultdict[tuple[Pipe, Pipe], dict[int, str]] = field(
+        default_factory=lambda: defaultdict(dict)
+    )
+    set_at: dict[str, Source] = field(default_factory=dict)  # by register

@@ -1,0 +1,35 @@
+"""The call that a kernel is making now: its core, and how to say what is wrong with it."""
+
+from collections.abc import Hashable
+from contextvars import ContextVar
+from typing import Any, NoReturn
+
+from vtlib.emulator.core import Core, Halt
+from vtlib.emulator.findings import Evidence, is_waived
+from vtlib.messages import Message, Name
+
+running_core: ContextVar[Any] = ContextVar("running_core", default=None)
+
+
+def this_core() -> Core:
+    return running_core.get()  # type: ignore[no-any-return]
+
+
+def complain(kind: str, code: str, /, cause: Hashable = None, **arguments: Any) -> None:
+    """Report a mistake. The message may name `{call}` and its line, `{here}`; `region` is the finding's too.
+
+    Mistakes with one `cause` are said once. Without it, so are those of one line and one operand.
+    """
+    core = this_core()
+    said = Message(code, **{"here": core.source, "call": Name(core.call), **arguments})
+    key = (
+        (cause, is_waived(kind, [core.source])) if cause else (core.source.place, code, arguments.get("name"))
+    )
+    evidence = Evidence(said, region=arguments.get("region"), upcoming=len(core.trace.program))
+    core.context.report.add(kind, key, core.trace, lambda: evidence)
+
+
+def fault(kind: str, code: str, /, **arguments: Any) -> NoReturn:
+    """Report a mistake after which the chip would not go on."""
+    complain(kind, code, **arguments)
+    raise Halt
