@@ -133,7 +133,8 @@ class KernelExercise(Exercise):
             )
         limit = self.instruction_limit
         run = emulate(kernel, *arguments, cores=launch.cores, chip=launch.chip, instruction_limit=limit)
-        return Trial(launch, arguments, names, run)
+        unwaived = replace(run, findings=run.findings + run.waived, waived=())
+        return Trial(launch, arguments, names, unwaived)
 
 
 def _parts(answer: Any) -> tuple[Any, ...]:
