@@ -84,8 +84,6 @@ def _brief(error: BaseException) -> list[str]:
     ]
     said = str(error)
     if isinstance(error, KeyboardInterrupt):
-        said = tr(
-            "you stopped it at this line. If it would not end by itself, look for a loop that never does."
-        )
+        said = tr("you stopped it at this line.")
         places = places[-1:]
     return [*places, f"\x1b[31m{type(error).__name__}\x1b[0m: {said}", *getattr(error, "__notes__", [])]

@@ -176,6 +176,23 @@ def test_an_explorers_source_follows_the_lines_that_run(browser, server, folder,
     notebook.close()
 
 
+def test_the_label_of_a_hang_is_whole(browser, server, folder):
+    write_notebook(folder / "hang.ipynb", SETUP, "explore.sum_over_cores()")
+    notebook = Notebook(browser, server, "hang.ipynb")
+    notebook.run_all()
+    explorer = notebook.cell("explore.sum_over_cores()")
+    explorer.get_by_role("button", name="One core skips it").click()
+    label = explorer.locator(".vt-remark", has_text="waits for other cores").first
+    overhang_px = label.evaluate(
+        """label => {
+            const [{x, width}, window] = [label.getBBox(), label.ownerSVGElement.viewBox.baseVal];
+            return x + width - window.x - window.width;
+        }"""
+    )
+    notebook.close()
+    assert overhang_px < 1
+
+
 def test_each_explorer_fits_the_window_with_its_verdict(browser, server, folder):
     write_notebook(folder / "all.ipynb", SETUP, *(f"explore.{name}()" for name in EXPLORERS))
     notebook = Notebook(browser, server, "all.ipynb")

@@ -110,6 +110,14 @@ def test_17_the_activation_adds_only_the_last_tile_unless_k_is_short():
     )
 
 
+def test_17_the_49th_block_never_starts():
+    explorer = explore.sum_over_cores(cores=49)
+    shown = explorer.timeline.shown
+    rows = [place for place, row in enumerate(shown["rows"]) if row["name"].startswith("core 48")]
+    assert not [box for box in shown["frame"]["boxes"] if box["row"] in rows]
+    assert [mark["words"] for mark in shown["marks"] if mark["row"] in rows] == ["it never starts"]
+
+
 def test_20_cold_half_the_cores_are_enough_and_warm_they_are_not():
     def us(l2, cores):
         return number("gives", "warm_and_cold", l2=l2, cores=cores)

@@ -125,7 +125,7 @@ def test_the_caption_follows_the_stage():
     for stage in (1, 2, 3, 4):
         explorer.set(stage=stage)
         captions.append(explorer.summary)
-    assert "258113 elements are rounded up to 258128" in captions[0]
+    assert "a length of 258113 is rounded up to 258128" in captions[0]
     assert "10 × 3200, and 2128 elements are left" in captions[1]
     assert "10 × 3200 and a tail of 256, and 80 elements" in captions[2]
     assert captions[3].startswith("Scenario 3.")

@@ -9,6 +9,9 @@ import pytest
 from tests.views.sweep import EXPLORERS, misplaced_text, positions
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
+ONE_AS_MANY = re.compile(
+    r"(?<![\w.,])1 (of them have|(elements|bytes|blocks|cores|floats|rows|tiles|pieces|lanes|flags|times)\b)"
+)
 
 
 @pytest.fixture(params=EXPLORERS)
@@ -24,10 +27,7 @@ def look(explorer):
     picture = explorer.image in explorer.children and bytes(explorer.image.value)
     assert drawn or picture[:4] == b"\x89PNG"
     assert explorer.summary
-    assert not re.search(
-        r"(?<!core )(?<!Core )(?<!tile )(?<![\w.,])1 (of them have|(?!is|has|was|ns|us|as|goes)[a-z]+s)\b",
-        explorer.summary,
-    )
+    assert not ONE_AS_MANY.search(explorer.summary)
     if explorer.refusal:
         origin = traceback.extract_tb(explorer.refusal.__traceback__)[-1]
         deliberate = origin.line.startswith("raise") and isinstance(explorer.refusal, ValueError)

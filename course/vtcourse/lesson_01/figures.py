@@ -41,11 +41,11 @@ def draw_blocks(canvas: Canvas, length: int, dtype: DType) -> str:
     canvas.legend(22, keys | {tr("padding"): style.ORANGE, tr("block edge"): f"{style.INK} line"})
     if copied == length:
         words = N_(
-            "{length} {dtype}: {size} bytes. That is whole blocks, so a copy loses nothing and needs no padding."
+            "{length} {dtype}: {size} B. That is whole blocks, so a copy loses nothing and needs no padding."
         )
     else:
         words = N_(
-            "{length} {dtype}: {size} bytes. A copy of {length} moves {copied} and loses {lost}. "
+            "{length} {dtype}: {size} B. A copy of {length} moves {copied} and loses {lost}. "
             "A copy of {aligned} moves them all, and {more} more."
         )
     counts = {"copied": copied, "lost": length - copied, "aligned": aligned, "more": aligned - length}

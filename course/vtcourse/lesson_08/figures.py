@@ -70,16 +70,16 @@ def draw_ragged(canvas: Canvas, length: int, tile: int, dtype: DType, copy: str)
     canvas.legend(22, keys | {fault: f"{style.RED} hatch", tr("block edge"): f"{style.MUTED} line"})
 
     if moved < count:
-        words = N_("The copies move {moved}, so the last {off} of z are never written.")
+        words = N_("The copies move {moved}, which leaves the last {off} of z unwritten.")
     elif moved > count:
-        words = N_("The copies move {moved}, so the store overwrites {off} that are not z's.")
+        words = N_("The copies move {moved}, so the store overwrites {off} past the end of z.")
     elif in_ub > count:
         words = N_("The copies move exactly {moved}. UB also gets {filler} of filler.")
     else:
         words = N_("The copies move exactly {moved}.")
     errors = ", ".join(dict.fromkeys(it.kind for it in run.findings if it.severity == "error"))
     return tr(
-        "The last tile has {n} elements. {outcome} The emulator finds: {errors}.",
+        "The last tile's length is {n}. {outcome} The emulator finds: {errors}.",
         n=count,
         outcome=tr(words, moved=moved, off=abs(moved - count), filler=in_ub - count),
         errors=errors or tr("no error"),

@@ -61,7 +61,10 @@ def draw_waves(canvas: Canvas, run: Run, even_us: float) -> str:
     canvas.start(372)
     time = Axis(0, max(2 * even_us, 1.02 * run.duration_us), tr(TIME_LABEL), grid=True)
     title = tr(
-        "{blocks} blocks on the {cores} cores of a {chip}", blocks=run.cores, cores=cores, chip=run.chip.name
+        "A launch of {blocks} on the {cores} cores of a {chip}",
+        blocks=run.cores,
+        cores=cores,
+        chip=run.chip.name,
     )
     panel = canvas.panel(44, 300, time, Axis(cores - 0.5, -0.5, tr("core")), title=title)
     panel.bars(starts, rows - 0.4, ends - starts, 0.8, [style.SERIES[wave] for wave in waves])
@@ -70,7 +73,7 @@ def draw_waves(canvas: Canvas, run: Run, even_us: float) -> str:
     canvas.legend(26, {tr("with {n} blocks", n=cores): f"{style.INK} dash"})
     canvas.legend(356, {tr("wave {n}", n=wave + 1): style.SERIES[wave] for wave in range(count)}, 72)
     return tr(
-        "{blocks} blocks run in {waves}, and the last keeps {busy} of {cores} cores busy. "
+        "A launch of {blocks} takes {waves}, and the last keeps {busy} of {cores} cores busy. "
         "The model gives {us:.1f} µs, against {even_us:.1f} µs with {cores} blocks.",
         blocks=run.cores,
         waves=trn("{n} wave", "{n} waves", count),

@@ -74,8 +74,10 @@ def draw_output(canvas: Canvas, run: Run, z: NDArray[Any], expected: NDArray[Any
         us=run.duration_us,
     )
     if faults:
-        return sentences([finishes, tr("Of {n} elements: {faults}.", n=len(z), faults=tr("; ").join(faults))])
-    return sentences([finishes, tr("All {n} elements are right.", n=len(z))])
+        return sentences(
+            [finishes, tr("In an output of {n}: {faults}.", n=len(z), faults=tr("; ").join(faults))]
+        )
+    return sentences([finishes, tr("The whole output of {n} is right.", n=len(z))])
 
 
 def _draw_durations(canvas: Canvas, run: Run, stopped: str) -> None:
@@ -144,4 +146,4 @@ def draw_copies(canvas: Canvas, run: Run, length: int, size_bytes: int) -> str:
     panel.line([length] * 2, [-0.5, len(rows) - 0.5], dashed=True, width_px=1.5)
     canvas.legend(28, {tr("the end of the arrays"): f"{style.INK} dash"})
     moved = ", ".join(f"{name}: {count}" for name, count in totals.items())
-    return tr("The arrays have {n} elements. In all, the kernel {moved}.", n=length, moved=moved)
+    return tr("The arrays' length is {n}. In all, the kernel {moved}.", n=length, moved=moved)

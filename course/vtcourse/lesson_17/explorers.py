@@ -27,7 +27,9 @@ def sum_over_cores() -> Explorer:
         if not run.ok:
             return f"{run.findings[0].kind}: {run.findings[0].message}"
         return tr(
-            "The sum of {n:,} floats is in z after {us:.2f} µs (modelled).", n=length, us=run.duration_us
+            "With a length of {n:,}, the sum is in z after {us:.2f} µs (modelled).",
+            n=length,
+            us=run.duration_us,
         )
 
     endings = {

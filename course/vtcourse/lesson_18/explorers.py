@@ -101,7 +101,7 @@ def narrow_offsets() -> Explorer:
             return tr("Every offset fits: the largest is {offset}.", offset=starts.max())
         return trn(
             "{n} core stores astray: core {core} wants offset {wanted}, and gets {offset}. Findings: {kinds}.",
-            "{n} cores store astray: core {core} wants offset {wanted}, and gets {offset}. Findings: {kinds}.",
+            "Cores that store astray: {n}. Core {core} wants offset {wanted}, and gets {offset}. Findings: {kinds}.",
             int(astray.sum()),
             core=astray.argmax(),
             wanted=astray.argmax() * share,

@@ -30,7 +30,7 @@ def operator_project() -> Explorer:
         _draw_way(canvas, x, tiling)
         last = _draw_stores(canvas, hardware.chip(chip).vector_cores, x.itemsize, tiling)
         return tr(
-            "{length} elements: cores {blocks}, key {key}. A share is {share}, and the last core takes {last}.",
+            "Length {length}: cores {blocks}, key {key}. A share is {share}, and the last core takes {last}.",
             length=x.size,
             blocks=tiling.blocks,
             key=tiling.key,

@@ -54,7 +54,7 @@ def verdict(tiling: CubeTiling) -> str:
         "Modelled: {tiling.duration_us:,.1f} µs, and the bottleneck is {tiling.bottleneck}.", tiling=tiling
     )
     doubt = tr(
-        "Use this time only to compare tilings, since the model was not checked on one like it ({caveat}).",
+        "Use this time only to compare tilings ({caveat}).",
         caveat=tiling.caveat,
     )
     return sentences([time, tiling.caveat and doubt])
@@ -108,7 +108,7 @@ def _draw_gauge(tiling: CubeTiling, sheet: Panel, memory: str, bytes_by_colour: 
 def _draw_tiles(tiling: CubeTiling, canvas: Canvas) -> None:
     m, n = tiling.m, tiling.n
     down, across, _ = tiling.tiles
-    title = tr("C: {down} tiles down, {across} across", down=down, across=across)
+    title = tr("Tiles of C: {down} down, {across} across", down=down, across=across)
     columns = Axis(0, n, tr("N (columns)"), (0, n))
     panel = canvas.panel(_TOP, _BOTTOM, columns, Axis(m, 0, tr("M (rows)"), (0, m)), 84, 384, title)
     panel.bars(0, 0, n, m, style.tint(C))

@@ -101,7 +101,7 @@ def _describe_so_far(plan: VectorPlan, stage: int, tail: int) -> str:
         words = N_("After stage 1: {plan.length} elements are whole blocks already. No core has any yet.")
     else:
         words = N_(
-            "After stage 1: {plan.length} elements are rounded up to {left}, in whole blocks. No core has any yet."
+            "After stage 1: a length of {plan.length} is rounded up to {left}, in whole blocks. No core has any yet."
         )
     held = _holding(plan.tail_length // plan.tile, plan.tile, tail) or tr("nothing yet")
     former = trn("{n} core", "{n} cores", plan.former_num)
