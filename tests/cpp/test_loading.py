@@ -79,7 +79,7 @@ def test_kernels_from_macros_templates_and_namespaces_with_host_code_that_cannot
         }"""
     z = np.zeros(1, ml_dtypes.bfloat16)
     for name, expected in (("put", 1.5), ("ops::put<bfloat16_t, 4>", 6)):
-        vtlib.emulate(vtlib.ascendc(source, name), z, 1.5, cores=1, chip="950PR")
+        vtlib.emulate(vtlib.ascendc(source, name), z, 1.5, cores=1)
         assert z[0] == expected
     vtlib.emulate(vtlib.ascendc(source, "put_half"), z := np.zeros(1, np.float16), cores=1)
     assert z[0] == 7

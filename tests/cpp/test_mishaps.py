@@ -146,3 +146,34 @@ def test_with_no_compiler_the_error_says_what_to_run(kernel, monkeypatch):
     monkeypatch.setenv("CXX", "no-such-compiler -O2")
     with pytest.raises(NoCompilerError, match="CXX is 'no-such-compiler -O2'"):
         kernel("")
+
+
+LOOPS = """
+    for (int outer = 0; which < 5; outer++) {
+        for (int inner = 0; inner < 20; inner++) {}
+        if (which == 1) PipeBarrier<PIPE_V>();
+        if (which == 2) printf("%01000d", outer);
+        if (which == 3) { GlobalTensor<half> xGm; xGm.SetGlobalBuffer((__gm__ half*)x); }
+    }
+"""
+
+
+@pytest.mark.parametrize(
+    ("which", "says"),
+    [(0, "without one call"), (1, "instructions"), (2, "printed more than"), (3, "issue nothing")],
+)
+def test_an_endless_loop_is_named_at_each_limit(kernel, which, says, monkeypatch, capsys):
+    monkeypatch.setattr(process, "IDLE_SECONDS", 5 if which else 0)
+    endless = kernel(LOOPS, "GM_ADDR x, int which")
+    with pytest.raises((CrashError, vtlib.InstructionLimitError), match=rf"{says}.*The loop at k\.cpp:2 "):
+        vtlib.emulate(endless, np.zeros(8, np.half), which, instruction_limit=1000)
+    assert len(capsys.readouterr().out) <= 2**20
+
+
+@pytest.mark.parametrize("which", [0, 1])
+def test_an_interrupted_loop_is_named(kernel, which):
+    endless = kernel(LOOPS, "GM_ADDR x, int which")
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt, match=r"interrupted at k\.cpp:\d\. The loop at k\.cpp:2 "):
+        vtlib.emulate(endless, None, which)

@@ -182,3 +182,43 @@ def test_an_arrays_size_may_be_any_constant_of_the_header(tmp_path, constants):
     )
     vtlib.emulate(vtlib.ascendc(tmp_path / "k.cpp"), z := np.zeros(1, np.int32), bytes(24), cores=1)
     assert z[0] == 16
+
+
+def operator(body, workspace):
+    kernel = f"""using namespace AscendC;
+    __global__ __aicore__ void k(GM_ADDR x, GM_ADDR z, GM_ADDR workspace, GM_ADDR tiling) {{
+        GlobalTensor<float> xGm, zGm, work;
+        xGm.SetGlobalBuffer((__gm__ float*)x); zGm.SetGlobalBuffer((__gm__ float*)z);
+        work.SetGlobalBuffer((__gm__ float*)GetUserWorkspace(workspace));
+        LocalTensor<float> a(TPosition::VECCALC, 0, 32);
+        {body.replace(";", "; PipeBarrier<PIPE_ALL>();")}
+    }}"""
+    host = f"""#include "register/op_def_registry.h"
+    ge::graphStatus Tile(gert::TilingContext* context) {{
+        auto system = platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetLibApiWorkSpaceSize();
+        context->GetWorkspaceSizes(1)[0] = {workspace};
+        return context->SetBlockDim(1);
+    }}"""
+    return vtlib.ascendc(kernel).tiled_by(vtlib.ascendc(host))
+
+
+THROUGH = "DataCopy(a, xGm, 8); DataCopy(work, a, 8); DataCopy(a, work, 8); DataCopy(zGm, a, 8);"
+
+
+@pytest.mark.parametrize(
+    ("body", "workspace", "length", "kinds"),
+    [
+        (THROUGH, "system + 1024", 8, []),
+        (THROUGH, "1024", 8, ["out-of-bounds"]),
+        ("DataCopy(a, work, 8); DataCopy(zGm, a, 8);", "system + 1024", 8, ["uninitialized"]),
+        ("DataCopy(a, xGm, 8); DataCopy(zGm, a, 8);", "system + 1024", 5, ["padding"]),
+        ("DataCopy(a, xGm, 24); DataCopy(zGm, a, 24);", "system + 1024", 5, ["out-of-bounds"]),
+    ],
+)
+def test_its_workspace_is_unwritten_and_follows_the_systems_and_its_tensors_are_padded(
+    body, workspace, length, kinds
+):
+    x, z = np.ones((2, 32), np.float32)[:, :length]
+    run = vtlib.emulate(operator(body, workspace), x, z)
+    assert [finding.kind for finding in run.findings][:1] == kinds
+    assert run.ok == (kinds in ([], ["padding"]))

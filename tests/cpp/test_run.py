@@ -63,3 +63,28 @@ def test_a_host_and_its_kernel_in_two_files(run):
     status, out, _ = run("main.cpp", "-DX", "hello.cpp")
     assert (status, out.splitlines()[:2]) == (0, ["7 of 2", "7 of 2"])
     assert "there is no main" in run("hello.cpp")[2]
+
+
+WAIT = "    aclrtSynchronizeStream(stream);\n"
+COPY = "    aclrtMemcpy(values, sizeof values, device, sizeof values, ACL_MEMCPY_DEVICE_TO_HOST);\n"
+QUEUED = COPY.replace("Memcpy", "MemcpyAsync").replace(");", ", stream);")
+
+
+@pytest.mark.parametrize(
+    ("steps", "status"),
+    [
+        (COPY, 1),
+        (COPY + WAIT, 1),
+        (QUEUED, 1),
+        ("aclrtStream other; aclrtCreateStream(&other); aclrtSynchronizeStream(other);" + COPY, 1),
+        (QUEUED + WAIT, 0),
+        ("aclrtSynchronizeDevice();" + COPY, 0),
+    ],
+)
+def test_a_host_must_wait_for_a_launch_before_it_reads_the_result(run, steps, status):
+    Path("host.asc").write_text(Path(PROGRAM).read_text().replace(WAIT + COPY, steps))
+    outcome = run("host.asc")
+    assert outcome[0] == status
+    assert ("host.asc:41: the host copies x while twice may still be writing it" in outcome[2]) == bool(
+        status
+    )

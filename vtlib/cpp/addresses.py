@@ -4,6 +4,7 @@ from collections.abc import Container, Mapping
 
 from vtlib.emulator.arrays import GlobalMemory
 from vtlib.emulator.memory import Array, Declaration
+from vtlib.hardware import BLOCK_BYTES, Chip, PerChip
 
 # Arrays lie far apart, so that even an offset that has wrapped round is nearest to the array that it started from.
 # include/vt/hooks.h watches this whole span. Its first slot is a core's own memory.
@@ -13,6 +14,8 @@ _BEFORE_BYTES = _SLOT_BYTES // 4
 ON_CHIP = _FIRST_SLOT + _BEFORE_BYTES
 MOST_ARRAY_BYTES = _SLOT_BYTES - _BEFORE_BYTES
 ARRAY_ADDRESSES = range(ON_CHIP + _SLOT_BYTES, 4 * _FIRST_SLOT, _SLOT_BYTES)
+
+_MORE_PADDING_BYTES = PerChip(BLOCK_BYTES, 0)
 
 
 class Addresses:
@@ -51,3 +54,8 @@ class Addresses:
 def slot_of(pointer: int) -> int:
     """The address of the array whose slot it is in."""
     return pointer - pointer % _SLOT_BYTES + _BEFORE_BYTES
+
+
+def padding_bytes(size_bytes: int, chip: Chip) -> int:
+    """What aclrtMalloc adds to a size."""
+    return -size_bytes % BLOCK_BYTES + _MORE_PADDING_BYTES.on(chip)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from vtlib.asc.operands import describe
-from vtlib.cpp.addresses import ARRAY_ADDRESSES, Addresses
+from vtlib.cpp.addresses import ARRAY_ADDRESSES, Addresses, padding_bytes
 from vtlib.cpp.build import Build
 from vtlib.cpp.dtypes import STORED_AS
 from vtlib.cpp.errors import CrashError
@@ -28,15 +28,16 @@ _SMALL_BYTES = (
 
 
 class Caller(Server):
-    """Stands in for the host."""
+    """Stands in for the host. Only an operator names a `workspace`: its arrays are the runtime's own."""
 
     def __init__(
-        self, build: Build, name: str, given: Mapping[str, Any], key: int, settings: Settings
+        self, build: Build, name: str, given: Mapping[str, Any], key: int, settings: Settings, workspace: str
     ) -> None:
         super().__init__(build, name)
         self._given = given
         self._waiting = iter(given)
         self._key = key
+        self._workspace = workspace
         self._settings = replace(
             settings, kernel_type=build.kernels[name].kernel_type(key) or settings.kernel_type
         )
@@ -113,6 +114,11 @@ class Caller(Server):
 
     def launch(self, *_: object) -> None:
         gm = GlobalMemory(self._arrays, self._settings.values)
+        if self._workspace:
+            for name, array in gm.declarations.items():
+                array.is_unwritten = array.is_workspace = name == self._workspace
+                if not array.is_workspace:
+                    array.padding_bytes = padding_bytes(array.size_bytes, self._settings.chip)
         addresses = Addresses(gm, self._starts, self._arrays, self._known)
         self._result = Relay(self.who, self, addresses).run(gm, self._settings)
         self.is_done = True

@@ -33,6 +33,9 @@ def binary(texts: Sequence[bytes], is_library: bool = False) -> Path:
     names = ("runtime.cpp", "hooks.h", "relay.h", "launch.h")
     sources = {name: (INCLUDE / "vt" / name).read_bytes() for name in names}
     runtime = _made(["-O1", "-I.", "-c", "runtime.cpp"], sources, ".o")
+    # The vendor links a host's files into several libraries, so two of them may define one thing.
+    if len(objects) > 1 and sys.platform == "linux" and b"vt::call_tiling(" in texts[0]:
+        objects.append("-Wl,-z,muldefs")
     return _made([*objects, str(runtime), "-rdynamic", "-pthread", "-ldl"], {}, "")
 
 
@@ -53,7 +56,7 @@ def _made(arguments: list[str], inputs: Mapping[str, bytes], suffix: str) -> Pat
         for file, data in inputs.items():
             (folder / file).write_bytes(data)
         if "runtime.cpp" in inputs:
-            write_headers(folder)
+            write_headers(folder, {})
         result = compiler.run([*arguments, "-o", "product"], folder)
         if result.returncode:
             raise RejectedError(result.stderr.decode(errors="replace"))

@@ -68,12 +68,10 @@ class Build:
             for kind in BLOCKS[name]
         }
         self.units = [source.cube if kinds == {True} else source.vector for source in sources]
-        self._texts = self._rewritten(self.units)
-        if main:
-            self._texts[0] += f'\n# 1 "<ours>"\nint main() {{ {main}; }}\n'.encode()
+        self._texts = self._rewritten(self.units, main)
         is_split = {True, False} <= kinds and any(source.cube is not source.vector for source in sources)
         self._cube_units = [source.cube for source in sources if is_split]
-        self._cube_texts = self._rewritten(self._cube_units)
+        self._cube_texts = self._rewritten(self._cube_units, main)
         self.files()
         if self._refusals:
             raise CompileError(quoted(self._refusals))
@@ -98,13 +96,14 @@ class Build:
             self.chip_refusals |= reach.chip_refusals
         return reaches
 
-    def _rewritten(self, units: list[Unit]) -> list[bytes]:
+    def _rewritten(self, units: list[Unit], main: str) -> list[bytes]:
         launched = {
             name for name in self.kernels for unit in units if f"vt_launch_{name}(".encode() in unit.text
         }
-        return [
-            rewritten(unit, self.statements, launched - {self._entry}, bool(self._entry)) for unit in units
-        ]
+        texts = [rewritten(unit, self.statements, launched, bool(self._entry)) for unit in units]
+        if main and texts:
+            texts[0] += f'\n# 1 "<ours>"\nint main() {{ {main}; }}\n'.encode()
+        return texts
 
 
 @lru_cache(maxsize=32)

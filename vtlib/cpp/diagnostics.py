@@ -58,6 +58,14 @@ def errors_in(unit: Unit, said: str = "", end: float = math.inf) -> dict[Source,
         if not source or source in errors or error.location.offset > end:
             continue
         name = unknown_name(error)
+        if error.spelling.startswith(
+            ("expected ';' after class", "expected ';' after struct")
+        ):  # at what follows
+            source = unit.lines.source(unit.text.rindex(b"}", 0, error.location.offset)) or source
+        if (
+            not said and "DTYPE_" in linecache.getline(*source.place) and b"DTYPE_" in unit.text
+        ):  # none is chosen yet
+            continue
         is_syntax = error.category_name == "Parse Issue"
         if not (is_syntax or (f"{source.file}:{source.line}:" in said if said else name)):
             continue

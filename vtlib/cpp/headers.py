@@ -1,5 +1,6 @@
 """The headers that are written from lists of names, and the macros that tell all headers of the chip."""
 
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
@@ -32,10 +33,11 @@ _ALIASES = {
     "register/op_def_registry.h": """
         exe_graph/runtime/infer_shape_context.h exe_graph/runtime/storage_shape.h graph/types.h
         exe_graph/runtime/tiling_context.h graph/utils/type_utils.h register/device_op_impl_registry.h
+        exe_graph/runtime/infer_datatype_context.h exe_graph/runtime/tiling_parse_context.h graph/tensor.h
         register/op_impl_registry.h register/tilingdata_base.h tiling/tiling_api.h
     """,
     "vt/host_utilities.h": """
-        error/ops_error.h log/log.h log/ops_log.h util/math_util.h util/platform_util.h
+        error/ops_error.h log/log.h log/ops_log.h util/math_util.h util/platform_util.h toolchain/slog.h
     """,
 }
 
@@ -82,7 +84,7 @@ _LISTS = {
         'VT_TENSOR(GetOutput{}, "outputs")': "Shape Desc",
     },
     "vt/log_names.h": {
-        "#define {}(...) (void)0": "OP_LOGD OP_LOGI OP_LOGW OPS_LOG_D OPS_LOG_I OPS_LOG_W",
+        "#define {}(...) 0": "OP_LOGD OP_LOGI OP_LOGW OPS_LOG_D OPS_LOG_I OPS_LOG_W OPS_LOG_D_FULL CheckLogLevel",
         "#define {} OP_LOGE": "OPS_LOG_E OPS_REPORT_VECTOR_INNER_ERR VECTOR_INNER_ERR_REPORT_TILIING",
         "#define {} OP_CHECK_IF": "OP_TILING_CHECK OPS_CHECK OPS_ERR_IF",
         "#define {} OP_CHECK_NULL_WITH_CONTEXT": "OPS_CHECK_NULL_WITH_CONTEXT",
@@ -107,8 +109,8 @@ def written_headers() -> dict[str, str]:
     }
 
 
-def write_headers(folder: Path) -> None:
-    for name, text in written_headers().items():
+def write_headers(folder: Path, more: Mapping[str, str]) -> None:
+    for name, text in {**written_headers(), **more}.items():
         write_file(folder / name, text.encode())
 
 

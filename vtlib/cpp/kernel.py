@@ -97,7 +97,7 @@ class CppKernel(Kernel):
                 )
             )
         settings = replace(settings, auto_sync=settings.auto_sync and self.auto_sync)
-        return Caller(build, self.__name__, given, number, settings).result()
+        return Caller(build, self.__name__, given, number, settings, workspace).result()
 
     def keys(self, chip: Chip, dtypes: Mapping[str, str]) -> set[int]:
         if self._function(chip).template_parameters and not self._template_arguments:
@@ -107,16 +107,16 @@ class CppKernel(Kernel):
     def build(self, chip: Chip, dtypes: Mapping[str, str], key: int, template_arguments: str) -> Build:
         function = self._function(chip).qualified + template_arguments
         instance = f"auto vt_instance = &{function};" if template_arguments else ""
-        units = variants(self.sources, chip, self._macros(dtypes, key), self._structs(chip, key), instance)
+        units = variants(self.sources, chip, self.macros(dtypes, key), self.structs(chip, key), instance)
         return built([units], chip, f"vt::call_kernel(&{function})", self.__name__)
 
     def _check(self) -> None:
         """So that a mistake shows at once. What depends on the arguments can only be read, with half for each."""
         chip = hardware.chip()
         function = self._function(chip)
-        macros = self._macros(dict.fromkeys(function.parameters, "float16"), 0)
-        unit = self.sources.unit(chip, macros, first=self._structs(chip, 0))
-        if any(_awaits_launch(unit, error) for error in unit.tree.diagnostics):
+        macros = self.macros(dict.fromkeys(function.parameters, "float16"), 0)
+        unit = self.sources.unit(chip, macros, first=self.structs(chip, 0))
+        if any(_lacks_struct(unit, error) for error in unit.tree.diagnostics):
             return
         if not macros and (self._template_arguments or not function.template_parameters):
             self.build(chip, {}, 0, self._template_arguments)
@@ -126,12 +126,12 @@ class CppKernel(Kernel):
     def _function(self, chip: Chip) -> Function:
         return find_entry(self.sources, self.__name__, chip)
 
-    def _structs(self, chip: Chip, key: int) -> str:
+    def structs(self, chip: Chip, key: int) -> str:
         return kernel_structs(
             [each.unit(chip) for each in (self.host.sources if self.host else self._headers)], key
         )
 
-    def _macros(self, dtypes: Mapping[str, str], key: int) -> Macros:
+    def macros(self, dtypes: Mapping[str, str], key: int) -> Macros:
         macros: dict[str, object] = {}
         if self.sources.mentions("TILING_KEY_VAR"):
             macros["TILING_KEY_VAR"] = f"{key}UL"
@@ -215,8 +215,7 @@ def dtypes_of(given: Mapping[str, Any]) -> dict[str, str]:
     }
 
 
-def _awaits_launch(unit: Unit, error: Any) -> bool:
-    """Whether it is about a dtype or a tiling struct that an operator's host will bring."""
-    name = unknown_name(error)
-    line = unit.text[error.location.offset :][:1000].partition(b";")[0]
-    return bool(name) and (name.startswith("DTYPE_") or f"read_tiling<{name}>".encode() in line)
+def _lacks_struct(unit: Unit, error: Any) -> bool:
+    """Whether it is about a tiling struct, which an operator's host may yet bring."""
+    statement = unit.text[error.location.offset :][:1000].partition(b";")[0]
+    return f"read_tiling<{unknown_name(error)}>".encode() in statement

@@ -18,7 +18,7 @@ _HOLDERS = (*_LOOPS, *_LABELS, CursorKind.COMPOUND_STMT, CursorKind.IF_STMT, Cur
 
 _MARK = "(__builtin_is_constant_evaluated() ? void() : vt::{})"
 _BEFORE_STATEMENT = (
-    "if ({}, false) {{}} else "  # it makes one statement with what follows, so it needs no braces
+    " if ({}, false) {{}} else "  # it makes one statement with what follows, so it needs no braces
 )
 
 
@@ -76,7 +76,7 @@ def marks(unit: Unit, statements: list[Statement]) -> list[Insertion]:
                 elif part.kind == CursorKind.DECL_STMT and kind in (CursorKind.COMPOUND_STMT, *_LABELS):
                     yield mark(part, helper, "{}; ")
                 end = part.extent.end.offset
-            if part.kind in _HOLDERS or b"{" in unit.text_of(part):
+            if part.kind.is_statement() or b"{" in unit.text_of(part):
                 yield from within(part, helper)
 
     return [insertion for each in unit.declared for insertion in within(each.node, "")]

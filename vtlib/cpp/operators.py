@@ -83,9 +83,7 @@ class Operator(Kernel):
         )
         arguments[tiling_name] = tiling
         settings = replace(settings, cores=tiling.blocks)
-        return self.kernel.run(
-            arguments, None, dtypes_of(arguments) | row | dtypes_of(given), settings, workspace
-        )
+        return self.kernel.run(arguments, None, row | dtypes_of(given), settings, workspace)
 
     def _parameters(self, definition: Definition) -> dict[str, Parameter]:
         """With no OpDef, all that the kernel takes before its workspace and its tiling."""

@@ -1,5 +1,6 @@
 """A core's loads and stores through pointers, as scalar accesses of the engine's."""
 
+import struct
 from collections import deque
 from collections.abc import Iterator
 from copy import copy
@@ -50,6 +51,12 @@ class Pointers:
         self._tensors[origin.span.start] = origin
         return origin.span.start
 
+    def tensor_at(self, site: Site, pointer: int) -> bytes:
+        """A handle and an offset, for an intrinsic that takes a pointer."""
+        if not (origin := self._origin_of(pointer)):
+            raise _to_nothing(site)
+        return struct.pack("qq", origin.handle, pointer - origin.base)
+
     def load(self, site: Site, pointer: int, size_bytes: int) -> bytes:
         data = b""
         for tensor, dtype in self._words(site, pointer, size_bytes):
@@ -68,12 +75,17 @@ class Pointers:
         base = address_in_gm or ON_CHIP + self._make(site, ".get_phy_addr", [handle])
         return _Origin(handle, offset, dtype, base, range(base + offset, base + offset + size_bytes))
 
+    def _origin_of(self, pointer: int) -> _Origin | None:
+        """On chip, a pointer that has strayed belongs to the tensor that it is nearest to."""
+        origins = [*self._elements, *reversed(self._tensors.values())]
+        inside = next((origin for origin in origins if pointer in origin.span), None)
+        if inside or slot_of(pointer) != ON_CHIP:
+            return inside
+        return min(origins, key=lambda origin: abs(pointer - origin.span.stop), default=None)
+
     def _words(self, site: Site, pointer: int, size_bytes: int) -> Iterator[tuple[Any, DType]]:
         """A tensor for each step of an access."""
-        origins = [*self._elements, *reversed(self._tensors.values())]
-        origin = next((origin for origin in origins if pointer in origin.span), None)
-        if not origin and origins and slot_of(pointer) == ON_CHIP:
-            origin = min(origins, key=lambda origin: abs(pointer - origin.span.stop))
+        origin = self._origin_of(pointer)
         dtype = next(word for word in _WORDS if size_bytes % word.size_bytes == 0)
         if origin and as_dtype(origin.dtype).size_bytes == size_bytes:
             dtype = as_dtype(origin.dtype)
@@ -86,14 +98,13 @@ class Pointers:
                 tensor.set_global_buffer(asc.GlobalAddress(*found, dtype))
                 yield tensor, dtype
             else:
-                raise CrashError(
-                    tr(
-                        "{here}: a pointer points to no array in GM, and to no tensor.",
-                        here=site.source,
-                    )
-                )
+                raise _to_nothing(site)
 
     def _make(self, site: Site, python: str, *sent: Any) -> Any:
         call = copy(site)
         call.python = python
         return self._calls.make(call, list(sent))
+
+
+def _to_nothing(site: Site) -> CrashError:
+    return CrashError(tr("{here}: a pointer points to no array in GM, and to no tensor.", here=site.source))

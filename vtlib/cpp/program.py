@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vtlib.cpp.addresses import ARRAY_ADDRESSES, MOST_ARRAY_BYTES, Addresses, slot_of
+from vtlib.cpp.addresses import ARRAY_ADDRESSES, MOST_ARRAY_BYTES, Addresses, padding_bytes, slot_of
 from vtlib.cpp.build import built, variants
 from vtlib.cpp.errors import CrashError
 from vtlib.cpp.relay import Relay
@@ -89,6 +89,8 @@ class Program(Server):
         arrays = {names[start]: array for start, array in self._allocations.items()}
         starts = {array_name: start for start, array_name in names.items()}
         gm = GlobalMemory(arrays, values=True)
+        for array in gm.declarations.values():
+            array.padding_bytes = padding_bytes(array.size_bytes, self._settings.chip)
         relay = Relay(name, self, Addresses(gm, starts, arrays))
         run = relay.run(gm, replace(self._settings, cores=self._blocks, kernel_type=kernel.kernel_type(key)))
         stores = (

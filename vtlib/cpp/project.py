@@ -13,7 +13,9 @@ from vtlib.cpp.sources import Macros, Sources
 from vtlib.messages import tr
 
 _SUFFIXES = (".cpp", ".cc", ".asc")
-_CALLING_HEADERS = ("opdev/", "aclnn")  # of the files that only wrap the operator for its callers
+# What wraps the operator for its callers, or infers the outputs that our caller brings, is left out.
+_LEFT_OUT = ("aclnn_*", "*_l0.*", "*_proto.*", "*_infershape.*")
+_CALLING_HEADERS = ("opdev/", "aclnn")
 _SYNC_OFF = ("--cce-auto-sync=off", "AUTO_SYNC false")
 
 
@@ -58,7 +60,7 @@ def host_sources(
     for path in _files(folder):
         sources = Sources(path, "", [*includes, folder], defines)
         try:
-            if path != but:
+            if path != but and not any(map(path.match, _LEFT_OUT)):
                 sources.unit(hardware.chip())
                 found.append(sources)
         except CompileError as error:

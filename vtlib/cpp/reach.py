@@ -10,8 +10,8 @@ from vtlib.messages import tr
 _CUBE_CALLS = {"Mmad", "Fixpipe"}
 _KERNEL_TYPES = {"MIX_AIC_0_1": "MIX_AIV_1_0"}  # as `__mix__` spells them
 _USES = (CursorKind.CALL_EXPR, CursorKind.DECL_REF_EXPR)
-_LITERAL_ARITHMETIC = (CursorKind.UNEXPOSED_EXPR, CursorKind.PAREN_EXPR, CursorKind.BINARY_OPERATOR)
-_UNSIGNED = (TypeKind.UCHAR, TypeKind.USHORT, TypeKind.UINT, TypeKind.ULONG, TypeKind.ULONGLONG)
+_CASTS = (CursorKind.CSTYLE_CAST_EXPR, CursorKind.CXX_STATIC_CAST_EXPR, CursorKind.CXX_FUNCTIONAL_CAST_EXPR)
+_VALUES = (*_USES, *_CASTS, CursorKind.MEMBER_REF_EXPR, CursorKind.ARRAY_SUBSCRIPT_EXPR)
 _ON_THE_CHIP_TOO = ("__builtin", "operator()", "abs", "sqrt", "move", "forward")
 
 
@@ -53,7 +53,7 @@ class Reach:
         ):  # such as sizeof
             return
         elif kind.is_expression():
-            self._check_types(node, parts)
+            self._check_types(node)
             if kind in _USES and (used := node.referenced) and used.type.kind == TypeKind.FUNCTIONPROTO:
                 self._follow(node, used)
         for part in parts:
@@ -99,37 +99,34 @@ class Reach:
         elif function.spelling == "vt_task_type":
             name = self._unit.text_of(arguments[0]).decode().strip('"').rpartition("KERNEL_TYPE_")[2]
             self.kernel_types[constant(arguments[1]) or 0] = name
-        elif function.kind in (CursorKind.CONSTRUCTOR, CursorKind.CONVERSION_FUNCTION):
-            self._check_short_cast(use, function, arguments)
 
-    def _check_short_cast(self, use: Cursor, function: Cursor, arguments: list[Cursor]) -> None:
-        """half and bfloat16_t are classes here, so their casts are calls."""
-        owner = function.semantic_parent.type.spelling
+    def _check_types(self, node: Cursor) -> None:
+        """Shipped operators show that a literal such as 0.5, and a conversion with no cast written, both pass."""
+        kind = _number_kind(node)
+        kinds = (
+            {kind, _number_kind(_written(operands(node)[-1]))}
+            if node.kind in _CASTS and operands(node)
+            else set()
+        )
+        is_double = kind == "double" and node.kind in _VALUES
         if (
-            "Float16" not in owner
-            or function.is_default_method()
-            or any(constant(each) is not None for each in arguments)
+            not (is_double or len(kinds) == 2)
+            or constant(_written(operands(node)[-1]) if kinds else node) is not None
         ):
             return
-        if any(_type_kind(each) in _UNSIGNED for each in arguments):
-            self._refuse(use, _unsigned_refusal())
-        elif owner.endswith("<8>") and self._chip.arch == 2201 and (source := self._unit.source(use)):
+        if is_double:
+            self._refuse(node, tr("the chip's compiler refuses double in a kernel. Use float."))
+        elif "unsigned" in kinds and kinds & {"float", "vt::Float16<5>"}:
+            why = tr(
+                "the chip's compiler refuses a cast between a float and an unsigned variable. "
+                "Go through int32_t, as in static_cast<float>(static_cast<int32_t>(n))."
+            )
+            self._refuse(node, why)
+        elif "vt::Float16<8>" in kinds and self._chip.arch == 2201 and (source := self._unit.source(node)):
             self.chip_refusals[source] = tr(
                 "the {chip}'s compiler has no cast to or from a bfloat16_t scalar. Use ToFloat or ToBfloat16.",
                 chip=self._chip.name,
             )
-
-    def _check_types(self, node: Cursor, parts: list[Cursor]) -> None:
-        kind = _type_kind(node)
-        if kind == TypeKind.DOUBLE and node.kind not in _LITERAL_ARITHMETIC:
-            is_operator = node.kind in (CursorKind.UNARY_OPERATOR, CursorKind.CONDITIONAL_OPERATOR)
-            if not is_operator and constant(node) is None:
-                self._refuse(node, tr("the chip's compiler refuses double in a kernel. Use float."))
-        elif node.kind == CursorKind.UNEXPOSED_EXPR and (kind == TypeKind.FLOAT or kind in _UNSIGNED):
-            for operand in operands(node):
-                kinds = {kind, _type_kind(operand)}
-                if TypeKind.FLOAT in kinds and kinds & {*_UNSIGNED} and constant(operand) is None:
-                    self._refuse(node, _unsigned_refusal())
 
     def _refuse(self, node: Cursor, why: str) -> None:
         if source := self._unit.source(node):
@@ -144,12 +141,14 @@ def library_refusal(name: str) -> str:
     )
 
 
-def _unsigned_refusal() -> str:
-    return tr(
-        "the chip's compiler refuses a cast between a float and an unsigned variable. "
-        "Go through int32_t, as in static_cast<float>(static_cast<int32_t>(n))."
-    )
+def _written(node: Cursor) -> Cursor:
+    """Without the conversions that the compiler has put round it."""
+    inner = [operand for operand in operands(node) if operand.extent == node.extent]
+    if node.kind == CursorKind.CALL_EXPR and node.spelling == "Float16":  # the constructor of half
+        inner = operands(node)
+    return _written(inner[0]) if inner else node
 
 
-def _type_kind(node: Cursor) -> TypeKind:
-    return node.type.get_canonical().kind
+def _number_kind(node: Cursor) -> str:
+    spelling: str = node.type.get_canonical().spelling.removeprefix("const ").removeprefix("volatile ")
+    return "unsigned" if spelling.startswith("unsigned") else spelling

@@ -2,7 +2,6 @@
 
 import socket
 import struct
-import sys
 from collections import Counter
 from collections.abc import Callable
 from contextvars import ContextVar
@@ -27,7 +26,6 @@ from vtlib.emulator.settings import MOST_BLOCKS, Settings
 from vtlib.emulator.source import Source
 from vtlib.messages import tr
 
-MOST_PRINTED_BYTES = 1 << 20  # in a launch
 MOST_IDLE_CALLS = 200_000  # in a row, that issue no instruction
 # A core runs until it waits for a flag. So one that only cleans a cached line and reads it would never end.
 _MOST_POLLS = 5000
@@ -43,7 +41,6 @@ class Relay:
         self.name = name
         self.host = host
         self.addresses = addresses
-        self.printed_bytes = 0
 
     def run(self, gm: GlobalMemory, settings: Settings) -> Run:
         if refusals := self.host.build.chip_refusals:
@@ -144,16 +141,7 @@ class _Core(Server):
         self.is_done = True
 
     def print(self, text: str) -> None:
-        self._relay.printed_bytes += len(text)
-        if self._relay.printed_bytes > MOST_PRINTED_BYTES:
-            raise InstructionLimitError(
-                tr(
-                    "{who} was stopped {where}: the launch has printed 1 MiB. Does a loop never end?",
-                    who=self.who,
-                    where=self.where,
-                )
-            )
-        sys.stdout.write(text)
+        this_core().context.meter.print(text)
 
     def lacks(self, name: str) -> None:
         raise NotEmulatedError(f"{self.site.source}: {lacks(name)}")
@@ -177,6 +165,9 @@ class _Core(Server):
 
     def address(self, tensor: list[Any]) -> int:
         return self._pointers.address(self.site, tensor)
+
+    def tensor_at(self, pointer: int) -> bytes:
+        return self._pointers.tensor_at(self.site, pointer)
 
     def load(self, pointer: int, size_bytes: int) -> bytes:
         addresses = self._relay.addresses

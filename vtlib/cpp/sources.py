@@ -52,6 +52,7 @@ class Sources:
         self._cells = cells if isinstance(main, str) and cells is not None else {}
         self._cells_seen = dict(self._cells)
         self.files: dict[str, bytes] = {}  # the learner's own, as they were last read
+        self.stand_ins: dict[str, str] = {}  # for the headers that were missing
         self._texts: dict[object, bytes] = {}
 
     def mentions(self, *words: str) -> bool:
@@ -85,7 +86,7 @@ class Sources:
             linecache.cache[name] = (len(data), None, lines, name)
 
     def _preprocess(self, folder: Path, macros: Macros, first: str) -> bytes:
-        write_headers(folder / WRITTEN)
+        write_headers(folder / WRITTEN, self.stand_ins)
         (folder / "first.h").write_text(first)
         typed = dict(_write_typed(folder, name, text) for name, text in self._cells.items())
         if isinstance(self.main, str):
@@ -123,7 +124,12 @@ class Sources:
                     *searched,
                 ]
                 searched += [f"-I{Path(name).parent}" for name in files if name not in typed]
-            elif missing and (text := stand_in(missing, self.is_program)) is not None:
+            elif (
+                missing
+                and not (folder / WRITTEN / missing).exists()
+                and (text := stand_in(missing, self.is_program)) is not None
+            ):
+                self.stand_ins[missing] = text
                 write_file(folder / WRITTEN / missing, text.encode())
             elif result.returncode:
                 self._show_files()

@@ -4,6 +4,7 @@
 #include "vt/platform.h"
 
 namespace AscendC {}
+using std::map, std::string, std::vector;
 
 namespace ge {
 
@@ -30,9 +31,11 @@ namespace gert {
 struct Shape {
     size_t rank = 0;
     int64_t sides[25] = {};
-    Shape(std::initializer_list<int64_t> given = {}) {
+    Shape(std::initializer_list<int64_t> given = {}) : Shape(vector(given)) {}
+    explicit Shape(const vector<int64_t>& given) {
         for (int64_t side : given) AppendDim(side);
     }
+    vector<int64_t> GetDims() const { return {sides, sides + rank}; }
     size_t GetDimNum() const { return rank; }
     bool IsScalar() const { return !rank; }
     int64_t GetDim(size_t axis) const { return axis < std::size(sides) ? sides[axis] : INT64_MIN; }
@@ -52,6 +55,8 @@ struct Tensor {
     Shape shape;
     const Shape& GetOriginShape() const { return shape; }
     const Shape& GetStorageShape() const { return shape; }
+    bool operator==(const Tensor& other) const { return shape == other.shape; }
+    bool operator!=(const Tensor& other) const { return shape != other.shape; }
     const Tensor& GetFormat() const { return *this; }
     const Tensor& GetShape() const { return *this; }
     int64_t GetShapeSize() const { return shape.GetShapeSize(); }
@@ -96,6 +101,10 @@ struct TilingData {
 };
 
 }  // namespace gert
+
+namespace ge {
+using gert::Shape;
+}
 
 namespace vt {
 

@@ -67,7 +67,7 @@ constexpr Name dtype = dtype_of<std::remove_cv_t<T>>;
 template <class T>
 void put(const T& value) {
     if constexpr (std::is_same_v<T, bool>) put_bool(value);
-    else if constexpr (std::is_same_v<std::decay_t<const T>, Name>) put_text(value);
+    else if constexpr (std::is_same_v<T, Name> || std::is_same_v<T, char*>) put_text(value);
     else if constexpr (std::is_pointer_v<T>) put_unsigned(uintptr_t(value));
     else if constexpr (std::is_enum_v<T>) vt_put(value);
     else if constexpr (std::is_floating_point_v<T>) put_real(value);
@@ -124,9 +124,10 @@ struct Handle {
 };
 
 // `result` is the handle that the result gets, or 0 to drop it, or ASKS.
+// Arguments are copied first: one may lie in GM or UB, and reading it there is a message too.
 constexpr int ASKS = -1;
 template <class... Arguments>
-void post(const Call& call, int result, const Arguments&... arguments) {
+void post(const Call& call, int result, Arguments... arguments) {
     begin(call, result);
     (put(arguments), ...);
     end();
