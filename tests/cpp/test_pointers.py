@@ -76,3 +76,10 @@ def test_bool_and_complex_arrays(kernel):
     z = np.complex64([2 + 3j])
     assert vtlib.emulate(swap, flag, z, cores=1).ok
     assert (flag, z[0]) == (False, 2 + 2j)
+
+
+def test_a_half_may_be_an_argument_or_take_a_result(kernel):
+    body = "z[0] = same(z[1]); GlobalTensor<half> zGm; zGm.SetGlobalBuffer(z); z[2] = zGm.GetValue(3);"
+    z = np.float16([0, 1, 2, 3])
+    vtlib.emulate(kernel(body, "__gm__ half* z", "__aicore__ half same(half h) { return h; }"), z, cores=1)
+    assert z.tolist() == [1, 1, 3, 3]

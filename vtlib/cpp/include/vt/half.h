@@ -11,6 +11,9 @@ struct Float16 {
     uint16_t bits;
 
     Float16() = default;
+    // Written out, since g++ calls no hook for a trivial copy that is an argument or a result.
+    constexpr Float16(const Float16& other) : bits(other.bits) {}
+    constexpr Float16& operator=(const Float16& other) { return bits = other.bits, *this; }
     template <class T, If<std::is_arithmetic_v<T> || std::is_enum_v<T>> = 0>
     constexpr Float16(T value) : bits(rounded(double(value))) {}
     template <int other>

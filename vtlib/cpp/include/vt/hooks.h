@@ -19,6 +19,7 @@ uint64_t most_turns = UINT64_MAX;
 // Addresses in GM and UB are only numbers, from vtlib/cpp/addresses.py. A page is mapped there when it is touched,
 // and holds nothing but the bytes on their way to or from the engine.
 constexpr uintptr_t FIRST_ARRAY = uintptr_t(1) << 44, ARRAYS_BYTES = uintptr_t(3) << 44;
+bool has_pages;
 List<uint8_t> store;  // its hook comes before it, so it is sent at the next hook
 
 void send_store() {
@@ -35,7 +36,7 @@ bool is_relayed(const void* address, size_t size) {
         void* made = mmap(reinterpret_cast<void*>(page), page_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
         if (uintptr_t(made) != page) munmap(made, page_bytes);  // it was there already
     }
-    return true;
+    return has_pages = true;
 }
 
 void before_load(void* address, size_t size) {
@@ -57,8 +58,15 @@ void before_store(void* address, size_t size) {
     store = {static_cast<uint8_t*>(address), size};
 }
 
+// With no page left, an access that has no hook crashes, and does not find old bytes.
+void drop_pages() {
+    munmap(reinterpret_cast<void*>(FIRST_ARRAY), ARRAYS_BYTES);
+    has_pages = false;
+}
+
 void move_to(int statement) {
     send_store();
+    if (has_pages) drop_pages();
     if (depth < DEEPEST) stack[depth] = statement;
 }
 

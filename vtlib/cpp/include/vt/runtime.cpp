@@ -230,7 +230,7 @@ bool fork_cores() {
         channel() = socket;
         core_count = 0;
         host_depth = depth;
-        munmap(reinterpret_cast<void*>(FIRST_ARRAY), ARRAYS_BYTES);  // a core reaches GM only through the engine
+        drop_pages();  // a core reaches GM only through the engine
         die_with_parent();
         watch();
         return on_core = true;
