@@ -105,7 +105,7 @@ def checker(parameter: Parameter, chip: Chip, owner: str) -> Check:
         return partial(_default_only, owner, parameter)
     if limits := parameter.limits(chip):
         return partial(in_range, owner, parameter.name, limits)
-    if parameter.kind is View and (place := parameter.mark(In)):
+    if parameter.kind is View and (place := parameter.mark(In, chip)):
         return partial(_placed, parameter, place.memories.split())
     if is_dataclass(parameter.kind):
         struct = parameter.kind.__name__  # type: ignore[union-attr]

@@ -19,6 +19,7 @@ from vtlib.hardware import Chip, DType, PerChip
 from vtlib.messages import tr
 
 R = TypeVar("R")
+Leaves = Mapping[str, object] | PerChip[Mapping[str, object]]  # by register; None is for what is then unknown
 CALLS: dict[str, "Call"] = {}  # by name, and a method's with its class
 
 
@@ -79,7 +80,7 @@ class Call:
     functions: list[Callable[..., Any]]
     cpp: str = ""  # its names there, where they are not just its own in CamelCase
     dtypes: PerChip[Sequence[DType]] | None = None
-    leaves: Mapping[str, object] = field(default_factory=dict)  # by register
+    leaves: Leaves = field(default_factory=dict)
     is_declared: bool = True  # False where a header has to declare it by hand
     _bindings: dict[Hashable, _Binding] = field(default_factory=dict)
 
@@ -111,7 +112,8 @@ class Call:
                 result = self._make(core.chip, (*args, *kwargs.values()), kwargs)
             except NothingToDo:
                 pass
-            for register, value in self.leaves.items():
+            leaves = self.leaves.on(core.chip) if isinstance(self.leaves, PerChip) else self.leaves
+            for register, value in leaves.items():
                 setattr(core.registers, register, value)
                 core.registers.set_at[register] = core.source
             return result

@@ -10,6 +10,7 @@ from vtlib.asc.atomics import issue_store
 from vtlib.asc.calls import call, form_of
 from vtlib.asc.cube import BIAS_PIECE_BYTES, copy_bias, copy_nd_to_nz
 from vtlib.asc.enums import TPosition
+from vtlib.asc.lacking import lacks_option
 from vtlib.asc.marks import InCpp, Static, T, U
 from vtlib.asc.operands import View
 from vtlib.asc.params import DataCopyExtParams, DataCopyPadExtParams, DataCopyPadParams, DataCopyParams
@@ -20,7 +21,7 @@ from vtlib.emulator import moves
 from vtlib.emulator.access import Access, flat
 from vtlib.emulator.findings import Region
 from vtlib.emulator.serving import complain, fault, this_core
-from vtlib.hardware import BLOCK_BYTES, DType, PerChip, Pipe, align_up, ceil_div
+from vtlib.hardware import BLOCK_BYTES, ONLY_3510, DType, PerChip, Pipe, align_up, ceil_div
 from vtlib.hardware.cube import ACCUMULATOR_BYTES
 from vtlib.hardware.pipes import MTE2, MTE3, V
 from vtlib.messages import Message
@@ -31,6 +32,7 @@ _ROUTES = {
     ("UB", "UB"): V,
     ("GM", "L1"): MTE2,
 }  # by source and target
+_JOINS_UB_AND_L1 = ONLY_3510
 _PIPES = PerChip(_ROUTES | {("L1", "GM"): MTE3}, _ROUTES)
 
 
@@ -55,6 +57,11 @@ def data_copy(dst: View[T], src: View[U], count: Annotated[int, InCpp("uint32_t"
 @form_of(data_copy)
 def _copy_rows(dst: View[T], src: View[U], repeat_params: DataCopyParams) -> None:
     if dst.memory.name == "BT":
+        if repeat_params.block_len * BIAS_PIECE_BYTES.on(this_core().chip) % dst.memory.alignment_bytes:
+            complain(
+                "unsupported",
+                "{call} ({here}) fills the bias table 64 B at a time, so {api[block_len]} must be even.",
+            )
         return copy_bias(dst, src, repeat_params)
     pipe = _pipe(dst, src)
     blocks = repeat_params.block_len
@@ -71,6 +78,8 @@ def _pipe(dst: View[Any], src: View[Any]) -> Pipe:
     chip = this_core().chip
     pipe = _PIPES.on(chip).get((src.buffer.memory.name, dst.buffer.memory.name))
     if pipe is None:
+        if {src.memory.name, dst.memory.name} == {"UB", "L1"} and _JOINS_UB_AND_L1.on(chip):
+            lacks_option(f"{src.memory.name} -> {dst.memory.name}")
         fault(
             "unsupported",
             "{call} ({here}) has no path from {src} to {dst} on a {chip}. {mend}",
@@ -229,6 +238,8 @@ def _load_padded(
     read = src.strided((rows.block_count, rows.block_len // size), (rows.block_len + src_gap,))
 
     if sides.is_pad:
+        if size == 8:  # the register has 32 bits
+            in_range(type(sides).__name__, "padding_value", range(1), value)
         core.registers.padding = value
     padding = moves.Padding(
         left, _padding_as(dst.dtype, core.registers.padding), repeats_first=not (left or right)

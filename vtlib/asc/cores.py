@@ -123,7 +123,8 @@ def cross_core_set_flag(flag_id: U16, mode_id: _Mode, pipe: Static[PipeID]) -> N
     On 3510, mode 4 is between the Cube core and one vector core: to it, the second one's ids are 16 higher.
     """
     _require_scheduler()
-    this_core().issue(SIGNAL, _own_pipe(pipe, S), _channel(mode_id, flag_id))
+    barred = () if mode_id == ONE_VECTOR else (S,)
+    this_core().issue(SIGNAL, _own_pipe(pipe, *barred), _channel(mode_id, flag_id))
 
 
 @call()

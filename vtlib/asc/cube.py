@@ -3,7 +3,7 @@
 from typing import Annotated, Any, TypeAlias
 
 from vtlib.asc import events
-from vtlib.asc.arguments import require_conversion, require_dtype
+from vtlib.asc.arguments import in_range, require_conversion, require_dtype, require_offered
 from vtlib.asc.atomics import issue_store
 from vtlib.asc.calls import call, form_of
 from vtlib.asc.enums import QuantModes
@@ -31,7 +31,6 @@ from vtlib.hardware import (
     ONLY_3510,
     DType,
     PerChip,
-    Pipe,
     align_up,
     ceil_div,
 )
@@ -47,7 +46,13 @@ _L0C: TypeAlias = Annotated[View[T], In("L0C")]
 
 BIAS_PIECE_BYTES = PerChip(64, 32)
 _L0A_IS_ZZ = ONLY_2201  # or else NZ
+_MAY_DISABLE_GEMV = ONLY_3510
 _L0C_ROW_BYTES = FRACTAL_ROWS * ACCUMULATOR_BYTES
+_L0C_FRACTAL_BYTES = FRACTAL_ROWS * _L0C_ROW_BYTES
+_LOADED = [dtype for dtype in DType if dtype.size_bytes < 8]
+_TRANSPOSED = [dtype for dtype in _LOADED if dtype not in (DType.INT16, DType.UINT16)]
+_FILLED = [dtype for dtype in _LOADED if dtype.size_bytes > 1]
+_BIAS_WIDENS = PerChip([DType.FLOAT16], [DType.FLOAT16, DType.BFLOAT16])
 _FIXPIPE_DTYPES = {
     QuantModes.NoQuant: [(DType.FLOAT32, DType.FLOAT32), (DType.INT32, DType.INT32)],
     QuantModes.F322F16: [(DType.FLOAT32, DType.FLOAT16)],
@@ -58,6 +63,7 @@ _FIXPIPE_DTYPES = {
 def copy_nd_to_nz(dst: Annotated[View[T], In("L1 UB")], src: Gm[T], intri_params: Nd2NzParams) -> None:
     if dst.memory.name == "UB":
         lacks_option("Nd2NzParams, GM -> UB")
+    require_offered(src.dtype, _LOADED)
     matrix = intri_params
     size = src.dtype.size_bytes
     c0 = src.dtype.block_length
@@ -84,8 +90,10 @@ def copy_bias(dst: View[Any], src: View[Any], rows: DataCopyParams) -> None:
             "{call} ({here}) fills the bias table only from L1, and {name} is not there.",
             name=src.name,
         )
-    require_conversion(src, dst, [(DType.FLOAT16, DType.FLOAT32), *_FIXPIPE_DTYPES[QuantModes.NoQuant]])
-    piece = BIAS_PIECE_BYTES.on(this_core().chip)
+    chip = this_core().chip
+    widenings = [(dtype, DType.FLOAT32) for dtype in _BIAS_WIDENS.on(chip)]
+    require_conversion(src, dst, widenings + _FIXPIPE_DTYPES[QuantModes.NoQuant])
+    piece = BIAS_PIECE_BYTES.on(chip)
     length = rows.block_len * piece // ACCUMULATOR_BYTES
     if length:
         shape = (rows.block_count, length)
@@ -96,7 +104,7 @@ def copy_bias(dst: View[Any], src: View[Any], rows: DataCopyParams) -> None:
         this_core().issue(cube.LOAD_BIAS, MTE1, None, (write,), (read,))
 
 
-@call()
+@call(dtypes=PerChip(_LOADED, _LOADED))
 def load_data(dst: _L0[T], src: Annotated[View[T], In("L1 GM")], params: LoadData2DParams) -> None:
     """Move whole fractals from L1 to L0A or L0B."""
     if not src.memory.on_chip:
@@ -137,8 +145,10 @@ def _load_block(dst: _L0[T], src: _L1[T], params: Annotated[LoadData2DParamsV2, 
     this_core().issue(cube.LOAD_DATA, MTE1, bool(params.if_transpose), (_once(write),), (read,))
 
 
-@call()
-def load_data_with_transpose(dst: _L0[T], src: _L1[T], params: LoadData2dTransposeParams) -> None:
+@call(dtypes=PerChip(_TRANSPOSED, _TRANSPOSED))
+def load_data_with_transpose(
+    dst: Annotated[View[T], PerChip(In("L0A L0B"), In("L0B"))], src: _L1[T], params: LoadData2dTransposeParams
+) -> None:
     """The same for squares, each transposed. A square of int8 or float is two fractals."""
     down = 2 if src.dtype.size_bytes == 1 else 1
     across = 2 if src.dtype.size_bytes == 4 else 1
@@ -151,9 +161,10 @@ def load_data_with_transpose(dst: _L0[T], src: _L1[T], params: LoadData2dTranspo
     this_core().issue(cube.LOAD_TRANSPOSED, MTE1, None, (_once(write),), (read,))
 
 
-@call(cpp="InitConstValue Fill")
+@call(cpp="InitConstValue Fill", dtypes=PerChip(_FILLED, _FILLED))
 def init_const_value(
-    dst: Annotated[View[T], In("L1 L0A L0B")], init_const_value_params: InitConstValueParams
+    dst: Annotated[View[T], PerChip(In("L1 L0A L0B"), In("L1"))],
+    init_const_value_params: InitConstValueParams,
 ) -> None:
     """Fill rows of L1, counted in blocks, or of L0A or L0B, counted in fractals."""
     rows = init_const_value_params
@@ -194,19 +205,26 @@ def _multiply(
             b=filter.dtype,
             c=dst.dtype,
         )
+    is_fresh = params.cmatrix_init_val and not params.is_bias
     if bias is not None:
         require_dtype("bias", bias, accumulator)
+        if is_fresh:
+            complain(
+                "lost-write",
+                "{call} ({here}) is given a bias, and ignores it: {api[cmatrix_init_val]} is true, which means "
+                "to start from zero. Make that false.",
+            )
 
     m, n, k = params.m, params.n, params.k
     across = ceil_div(n, FRACTAL_ROWS)
-    a = _left_matrix(fm, m, k)
+    a = _left_matrix(fm, params)
     b = _fractals(filter, across, ceil_div(k, fm.dtype.block_length), 1, across)  # ZN is NZ of the transpose
     rows = align_up(m, FRACTAL_ROWS)
-    c = _l0c(dst, rows, n, rows, alignment=FRACTAL_ROWS * _L0C_ROW_BYTES)
-    start = (bias.flat(n),) if bias is not None else () if params.cmatrix_init_val else (c,)
+    c = _l0c(dst, rows, n, rows, alignment=_L0C_FRACTAL_BYTES)
+    start = () if is_fresh else (c if bias is None else bias.flat(n),)
 
     if params.unit_flag:
-        _follow(FIX, M)
+        _take_turn(c, params.unit_flag, is_writing=True)
     is_large = (m // FRACTAL_ROWS) * (
         n // FRACTAL_ROWS
     ) >= SELF_ORDERING_FRACTALS  # the vendor's test rounds down
@@ -214,13 +232,16 @@ def _multiply(
     this_core().issue(op, M, cube.Product(m, n, k, c not in start), (c,), (a, b, *start))
 
 
-def _left_matrix(fm: View[Any], m: int, k: int) -> Access:
-    if m == 1:  # GEMV: A is a plain row
-        return fm.strided((1, 1, 1, k), (0, 0, 0))
-    down = ceil_div(m, FRACTAL_ROWS)
-    deep = ceil_div(k, fm.dtype.block_length)
-    if _L0A_IS_ZZ.on(this_core().chip):
-        return _fractals(fm, down, deep, deep, 1)
+def _left_matrix(fm: View[Any], params: MmadParams) -> Access:
+    chip = this_core().chip
+    in_range("MmadParams", "disable_gemv", range(1 + _MAY_DISABLE_GEMV.on(chip)), int(params.disable_gemv))
+    if params.m == 1 and not params.disable_gemv:  # A is a plain row
+        return fm.strided((1, 1, 1, params.k), (0, 0, 0))
+    down = ceil_div(params.m, FRACTAL_ROWS)
+    deep = ceil_div(params.k, fm.dtype.block_length)
+    if _L0A_IS_ZZ.on(chip):
+        is_paired = params.k_direction_align and fm.dtype is DType.FLOAT32
+        return _fractals(fm, down, deep, align_up(deep, 1 + is_paired), 1)
     return _fractals(fm, down, deep, 1, down)
 
 
@@ -241,17 +262,34 @@ def fixpipe(dst: Gm[S], src: _L0C[T], params: FixpipeParamsV220) -> None:
     pitch = params.dst_stride * size
     every = strided(size, (params.nd_num, *shape), (params.dst_nd_stride * size, pitch, size))
     for index in range(params.nd_num):
-        read = _l0c(
-            src.skip(index * params.src_nd_stride * FRACTAL_ROWS * _L0C_ROW_BYTES), *shape, params.src_stride
-        )
+        read = _l0c(src.skip(index * params.src_nd_stride * _L0C_FRACTAL_BYTES), *shape, params.src_stride)
         write = dst.skip(index * params.dst_nd_stride * size).strided(shape, (pitch,))
         if params.unit_flag:
-            _follow(M, FIX)
+            _take_turn(read, params.unit_flag, is_writing=False)
         issue_store(cube.FIXPIPE, FIX, bool(params.relu_en), _once(write, every), read)
 
 
-def _follow(first: Pipe, then: Pipe) -> None:
-    """A unit flag orders mmad and fixpipe in L0C with no event. It is taken to do so for the whole call."""
+def _take_turn(result: Access, unit_flag: int, is_writing: bool) -> None:
+    """Each fractal of L0C has a flag. An mmad waits for it to be down, a fixpipe for it to be up, and a 3 flips it.
+
+    That orders the two with no event, and is taken to do so for the whole call.
+    """
+    core = this_core()
+    in_range(core.call, "unit_flag", range(2, 4), unit_flag)
+    full = core.registers.full_fractals
+    fractals = set(((result.start + result.pattern.offsets[:, ::FRACTAL_ROWS, 0]) // _L0C_FRACTAL_BYTES).flat)
+    if fractals & full if is_writing else fractals - full:
+        fault(
+            "deadlock",
+            "{call} ({here}) waits for ever for the unit flags of {name}. Give {api[unit_flag]} 3 to the last "
+            "{api[mmad]} into each part of it, and to the last {api[fixpipe]} of each part; and 2 to those before.",
+            name=result.name,
+        )
+    if unit_flag == 3:
+        full ^= fractals
+    if is_writing:
+        core.registers.set_at["full_fractals"] = core.source
+    first, then = (FIX, M) if is_writing else (M, FIX)
     events.wait(events.set_free(first, then, "unit_flag", is_pooled=False))
 
 

@@ -216,9 +216,9 @@ class MmadParams(Params):
     cmatrix_source: bool = False
     cmatrix_init_val: bool = True
     _: KW_ONLY
-    is_bias: Unemulated[bool] = False
-    k_direction_align: Unemulated[bool] = False
-    disable_gemv: Unemulated[bool] = False
+    is_bias: bool = False
+    k_direction_align: bool = False
+    disable_gemv: bool = False
 
 
 @dataclass(slots=True)

@@ -39,6 +39,10 @@ _BINDINGS["VECIN", "VECOUT"] = _BINDINGS["VECOUT", "VECIN"] = Binding(TPosition.
 _VECTOR_QUEUES_USE_FLAGS = ONLY_2201  # or else mutexes, which take no event id
 
 
+def _between(src: TPosition, dst: TPosition) -> Binding:
+    return _BINDINGS.get((src.name, dst.name)) or not_emulated(f"TQueBind({src.name}, {dst.name})")
+
+
 @dataclass(eq=False, slots=True)
 class Slot:
     declaration: Declaration
@@ -69,6 +73,12 @@ class BufferOwner(PyascClass):
         self.name = tr("the queue")
         self.slots: list[Slot] = []
         self.turns = 0  # of the slots, at being allocated
+        self.holds_ids = True  # until free_all_event
+
+    @property
+    def buffer_count(self) -> int:
+        """Of those that no reset has taken back."""
+        return sum(not slot.declaration.is_retired for slot in self.slots)
 
     def drain(self) -> None:
         for slot in self.slots:
@@ -87,9 +97,7 @@ class TQueBind(BufferOwner):
         depth: int = 0,
         mask: Unemulated[int] = 0,
     ) -> None:
-        self._bind(
-            _BINDINGS.get((src.name, dst.name)) or not_emulated(f"TQueBind({src.name}, {dst.name})"), depth
-        )
+        self._bind(_between(src, dst), depth)
 
     def _bind(self, binding: Binding, depth: int) -> None:
         super().__init__(binding)
@@ -123,9 +131,12 @@ class TQueBind(BufferOwner):
 
     @call(cpp="EnQue")
     def enque(
-        self, tensor: LocalTensor, src_user_pos: Unemulated[object] = None, dst_user_pos: object = None
+        self,
+        tensor: LocalTensor,
+        src_user_pos: TPosition | None = None,
+        dst_user_pos: TPosition | None = None,
     ) -> None:
-        """Hand a filled tensor on: it sets the flag that `deque` waits for."""
+        """Hand a filled tensor on: it sets the flag that `deque` waits for. With positions, that is their flag."""
         if not (slot := self._slot_of(tensor)):
             return
         if slot in self._queued:
@@ -144,18 +155,18 @@ class TQueBind(BufferOwner):
                 depth=self._depth,
             )
         self._queued.append(slot)
-        slot.signal(self.binding.producer, self.binding.consumer)
+        slot.signal(*self._pipes(src_user_pos, dst_user_pos))
 
     @call(cpp="DeQue")
     def deque(
-        self, dtype: DType, src_user_pos: Unemulated[object] = None, dst_user_pos: object = None
+        self, dtype: DType, src_user_pos: TPosition | None = None, dst_user_pos: TPosition | None = None
     ) -> LocalTensor:
         """The tensor that was enqueued first, once it is filled."""
-        return _tensor_on(self._next_filled(), dtype)
+        return _tensor_on(self._next_filled(self._pipes(src_user_pos, dst_user_pos)), dtype)
 
     @form_of(deque)
     def _deque_in_place(self, tensor: LocalTensor) -> LocalTensor:
-        lease = self._next_filled(tensor.buffer)
+        lease = self._next_filled(self._pipes(), tensor.buffer)
         return tensor.point_to(lease, tensor.dtype, lease.start)
 
     @call()
@@ -179,6 +190,7 @@ class TQueBind(BufferOwner):
     def free_all_event(self) -> None:
         """Wait for the flags of the freed buffers, which gives their event ids back."""
         self.drain()
+        self.holds_ids = False
 
     def get_tensor_count_in_que(self) -> int:
         return len(self._queued)
@@ -192,7 +204,19 @@ class TQueBind(BufferOwner):
     def has_idle_buffer(self) -> bool:
         return any(not slot.lease for slot in self.slots)
 
-    def _next_filled(self, wanted: Buffer | None = None) -> Buffer:
+    def _pipes(self, src: TPosition | None = None, dst: TPosition | None = None) -> tuple[Pipe, Pipe]:
+        binding = _between(src, dst) if src and dst else self.binding
+        return binding.producer, binding.consumer
+
+    def _next_filled(self, pipes: tuple[Pipe, Pipe], wanted: Buffer | None = None) -> Buffer:
+        if bool(wanted) == bool(self._depth):
+            complain(
+                "queue-misuse",
+                "{name} has depth {depth}, and the vendor's compiler rejects this {call} ({here}). The forms that "
+                "work in place on a tensor need depth 0, and those that return one need more.",
+                name=self.name,
+                depth=self._depth,
+            )
         if not self._queued:
             fault(
                 "queue-misuse",
@@ -200,6 +224,13 @@ class TQueBind(BufferOwner):
                 name=self.name,
             )
         slot = next((slot for slot in self._queued if slot.lease is wanted), self._queued[0])
+        if slot.flag and slot.flag.pipes != pipes:
+            fault(
+                "deadlock",
+                "{call} ({here}) waits for another event than the {event} that its {api[enque]} set. "
+                "Give the two the same positions.",
+                event=slot.flag.event,
+            )
         self._queued.remove(slot)
         slot.wait()
         assert slot.lease

@@ -10,10 +10,12 @@ from vtlib.emulator.instruction import BARRIER, SET_FLAG, WAIT_FLAG, Flag
 from vtlib.emulator.moves import CLEAN_CACHE, DRAIN_CACHE
 from vtlib.emulator.registers import ALL_LANES
 from vtlib.emulator.serving import complain, this_core
+from vtlib.hardware import PerChip
 from vtlib.hardware.pipes import S
 from vtlib.hardware.sizes import CACHE_LINE_BYTES
 
-FRESH_STATE = {"mask": ALL_LANES, "counts": False, "atomic": ""}
+_FRESH = {"mask": ALL_LANES, "counts": False, "atomic": ""}
+FRESH_STATE = PerChip(_FRESH, _FRESH | {"deq_scale": 1})
 _flag = lru_cache(maxsize=1024)(Flag)  # a long trace has many calls on few flags
 
 

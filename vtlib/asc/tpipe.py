@@ -4,10 +4,11 @@ from collections import Counter
 from typing import Annotated
 
 from vtlib.asc import events
+from vtlib.asc.arguments import in_range
 from vtlib.asc.calls import call, form_of
 from vtlib.asc.enums import HardEvent, TPosition, memory_at
 from vtlib.asc.lacking import PyascClass
-from vtlib.asc.marks import Alias
+from vtlib.asc.marks import Alias, Whole
 from vtlib.asc.operands import declare
 from vtlib.asc.queues import BufferOwner, Slot, TBuf, TQueBind
 from vtlib.asc.sync import FRESH_STATE
@@ -21,11 +22,13 @@ _OWN_CUBE_FLAGS = PerChip(3, 0)  # it holds them for the vendor's matmul, from i
 
 
 class _Allocator(PyascClass):
-    def __init__(self, room_bytes: int) -> None:
+    def __init__(self, room_bytes: int, most_buffers: int, position: TPosition | None = None) -> None:
+        self.position = position
+        self._most_buffers = most_buffers
         self._start = 0
         self._room_bytes = room_bytes
         self._used_bytes: Counter[str] = Counter()  # by memory
-        self._owners: list[BufferOwner] = []
+        self._owners: dict[BufferOwner, None] = {}  # a set, in order
         self._pools: list[TBufPool] = []
 
     @call()
@@ -42,28 +45,25 @@ class _Allocator(PyascClass):
     @call()
     def init_buf_pool(self, buf_pool: "TBufPool", len: int = 0, share_buf: "TBufPool | None" = None) -> None:
         """Give a pool `len` bytes: its own, or those of `share_buf`."""
-        buf_pool._room_bytes = align_up(len, BLOCK_BYTES)
+        size_bytes = align_up(len, BLOCK_BYTES)
+        assert buf_pool.position
+        if share_buf:
+            in_range("init_buf_pool", "len", range(share_buf._room_bytes + 1), len)
+            share_buf._take("TBufPool", buf_pool.position, 0)  # they must be of one memory
         buf_pool._start = (
-            share_buf._start if share_buf else self._take("TBufPool", buf_pool.position, buf_pool._room_bytes)
+            share_buf._start if share_buf else self._take("TBufPool", buf_pool.position, size_bytes)
         )
+        buf_pool._room_bytes = share_buf._room_bytes if share_buf else size_bytes
         self._pools.append(buf_pool)
-
-    @call()
-    def reset(self) -> None:
-        """Take back all buffers, once the flags of the freed ones have come."""
-        self._reset()
 
     def _reset(self) -> None:
         for pool in self._pools:
             pool._reset()
         for owner in self._owners:
             owner.drain()
-            owner.turns = 0
-            while owner.slots:
-                owner.slots.pop().declaration.is_retired = True
+            for slot in owner.slots:
+                slot.declaration.is_retired = True
         self._used_bytes.clear()
-        self._owners.clear()
-        self._pools.clear()
 
     def _give(self, owner: BufferOwner, count: int, size_bytes: int) -> None:
         name = this_core().context.front.variable(lambda value: value is owner) or type(owner).__name__
@@ -75,7 +75,7 @@ class _Allocator(PyascClass):
                 count=count,
                 size=size_bytes,
             )
-        if owner.slots:
+        if owner.buffer_count:
             fault(
                 "queue-misuse",
                 "{name} is given buffers a second time at {here}. Call {call} once, before the loop.",
@@ -83,7 +83,9 @@ class _Allocator(PyascClass):
             )
         owner.name = name
         self._check_count(owner, count)
-        self._owners.append(owner)
+        self._owners[owner] = None
+        owner.slots = []
+        owner.turns = 0
         position = owner.binding.position
         size_bytes = align_up(size_bytes, BLOCK_BYTES)
         for index in range(count):
@@ -94,6 +96,13 @@ class _Allocator(PyascClass):
 
     def _take(self, name: str, position: TPosition, size_bytes: int) -> int:
         memory = memory_at(position).name
+        if self.position and memory_at(self.position).name != memory:
+            fault(
+                "queue-misuse",
+                "{name} ({here}) lies in {memory}, and is given bytes of a TBufPool in another memory.",
+                name=name,
+                memory=memory,
+            )
         used_bytes = self._used_bytes[memory]
         if size_bytes > self._room_bytes - used_bytes:
             fault(
@@ -108,17 +117,22 @@ class _Allocator(PyascClass):
         return self._start + used_bytes
 
     def _check_count(self, owner: BufferOwner, count: int) -> None:
-        total = count + sum(len(other.slots) for other in self._owners)
-        if total > MOST_BUFFERS:
+        total = count + sum(other.buffer_count for other in self._owners)
+        if total > self._most_buffers:
             fault(
                 "queue-misuse",
-                "{name} ({here}) makes {count} buffers, and a kernel may have {most}.",
+                "{name} ({here}) makes {count} buffers in a TBufPool whose {api[buf_id_size]} is {most}. "
+                "Raise that, to 16 at most."
+                if self.position
+                else "{name} ({here}) makes {count} buffers, and a kernel may have {most}.",
                 name=owner.name,
                 count=total,
-                most=MOST_BUFFERS,
+                most=self._most_buffers,
             )
         position, producer, consumer = owner.binding
-        alike = count + sum(len(other.slots) for other in self._owners if other.binding == owner.binding)
+        alike = count + sum(
+            other.buffer_count for other in self._owners if other.holds_ids and other.binding == owner.binding
+        )
         if producer is not consumer and alike > EVENT_IDS:
             complain(
                 "queue-misuse",
@@ -138,9 +152,15 @@ class TBufPool(_Allocator):
     """A stretch of one memory that stages of a kernel can take turns to use."""
 
     @call()
-    def __init__(self, pos: TPosition = TPosition.VECCALC, buf_id_size: int = 4) -> None:
-        super().__init__(room_bytes=0)
-        self.position = pos
+    def __init__(
+        self, pos: TPosition = TPosition.VECCALC, buf_id_size: Annotated[int, Whole("uint32_t", 16)] = 4
+    ) -> None:
+        super().__init__(0, buf_id_size, pos)
+
+    @call()
+    def reset(self) -> None:
+        """End a stage, once the flags of its freed buffers have come. They may be used again, or given anew."""
+        self._reset()
 
 
 class TPipe(_Allocator):
@@ -148,9 +168,16 @@ class TPipe(_Allocator):
 
     @call(leaves=FRESH_STATE)
     def __init__(self) -> None:
-        super().__init__(room_bytes=2**62)
+        super().__init__(2**62, MOST_BUFFERS)
         self._own_flags: list[Flag] = []
         self._open()
+
+    @call(leaves=FRESH_STATE)
+    def reset(self) -> None:
+        """Take back all buffers, once the flags of the freed ones have come."""
+        self._reset()
+        for owner in self._owners:
+            owner.slots = []
 
     @call()
     def init(self) -> None:

@@ -21,13 +21,14 @@ _BOTH = {
     **dict.fromkeys([(_FLOAT, _INT16), (_FLOAT, _INT32), (_FLOAT, _BF16), (_FLOAT, _FLOAT)], _ROUNDING),
     **dict.fromkeys([(_INT32, _INT64), (_INT64, _INT32)], _EXACT),
     **dict.fromkeys([(_FLOAT, _INT64), (_INT64, _FLOAT)], _ROUNDING),
+    # The page leaves CAST_NONE out of these for 3510, whose code takes it for CAST_RINT as 2201's does.
+    **dict.fromkeys([(_HALF, _INT8), (_HALF, _UINT8), (_INT16, _HALF), (_INT32, _FLOAT)], _ANY),
     (_FLOAT, _HALF): ROUND_MODES,
 }
-_STRICTER_ON_3510 = [(_HALF, _INT8), (_HALF, _UINT8), (_INT16, _HALF), (_INT32, _FLOAT)]
 CAST_MODES = PerChip(
-    _BOTH | dict.fromkeys(_STRICTER_ON_3510, _ANY),
+    _BOTH,
     _BOTH
-    | dict.fromkeys([*_STRICTER_ON_3510, (_HALF, _BF16), (_BF16, _HALF)], _ROUNDING)
+    | dict.fromkeys([(_HALF, _BF16), (_BF16, _HALF)], _ROUNDING)
     | dict.fromkeys([(_INT8, _INT16), (_INT8, _INT32), (_INT16, _INT32)], _EXACT)
     | dict.fromkeys([(_INT16, _UINT8), (_INT32, _UINT8)], _EXACT)
     | dict.fromkeys([(_UINT8, _UINT16), (_UINT8, _UINT32), (_INT16, _UINT32), (_UINT16, _UINT8)], _EXACT)
@@ -36,16 +37,22 @@ CAST_MODES = PerChip(
 )
 
 
-def convert(mode: str, dst: Array, src: Array) -> None:
-    """An integer result saturates, with 0 for NaN. From float to float, a value is rounded to a whole number."""
+def convert(mode: str | float, dst: Array, src: Array) -> None:
+    """An integer result saturates, with 0 for NaN. From float to float, a value is rounded to a whole number.
+
+    A mode that is a number is a scale.
+    """
     exact = src.astype(np.float64)
-    if dst.dtype.kind in "iu":
+    if not isinstance(mode, str):
+        dst[...] = exact * mode
+    elif dst.dtype.kind in "iu":
         limits = np.iinfo(dst.dtype)
         whole = np.nan_to_num(_round(mode, exact, np.rint(exact), None))
         dst[...] = np.maximum(whole, limits.min)
         dst[whole >= limits.max] = limits.max  # which float64 cannot hold, for 64 bits
     elif dst.dtype == src.dtype:
         dst[...] = _round(mode, exact, np.rint(exact), None)
+        dst[exact == 0] = 0  # -0 loses its sign
     else:
         dst[...] = _round(mode, exact, exact.astype(dst.dtype), dst.dtype)
 

@@ -17,6 +17,8 @@ class Registers:
     atomic: str = ""  # how a store combines with what GM holds
     atomic_dtype: DType | None = None  # None for that of each store
     padding: Any = None
+    deq_scale: float | None = None
+    full_fractals: set[int] = field(default_factory=set)  # those of L0C whose unit flag is up
     kept: int = 0  # by the last gather_mask
     comparison: Any = None  # a view of the bits that a compare with no dst leaves
     tpipe: Any = None

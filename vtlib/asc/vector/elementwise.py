@@ -3,8 +3,8 @@
 from typing import Annotated, Any
 
 from vtlib.asc.arguments import in_range, require_conversion
+from vtlib.asc.calls import call
 from vtlib.asc.enums import RoundMode
-from vtlib.asc.lacking import lacks_option
 from vtlib.asc.marks import U8, U16, Mask, OnlyOn, S, Static, T, Ub
 from vtlib.asc.operands import View
 from vtlib.asc.params import CopyRepeatParams, UnaryRepeatParams
@@ -16,6 +16,7 @@ from vtlib.asc.vector.lanes import (
     Repeats,
     UnaryRepeats,
     check_repeats,
+    looped,
     masked,
 )
 from vtlib.asc.vector.rows import Row, operand
@@ -27,6 +28,7 @@ from vtlib.hardware import ONLY_2201, ONLY_3510, DType
 
 _ESTIMATES = ONLY_2201
 _LIMITS_SHIFTS = ONLY_2201
+_ROUNDS_SHIFTS = ONLY_2201
 
 
 def _by_lane(
@@ -97,6 +99,7 @@ def shift_and_round(
     round_en: bool,
     is_set_mask: Static[bool] = True,
 ) -> None:
+    in_range(row.name, "round_en", range(1 + _ROUNDS_SHIFTS.on(this_core().chip)), int(round_en))
     extent = Repeats(mask, repeat_times, repeat_params, is_set_mask)
     _by_lane(row, extent, dst, src, scalar=_bit_count(src, scalar), mode=round_en)
 
@@ -111,9 +114,22 @@ def _bit_count(src: View[Any], scalar: object) -> int:
     )
 
 
+@call()
+def set_deq_scale(scale: T) -> None:
+    """The half by which a `cast` from int32 to half multiplies."""
+    this_core().registers.deq_scale = float(as_element(scale, DType.FLOAT16))
+
+
 def cast(row: Row, dst: Ub[S], src: Ub[T], round_mode: RoundMode, extent: Counted | UnaryRepeats) -> None:
     if (src.dtype, dst.dtype) == (DType.INT32, DType.FLOAT16):
-        lacks_option("int32 -> half")
+        scale = this_core().registers.deq_scale
+        if scale is None:
+            complain(
+                "uninitialized",
+                "{call} ({here}) from int32 to half multiplies by a scale that this kernel has not set. "
+                "Call {api[set_deq_scale]} first, with 1 for none.",
+            )
+        return _by_lane(row, extent, dst, src, mode=1 if scale is None else scale)
     chip = this_core().chip
     casts = CAST_MODES.on(chip)
     modes = casts.get((src.dtype, dst.dtype), ())
@@ -136,6 +152,11 @@ def fill(row: Row, dst: Ub[T], scalar: T, extent: Counted) -> None:
     _by_lane(row, extent, dst, scalar=scalar)
 
 
+def fill_in_steps(row: Row, dst: Ub[T], scalar: T, count: Count) -> None:
+    lanes = looped(count, dst.dtype.size_bytes)
+    row.issue_by_lane(Work(lanes, as_element(scalar, dst.dtype)), [dst], scalar)
+
+
 def fill_repeats(
     row: Row,
     dst: Ub[T],
@@ -148,9 +169,7 @@ def fill_repeats(
 ) -> None:
     lanes = masked(mask, repeat_times, dst.dtype.size_bytes, is_set_mask)
     steps = Steps(dst_block_stride, dst_repeat_stride)
-    row.issue(
-        Work(lanes, as_element(scalar, dst.dtype), steps=(steps,)), (operand(dst, lanes, steps),), (), scalar
-    )
+    row.issue_by_lane(Work(lanes, as_element(scalar, dst.dtype), steps=(steps,)), [dst], scalar)
 
 
 def copy(

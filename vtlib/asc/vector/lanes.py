@@ -18,7 +18,8 @@ from vtlib.hardware.sizes import MOST_REPEATS
 Count: TypeAlias = Annotated[int, InCpp("const int32_t&")]
 _MORE_THAN_UB = 2**19  # elements: a wild count is out of bounds all the same, and need not be laid out
 _SKIPS_EMPTY_CALLS = ONLY_2201
-_NUMBER_IS_ALWAYS_LANES = ONLY_2201  # even in counter mode, a call turns a number into that many bits
+# 2201's calls put their own masks and counts in the register. 3510's work them out in software, but for bits.
+CALLS_SHARE_THE_MASK = ONLY_2201
 
 
 @dataclass(slots=True)
@@ -29,13 +30,13 @@ class Counted(Group):
     is_set_mask: Static[bool] = True
 
     def lanes(self, element_bytes: int) -> Lanes:
-        if not self.is_set_mask:
-            return _from_register(1, element_bytes)
-        check_count(self.count)
-        registers = this_core().registers
-        registers.mask = ALL_LANES
-        registers.counts = False
-        return _some(Lanes.first(self.count, REPEAT_BYTES // element_bytes))
+        core = this_core()
+        if CALLS_SHARE_THE_MASK.on(core.chip):
+            if not self.is_set_mask:
+                return _under(_held_mask(), 1, element_bytes)
+            core.registers.mask = ALL_LANES
+            core.registers.counts = False
+        return first(self.count, element_bytes)
 
     def steps(self) -> Sequence[Steps]:
         return ()
@@ -77,6 +78,27 @@ def check_count(count: int) -> None:
         )
 
 
+def first(count: int, element_bytes: int) -> Lanes:
+    check_count(count)
+    return _some(Lanes.first(count, REPEAT_BYTES // element_bytes))
+
+
+def looped(count: int, element_bytes: int) -> Lanes:
+    """Of a count that 2201 turns into whole repeats and a tail, each under a mask of lanes."""
+    core = this_core()
+    lanes = first(count, element_bytes)
+    if CALLS_SHARE_THE_MASK.on(core.chip):
+        if core.registers.counts:
+            fault(
+                "unsupported",
+                "{call} ({here}) is called in counter mode. A {chip} makes it of calls with masks of lanes, which "
+                "it would then take for counts. Call {api[set_mask_norm]} first.",
+                chip=core.chip.name,
+            )
+        core.registers.mask = _bits(count % lanes.width or lanes.width, is_count=False)
+    return lanes
+
+
 def check_repeats(repeats: int, most: int = MOST_REPEATS) -> int:
     if repeats > most:
         fault(
@@ -94,10 +116,13 @@ def masked(
     core = this_core()
     registers = core.registers
     width = REPEAT_BYTES // element_bytes
-    if sets_mask:
-        is_number = not isinstance(mask, list | tuple)
-        registers.mask = _bits(mask, is_count=registers.counts and not _NUMBER_IS_ALWAYS_LANES.on(core.chip))
-        if is_number and registers.counts and registers.mask != mask:
+    is_shared = CALLS_SHARE_THE_MASK.on(core.chip)
+    bits = _bits(mask, registers.counts and not is_shared) if sets_mask else _held_mask()
+    is_number = not isinstance(mask, list | tuple)
+    if is_shared or not (is_number or registers.counts):
+        registers.mask = bits
+    if sets_mask and is_number:
+        if registers.counts and bits != mask:
             fault(
                 "unsupported",
                 "{call} ({here}) is given the mask {mask} in counter mode. A {chip} turns that into so many bits, and "
@@ -105,9 +130,9 @@ def masked(
                 "and call it with {api[is_set_mask=False]}.",
                 mask=mask,
                 chip=core.chip.name,
-                count=registers.mask % 2**32,
+                count=bits % 2**32,
             )
-        if is_number and not registers.counts and mask > width:
+        if not registers.counts and mask > width:
             complain(
                 "unsupported",
                 "{call} ({here}) has a mask of {lanes} lanes, and a repeat holds {width} of these elements (256 B). "
@@ -115,22 +140,31 @@ def masked(
                 lanes=mask,
                 width=width,
             )
-    return _from_register(repeats if registers.counts else check_repeats(repeats, most), element_bytes)
+    return _under(bits, repeats if registers.counts else check_repeats(repeats, most), element_bytes)
 
 
-def _from_register(repeats: int, element_bytes: int) -> Lanes:
+def _held_mask() -> int:
     registers = this_core().registers
-    width = REPEAT_BYTES // element_bytes
     if registers.mask is None:
+        spoilt_at = registers.set_at.get("mask")
         complain(
             "uninitialized",
-            "{call} ({here}) takes the mask that the core holds, and this kernel has set none: it is whatever the "
+            "{call} ({here}) takes the mask that the core holds, and the call at {source} has left one of its own "
+            "there. Call {api[set_vector_mask]} again after that."
+            if spoilt_at
+            else "{call} ({here}) takes the mask that the core holds, and this kernel has set none: it is whatever the "
             "kernel before left. Call {api[set_vector_mask]} or {api[init_soc_state]} first.",
+            source=spoilt_at,
         )
         registers.mask = 1 if registers.counts else ALL_LANES
-    if registers.counts:
-        return _some(Lanes.first(min(registers.mask % 2**32, _MORE_THAN_UB), width))
-    return _some(Lanes(width, repeats, registers.mask % 2**width))
+    return registers.mask
+
+
+def _under(mask: int, repeats: int, element_bytes: int) -> Lanes:
+    if this_core().registers.counts:
+        return first(min(mask % 2**32, _MORE_THAN_UB), element_bytes)
+    width = REPEAT_BYTES // element_bytes
+    return _some(Lanes(width, repeats, mask % 2**width))
 
 
 def _some(lanes: Lanes) -> Lanes:

@@ -1,34 +1,51 @@
 """The forms of the calls that move lanes about. Their operands' patterns do all the work."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
-from vtlib.asc.arguments import require_dtype
+from vtlib.asc.arguments import in_range, require_dtype
 from vtlib.asc.calls import Group, call
 from vtlib.asc.enums import GatherMaskMode, TransposeType
 from vtlib.asc.marks import U12, U32, InCpp, Mask, Static, T, U, Ub, Whole
 from vtlib.asc.operands import View
 from vtlib.asc.params import GatherMaskParams, TransposeParamsExt
-from vtlib.asc.vector.lanes import Count, Counted, masked
-from vtlib.asc.vector.overlaps import require_apart
+from vtlib.asc.vector.lanes import Count, looped, masked
+from vtlib.asc.vector.overlaps import check_overlap, require_apart
 from vtlib.asc.vector.rows import Row, operand
 from vtlib.emulator.access import Access, listed, strided
 from vtlib.emulator.memory import Array
+from vtlib.emulator.moves import SPOIL
 from vtlib.emulator.serving import fault, this_core
 from vtlib.emulator.vector.functions import Work
 from vtlib.emulator.vector.lanes import Lanes, Steps, lay_out
-from vtlib.hardware import BLOCK_BYTES, REPEAT_BYTES, DType, ceil_div
+from vtlib.hardware import BLOCK_BYTES, REPEAT_BYTES, DType, PerChip, ceil_div
+from vtlib.hardware.pipes import V
 from vtlib.messages import Message
 
 Kept: TypeAlias = Annotated[int, InCpp("uint64_t&")]  # there it is the last parameter
 _PATTERNS = ("10", "01", "1000", "0100", "0010", "0001", "1")  # gather_mask's 1 to 7, from lane 0
+_MOST_GATHERED_REPEATS = PerChip(255, 2**16)  # of the count form, which keeps their number in so many bits
+_NARROW_GATHER_REACH = PerChip(2**32, 2**16)  # in elements, of 8 or 16 bits
+_SQUARE_DTYPES = (DType.FLOAT16, DType.INT16, DType.UINT16)
+_TYPED_SQUARE_DTYPES = PerChip(_SQUARE_DTYPES[2:], _SQUARE_DTYPES[:])
 _OFFSET_UNITS = Message("Check the offsets: they are in bytes.")
 
 
 def gather(row: Row, dst: Ub[T], src: Ub[T], src_offset: Ub[np.uint32], src_base: U32, count: Count) -> None:
-    _gather(row, dst, src, src_offset, src_base, Counted(count).lanes(dst.dtype.size_bytes), None)
+    lanes = looped(count, dst.dtype.size_bytes)
+    too_many = (_MOST_GATHERED_REPEATS.on(this_core().chip) + 1) * lanes.width
+    if count >= too_many:
+        fault(
+            "unsupported",
+            "{call} ({here}) is given {count} elements. Its count of repeats wraps round to 0 at {most}, so the chip "
+            "silently leaves most of them out. Gather fewer at a time.",
+            count=count,
+            most=too_many,
+        )
+    _gather(row, dst, src, src_offset, src_base, lanes, None)
 
 
 def gather_repeats(
@@ -61,6 +78,13 @@ def _gather(
             dtype=dst.dtype,
             size=size,
         )
+    if size <= 2:
+        in_range(
+            row.name,
+            "src_offset",
+            range(_NARROW_GATHER_REACH.on(this_core().chip) * size),
+            places.max() - base,
+        )
     write = operand(dst, lanes, steps)
     read = src.access(listed(size, places), hint=_OFFSET_UNITS)
     require_apart(write, read)
@@ -90,6 +114,7 @@ def gather_by_pattern(
 
 
 def gather_by_bits(row: Row, dst: Ub[T], src0: Ub[T], src1_pattern: Ub[U], sieve: Sieve) -> Kept:
+    require_dtype("src1_pattern", src1_pattern, DType(dst.dtype.bits.name))
     width = sieve.width(dst.dtype)
     shape = (sieve.params.repeat_times, ceil_div(width, 8))
     if not all(shape):
@@ -122,33 +147,52 @@ def get_gather_mask_remain_count() -> int:
 
 
 def transpose(row: Row, dst: Ub[T], src: Ub[T]) -> None:
-    require_dtype("src", src, DType.FLOAT16, DType.INT16, DType.UINT16)
-    _transpose(row, dst, src, (1, 16, 16), in_place=True)
+    require_dtype("src", src, *_SQUARE_DTYPES)
+    _transpose(row, dst, src, (1, 16, 16), check_overlap)
 
 
 def transpose_by_type(
-    row: Row, dst: Ub[T], src: Ub[T], shared_tmp_buffer: Ub[U], params: TransposeParamsExt
+    row: Row, dst: Ub[T], src: Ub[T], shared_tmp_buffer: Ub[np.uint8], params: TransposeParamsExt
 ) -> None:
     if params.transpose_type is TransposeType.TRANSPOSE_ND2ND_B16:
+        if (params.h_size, params.w_size) != (16, 16):
+            fault(
+                "unsupported",
+                "{call} ({here}) with TRANSPOSE_ND2ND_B16 does nothing unless {api[h_size]} and {api[w_size]} are "
+                "both 16. Set them, or name another type.",
+            )
+        require_dtype("src", src, *_TYPED_SQUARE_DTYPES.on(this_core().chip))
         return transpose(row, dst, src)
     pixels = params.h_size * params.w_size
+    if pixels > 4095 or pixels % dst.dtype.block_length:
+        fault(
+            "unsupported",
+            "{call} ({here}) has images of {pixels} elements. They must be whole 32-byte blocks, and at most 4095.",
+            pixels=pixels,
+        )
     if params.transpose_type is TransposeType.TRANSPOSE_NCHW2NHWC:
         shape = (params.n_size, pixels, params.c_size)
         fractals = params.c_size + 2
     else:
         shape = (params.n_size, params.c_size, pixels)
         fractals = 2 * params.c_size + 1
-    shared_tmp_buffer.as_bytes().flat(fractals * (32 if dst.dtype.size_bytes == 1 else 16) * BLOCK_BYTES)
     if all(shape):
-        _transpose(row, dst, src, shape, in_place=False)
+        scratch = shared_tmp_buffer.flat(fractals * max(16, dst.dtype.block_length) * BLOCK_BYTES)
+        this_core().issue(SPOIL, V, None, (scratch,))
+        _transpose(row, dst, src, shape, require_apart)
 
 
-def _transpose(row: Row, dst: View[Any], src: View[Any], shape: tuple[int, int, int], in_place: bool) -> None:
+def _transpose(
+    row: Row,
+    dst: View[Any],
+    src: View[Any],
+    shape: tuple[int, int, int],
+    check: Callable[[Access, Access], None],
+) -> None:
     """`shape` is that of the result: matrices, rows and columns."""
     size = dst.dtype.size_bytes
     matrices, rows, columns = shape
     write = dst.strided(shape, (rows * columns * size, columns * size))
     read = src.access(strided(size, shape, (rows * columns * size, size, rows * size)))
-    if not in_place:
-        require_apart(write, read)
+    check(write, read)
     row.issue(Work(Lanes.first(matrices * rows * columns, REPEAT_BYTES // size)), (write,), (read,))

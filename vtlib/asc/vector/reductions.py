@@ -5,25 +5,28 @@ from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
+from vtlib.asc.arguments import in_range, require_dtype
 from vtlib.asc.calls import Group
 from vtlib.asc.enums import ReduceOrder
-from vtlib.asc.marks import Mask, Static, T, Ub, Whole
+from vtlib.asc.marks import Mask, S, Static, T, Ub, Whole
 from vtlib.asc.operands import View
 from vtlib.asc.params import BrcbRepeatParams
-from vtlib.asc.vector.lanes import Count, Counted, check_repeats, masked
+from vtlib.asc.vector.lanes import CALLS_SHARE_THE_MASK, Count, Counted, check_repeats, looped, masked
 from vtlib.asc.vector.overlaps import require_apart
 from vtlib.asc.vector.rows import Row, operand
 from vtlib.emulator.access import flat, listed, strided
 from vtlib.emulator.serving import this_core
 from vtlib.emulator.vector.functions import Work
 from vtlib.emulator.vector.lanes import Lanes, Steps
-from vtlib.hardware import BLOCK_BYTES, ONLY_2201, ONLY_3510, REPEAT_BYTES, align_up, ceil_div
+from vtlib.hardware import BLOCK_BYTES, ONLY_2201, ONLY_3510, REPEAT_BYTES, DType, align_up, ceil_div
 from vtlib.messages import Message
 
 _Stride: TypeAlias = Annotated[int, Whole("int32_t", 65535, 0)]
 _ANY_NUMBER = 2**31 - 1  # of repeats: the routine loops
 _COUNTED_SUM_USES_SCRATCH = ONLY_3510
 _EXTREMES_USE_SCRATCH = ONLY_2201
+_FILLS_EMPTY_GROUPS = ONLY_3510
+_WIDER_SUMS = {DType.INT16: DType.INT32, DType.UINT16: DType.UINT32}
 _RESULT_UNITS = Message("Check {api[dst_rep_stride]}: it counts a repeat's results, so 1 packs them.")
 _INDEX_TOO = Message("Each result comes with its index, unless the order is ORDER_ONLY_VALUE.")
 _BRCB_SIZE = Message("Each repeat of {api[brcb]} reads 8 elements and writes 8 blocks.")
@@ -51,7 +54,7 @@ def extreme(
     row: Row, dst: Ub[T], src: Ub[T], shared_tmp_buffer: Ub[T], count: Count, cal_index: bool = False
 ) -> None:
     scratch = shared_tmp_buffer if _EXTREMES_USE_SCRATCH.on(this_core().chip) else None
-    _fold_all(row, dst, src, scratch, Counted(count).lanes(src.dtype.size_bytes), None, 2, cal_index)
+    _fold_all(row, dst, src, scratch, looped(count, src.dtype.size_bytes), None, 2, cal_index)
 
 
 def extreme_of_repeats(
@@ -80,7 +83,11 @@ def _fold_all(
     has_index: bool = False,
 ) -> None:
     """Each repeat leaves `each` elements in the scratch: an extreme comes with its index, wanted or not."""
-    writes = [dst.flat(1 + has_index, dst.dtype.size_bytes)]
+    core = this_core()
+    size = dst.dtype.size_bytes
+    writes = [dst.flat(1 + has_index, (1 + has_index) * size)]
+    if has_index:  # an index has only the bits of an element
+        in_range(row.name, "count", range(256**size + 1), lanes.total or lanes.repeats * lanes.width)
     if scratch is not None:
         length = lanes.repeats * each
         if has_index:  # each round keeps its results, since the index is traced back through them
@@ -93,6 +100,9 @@ def _fold_all(
             each=each,
         )
         writes.insert(0, scratch.flat(length, hint=hint))
+        if CALLS_SHARE_THE_MASK.on(core.chip):  # each round sets its own
+            core.registers.mask = None
+            core.registers.set_at["mask"] = core.source
     row.issue(
         Work(lanes, mode="VALUE_INDEX" if has_index else None), tuple(writes), (operand(src, lanes, steps),)
     )
@@ -116,8 +126,9 @@ class OrderedStrides(Group):
 
 
 def sum_of_each_repeat(
-    row: Row, dst: Ub[T], src: Ub[T], mask: Mask, repeat_time: Count, strides: Strides
+    row: Row, dst: Ub[S], src: Ub[T], mask: Mask, repeat_time: Count, strides: Strides
 ) -> None:
+    require_dtype("dst", dst, _WIDER_SUMS.get(src.dtype, src.dtype))
     _fold_repeats(
         row, dst, src, masked(mask, repeat_time, src.dtype.size_bytes, strides.is_set_mask), strides, None
     )
@@ -165,9 +176,10 @@ def _fold_repeats(
 def _fold_groups(
     row: Row, dst: View[Any], src: View[Any], lanes: Lanes, strides: Strides, groups: int
 ) -> None:
-    """A repeat gives a result for each of its groups that has a lane in the mask."""
+    """A repeat gives a result for each of its groups that has a lane in the mask, or else for them all."""
     size = dst.dtype.size_bytes
-    used = lanes.spread(lanes.keep(np.array(True)), False).reshape(lanes.repeats, groups, -1).any(axis=2)
+    fills = lanes.total is None and _FILLS_EMPTY_GROUPS.on(this_core().chip)
+    used = lanes.spread(lanes.keep(np.array(True)), fills).reshape(lanes.repeats, groups, -1).any(axis=2)
     offsets = (
         np.add.outer(np.arange(lanes.repeats) * strides.dst_rep_stride * groups, np.arange(groups)) * size
     )
@@ -176,7 +188,8 @@ def _fold_groups(
     )
     write = dst.access(pattern, min(groups * size, BLOCK_BYTES), hint=_RESULT_UNITS)
     steps = Steps(strides.src_blk_stride, strides.src_rep_stride)
-    row.issue(Work(lanes, steps=(None, steps)), (write,), (operand(src, lanes, steps),))
+    work = Work(lanes, mode="FILLED" if fills else None, steps=(None, steps))
+    row.issue(work, (write,), (operand(src, lanes, steps),))
 
 
 def brcb(row: Row, dst: Ub[T], src0: Ub[T], repeat_times: int, repeat_params: BrcbRepeatParams) -> None:

@@ -1,26 +1,27 @@
 """A row of the table of vector calls: what it computes, and how it is issued."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from vtlib.asc.calls import CALLS, Call
+from vtlib.asc.calls import CALLS, Call, Leaves
 from vtlib.asc.operands import View
 from vtlib.asc.parameters import NO_DEFAULT
 from vtlib.asc.scalars import note_scalar
 from vtlib.asc.vector.overlaps import check_overlap, check_strided_overlap
 from vtlib.emulator.access import Access
 from vtlib.emulator.instruction import Operation
-from vtlib.emulator.serving import this_core
+from vtlib.emulator.serving import complain, this_core
 from vtlib.emulator.vector.cost import Pace, vector_ns
 from vtlib.emulator.vector.functions import Function, Work, spread_each
 from vtlib.emulator.vector.lanes import Lanes, Steps, lay_out
-from vtlib.hardware import DType, PerChip
+from vtlib.hardware import ONLY_3510, REPEAT_BYTES, DType, PerChip
 from vtlib.hardware.pipes import V
 from vtlib.messages import Message
 
+_HAS_COUNTED_SIZES = ONLY_3510  # 2201 lacks those dtypes altogether
 _STRIDE_UNITS = Message("Check the strides: they count 32-byte blocks, from start to start.")
 
 
@@ -39,7 +40,9 @@ class Row:
     accumulates: bool = False  # dst may be src1 too, with a repeat stride of 0
     leaves_gaps: bool = False
     is_fill: bool = False
-    leaves: Mapping[str, object] = field(default_factory=dict)
+    leaves: Leaves = field(default_factory=dict)
+    counted_sizes: tuple[int, ...] = (1, 8)  # of the elements that only its count form takes
+    mode: PerChip[Any] | None = None  # for its function
     cpp: str = ""
 
     def __post_init__(self) -> None:
@@ -70,12 +73,20 @@ class Row:
         return entry
 
     def issue(
-        self, work: Work, writes: tuple[Access, ...], reads: tuple[Access, ...], scalar: object = None
+        self,
+        work: Work,
+        writes: tuple[Access, ...],
+        reads: tuple[Access, ...],
+        scalar: object = None,
+        op: Operation | None = None,
     ) -> None:
         """`scalar` is the number as it was given, which may have been read from unwritten bytes."""
-        if work.steps and work.lanes.repeats > 1:
-            self._check_strided(work, writes[-1], reads)
-        note_scalar(this_core().issue(self.op, V, work, writes, reads), scalar)
+        core = this_core()
+        if work.steps or work.lanes.total is None:
+            self._check_repeats(work, writes[-1], reads)
+        if self.mode:
+            work.mode = self.mode.on(core.chip)
+        note_scalar(core.issue(op or self.op, V, work, writes, reads), scalar)
 
     def issue_by_lane(self, work: Work, tensors: Sequence[View[Any]], scalar: object = None) -> None:
         """Each tensor has an element for each lane. The first is the result."""
@@ -84,24 +95,40 @@ class Row:
         if self.reads_dst:
             reads.append(dst)
             work.steps += work.steps[:1]
-        op = self.op
+        op = None
         if work.steps:
-            self._check_strided(work, dst, reads)
             feeds = any(read.meets(dst) and read.pattern is not dst.pattern for read in reads)
             if len(dst.shape) > 1 and (feeds or dst.pattern.overlaps_itself):
                 op = self.stepwise_op
         else:
             for read in reads:
                 check_overlap(dst, read)
-        note_scalar(this_core().issue(op, V, work, (dst,), tuple(reads)), scalar)
+        self.issue(work, (dst,), tuple(reads), scalar, op)
 
-    def _check_strided(self, work: Work, dst: Access, reads: Sequence[Access]) -> None:
+    def _check_repeats(self, work: Work, dst: Access, reads: Sequence[Access]) -> None:
+        size = REPEAT_BYTES // work.lanes.width
+        if size in self.counted_sizes and _HAS_COUNTED_SIZES.on(this_core().chip):
+            complain(
+                "unsupported",
+                "{call} ({here}) takes elements of {size} B only with a count, and not with a mask and repeats.",
+                size=size,
+            )
+        if not work.steps:
+            return
+        dst_steps = work.steps[0]
+        if dst_steps and not dst_steps.block and work.lanes.mask >> dst.dtype.block_length:
+            complain(
+                "unsupported",
+                "{call} ({here}) has a block stride of 0 for {name}, so all the blocks of a repeat go to one place, "
+                "and the result is undefined. Only a source may stand still; 1 is for blocks that touch.",
+                name=dst.name,
+            )
         for place, read in enumerate(reads, 1):
             if read.meets(dst):
-                is_running_total = (self.accumulates and place == 2) or (
+                is_running_total = (self.accumulates and place == 2 and dst.dtype is not DType.INT16) or (
                     self.reads_dst and place == len(reads)
                 )
-                stands_still = any(steps and not steps.repeat for steps in (work.steps[0], work.steps[place]))
+                stands_still = any(steps and not steps.repeat for steps in (dst_steps, work.steps[place]))
                 check_strided_overlap(
                     dst, read, work.lanes.repeats, may_feed=is_running_total and stands_still
                 )

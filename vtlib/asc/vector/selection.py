@@ -11,22 +11,31 @@ from vtlib.asc.marks import Mask, Static, T, U, Ub
 from vtlib.asc.operands import View, new_buffer
 from vtlib.asc.params import BinaryRepeatParams
 from vtlib.asc.scalars import as_element
-from vtlib.asc.vector.lanes import BinaryRepeats, Counted, Repeats, UnaryRepeats
+from vtlib.asc.vector.lanes import (
+    CALLS_SHARE_THE_MASK,
+    BinaryRepeats,
+    Counted,
+    Repeats,
+    UnaryRepeats,
+    check_repeats,
+    first,
+)
+from vtlib.asc.vector.overlaps import check_overlap
 from vtlib.asc.vector.rows import Row, operand
 from vtlib.emulator.access import Access, flat
 from vtlib.emulator.findings import Region
 from vtlib.emulator.memory import Declaration
-from vtlib.emulator.moves import UB_COPY
+from vtlib.emulator.moves import SPOIL, UB_COPY
 from vtlib.emulator.serving import complain, fault, this_core
 from vtlib.emulator.vector.functions import Work
 from vtlib.emulator.vector.lanes import Lanes
-from vtlib.hardware import BLOCK_BYTES, ONLY_2201, DType, ceil_div
+from vtlib.hardware import BLOCK_BYTES, ONLY_2201, REPEAT_BYTES, DType, ceil_div
 from vtlib.hardware.pipes import V
 from vtlib.hardware.sizes import UB_SCRATCH_START
 
 _REGISTER_BYTES = 16
 _INTEGERS_ONLY_EQUAL = ONLY_2201
-_COMPARISON_IGNORES_MASK = ONLY_2201  # where its result goes to a tensor
+_COMPARISON_IGNORES_MASK = ONLY_2201  # where its result goes to a tensor: it neither reads nor sets it
 _SELECT_USES_RESERVED_UB = ONLY_2201
 
 
@@ -71,6 +80,7 @@ def compare_into_register(
     repeat_params: BinaryRepeatParams,
     is_set_mask: Static[bool] = True,
 ) -> None:
+    require_dtype("src0", src0, DType.FLOAT16, DType.FLOAT32)
     _compare(row, _register(), [src0, src1], cmp_mode, Repeats(mask, 1, repeat_params, is_set_mask))
 
 
@@ -97,7 +107,12 @@ def _compare(
             "a {chip} compares int32 ({here}) only with EQ. Convert to float with {api[asc.cast]}.",
             chip=chip.name,
         )
-    lanes = extent.lanes(dtype.size_bytes)
+    if dst is this_core().registers.comparison or not _COMPARISON_IGNORES_MASK.on(chip):
+        lanes = extent.lanes(dtype.size_bytes)
+    elif isinstance(extent, Counted):
+        lanes = first(extent.count, dtype.size_bytes)
+    else:
+        lanes = first(check_repeats(extent.repeat_times) * REPEAT_BYTES // dtype.size_bytes, dtype.size_bytes)
     if lanes.total and (left := lanes.total % lanes.width):
         complain(
             "unsupported",
@@ -108,8 +123,6 @@ def _compare(
             left=left,
         )
         lanes = Lanes.first(lanes.total - left, lanes.width)
-    elif _COMPARISON_IGNORES_MASK.on(chip) and dst is not _register():
-        lanes = lanes._replace(mask=(1 << lanes.width) - 1)
     if not lanes.repeats:
         return
     steps = extent.steps()[1:]
@@ -190,16 +203,27 @@ def _select(
             "two modes.",
         )
     require_dtype("sel_mask", bits, DType.UINT8, DType.UINT16, DType.UINT32, DType.UINT64)
+    core = this_core()
     dtype = tensors[0].dtype
+    if bits is not core.registers.comparison and CALLS_SHARE_THE_MASK.on(core.chip):
+        extent.is_set_mask = True  # it is ignored
+        if (
+            core.registers.comparison and mode is SelMode.VSEL_CMPMASK_SPR
+        ):  # the call goes through that register
+            _copy_bits(_register(), bits)
+        elif core.registers.comparison:
+            core.issue(SPOIL, V, None, (_register().flat(_REGISTER_BYTES, _REGISTER_BYTES),))
     lanes = extent.lanes(dtype.size_bytes)
     steps = extent.steps()[: len(tensors)]
 
     dst, *sources = (operand(tensor, lanes, step) for tensor, step in zip_longest(tensors, steps))
+    for source in () if steps else sources:
+        check_overlap(dst, source)
     bit_count = lanes.total or (lanes.repeats - 1) * lanes.width + lanes.mask.bit_length()
     scratch: tuple[Access, ...] = ()
     if mode is SelMode.VSEL_CMPMASK_SPR:  # every repeat uses the same bits
         bit_count = min(bit_count, lanes.width)
-    elif _SELECT_USES_RESERVED_UB.on(this_core().chip):
+    elif _SELECT_USES_RESERVED_UB.on(core.chip):
         scratch = _spoilt_in_reserved_ub()
     reads = (bits.as_bytes().flat(ceil_div(bit_count, 8)), *sources)
 

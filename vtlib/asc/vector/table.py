@@ -11,7 +11,7 @@ from vtlib.emulator.registers import ALL_LANES
 from vtlib.emulator.vector import functions as f
 from vtlib.emulator.vector.cost import Pace
 from vtlib.emulator.vector.functions import each, narrowing, precisely, product_added, relu
-from vtlib.hardware import DType, PerChip
+from vtlib.hardware import ONLY_3510, DType, PerChip
 
 _HALF, _BF16, _FLOAT, _INT8, _UINT8, _INT16, _INT32, _UINT16, _UINT32, _INT64, _UINT64 = ALL = tuple(DType)
 FLOATS = (_HALF, _FLOAT)
@@ -24,14 +24,15 @@ COMMON = (*FLOATS, _INT16, _INT32)
 MOVABLE = (*FLOATS, _BF16, *INTEGERS)
 _SCALAR_3510 = (_BF16, *BYTES, *LONGS)
 _WIDENS = [(_HALF, _FLOAT)]
-_NARROWS = [(_FLOAT, _HALF), (_HALF, _INT8), (_INT16, _INT8)]
+_FROM_INT64 = [(_INT64, _FLOAT), (_INT64, _INT32)]
+_NARROWS = [(_FLOAT, _HALF), (_HALF, _INT8), (_INT16, _INT8), *_FROM_INT64]
+_FLUSHES = ONLY_3510
 _REDUCES = {"sum": np.add, "max": np.maximum, "min": np.minimum}
 
 BINARY = [elementwise.binary]
 CONVERTING = [elementwise.converting]
 WITH_SCALAR = [elementwise.with_scalar]
 UNARY = [elementwise.unary]
-FILL = [elementwise.fill, elementwise.fill_repeats]
 SELECT = [
     selection.select,
     selection.select_scalar,
@@ -56,16 +57,16 @@ ROWS = (
     Row("add", BINARY, "src0 + src1", each(np.add), COMMON, (*_SCALAR_3510, *UNSIGNED), accumulates=True),
     Row("sub", BINARY, "src0 - src1", each(np.subtract), COMMON, (*_SCALAR_3510, *UNSIGNED), accumulates=True),
     Row("mul", BINARY, "src0 * src1", each(np.multiply), COMMON, (_BF16, *LONGS, *UNSIGNED), accumulates=True),
-    Row("div", BINARY, "src0 / src1", each(f.divided), FLOATS, (*INTEGERS, *LONGS), _SLOW),
+    Row("div", BINARY, "src0 / src1", f.flushing(each(f.divided)), FLOATS, (*INTEGERS, *LONGS), _SLOW, mode=_FLUSHES),
     Row("max", BINARY, "max(src0, src1)", each(np.maximum), COMMON, (*_SCALAR_3510, *UNSIGNED), accumulates=True),
     Row("min", BINARY, "min(src0, src1)", each(np.minimum), COMMON, (*_SCALAR_3510, *UNSIGNED), accumulates=True),
     Row("bitwise_and", BINARY, "src0 and src1, by bit", each(np.bitwise_and), WORDS, (_INT32, _UINT32, *BYTES, *LONGS), cpp="And"),
     Row("bitwise_or", BINARY, "src0 or src1, by bit", each(np.bitwise_or), WORDS, (_INT32, _UINT32, *BYTES, *LONGS), cpp="Or"),
     Row("add_relu", BINARY, "relu(src0 + src1)", each(lambda a, b: relu(a + b)), (*FLOATS, _INT16), LONGS, accumulates=True),
     Row("sub_relu", BINARY, "relu(src0 - src1)", each(lambda a, b: relu(a - b)), (*FLOATS, _INT16), LONGS, accumulates=True),
-    Row("add_relu_cast", CONVERTING, "relu(src0 + src1), narrowed", narrowing(lambda a, b: relu(a + b)), (*FLOATS, _INT16), converts=_NARROWS),
-    Row("sub_relu_cast", CONVERTING, "relu(src0 - src1), narrowed", narrowing(lambda a, b: relu(a - b)), (*FLOATS, _INT16), converts=_NARROWS),
-    Row("mul_cast", CONVERTING, "src0 * src1, narrowed", narrowing(np.multiply), (_HALF,), converts=((_HALF, _INT8), (_HALF, _UINT8))),
+    Row("add_relu_cast", CONVERTING, "relu(src0 + src1), narrowed", narrowing(lambda a, b: relu(a + b)), (*FLOATS, _INT16), (_INT64,), converts=_NARROWS),
+    Row("sub_relu_cast", CONVERTING, "relu(src0 - src1), narrowed", narrowing(lambda a, b: relu(a - b)), (*FLOATS, _INT16), (_INT64,), converts=_NARROWS),
+    Row("mul_cast", CONVERTING, "src0 * src1, narrowed", narrowing(np.multiply), (_HALF,), (_INT64,), converts=((_HALF, _INT8), (_HALF, _UINT8), *_FROM_INT64)),
     Row("mul_add_dst", CONVERTING, "src0 * src1 + dst", each(product_added), FLOATS, LONGS, _pace((2, 2)), converts=_WIDENS, reads_dst=True),
     Row("fused_mul_add", BINARY, "src0 * dst + src1", each(lambda a, b, dst: a * dst + b), FLOATS, (_BF16, *LONGS), reads_dst=True),
     Row("fused_mul_add_relu", BINARY, "relu(src0 * dst + src1)", each(lambda a, b, dst: relu(a * dst + b)), FLOATS, LONGS, reads_dst=True, cpp="MulAddRelu FusedMulAddRelu"),
@@ -79,16 +80,16 @@ ROWS = (
     Row("shift_right", [elementwise.shift_and_round, elementwise.shift], "src >> scalar", f.shift_right, INTEGERS, (*BYTES, *LONGS)),
     Row("abs", UNARY, "abs(src)", each(np.abs), FLOATS, (_INT8, _INT16, _INT32, _INT64)),
     Row("relu", UNARY, "max(src, 0)", each(relu), (*FLOATS, _INT32), (_INT64,)),
-    Row("bitwise_not", UNARY, "not src, by bit", each(np.invert), WORDS, (_INT32, _UINT32, *BYTES, *LONGS), cpp="Not"),
-    Row("exp", UNARY, "e ** src", precisely(np.exp), FLOATS, pace=_SLOW),
-    Row("ln", UNARY, "ln(src)", precisely(np.log), FLOATS, pace=_SLOW),
-    Row("sqrt", UNARY, "sqrt(src)", precisely(np.sqrt), FLOATS, pace=_SLOW),
-    Row("rsqrt", [elementwise.estimating], "1 / sqrt(src)", precisely(lambda x: 1 / np.sqrt(x)), FLOATS, pace=_ESTIMATE),
-    Row("reciprocal", [elementwise.estimating], "1 / src", precisely(np.reciprocal), FLOATS, pace=_ESTIMATE),
-    Row("cast", [elementwise.cast], "src in dst's dtype", lambda work, dst, src: convert(work.mode, dst, src), ALL),
-    Row("duplicate", FILL, "scalar", each(np.asarray), MOVABLE, (*BYTES, *LONGS), is_fill=True),
-    Row("create_vec_index", FILL, "scalar, scalar + 1, ...", f.ramp, COMMON, (_INT8, _INT64), is_fill=True),
-    Row("copy", [elementwise.copy, elementwise.copy_repeats], "src", f.move, MOVABLE, (*BYTES, *LONGS), spread=f.move),
+    Row("bitwise_not", UNARY, "not src, by bit", each(f.inverted), WORDS, (*FLOATS, _INT32, _UINT32, *BYTES, *LONGS), cpp="Not"),
+    Row("exp", UNARY, "e ** src", precisely(np.exp), FLOATS, pace=_SLOW, mode=_FLUSHES),
+    Row("ln", UNARY, "ln(src)", precisely(np.log), FLOATS, pace=_SLOW, mode=_FLUSHES),
+    Row("sqrt", UNARY, "sqrt(src)", precisely(np.sqrt), FLOATS, pace=_SLOW, mode=_FLUSHES),
+    Row("rsqrt", [elementwise.estimating], "1 / sqrt(src)", precisely(lambda x: 1 / np.sqrt(x)), FLOATS, pace=_ESTIMATE, mode=_FLUSHES),
+    Row("reciprocal", [elementwise.estimating], "1 / src", precisely(np.reciprocal), FLOATS, LONGS, _ESTIMATE, mode=_FLUSHES),
+    Row("cast", [elementwise.cast], "src in dst's dtype", lambda work, dst, src: convert(work.mode, dst, src), ALL, counted_sizes=()),
+    Row("duplicate", [elementwise.fill, elementwise.fill_repeats], "scalar", each(np.asarray), MOVABLE, (*BYTES, *LONGS), is_fill=True),
+    Row("create_vec_index", [elementwise.fill_in_steps, elementwise.fill_repeats], "scalar, scalar + 1, ...", f.ramp, COMMON, (_INT8, _INT64), is_fill=True, leaves=PerChip({"mask": None}, {})),
+    Row("copy", [elementwise.copy, elementwise.copy_repeats], "src", f.move, MOVABLE, (*BYTES, *LONGS), spread=f.move, counted_sizes=()),
     Row("compare", [selection.compare, selection.compare_into_register], "a bit for each lane of src0 against src1", f.compare, (*FLOATS, _INT32), (_BF16, *WORDS, _UINT32, *BYTES, *LONGS), spread=f.spread_compare),
     Row("compare_scalar", [selection.compare_scalar], "the same against a number", f.compare, (*FLOATS, _INT32), (_BF16, *WORDS, _UINT32, *BYTES, *LONGS), spread=f.spread_compare, cpp="Compares CompareScalar"),
     Row("select", SELECT, "src0 where sel_mask has a 1, else src1", f.select, FLOATS, (_BF16, *INTEGERS, *BYTES, *LONGS), spread=f.spread_select, leaves_gaps=True),
@@ -99,9 +100,9 @@ ROWS = (
     *(Row(f"block_reduce_{name}", [reductions.of_each_block], f"the {name} of each block", f.reduce_groups(ufunc, f.per_block), FLOATS, (), _pace((7, 1)), f.spread_groups(f.per_block))
       for name, ufunc in _REDUCES.items()),
     Row("pair_reduce_sum", [reductions.of_each_pair], "the sum of each pair", f.reduce_groups(np.add, f.per_pair), FLOATS, spread=f.spread_groups(f.per_pair)),
-    Row("brcb", [reductions.brcb], "a whole block for each element of src0", f.move, MOVABLE, (*BYTES, *LONGS), leaves={"mask": ALL_LANES}, spread=f.move),
-    Row("gather", [rearranging.gather, rearranging.gather_repeats], "src at the byte offsets in src_offset", f.move, MOVABLE, (*BYTES, *LONGS), _pace((128 / 5, 64 / 5), (2, 2)), spread=f.move),
-    Row("gather_mask", [rearranging.gather_by_pattern, rearranging.gather_by_bits], "the lanes of src0 that a pattern keeps, packed", f.move, MOVABLE, BYTES, _pace((2, 2), (2, 2)), spread=f.move),
+    Row("brcb", [reductions.brcb], "a whole block for each element of src0", f.move, MOVABLE, (*BYTES, *LONGS), leaves=PerChip({"mask": ALL_LANES}, {}), spread=f.move, counted_sizes=()),
+    Row("gather", [rearranging.gather, rearranging.gather_repeats], "src at the byte offsets in src_offset", f.move, MOVABLE, (*BYTES, *LONGS), _pace((128 / 5, 64 / 5), (2, 2)), spread=f.move, counted_sizes=(1,)),
+    Row("gather_mask", [rearranging.gather_by_pattern, rearranging.gather_by_bits], "the lanes of src0 that a pattern keeps, packed", f.move, MOVABLE, BYTES, _pace((2, 2), (2, 2)), spread=f.move, leaves={"mask": None, "counts": False}),
     Row("transpose", [rearranging.transpose, rearranging.transpose_by_type], "a 16 x 16 matrix transposed, or NCHW to and from NHWC", f.move, (*FLOATS, *INTEGERS, *BYTES), (_BF16,), spread=f.move),
 )
 # fmt: on

@@ -12,6 +12,10 @@ _LEFT_ON = {  # by register
         "atomics, turned on at {source}, are still on when the kernel ends, and would change the next kernel's "
         "stores. Call {api[set_atomic_none]} after the last atomic store."
     ),
+    "full_fractals": N_(
+        "unit flags that were raised at {source} are still up when the kernel ends, and would hold the next "
+        "kernel's {api[mmad]}. Store all of that result, with {api[unit_flag]} 3 for each part's last store."
+    ),
     "counts": N_(
         "counter mode, turned on at {source}, is still on when the kernel ends, and would change the next "
         "kernel's masks. Call {api[set_mask_norm]} after the last call that needs it."

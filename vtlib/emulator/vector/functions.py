@@ -34,7 +34,7 @@ class Work:
 
     lanes: Lanes
     scalar: Any = None
-    mode: Any = None  # a rounding, a comparison, an order of results, or a transposition
+    mode: Any = None  # a rounding, a comparison, an order of results, or whatever else its function asks
     steps: tuple[Steps | None, ...] = ()  # of its result, then its sources; none for a plain count
     chosen: Array | None = None  # where a select took its first source, once it has run
 
@@ -48,9 +48,23 @@ def each(function: Callable[..., Array]) -> Function:
     return apply
 
 
+def flushing(function: Function) -> Function:
+    """With a mode, a subnormal float is 0, whether it is an operand or the result."""
+
+    def apply(work: Work, dst: Array, *sources: Array) -> None:
+        if work.mode and dst.dtype.kind == "f":
+            least = np.finfo(dst.dtype).smallest_normal
+            function(work, dst, *(source * (abs(source) >= least) for source in sources))
+            dst *= abs(dst) >= least
+        else:
+            function(work, dst, *sources)
+
+    return apply
+
+
 def precisely(function: Callable[[Array], Array]) -> Function:
     """Computed in float64 and rounded once, so that results do not depend on the host's maths library."""
-    return each(lambda src: function(src.astype(np.float64)))
+    return flushing(each(lambda src: function(src.astype(np.float64))))
 
 
 def narrowing(function: Callable[..., Array]) -> Function:
@@ -59,6 +73,10 @@ def narrowing(function: Callable[..., Array]) -> Function:
 
 def relu(values: Array) -> Array:
     return np.asarray(np.maximum(values, values.dtype.type(0)))
+
+
+def inverted(values: Array) -> Array:
+    return np.asarray(~values.view(f"u{values.itemsize}")).view(values.dtype)
 
 
 def divided(a: Array, b: Array) -> Array:
@@ -137,7 +155,7 @@ def _fold(ufunc: np.ufunc, work: Work, src: Array, group: int) -> tuple[Array, A
         paired = level.shape[1] // 2 * 2
         level = np.hstack([ufunc(level[:, :paired:2], level[:, 1::2]), level[:, paired:]])
     takes_part = work.lanes.spread(np.ones(src.shape, bool), False).reshape(-1, group)
-    used = takes_part.any(axis=1)
+    used = takes_part.any(axis=1) | (work.mode == "FILLED")
     index = (takes_part & ((groups == level) | (groups != groups))).argmax(axis=1)
     return level[used, 0], index[used]
 
@@ -163,8 +181,10 @@ def per_pair(width: int) -> int:
 
 
 def reduce_groups(ufunc: np.ufunc, group: Grouping) -> Function:
-    """A result for each repeat, block or pair that has a lane in the mask."""
-    return lambda work, dst, src: _report(work, dst, *_fold(ufunc, work, src, group(work.lanes.width)))
+    """A result for each repeat, block or pair that has a lane in the mask; in the mode FILLED, for every one."""
+    return lambda work, dst, src: _report(
+        work, dst, *_fold(ufunc, work, src.astype(dst.dtype), group(work.lanes.width))
+    )
 
 
 def spread_groups(group: Grouping) -> Function:
