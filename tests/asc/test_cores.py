@@ -148,7 +148,7 @@ def mixed(skipped=None, tiles=1):
             to_l0b(b2, b1, 16, 0, 16, 16, 0, 2201)
             asc.data_copy(bias2, bias1, 16)
             sync(E.MTE1_M)
-            asc.mmad(c2, a2, b2, bias2, asc.MmadParams(16, 16, 16))
+            asc.mmad(c2, a2, b2, bias2, asc.MmadParams(16, 16, 16, cmatrix_init_val=False))
             sync(E.M_FIX)
             to_gm(c_gm[256 * asc.get_block_idx() :], c2, 16, 16, 16)
             for _ in range(tiles * (skipped != "set")):

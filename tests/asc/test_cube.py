@@ -208,3 +208,93 @@ def test_a_cube_kernel_runs_on_the_cube_cores():
     run = launch(from_l0(16, 16, 16), *[whole_numbers(16, 16)] * 2, zeros(256))
     assert run.timing.chip_cores == vtlib.chip().cube_cores
     assert all(run.busy_us[pipe] > 0 for pipe in ("MTE2", "MTE1", "M", "FIX"))
+
+
+def one_product(c_gm, steps):
+    """Each step is an mmad of 32 columns, or a fixpipe of 16 from some column; with its unit flag."""
+    a = local(P.A2, 256)
+    b = local(P.B2, 512)
+    c = local(P.CO1, 512, asc.float32)
+    for tensor in a, b:
+        asc.init_const_value(tensor, asc.InitConstValueParams(1, tensor.get_size() // 256, 0, 1))
+    barrier()
+    for index, (column, flag) in enumerate(steps):
+        if column is None:
+            asc.mmad(c, a, b, asc.MmadParams(16, 32, 16, flag, cmatrix_init_val=index == 0))
+            asc.pipe_barrier(asc.PipeID.PIPE_M)
+        else:
+            asc.fixpipe(c_gm[column:], c[16 * column :], asc.FixpipeParamsV220(16, 16, 16, 32, unit_flag=flag))
+            asc.pipe_barrier(asc.PipeID.PIPE_FIX)
+
+
+@pytest.mark.parametrize(
+    ("steps", "kinds"),
+    [
+        ([(None, 2), (None, 3), (0, 3), (16, 3)], []),
+        ([(None, 3), (0, 2), (0, 3), (16, 3), (None, 3), (0, 3), (16, 3)], []),
+        ([(None, 2), (None, 2), (0, 3)], ["deadlock"]),
+        ([(None, 0), (0, 3)], ["deadlock"]),
+        ([(None, 3), (None, 3)], ["deadlock"]),
+        ([(None, 3), (0, 3), (0, 3)], ["deadlock"]),
+        ([(None, 3), (0, 3)], ["left-on"]),
+        ([(None, 3), (0, 3), (16, 2)], ["left-on"]),
+    ],
+)
+def test_unit_flags_take_turns(steps, kinds):
+    assert alarms(launch(lambda c_gm: one_product(c_gm, steps), zeros(512))) == kinds
+
+
+@pytest.mark.parametrize(
+    ("options", "has_bias", "expected", "kinds"),
+    [
+        ({"cmatrix_init_val": False}, True, 16 + 5, []),
+        ({}, True, 16, ["lost-write"]),
+        ({"is_bias": True}, False, 16 + 16, []),
+    ],
+)
+def test_what_a_product_starts_from(options, has_bias, expected, kinds):
+    def body(c_gm):
+        a, b, c = local(P.A2, 256), local(P.B2, 256), local(P.CO1, 256, asc.float32)
+        row = local(P.C1, 256)
+        bias = local(P.C2, 16, asc.float32)
+        for tensor, value in (a, 1), (b, 1), (row, 5):
+            asc.init_const_value(tensor, asc.InitConstValueParams(1, 1, 0, value))
+        barrier()
+        if has_bias:
+            asc.data_copy(bias, row, 16)
+        else:
+            asc.mmad(c, a, b, asc.MmadParams(16, 16, 16))
+        barrier()
+        asc.mmad(c, a, b, *[bias][:has_bias], asc.MmadParams(16, 16, 16, **options))
+        barrier()
+        asc.fixpipe(c_gm, c, asc.FixpipeParamsV220(16, 16, 16, 16))
+
+    c = zeros(256)
+    assert alarms(launch(body, c)) == kinds
+    assert set(c) == {expected}
+
+
+@pytest.mark.parametrize(
+    ("chip", "m", "k", "stored", "option"),
+    [("910B1", 32, 8, (32, 16), "k_direction_align"), ("950PR", 1, 16, (16, 16), "disable_gemv")],
+)
+@pytest.mark.parametrize("is_on", [True, False])
+def test_options_that_change_how_a_is_read(chip, m, k, stored, option, is_on):
+    def body(a_gm, b_gm, c_gm):
+        c = local(P.CO1, 512, asc.float32)
+        tiles = [local(place, 512, asc.float32) for place in (P.A2, P.B2)]
+        for index, (tile, source) in enumerate(zip(tiles, (a_gm, b_gm), strict=True)):
+            staged = local(P.A1, 512, asc.float32, 2048 * index)
+            asc.data_copy(staged, source, source.get_size())
+            barrier()
+            asc.load_data(tile, staged, asc.LoadData2DParams(0, source.get_size() // 128, 1))
+        barrier()
+        asc.mmad(c, *tiles, asc.MmadParams(m, 16, k, **{option: is_on}))
+        barrier()
+        asc.fixpipe(c_gm, c, asc.FixpipeParamsV220(16, m, stored[0], 16))
+
+    a = whole_numbers(*stored, "float32")
+    b = whole_numbers(k, 16, "float32", seed=1)
+    c = zeros((m, 16))
+    assert not alarms(launch(body, laid_out(a, "ZZ"), laid_out(b, "ZN"), c, chip=chip))
+    assert np.array_equal(c, a[:m, :k] @ b) is is_on

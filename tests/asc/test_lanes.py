@@ -294,8 +294,8 @@ NHWC = asc.TransposeParamsExt(2, 4, 4, 8, asc.TransposeType.TRANSPOSE_NCHW2NHWC)
         (lambda z, x: asc.gather_mask(z, x, 2, False, 0, asc.GatherMaskParams(1, 4, 8, 0)), (X,), X[1::2]),
         (asc.transpose, (H,), H.reshape(16, 16).T),
         (
-            lambda z, x, t: asc.transpose(z, x, t, NHWC),
-            (X, zeros(3072, "uint8")),
+            lambda z, x: asc.transpose(z, x, ub(4096, 3072, asc.uint8), NHWC),
+            (X,),
             X.reshape(2, 4, 32).swapaxes(1, 2),
         ),
         (lambda z, x: asc.copy(z, x, 64, 4, asc.CopyRepeatParams(1, 1, 8, 0)), (X,), np.tile(X[:64], 4)),

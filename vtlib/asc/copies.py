@@ -221,11 +221,9 @@ def _load_padded(
         )
     core = this_core()
     size = dst.dtype.size_bytes
-    left = in_range(
-        type(sides).__name__, "left_padding", range(dst.dtype.block_length + 1), sides.left_padding
-    )
-    right = in_range(
-        type(sides).__name__, "right_padding", range(dst.dtype.block_length + 1), sides.right_padding
+    left, right = (
+        in_range(type(sides).__name__, side, range(dst.dtype.block_length + 1), getattr(sides, side))
+        for side in ("left_padding", "right_padding")
     )
     src_gap = in_range(type(rows).__name__, "src_stride", range(-rows.block_len, 2**40), rows.src_stride)
 

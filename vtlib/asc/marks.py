@@ -7,7 +7,7 @@ from vtlib.asc.operands import View
 from vtlib.hardware import PerChip
 
 # Elements. Tensors of one variable have one dtype, and a call's `dtypes` are those of T.
-# C++ has them as template parameters, in this order.
+# C++ has them as template parameters, in this order, and V after all others.
 S = TypeVar("S")
 T = TypeVar("T")
 U = TypeVar("U")

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, get_args
 
 from vtlib.asc.calls import CALLS, Call, Form
 from vtlib.asc.enums import Enumeration, KernelType
-from vtlib.asc.marks import STATIC, Alias, In, InCpp, Whole
+from vtlib.asc.marks import STATIC, Alias, In, InCpp, S, T, U, V, Whole
 from vtlib.asc.operands import View
 from vtlib.asc.parameters import NO_DEFAULT, Parameter, parameters_of
 from vtlib.asc.params import Params
@@ -19,8 +19,8 @@ LACKING_CALLS = """
     Acos Acosh AddDeqRelu AscendAntiQuant AscendDequant AscendQuant Asin Asinh Atan Atanh AtomicAdd AtomicCas
     AtomicExch AtomicMax AtomicMin BatchNorm BilinearInterpolation BroadCast Broadcast CastDeq CastDequant ClampMax
     ClampMin Concat Cos Cosh CumSum DataCachePreload DeepNorm Digamma DropOut Erf Erfc Extract FasterGelu
-    FasterGeluV2 Floor Fmod Frac Gatherb GeGLU Gelu GetAccVal GetReduceMaxMinCount GetReduceRepeatMaxMinSpr
-    GetReduceRepeatSumSpr GetSystemCycle IBSet IBWait InitDetermineComputeWorkspace
+    FasterGeluV2 Floor Fmod Frac Gatherb GeGLU Gelu
+    GetSystemCycle IBSet IBWait InitDetermineComputeWorkspace
     InitGlobalMemory InitOutput LayerNorm Lgamma LoadDataWithSparse Log Log10 Log2 LogSoftMax Mean MmadWithSparse
     MrgSort MrgSort4 NotifyNextBlock PopStackBuffer Power ProposalConcat ProposalExtract ReGlu RmsNorm Round
     RpSort16 Scatter SelectWithBytesMask SetFixPipeConfig SetFixpipeNz2ndFlag SetFixpipePreQuantFlag SetFmatrix
@@ -138,12 +138,14 @@ def _function(name: str, call: Call, form: Form) -> str:
 
 def _template_parameters(form: Form) -> Iterator[str]:
     variables = {part for parameter in form.parameters for part in (parameter.kind, parameter.element)}
-    yield from sorted(f"class {variable.__name__}" for variable in variables if isinstance(variable, TypeVar))
+    yield from sorted(f"class {variable.__name__}" for variable in variables & {S, T, U})
     for parameter in form.parameters:
         if parameter.kind is DType:
             yield "class Dtype"
         elif STATIC in parameter.marks:
             yield f"{_type(parameter)} {field_name(parameter.name)}{_default(parameter)}"
+    if V in variables:
+        yield "class V"
 
 
 def _sent(parameter: Parameter) -> str:

@@ -6,16 +6,16 @@ from typing import Annotated, Any, TypeAlias
 import numpy as np
 
 from vtlib.asc.arguments import in_range, require_dtype
-from vtlib.asc.calls import Group
+from vtlib.asc.calls import Group, call
 from vtlib.asc.enums import ReduceOrder
-from vtlib.asc.marks import Mask, S, Static, T, Ub, Whole
+from vtlib.asc.marks import Mask, Static, T, Ub, V, Whole
 from vtlib.asc.operands import View
 from vtlib.asc.params import BrcbRepeatParams
 from vtlib.asc.vector.lanes import CALLS_SHARE_THE_MASK, Count, Counted, check_repeats, looped, masked
 from vtlib.asc.vector.overlaps import require_apart
 from vtlib.asc.vector.rows import Row, operand
-from vtlib.emulator.access import flat, listed, strided
-from vtlib.emulator.serving import this_core
+from vtlib.emulator.access import Access, flat, listed, strided
+from vtlib.emulator.serving import fault, this_core
 from vtlib.emulator.vector.functions import Work
 from vtlib.emulator.vector.lanes import Lanes, Steps
 from vtlib.hardware import BLOCK_BYTES, ONLY_2201, ONLY_3510, REPEAT_BYTES, DType, align_up, ceil_div
@@ -109,29 +109,39 @@ def _fold_all(
 
 
 @dataclass(slots=True)
-class Strides(Group):
+class _Strided(Group):
     dst_rep_stride: _Stride  # counts a repeat's results
     src_blk_stride: _Stride
     src_rep_stride: _Stride
+
+    def lanes(self: Any, mask: Mask, repeats: int, src: View[Any]) -> Lanes:
+        return masked(mask, repeats, src.dtype.size_bytes, self.is_set_mask)
+
+    def issue(
+        self, row: Row, write: Access, src: View[Any], lanes: Lanes, mode: str | None, group: int
+    ) -> None:
+        steps = Steps(self.src_blk_stride, self.src_rep_stride)
+        row.issue(
+            Work(lanes, mode=mode, steps=(None, steps), group=group), (write,), (operand(src, lanes, steps),)
+        )
+
+
+@dataclass(slots=True)
+class Strides(_Strided):
     is_set_mask: Static[bool] = True
 
 
 @dataclass(slots=True)
-class OrderedStrides(Group):
-    dst_rep_stride: _Stride
-    src_blk_stride: _Stride
-    src_rep_stride: _Stride
+class OrderedStrides(_Strided):
     order: ReduceOrder = ReduceOrder.ORDER_VALUE_INDEX
     is_set_mask: Static[bool] = True
 
 
 def sum_of_each_repeat(
-    row: Row, dst: Ub[S], src: Ub[T], mask: Mask, repeat_time: Count, strides: Strides
+    row: Row, dst: Ub[V], src: Ub[T], mask: Mask, repeat_time: Count, strides: Strides
 ) -> None:
     require_dtype("dst", dst, _WIDER_SUMS.get(src.dtype, src.dtype))
-    _fold_repeats(
-        row, dst, src, masked(mask, repeat_time, src.dtype.size_bytes, strides.is_set_mask), strides, None
-    )
+    _fold_repeats(row, dst, src, strides.lanes(mask, repeat_time, src), strides, "ONLY_VALUE")
 
 
 def extreme_of_each_repeat(
@@ -140,56 +150,73 @@ def extreme_of_each_repeat(
     order = strides.order.name.removeprefix("ORDER_")
     if order == "ONLY_INDEX" and dst.dtype.size_bytes == 2:  # an index alone takes 32 bits
         order = "WIDE_INDEX"
-    _fold_repeats(
-        row, dst, src, masked(mask, repeat_time, src.dtype.size_bytes, strides.is_set_mask), strides, order
-    )
+    _fold_repeats(row, dst, src, strides.lanes(mask, repeat_time, src), strides, order)
 
 
 def of_each_block(row: Row, dst: Ub[T], src: Ub[T], repeat: Count, mask: Mask, strides: Strides) -> None:
-    lanes = masked(mask, repeat, src.dtype.size_bytes, strides.is_set_mask)
-    _fold_groups(row, dst, src, lanes, strides, REPEAT_BYTES // BLOCK_BYTES)
+    _fold_groups(row, dst, src, strides.lanes(mask, repeat, src), strides, src.dtype.block_length)
 
 
 def of_each_pair(row: Row, dst: Ub[T], src: Ub[T], repeat_time: Count, mask: Mask, strides: Strides) -> None:
-    lanes = masked(mask, repeat_time, src.dtype.size_bytes, strides.is_set_mask)
-    _fold_groups(row, dst, src, lanes, strides, lanes.width // 2)
+    _fold_groups(row, dst, src, strides.lanes(mask, repeat_time, src), strides, 2)
 
 
 def _fold_repeats(
-    row: Row,
-    dst: View[Any],
-    src: View[Any],
-    lanes: Lanes,
-    strides: Strides | OrderedStrides,
-    order: str | None,
+    row: Row, dst: View[Any], src: View[Any], lanes: Lanes, strides: _Strided, order: str
 ) -> None:
     size = dst.dtype.size_bytes
-    results = 1 if order in (None, "ONLY_VALUE", "ONLY_INDEX") else 2
+    results = 1 if "ONLY" in order else 2
     pattern = strided(size, (lanes.repeats, results), (strides.dst_rep_stride * results * size, size))
     write = dst.access(
         pattern, results * size, hint=_INDEX_TOO if order in ("VALUE_INDEX", "INDEX_VALUE") else _RESULT_UNITS
     )
-    steps = Steps(strides.src_blk_stride, strides.src_rep_stride)
-    row.issue(Work(lanes, mode=order, steps=(None, steps)), (write,), (operand(src, lanes, steps),))
+    strides.issue(row, write, src, lanes, order, lanes.width)
 
 
 def _fold_groups(
-    row: Row, dst: View[Any], src: View[Any], lanes: Lanes, strides: Strides, groups: int
+    row: Row, dst: View[Any], src: View[Any], lanes: Lanes, strides: _Strided, group: int
 ) -> None:
-    """A repeat gives a result for each of its groups that has a lane in the mask, or else for them all."""
+    """A repeat gives a result for each `group` of lanes that has one in the mask; or else for them all."""
     size = dst.dtype.size_bytes
     fills = lanes.total is None and _FILLS_EMPTY_GROUPS.on(this_core().chip)
-    used = lanes.spread(lanes.keep(np.array(True)), fills).reshape(lanes.repeats, groups, -1).any(axis=2)
-    offsets = (
-        np.add.outer(np.arange(lanes.repeats) * strides.dst_rep_stride * groups, np.arange(groups)) * size
-    )
+    groups = lanes.width // group
+    used = lanes.spread(lanes.keep(np.array(True)), fills).reshape(-1, groups, group).any(axis=2)
+    repeats, places = np.nonzero(used)
     pattern = (
-        flat(size, used.size) if strides.dst_rep_stride == 1 and used.all() else listed(size, offsets[used])
+        flat(size, used.size)
+        if strides.dst_rep_stride == 1 and used.all()
+        else listed(size, (repeats * strides.dst_rep_stride * groups + places) * size)
     )
     write = dst.access(pattern, min(groups * size, BLOCK_BYTES), hint=_RESULT_UNITS)
-    steps = Steps(strides.src_blk_stride, strides.src_rep_stride)
-    work = Work(lanes, mode="FILLED" if fills else None, steps=(None, steps))
-    row.issue(work, (write,), (operand(src, lanes, steps),))
+    strides.issue(row, write, src, lanes, "FILLED" if fills else None, group)
+
+
+@call(is_declared=False)
+def get_acc_val() -> Any:
+    """The result of the last `reduce_sum`."""
+    return _last_result("reduce_sum")[0]
+
+
+@call(is_declared=False)
+def get_reduce_max_min_count(is_index: bool = False) -> Any:
+    """The extreme of all the repeats of the last call that found one; or its index."""
+    return _last_result("reduce_max", "reduce_min")[is_index]
+
+
+def _last_result(*endings: str) -> tuple[float, int]:
+    core = this_core()
+    fold = next((done for done in reversed(core.trace.program) if done.op.name.endswith(endings)), None)
+    if fold is None:
+        fault(
+            "uninitialized",
+            "{call} ({here}) reads what a reduction leaves, and this kernel has made none yet.",
+        )
+    core.sync_scalar(fold.writes[-1], writing=False)
+    if core.peek(fold.writes[-1]) is None:
+        return 0, 0
+    values, places = fold.params.results
+    best = values.argmin() if "min" in fold.op.name else values.argmax()
+    return float(values[best]), int(best * fold.params.lanes.width + places[best])
 
 
 def brcb(row: Row, dst: Ub[T], src0: Ub[T], repeat_times: int, repeat_params: BrcbRepeatParams) -> None:

@@ -95,11 +95,11 @@ ROWS = (
     Row("select", SELECT, "src0 where sel_mask has a 1, else src1", f.select, FLOATS, (_BF16, *INTEGERS, *BYTES, *LONGS), spread=f.spread_select, leaves_gaps=True),
     *(Row(f"reduce_{name}", SUM if name == "sum" else EXTREME, f"the {name} of src", f.reduce_all(ufunc), FLOATS, (*(INTEGERS[2:] if name == "sum" else INTEGERS), *LONGS), _PASSES, f.spread_all, leaves_gaps=True)
       for name, ufunc in _REDUCES.items()),
-    *(Row(f"whole_reduce_{name}", [reductions.sum_of_each_repeat if name == "sum" else reductions.extreme_of_each_repeat], f"the {name} of each repeat", f.reduce_groups(ufunc, f.per_repeat), FLOATS, INTEGERS, _TREE, f.spread_groups(f.per_repeat))
+    *(Row(f"whole_reduce_{name}", [reductions.sum_of_each_repeat if name == "sum" else reductions.extreme_of_each_repeat], f"the {name} of each repeat", f.reduce_groups(ufunc), FLOATS, INTEGERS, _TREE, f.spread_groups)
       for name, ufunc in _REDUCES.items()),
-    *(Row(f"block_reduce_{name}", [reductions.of_each_block], f"the {name} of each block", f.reduce_groups(ufunc, f.per_block), FLOATS, (), _pace((7, 1)), f.spread_groups(f.per_block))
+    *(Row(f"block_reduce_{name}", [reductions.of_each_block], f"the {name} of each block", f.reduce_groups(ufunc), FLOATS, (), _pace((7, 1)), f.spread_groups)
       for name, ufunc in _REDUCES.items()),
-    Row("pair_reduce_sum", [reductions.of_each_pair], "the sum of each pair", f.reduce_groups(np.add, f.per_pair), FLOATS, spread=f.spread_groups(f.per_pair)),
+    Row("pair_reduce_sum", [reductions.of_each_pair], "the sum of each pair", f.reduce_groups(np.add), FLOATS, spread=f.spread_groups),
     Row("brcb", [reductions.brcb], "a whole block for each element of src0", f.move, MOVABLE, (*BYTES, *LONGS), leaves=PerChip({"mask": ALL_LANES}, {}), spread=f.move, counted_sizes=()),
     Row("gather", [rearranging.gather, rearranging.gather_repeats], "src at the byte offsets in src_offset", f.move, MOVABLE, (*BYTES, *LONGS), _pace((128 / 5, 64 / 5), (2, 2)), spread=f.move, counted_sizes=(1,)),
     Row("gather_mask", [rearranging.gather_by_pattern, rearranging.gather_by_bits], "the lanes of src0 that a pattern keeps, packed", f.move, MOVABLE, BYTES, _pace((2, 2), (2, 2)), spread=f.move, leaves={"mask": None, "counts": False}),

@@ -16,7 +16,6 @@ from vtlib.emulator.memory import GARBAGE, Array
 from vtlib.emulator.vector.lanes import Lanes, Steps
 
 Function = Callable[..., object]
-Grouping = Callable[[int], int]  # the lanes that give one result, of those in a repeat
 
 _COMPARISONS = {
     "LT": np.less,
@@ -36,7 +35,9 @@ class Work:
     scalar: Any = None
     mode: Any = None  # a rounding, a comparison, an order of results, or whatever else its function asks
     steps: tuple[Steps | None, ...] = ()  # of its result, then its sources; none for a plain count
+    group: int = 0  # the lanes that give one result
     chosen: Array | None = None  # where a select took its first source, once it has run
+    results: Any = None  # likewise, a reduction's values and their places
 
 
 def each(function: Callable[..., Array]) -> Function:
@@ -162,37 +163,21 @@ def _fold(ufunc: np.ufunc, work: Work, src: Array, group: int) -> tuple[Array, A
 
 def _report(work: Work, dst: Array, values: Array, index: Array) -> None:
     """An index is stored as the bits of an unsigned integer."""
+    work.results = values, index
     bits = index.astype(f"u{dst.itemsize}").view(dst.dtype)
     columns = {"VALUE_INDEX": (values, bits), "INDEX_VALUE": (bits, values), "ONLY_INDEX": (bits,)}
     columns["WIDE_INDEX"] = (bits, np.zeros_like(bits))
     dst[...] = np.stack(columns.get(work.mode, (values,)), axis=1).reshape(dst.shape)
 
 
-def per_repeat(width: int) -> int:
-    return width
-
-
-def per_block(width: int) -> int:
-    return width // 8
-
-
-def per_pair(width: int) -> int:
-    return 2
-
-
-def reduce_groups(ufunc: np.ufunc, group: Grouping) -> Function:
+def reduce_groups(ufunc: np.ufunc) -> Function:
     """A result for each repeat, block or pair that has a lane in the mask; in the mode FILLED, for every one."""
-    return lambda work, dst, src: _report(
-        work, dst, *_fold(ufunc, work, src.astype(dst.dtype), group(work.lanes.width))
-    )
+    return lambda work, dst, src: _report(work, dst, *_fold(ufunc, work, src.astype(dst.dtype), work.group))
 
 
-def spread_groups(group: Grouping) -> Function:
-    def spread(work: Work, dst: Array, src: Array) -> None:
-        unwritten = _fold(np.maximum, work, src, group(work.lanes.width))[0] != 0
-        mark(dst, np.repeat(unwritten, dst.size // unwritten.size).reshape(dst.shape))
-
-    return spread
+def spread_groups(work: Work, dst: Array, src: Array) -> None:
+    unwritten = _fold(np.maximum, work, src, work.group)[0] != 0
+    mark(dst, np.repeat(unwritten, dst.size // unwritten.size).reshape(dst.shape))
 
 
 def reduce_all(ufunc: np.ufunc) -> Function:

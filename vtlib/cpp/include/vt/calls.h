@@ -52,6 +52,22 @@ void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32
     WholeReduceSum<T, isSetMask>(dst, src, mask, repeats, dstRepStride, srcBlkStride, srcRepStride);
 }
 
+// What the last reduction has left in a register, under the older names and the newer.
+template <class T>
+T GetAccVal() { return vt::ask<T>("get_acc_val"); }
+#define GetReduceRepeatSumSpr GetAccVal
+#if __NPU_ARCH__ == 2201
+template <class T>
+void GetReduceMaxMinCount(T& value, T& index) {
+    uint32_t bits = vt::ask("get_reduce_max_min_count", true);
+    __builtin_memcpy(&index, &bits, sizeof(T));
+    value = vt::ask<T>("get_reduce_max_min_count");
+}
+template <class T>
+void GetReduceMaxMinCount(T& value) { GetReduceMaxMinCount(value, value); }
+#define GetReduceRepeatMaxMinSpr GetReduceMaxMinCount
+#endif
+
 struct FixpipeConfig {
     CO2Layout format;
     bool isToUB = false;
@@ -74,6 +90,8 @@ void Fixpipe(const vt::Tensor<T>& dst, const LocalTensor<U>& src, const Rest&...
 struct AscendCUtils {
     template <class T, class... Mask>
     static void SetMask(Mask... mask) { SetVectorMask<T>(mask...); }
+    static constexpr int32_t GetC0Size() { return 32; }
+    static constexpr int32_t GetC0Count(int32_t elementBytes) { return 32 / elementBytes; }
     static void ResetMask() { AscendC::ResetMask(); }
 };
 
