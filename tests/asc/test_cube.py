@@ -223,7 +223,9 @@ def one_product(c_gm, steps):
             asc.mmad(c, a, b, asc.MmadParams(16, 32, 16, flag, cmatrix_init_val=index == 0))
             asc.pipe_barrier(asc.PipeID.PIPE_M)
         else:
-            asc.fixpipe(c_gm[column:], c[16 * column :], asc.FixpipeParamsV220(16, 16, 16, 32, unit_flag=flag))
+            asc.fixpipe(
+                c_gm[column:], c[16 * column :], asc.FixpipeParamsV220(16, 16, 16, 32, unit_flag=flag)
+            )
             asc.pipe_barrier(asc.PipeID.PIPE_FIX)
 
 

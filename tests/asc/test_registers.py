@@ -47,10 +47,18 @@ STEPS = {  # the step, and what is found after it on 2201 and on 3510
     "compare repeats": (lambda x, _: asc.compare(spare(asc.uint8), x, x, LT, 9, 1, BINARY), (5, []), (5, [])),
     "gather": (lambda x, places: asc.gather(spare(), x, places, 0, 70), (6, []), (5, [])),
     "reduce_sum": (lambda x, _: asc.reduce_sum(spare(), x, spare()[8:], 70), (64, []), (5, [])),
-    "reduce_sum of repeats": (lambda x, _: asc.reduce_sum(spare(), x, spare()[8:], 64, 2, 8), UNKNOWN, (5, [])),
+    "reduce_sum of repeats": (
+        lambda x, _: asc.reduce_sum(spare(), x, spare()[8:], 64, 2, 8),
+        UNKNOWN,
+        (5, []),
+    ),
     "reduce_max": (lambda x, _: asc.reduce_max(spare(), x, spare()[8:], 70), UNKNOWN, (5, [])),
     "create_vec_index": (lambda x, _: asc.create_vec_index(spare(), 0, 70), UNKNOWN, (5, [])),
-    "gather_mask": (lambda x, _: asc.gather_mask(spare(), x, 1, False, 0, asc.GatherMaskParams()), UNKNOWN, UNKNOWN),
+    "gather_mask": (
+        lambda x, _: asc.gather_mask(spare(), x, 1, False, 0, asc.GatherMaskParams()),
+        UNKNOWN,
+        UNKNOWN,
+    ),
 }
 
 
@@ -111,7 +119,9 @@ def test_a_count_with_the_mask_set_outside(chip, lanes):
 
 
 def test_compare_ignores_even_a_mask_of_0_on_2201():
-    bits, run = on_chip(lambda bits, x: asc.compare_scalar(bits, x, 2, LT, 0, 2, UNARY), zeros(32, "uint8"), ONES)
+    bits, run = on_chip(
+        lambda bits, x: asc.compare_scalar(bits, x, 2, LT, 0, 2, UNARY), zeros(32, "uint8"), ONES
+    )
     assert (bits.tolist(), alarms(run)) == ([255] * 16 + [0] * 16, [])
 
 

@@ -36,5 +36,5 @@ def test_the_size_of_ub_is_only_for_3510(kernel):
     body = "*(__gm__ int32_t*)x = GetUBSizeInBytes();"
     vtlib.emulate(kernel(body), z, cores=1, chip="950PR")
     assert z[0] == 248 * 1024
-    with pytest.raises(vtlib.cpp.CompileError, match="GetCoreMemSize"):
+    with pytest.raises(vtlib.asc.NotEmulatedError, match="GetCoreMemSize"):
         vtlib.emulate(kernel(body), z, cores=1)

@@ -76,17 +76,19 @@ form_of(data_copy)(copy_nd_to_nz)
 
 def _pipe(dst: View[Any], src: View[Any]) -> Pipe:
     chip = this_core().chip
-    pipe = _PIPES.on(chip).get((src.buffer.memory.name, dst.buffer.memory.name))
+    source = src.buffer.memory.name
+    target = dst.buffer.memory.name
+    pipe = _PIPES.on(chip).get((source, target))
     if pipe is None:
-        if {src.memory.name, dst.memory.name} == {"UB", "L1"} and _JOINS_UB_AND_L1.on(chip):
-            lacks_option(f"{src.memory.name} -> {dst.memory.name}")
+        if {source, target} == {"UB", "L1"} and _JOINS_UB_AND_L1.on(chip):
+            lacks_option(f"{source} -> {target}")
         fault(
             "unsupported",
             "{call} ({here}) has no path from {src} to {dst} on a {chip}. {mend}",
-            src=src.memory.name,
-            dst=dst.memory.name,
+            src=source,
+            dst=target,
             chip=chip.name,
-            mend=_other_path(dst.memory.name, src.memory.name),
+            mend=_other_path(target, source),
         )
     if dst.dtype is not src.dtype:
         fault(

@@ -16,6 +16,9 @@ _INSTEAD = {  # by a pattern in the name, without case or underscores
     "loaddata3d|fmatrix|aipp|loadimage": N_(
         "Lay the patches out as rows on the host, and use {api[load_data]} with LoadData2DParams."
     ),
+    "getubsize|getveclen": N_(
+        "It is only for a 950, and gives 0 on a 910B. Have the host ask GetCoreMemSize, and pass that in the tiling."
+    ),
     "int4": N_("Unpack to int8 on the host."),
     "sparse": N_("Use {api[mmad]} on the dense matrix."),
     "sort|proposal|topk": N_(

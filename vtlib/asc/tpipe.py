@@ -45,15 +45,15 @@ class _Allocator(PyascClass):
     @call()
     def init_buf_pool(self, buf_pool: "TBufPool", len: int = 0, share_buf: "TBufPool | None" = None) -> None:
         """Give a pool `len` bytes: its own, or those of `share_buf`."""
-        size_bytes = align_up(len, BLOCK_BYTES)
         assert buf_pool.position
         if share_buf:
             in_range("init_buf_pool", "len", range(share_buf._room_bytes + 1), len)
             share_buf._take("TBufPool", buf_pool.position, 0)  # they must be of one memory
-        buf_pool._start = (
-            share_buf._start if share_buf else self._take("TBufPool", buf_pool.position, size_bytes)
-        )
-        buf_pool._room_bytes = share_buf._room_bytes if share_buf else size_bytes
+            buf_pool._start = share_buf._start
+            buf_pool._room_bytes = share_buf._room_bytes
+        else:
+            buf_pool._room_bytes = align_up(len, BLOCK_BYTES)
+            buf_pool._start = self._take("TBufPool", buf_pool.position, buf_pool._room_bytes)
         self._pools.append(buf_pool)
 
     def _reset(self) -> None:
@@ -136,9 +136,9 @@ class _Allocator(PyascClass):
         if producer is not consumer and alike > EVENT_IDS:
             complain(
                 "queue-misuse",
-                "{name} ({here}) makes {count} buffers at {position}. Each holds one of the {ids} {event} "
-                "event ids, so "
-                "the chip hangs however empty its memory is. Put several tensors in one buffer, or use fewer buffers.",
+                "{name} ({here}) makes {count} buffers at {position}. Each holds one of the {ids} {event} event ids, "
+                "so the chip hangs however empty its memory is. Put several tensors in one buffer, or use "
+                "fewer buffers.",
                 cause=(consumer, producer),
                 name=owner.name,
                 count=alike,
@@ -176,8 +176,6 @@ class TPipe(_Allocator):
     def reset(self) -> None:
         """Take back all buffers, once the flags of the freed ones have come."""
         self._reset()
-        for owner in self._owners:
-            owner.slots = []
 
     @call()
     def init(self) -> None:
@@ -205,6 +203,11 @@ class TPipe(_Allocator):
     @call(cpp="ReleaseEventID")
     def release_event_id(self, id: int, event: HardEvent = HardEvent.V_S) -> None:
         this_core().registers.event_ids[event.value].pop(id, None)
+
+    def _reset(self) -> None:
+        super()._reset()
+        for owner in self._owners:
+            owner.slots = []
 
     def _open(self) -> None:
         core = this_core()

@@ -14,27 +14,27 @@ _ROUNDING = ROUND_MODES[1:-1]
 _ANY = ROUND_MODES[:-1]
 
 # (from, to): the modes. From the tables of asc-devkit's Cast page.
+# fmt: off
 _BOTH = {
-    **dict.fromkeys([(_HALF, _FLOAT), (_BF16, _FLOAT), (_INT16, _FLOAT), (_INT32, _INT16)], _EXACT),
-    **dict.fromkeys([(_INT8, _HALF), (_UINT8, _HALF)], _EXACT),
-    **dict.fromkeys([(_HALF, _INT16), (_HALF, _INT32), (_BF16, _INT32)], _ROUNDING),
-    **dict.fromkeys([(_FLOAT, _INT16), (_FLOAT, _INT32), (_FLOAT, _BF16), (_FLOAT, _FLOAT)], _ROUNDING),
-    **dict.fromkeys([(_INT32, _INT64), (_INT64, _INT32)], _EXACT),
-    **dict.fromkeys([(_FLOAT, _INT64), (_INT64, _FLOAT)], _ROUNDING),
+    **dict.fromkeys([
+        (_HALF, _FLOAT), (_BF16, _FLOAT), (_INT16, _FLOAT), (_INT32, _INT16), (_INT8, _HALF), (_UINT8, _HALF),
+        (_INT32, _INT64), (_INT64, _INT32),
+    ], _EXACT),
+    **dict.fromkeys([
+        (_HALF, _INT16), (_HALF, _INT32), (_BF16, _INT32), (_FLOAT, _INT16), (_FLOAT, _INT32), (_FLOAT, _BF16),
+        (_FLOAT, _FLOAT), (_FLOAT, _INT64), (_INT64, _FLOAT),
+    ], _ROUNDING),
     # The page leaves CAST_NONE out of these for 3510, whose code takes it for CAST_RINT as 2201's does.
     **dict.fromkeys([(_HALF, _INT8), (_HALF, _UINT8), (_INT16, _HALF), (_INT32, _FLOAT)], _ANY),
     (_FLOAT, _HALF): ROUND_MODES,
 }
-CAST_MODES = PerChip(
-    _BOTH,
-    _BOTH
-    | dict.fromkeys([(_HALF, _BF16), (_BF16, _HALF)], _ROUNDING)
-    | dict.fromkeys([(_INT8, _INT16), (_INT8, _INT32), (_INT16, _INT32)], _EXACT)
-    | dict.fromkeys([(_INT16, _UINT8), (_INT32, _UINT8)], _EXACT)
-    | dict.fromkeys([(_UINT8, _UINT16), (_UINT8, _UINT32), (_INT16, _UINT32), (_UINT16, _UINT8)], _EXACT)
-    | dict.fromkeys([(_UINT16, _UINT32), (_INT32, _UINT16), (_UINT32, _UINT8), (_UINT32, _INT16)], _EXACT)
-    | {(_UINT32, _UINT16): _EXACT},
-)
+_MORE_ON_3510 = dict.fromkeys([(_HALF, _BF16), (_BF16, _HALF)], _ROUNDING) | dict.fromkeys([
+    (_INT8, _INT16), (_INT8, _INT32), (_INT16, _INT32), (_INT16, _UINT8), (_INT32, _UINT8), (_UINT8, _UINT16),
+    (_UINT8, _UINT32), (_INT16, _UINT32), (_UINT16, _UINT8), (_UINT16, _UINT32), (_INT32, _UINT16),
+    (_UINT32, _UINT8), (_UINT32, _INT16), (_UINT32, _UINT16),
+], _EXACT)
+# fmt: on
+CAST_MODES = PerChip(_BOTH, _BOTH | _MORE_ON_3510)
 
 
 def convert(mode: str | float, dst: Array, src: Array) -> None:

@@ -35,10 +35,8 @@ def _by_lane(
     row: Row, extent: Counted | Repeats, *tensors: View[Any], scalar: Any = None, mode: Any = None
 ) -> None:
     """`tensors` is dst, then sources of one dtype."""
-    dtype = tensors[-1].dtype
-    lanes = extent.lanes(max(tensors[0].dtype.size_bytes, dtype.size_bytes))
-    element = None if scalar is None else as_element(scalar, dtype)
-    row.issue_by_lane(Work(lanes, element, mode, tuple(extent.steps())), tensors, scalar)
+    lanes = extent.lanes(max(tensors[0].dtype.size_bytes, tensors[-1].dtype.size_bytes))
+    row.issue_by_lane(Work(lanes, mode, tuple(extent.steps())), tensors, scalar)
 
 
 def binary(row: Row, dst: Ub[T], src0: Ub[T], src1: Ub[T], extent: Counted | BinaryRepeats) -> None:
@@ -153,8 +151,7 @@ def fill(row: Row, dst: Ub[T], scalar: T, extent: Counted) -> None:
 
 
 def fill_in_steps(row: Row, dst: Ub[T], scalar: T, count: Count) -> None:
-    lanes = looped(count, dst.dtype.size_bytes)
-    row.issue_by_lane(Work(lanes, as_element(scalar, dst.dtype)), [dst], scalar)
+    row.issue_by_lane(Work(looped(count, dst.dtype.size_bytes)), [dst], scalar)
 
 
 def fill_repeats(
@@ -169,7 +166,7 @@ def fill_repeats(
 ) -> None:
     lanes = masked(mask, repeat_times, dst.dtype.size_bytes, is_set_mask)
     steps = Steps(dst_block_stride, dst_repeat_stride)
-    row.issue_by_lane(Work(lanes, as_element(scalar, dst.dtype), steps=(steps,)), [dst], scalar)
+    row.issue_by_lane(Work(lanes, steps=(steps,)), [dst], scalar)
 
 
 def copy(

@@ -27,8 +27,8 @@ from vtlib.messages import Message
 
 Kept: TypeAlias = Annotated[int, InCpp("uint64_t&")]  # there it is the last parameter
 _PATTERNS = ("10", "01", "1000", "0100", "0010", "0001", "1")  # gather_mask's 1 to 7, from lane 0
-_MOST_GATHERED_REPEATS = PerChip(255, 2**16)  # of the count form, which keeps their number in so many bits
-_NARROW_GATHER_REACH = PerChip(2**32, 2**16)  # in elements, of 8 or 16 bits
+_GATHER_WRAPS_AT = PerChip(256, 65536)  # repeats, of the count form
+_GATHER_REACH = PerChip(2**32, 65536)  # in elements
 _SQUARE_DTYPES = (DType.FLOAT16, DType.INT16, DType.UINT16)
 _TYPED_SQUARE_DTYPES = PerChip(_SQUARE_DTYPES[2:], _SQUARE_DTYPES[:])
 _OFFSET_UNITS = Message("Check the offsets: they are in bytes.")
@@ -36,7 +36,7 @@ _OFFSET_UNITS = Message("Check the offsets: they are in bytes.")
 
 def gather(row: Row, dst: Ub[T], src: Ub[T], src_offset: Ub[np.uint32], src_base: U32, count: Count) -> None:
     lanes = looped(count, dst.dtype.size_bytes)
-    too_many = (_MOST_GATHERED_REPEATS.on(this_core().chip) + 1) * lanes.width
+    too_many = _GATHER_WRAPS_AT.on(this_core().chip) * lanes.width
     if count >= too_many:
         fault(
             "unsupported",
@@ -78,13 +78,8 @@ def _gather(
             dtype=dst.dtype,
             size=size,
         )
-    if size <= 2:
-        in_range(
-            row.name,
-            "src_offset",
-            range(_NARROW_GATHER_REACH.on(this_core().chip) * size),
-            places.max() - base,
-        )
+    # Wider elements are not limited, but that many of them are more than UB holds.
+    in_range(row.name, "src_offset", range(_GATHER_REACH.on(this_core().chip) * size), places.max() - base)
     write = operand(dst, lanes, steps)
     read = src.access(listed(size, places), hint=_OFFSET_UNITS)
     require_apart(write, read)

@@ -18,13 +18,15 @@ from vtlib.emulator.access import Access, flat, listed, strided
 from vtlib.emulator.serving import fault, this_core
 from vtlib.emulator.vector.functions import Work
 from vtlib.emulator.vector.lanes import Lanes, Steps
-from vtlib.hardware import BLOCK_BYTES, ONLY_2201, ONLY_3510, REPEAT_BYTES, DType, align_up, ceil_div
+from vtlib.hardware import BLOCK_BYTES, ONLY_3510, REPEAT_BYTES, DType, PerChip, align_up, ceil_div
 from vtlib.messages import Message
 
 _Stride: TypeAlias = Annotated[int, Whole("int32_t", 65535, 0)]
 _ANY_NUMBER = 2**31 - 1  # of repeats: the routine loops
-_COUNTED_SUM_USES_SCRATCH = ONLY_3510
-_EXTREMES_USE_SCRATCH = ONLY_2201
+# The elements of scratch for each repeat. An extreme comes with its index, wanted or not.
+_SUM_SCRATCH = PerChip(1, 1)
+_COUNTED_SUM_SCRATCH = PerChip(0, 1)
+_EXTREME_SCRATCH = PerChip(2, 0)
 _FILLS_EMPTY_GROUPS = ONLY_3510
 _WIDER_SUMS = {DType.INT16: DType.INT32, DType.UINT16: DType.UINT32}
 _RESULT_UNITS = Message("Check {api[dst_rep_stride]}: it counts a repeat's results, so 1 packs them.")
@@ -33,8 +35,7 @@ _BRCB_SIZE = Message("Each repeat of {api[brcb]} reads 8 elements and writes 8 b
 
 
 def total(row: Row, dst: Ub[T], src: Ub[T], shared_tmp_buffer: Ub[T], extent: Counted) -> None:
-    scratch = shared_tmp_buffer if _COUNTED_SUM_USES_SCRATCH.on(this_core().chip) else None
-    _fold_all(row, dst, src, scratch, extent.lanes(src.dtype.size_bytes))
+    _fold_all(row, dst, src, shared_tmp_buffer, _COUNTED_SUM_SCRATCH, extent.lanes(src.dtype.size_bytes))
 
 
 def total_of_repeats(
@@ -47,14 +48,22 @@ def total_of_repeats(
     src_rep_stride: _Stride,
 ) -> None:
     lanes = masked(mask, repeat_time, src.dtype.size_bytes, most=_ANY_NUMBER)
-    _fold_all(row, dst, src, shared_tmp_buffer, lanes, Steps(1, src_rep_stride))
+    _fold_all(row, dst, src, shared_tmp_buffer, _SUM_SCRATCH, lanes, Steps(1, src_rep_stride))
 
 
 def extreme(
     row: Row, dst: Ub[T], src: Ub[T], shared_tmp_buffer: Ub[T], count: Count, cal_index: bool = False
 ) -> None:
-    scratch = shared_tmp_buffer if _EXTREMES_USE_SCRATCH.on(this_core().chip) else None
-    _fold_all(row, dst, src, scratch, looped(count, src.dtype.size_bytes), None, 2, cal_index)
+    _fold_all(
+        row,
+        dst,
+        src,
+        shared_tmp_buffer,
+        _EXTREME_SCRATCH,
+        looped(count, src.dtype.size_bytes),
+        None,
+        cal_index,
+    )
 
 
 def extreme_of_repeats(
@@ -67,28 +76,26 @@ def extreme_of_repeats(
     src_rep_stride: _Stride,
     cal_index: bool = False,
 ) -> None:
-    scratch = shared_tmp_buffer if _EXTREMES_USE_SCRATCH.on(this_core().chip) else None
     lanes = masked(mask, repeat_time, src.dtype.size_bytes, most=_ANY_NUMBER)
-    _fold_all(row, dst, src, scratch, lanes, Steps(1, src_rep_stride), 2, cal_index)
+    _fold_all(row, dst, src, shared_tmp_buffer, _EXTREME_SCRATCH, lanes, Steps(1, src_rep_stride), cal_index)
 
 
 def _fold_all(
     row: Row,
     dst: View[Any],
     src: View[Any],
-    scratch: View[Any] | None,
+    scratch: View[Any],
+    need: PerChip[int],
     lanes: Lanes,
     steps: Steps | None = None,
-    each: int = 1,
     has_index: bool = False,
 ) -> None:
-    """Each repeat leaves `each` elements in the scratch: an extreme comes with its index, wanted or not."""
     core = this_core()
     size = dst.dtype.size_bytes
     writes = [dst.flat(1 + has_index, (1 + has_index) * size)]
     if has_index:  # an index has only the bits of an element
         in_range(row.name, "count", range(256**size + 1), lanes.total or lanes.repeats * lanes.width)
-    if scratch is not None:
+    if each := need.on(core.chip):
         length = lanes.repeats * each
         if has_index:  # each round keeps its results, since the index is traced back through them
             second = 2 * ceil_div(length, lanes.width)
@@ -103,9 +110,7 @@ def _fold_all(
         if CALLS_SHARE_THE_MASK.on(core.chip):  # each round sets its own
             core.registers.mask = None
             core.registers.set_at["mask"] = core.source
-    row.issue(
-        Work(lanes, mode="VALUE_INDEX" if has_index else None), tuple(writes), (operand(src, lanes, steps),)
-    )
+    row.issue(Work(lanes, "VALUE_INDEX" if has_index else None), tuple(writes), (operand(src, lanes, steps),))
 
 
 @dataclass(slots=True)
@@ -121,9 +126,7 @@ class _Strided(Group):
         self, row: Row, write: Access, src: View[Any], lanes: Lanes, mode: str | None, group: int
     ) -> None:
         steps = Steps(self.src_blk_stride, self.src_rep_stride)
-        row.issue(
-            Work(lanes, mode=mode, steps=(None, steps), group=group), (write,), (operand(src, lanes, steps),)
-        )
+        row.issue(Work(lanes, mode, (None, steps), group=group), (write,), (operand(src, lanes, steps),))
 
 
 @dataclass(slots=True)

@@ -9,13 +9,13 @@ from typing import Any
 from vtlib.asc.calls import CALLS, Call, Leaves
 from vtlib.asc.operands import View
 from vtlib.asc.parameters import NO_DEFAULT
-from vtlib.asc.scalars import note_scalar
+from vtlib.asc.scalars import as_element, note_scalar
 from vtlib.asc.vector.overlaps import check_overlap, check_strided_overlap
 from vtlib.emulator.access import Access
 from vtlib.emulator.instruction import Operation
 from vtlib.emulator.serving import complain, this_core
 from vtlib.emulator.vector.cost import Pace, vector_ns
-from vtlib.emulator.vector.functions import Function, Work, spread_each
+from vtlib.emulator.vector.functions import Function, Work, move, spread_each
 from vtlib.emulator.vector.lanes import Lanes, Steps, lay_out
 from vtlib.hardware import ONLY_3510, REPEAT_BYTES, DType, PerChip
 from vtlib.hardware.pipes import V
@@ -49,7 +49,7 @@ class Row:
         self.op = Operation(
             self.name,
             self.function,
-            self.spread,
+            move if self.function is move else self.spread,
             vector_ns,
             in_order=True,
             leaves_gaps=self.leaves_gaps,
@@ -84,6 +84,8 @@ class Row:
         core = this_core()
         if work.steps or work.lanes.total is None:
             self._check_repeats(work, writes[-1], reads)
+        if scalar is not None:  # it has the dtype of the last source, or else of the result
+            work.scalar = as_element(scalar, (writes + reads)[-1 - self.reads_dst].dtype)
         if self.mode:
             work.mode = self.mode.on(core.chip)
         note_scalar(core.issue(op or self.op, V, work, writes, reads), scalar)

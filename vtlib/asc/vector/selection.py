@@ -10,7 +10,6 @@ from vtlib.asc.lacking import lacks_option
 from vtlib.asc.marks import Mask, Static, T, U, Ub
 from vtlib.asc.operands import View, new_buffer
 from vtlib.asc.params import BinaryRepeatParams
-from vtlib.asc.scalars import as_element
 from vtlib.asc.vector.lanes import (
     CALLS_SHARE_THE_MASK,
     BinaryRepeats,
@@ -122,14 +121,13 @@ def _compare(
             width=lanes.width,
             left=left,
         )
-        lanes = Lanes.first(lanes.total - left, lanes.width)
-    if not lanes.repeats:
-        return
+        if not (whole := lanes.total - left):
+            return
+        lanes = Lanes.first(whole, lanes.width)
     steps = extent.steps()[1:]
     write = dst.as_bytes().flat(lanes.repeats * lanes.width // 8)
     reads = tuple(operand(source, lanes, step) for source, step in zip_longest(sources, steps))
-    element = None if scalar is None else as_element(scalar, dtype)
-    row.issue(Work(lanes, element, mode.name, (None, *steps) if steps else ()), (write,), reads, scalar)
+    row.issue(Work(lanes, mode.name, (None, *steps) if steps else ()), (write,), reads, scalar)
 
 
 def select(
@@ -204,16 +202,14 @@ def _select(
         )
     require_dtype("sel_mask", bits, DType.UINT8, DType.UINT16, DType.UINT32, DType.UINT64)
     core = this_core()
-    dtype = tensors[0].dtype
     if bits is not core.registers.comparison and CALLS_SHARE_THE_MASK.on(core.chip):
         extent.is_set_mask = True  # it is ignored
-        if (
-            core.registers.comparison and mode is SelMode.VSEL_CMPMASK_SPR
-        ):  # the call goes through that register
+        # The call goes through the comparison register, which matters only to a kernel that uses that.
+        if core.registers.comparison and mode is SelMode.VSEL_CMPMASK_SPR:
             _copy_bits(_register(), bits)
         elif core.registers.comparison:
             core.issue(SPOIL, V, None, (_register().flat(_REGISTER_BYTES, _REGISTER_BYTES),))
-    lanes = extent.lanes(dtype.size_bytes)
+    lanes = extent.lanes(tensors[0].dtype.size_bytes)
     steps = extent.steps()[: len(tensors)]
 
     dst, *sources = (operand(tensor, lanes, step) for tensor, step in zip_longest(tensors, steps))
@@ -227,8 +223,7 @@ def _select(
         scratch = _spoilt_in_reserved_ub()
     reads = (bits.as_bytes().flat(ceil_div(bit_count, 8)), *sources)
 
-    element = None if scalar is None else as_element(scalar, dtype)
-    work = Work(lanes, element, bool(scratch), (steps[0], None, *steps[1:]) if steps else ())
+    work = Work(lanes, bool(scratch), (steps[0], None, *steps[1:]) if steps else ())
     row.issue(work, (*scratch, dst), reads, scalar)
 
 

@@ -4,6 +4,7 @@ A function takes the instruction's `Work`, then views of what it writes and read
 the same on the marks of unwritten bytes.
 """
 
+import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -17,24 +18,15 @@ from vtlib.emulator.vector.lanes import Lanes, Steps
 
 Function = Callable[..., object]
 
-_COMPARISONS = {
-    "LT": np.less,
-    "GT": np.greater,
-    "EQ": np.equal,
-    "LE": np.less_equal,
-    "GE": np.greater_equal,
-    "NE": np.not_equal,
-}
-
 
 @dataclass(slots=True)
 class Work:
     """A vector instruction's params."""
 
     lanes: Lanes
-    scalar: Any = None
     mode: Any = None  # a rounding, a comparison, an order of results, or whatever else its function asks
     steps: tuple[Steps | None, ...] = ()  # of its result, then its sources; none for a plain count
+    scalar: Any = None
     group: int = 0  # the lanes that give one result
     chosen: Array | None = None  # where a select took its first source, once it has run
     results: Any = None  # likewise, a reduction's values and their places
@@ -109,7 +101,7 @@ def spread_each(work: Work, dst: Array, *sources: Array) -> None:
 
 
 def compare(work: Work, bits: Array, src0: Array, *src1: Array) -> None:
-    holds = _COMPARISONS[work.mode](src0, src1[0] if src1 else work.scalar)
+    holds = getattr(operator, work.mode.lower())(src0, src1[0] if src1 else work.scalar)
     bits[...] = np.packbits(work.lanes.spread(holds, False), bitorder="little")[: bits.size]
 
 

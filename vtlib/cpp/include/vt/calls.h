@@ -90,7 +90,6 @@ void Fixpipe(const vt::Tensor<T>& dst, const LocalTensor<U>& src, const Rest&...
 struct AscendCUtils {
     template <class T, class... Mask>
     static void SetMask(Mask... mask) { SetVectorMask<T>(mask...); }
-    static constexpr int32_t GetC0Size() { return 32; }
     static constexpr int32_t GetC0Count(int32_t elementBytes) { return 32 / elementBytes; }
     static void ResetMask() { AscendC::ResetMask(); }
 };
