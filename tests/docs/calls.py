@@ -1,5 +1,7 @@
 """The manual's tables of calls and structs, from their descriptions."""
 
+from dataclasses import astuple
+
 import vtlib
 from vtlib.asc.calls import CALLS
 from vtlib.asc.marks import UNEMULATED, OnlyOn
@@ -7,6 +9,7 @@ from vtlib.asc.parameters import parameters_of
 from vtlib.asc.params import Params
 from vtlib.asc.vector.table import ROWS
 from vtlib.cpp.spelling import call_names
+from vtlib.hardware import PerChip
 
 CHIPS = [vtlib.chip("dav-2201"), vtlib.chip("dav-3510")]
 
@@ -64,16 +67,21 @@ def structs():
 
 def effects():
     words = {
-        "mask": lambda value: "all lanes on",
+        "mask": lambda value: "all lanes on" if value else "a mask of its own",
+        "deq_scale": lambda value: f"a scale of {value}",
         "counts": lambda value: "counter mode " + ("on" if value else "off"),
         "atomic": lambda value: f"atomics {value or 'off'}",
     }
     by_effect = {}
-    for call in CALLS.values():
-        if call.leaves:
-            effect = ", ".join(words[register](value) for register, value in call.leaves.items())
-            by_effect.setdefault(effect, []).append(f"`{call.name}`")
-    return table(["Call", "Leaves"], [[", ".join(names), effect] for effect, names in by_effect.items()])
+    for path, call in CALLS.items():
+        by_chip = astuple(call.leaves) if isinstance(call.leaves, PerChip) else [call.leaves] * 2
+        effects = tuple(
+            ", ".join(words[register](value) for register, value in leaves.items()) for leaves in by_chip
+        )
+        if any(effects):
+            by_effect.setdefault(effects, []).append(f"`{path}`")
+    rows = [[", ".join(names), *effects] for effects, names in by_effect.items()]
+    return table(["Call", "Leaves, on 2201", "On 3510"], rows)
 
 
 TABLES = {"vector calls": vector_calls, "structs": structs, "effects": effects}

@@ -44,11 +44,11 @@ constexpr uint32_t TOTAL_UB_SIZE = VT_UB_BYTES, TOTAL_L1_SIZE = VT_L1_BYTES, TOT
 constexpr uint32_t TOTAL_L0A_SIZE = VT_L0A_BYTES, TOTAL_L0B_SIZE = VT_L0B_BYTES;
 
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
-// On 2201 the vendor's give 0, and so do these where they make a constant.
+// On 2201 the vendor's give 0, and so do these where they make a constant. Elsewhere they are refused.
 #define VT_SIZE_ON_3510(Name, size)                                       \
     constexpr uint32_t Name() {                                           \
         if (__NPU_ARCH__ == 3510) return size;                            \
-        return __builtin_is_constant_evaluated() ? 0 : vt::ask("!lacks", #Name); \
+        return __builtin_is_constant_evaluated() ? 0 : vt::ask(#Name);   \
     }
 VT_SIZE_ON_3510(GetUBSizeInBytes, TOTAL_UB_SIZE)
 VT_SIZE_ON_3510(GetVecLen, ONE_REPEAT_BYTE_SIZE)
