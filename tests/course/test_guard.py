@@ -1,6 +1,7 @@
 """What a call is charged for. The clock is the tests' own, so the machine's speed plays no part."""
 
 import gc
+import itertools
 import threading
 from types import SimpleNamespace
 
@@ -80,3 +81,25 @@ def test_a_stop_that_comes_as_the_answer_ends_is_not_swallowed(monkeypatch):
     monkeypatch.setattr(threading.Thread, "join", interrupted_once)
     with pytest.raises(KeyboardInterrupt):
         Guard(60).call(lambda: 1 / 0)
+
+
+def test_a_stop_during_a_check_names_the_line_of_an_endless_cpp_loop(monkeypatch):
+    source = """#include "kernel_operator.h"
+    __global__ __aicore__ void spin(int end) {
+        for (int k = 0; k < end;) AscendC::PipeBarrier<PIPE_ALL>();
+    }"""
+    kernel = vtlib.ascendc(source, "spin")
+    vtlib.emulate(kernel, 0, cores=1)  # so that it is built
+
+    looping = threading.Event()
+
+    def interrupted_wait(*_):
+        looping.wait(60)
+        raise KeyboardInterrupt
+
+    laps = itertools.count()
+    monkeypatch.setattr(guard._Stopwatch, "discount_lap", lambda _: next(laps) > 8 and looping.set())
+    monkeypatch.setattr(Guard, "_wait", interrupted_wait)
+    with pytest.raises(KeyboardInterrupt) as stop:
+        Guard(60).call(lambda: vtlib.emulate(kernel, 1, cores=1, instruction_limit=10**9))
+    assert "spin.cpp:3" in "".join(stop.value.__notes__)

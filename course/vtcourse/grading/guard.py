@@ -43,8 +43,8 @@ class TooSlowError(MisbehavedError):
     pass
 
 
-class _Stop(BaseException):
-    """Thrown into a call that has run out of time. `except Exception` does not catch it."""
+class _Stop(KeyboardInterrupt):
+    """Thrown into a call that must end. `except Exception` does not catch it, and C++ notes its line on it."""
 
 
 class _StopAgain(_Stop):
