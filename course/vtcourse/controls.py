@@ -11,7 +11,7 @@ import ipywidgets as widgets
 import traitlets
 
 from vtlib.messages import tr
-from vtlib.tools.numbers import parse_number
+from vtlib.messages.numbers import parse_number
 from vtlib.views import style
 
 Options: TypeAlias = Iterable[Any] | Mapping[str, Any]

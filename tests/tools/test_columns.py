@@ -3,7 +3,7 @@
 import pytest
 
 from vtlib.messages import fill, width
-from vtlib.tools.numbers import parse_number
+from vtlib.messages.numbers import parse_number
 
 
 def test_english_breaks_only_at_spaces_and_keeps_a_line_number_with_its_word():

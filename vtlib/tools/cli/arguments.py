@@ -9,7 +9,7 @@ from typing import NoReturn, TypeAlias
 
 from vtlib.hardware import whole_number
 from vtlib.messages import tr
-from vtlib.tools.numbers import parse_number
+from vtlib.messages.numbers import parse_number
 
 Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
 
