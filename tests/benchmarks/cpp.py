@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import vtlib
 from vtcourse import lesson_18
 from vtlib.cpp import compiler
-from vtlib.cpp.headers import chip_macros
+from vtlib.cpp.headers import INCLUDE, chip_macros, write_headers
 from vtlib.kernels.sample import run_sample, sample_data
 
 SOURCE = Path(lesson_18.__file__).with_name("add_custom.cpp").read_text(encoding="utf-8")
@@ -32,17 +32,8 @@ def launch(kernel):
 
 def compile_alone(folder):
     """One call of the compiler, which makes an object file of the kernel with our headers."""
-    Path(folder, "kernel.cpp").write_text(edited().replace("__global__ __aicore__", ""), encoding="utf-8")
-    flags = [
-        "-std=gnu++17",
-        "-w",
-        "-fpermissive",
-        f"-I{compiler.INCLUDE}",
-        "-I.",
-        "-include",
-        "vt/relay.h",
-        "-c",
-    ]
+    Path(folder, "kernel.cpp").write_text(edited(), encoding="utf-8")
+    flags = [*compiler.DIALECT, f"-I{INCLUDE}", "-I.", "-include", "vt/relay.h", "-c"]
     macros = [f"-D{name}={value}" for name, value in chip_macros(vtlib.chip()).items()]
     subprocess.run([*compiler.compiler(), *flags, *macros, "kernel.cpp"], cwd=folder, check=True)
 
@@ -60,9 +51,7 @@ def ratio(ours, theirs, rounds):
 def main():
     kernel = vtlib.ascendc(SOURCE, "add_custom")
     with TemporaryDirectory() as folder:
-        for name, text in compiler.written_headers().items():
-            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
-            Path(folder, name).write_text(text, encoding="utf-8")
+        write_headers(Path(folder), {})
         edit = ratio(lambda: launch(vtlib.ascendc(edited(), "add_custom")), lambda: compile_alone(folder), 7)
     print("from an edit to a verdict, against compiling alone:", edit)
     again = ratio(lambda: launch(kernel), lambda: run_sample(X, Y, PLAN), 31)

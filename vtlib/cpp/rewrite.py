@@ -8,8 +8,9 @@ from vtlib.cpp.marks import Insertion, Statement, marks
 from vtlib.cpp.unit import Function, Unit, body
 
 _PROLOGUE = """
+static constexpr const char* vt_id = __PRETTY_FUNCTION__;
 struct vt_kernel {{
-    static const char* id() {{ return __PRETTY_FUNCTION__; }}
+    static const char* id() {{ return vt_id; }}
     static auto function() {{ return static_cast<void (*)({types})>({function}); }}
 }};
 if (vt::launched<vt_kernel>({arguments})) return;
