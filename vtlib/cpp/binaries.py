@@ -1,9 +1,11 @@
 """Makes programs of preprocessed texts, and keeps them. The texts alone say whether one was made before."""
 
+import functools
 import hashlib
+import shutil
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,35 +13,61 @@ from platformdirs import user_cache_path
 
 from vtlib.cpp import compiler
 from vtlib.cpp.headers import INCLUDE, write_headers
+from vtlib.cpp.lines import split_off_headers
 
-_KEPT_FILES = 800
+_KEPT_BYTES = 1 << 29
+_MOST_PRECOMPILED_BYTES = 1 << 19  # a kernel's headers; a host's would fill the cache
+# include/vt/hooks.h stands in for the sanitizers, so the link is a step of its own, without them.
+_OPTIONS = ("-O0", "-pipe", "-fPIC", "-fvisibility=hidden", "-fsanitize=thread,integer-divide-by-zero,bounds")
 
 
 class RejectedError(Exception):
     """It holds what the compiler said."""
 
 
-def binary(texts: Sequence[bytes], is_library: bool = False) -> Path:
-    """A library leans on the runtime of the program that loads it."""
-    # include/vt/hooks.h stands in for the sanitizers, so the link is a step of its own, without them.
-    checks = ["-O0", "-fPIC", "-fvisibility=hidden", "-fsanitize=thread,integer-divide-by-zero,bounds"]
-    if "clang" in compiler.version(*compiler.compiler()):
-        checks += ["-mllvm", "-tsan-instrument-read-before-write"]
-    objects = [str(_made([*checks, "-c", "unit.ii"], {"unit.ii": text}, ".o")) for text in texts]
+def binary(texts: Sequence[bytes], is_library: bool, may_repeat: bool) -> Path:
+    """A library leans on the runtime of the program that loads it. With `may_repeat`, texts may share a definition."""
+    is_gcc = "clang" not in compiler.version(*compiler.compiler())
+    options = [str(_object(text, is_gcc)) for text in texts]
+    if is_gcc and sys.platform == "linux":
+        options += ["-Wl,-z,muldefs"] * may_repeat + ["-fuse-ld=gold"] * bool(shutil.which("ld.gold"))
     if is_library:
         return _made(
-            [*objects, "-shared", *["-undefined", "dynamic_lookup"] * (sys.platform == "darwin")], {}, ".so"
+            [*options, "-shared", *["-undefined", "dynamic_lookup"] * (sys.platform == "darwin")], {}, ".so"
         )
-    names = ("runtime.cpp", "hooks.h", "relay.h", "launch.h")
-    sources = {name: (INCLUDE / "vt" / name).read_bytes() for name in names}
-    runtime = _made(["-O1", "-I.", "-c", "runtime.cpp"], sources, ".o")
-    # The vendor links a host's files into several libraries, so two of them may define one thing.
-    if len(objects) > 1 and sys.platform == "linux" and b"vt::call_tiling(" in texts[0]:
-        objects.append("-Wl,-z,muldefs")
-    return _made([*objects, str(runtime), "-rdynamic", "-pthread", "-ldl"], {}, "")
+    sources = {
+        name: (INCLUDE / "vt" / name).read_bytes()
+        for name in ("runtime.cpp", "hooks.h", "relay.h", "launch.h")
+    }
+    runtime = _made(
+        ["-O1", "-I.", "-c", "runtime.cpp"], sources, ".o", lambda folder: write_headers(folder, {})
+    )
+    return _made([*options, str(runtime), "-rdynamic", "-pthread", "-ldl"], {}, "")
 
 
-def _made(arguments: list[str], inputs: Mapping[str, bytes], suffix: str) -> Path:
+def _object(text: bytes, is_gcc: bool) -> Path:
+    if not is_gcc:
+        return _made(
+            [*_OPTIONS, "-mllvm", "-tsan-instrument-read-before-write", "-c", "unit.ii"],
+            {"unit.ii": text},
+            ".o",
+        )
+
+    def precompile(folder: Path) -> None:
+        headers, rest = split_off_headers(text)
+        if len(headers) < _MOST_PRECOMPILED_BYTES:
+            made = _made([*_OPTIONS, "-undef", "-xc++-header", "headers.h"], {"headers.h": headers}, ".gch")
+            (folder / "unit.ii").write_bytes(f'#pragma GCC pch_preprocess "{made}"\n'.encode() + rest)
+
+    return _made([*_OPTIONS, "-undef", "-c", "unit.ii"], {"unit.ii": text}, ".o", precompile)
+
+
+def _made(
+    arguments: list[str],
+    inputs: Mapping[str, bytes],
+    suffix: str,
+    prepare: Callable[[Path], None] | None = None,
+) -> Path:
     command = compiler.compiler()
     recipe = repr((command, compiler.version(*command), arguments)).encode()
     cache = user_cache_path("vtlib", ensure_exists=True) / "cpp"
@@ -51,27 +79,29 @@ def _made(arguments: list[str], inputs: Mapping[str, bytes], suffix: str) -> Pat
             product.touch()
             seal.touch()
             return product
+    _forget_old_files(cache)
     with tempfile.TemporaryDirectory(dir=cache) as name:
         folder = Path(name)
         for file, data in inputs.items():
             (folder / file).write_bytes(data)
-        if "runtime.cpp" in inputs:
-            write_headers(folder, {})
+        if prepare:
+            prepare(folder)
         result = compiler.run([*arguments, "-o", "product"], folder)
         if result.returncode:
             raise RejectedError(result.stderr.decode(errors="replace"))
         seal.write_text(_digest((folder / "product").read_bytes()))
-        (folder / "product").replace(product)
-    _forget_old_files(cache)
-    return product
+        return (folder / "product").replace(product)
 
 
 def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
 
 
+@functools.cache  # once in a process
 def _forget_old_files(cache: Path) -> None:
+    kept_bytes = 0
     with suppress(FileNotFoundError):  # another process is at it too
-        files = sorted(filter(Path.is_file, cache.iterdir()), key=lambda file: file.stat().st_mtime)
-        for old in files[:-_KEPT_FILES]:
-            old.unlink()
+        for file in sorted(filter(Path.is_file, cache.iterdir()), key=lambda file: -file.stat().st_mtime):
+            kept_bytes += file.stat().st_size
+            if kept_bytes > _KEPT_BYTES:
+                file.unlink()

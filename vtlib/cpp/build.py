@@ -78,15 +78,35 @@ class Build:
 
     def files(self) -> tuple[Path, Path | None]:
         """The program, and the library that its Cube cores run. They are made again if the cache has lost them."""
-        program = _compiled(self.units, self._texts, is_library=False)
-        return program, _compiled(
+        program = self._compiled(self.units, self._texts, is_library=False)
+        return program, self._compiled(
             self._cube_units, self._cube_texts, is_library=True
         ) if self._cube_units else None
+
+    def _compiled(self, units: list[Unit], texts: list[bytes], is_library: bool) -> Path:
+        try:  # the vendor links a host's files into several libraries, so they may repeat a definition
+            return binary(texts, is_library, may_repeat=not self.kernels)
+        except RejectedError as rejected:
+            said = str(rejected)
+        errors = next(
+            filter(
+                None,
+                (
+                    errors_in(unit, said)
+                    for unit in units
+                    if any(f"{file}:" in said for file in unit.lines.files)
+                ),
+            ),
+            None,
+        )
+        files = [file for unit in units for file in unit.lines.files]
+        raise CompileError(quoted(errors) if errors else explain_output(said, files))
 
     def _reaches(self, unit: Unit, name: str, chip: Chip) -> list[Reach]:
         """One for each instance of the kernel that the source has."""
         uses = [launch_at(unit, end) for end in unit.launches if not self._entry]
-        instances: list[Cursor] = [node.referenced for node in (*uses, *unit.last_node.walk_preorder())]
+        uses += [part for node in unit.instances for part in node.walk_preorder()]
+        instances: list[Cursor] = [node.referenced for node in uses]
         instances += [kernel.node for kernel in unit.kernels]
         instances = [node for node in instances if node and node.spelling == name and node.is_definition()]
         concrete = {node.hash: node for node in instances if node.kind == CursorKind.FUNCTION_DECL}
@@ -127,14 +147,3 @@ def _built_kernel(parameters: list[str], vector: list[Reach], cube: list[Reach])
         kernel_types |= reach.kernel_types
         keys |= reach.keys
     return BuiltKernel(parameters, keys, kernel_types)
-
-
-def _compiled(units: list[Unit], texts: list[bytes], is_library: bool) -> Path:
-    try:
-        return binary(texts, is_library)
-    except RejectedError as rejected:
-        said = str(rejected)
-    at_fault = [unit for unit in units if any(f"{file}:" in said for file in unit.lines.files)]
-    errors = next(filter(None, (errors_in(unit, said) for unit in at_fault)), None)
-    files = [file for unit in units for file in unit.lines.files]
-    raise CompileError(quoted(errors) if errors else explain_output(said, files))

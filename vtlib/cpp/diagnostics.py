@@ -20,7 +20,7 @@ from vtlib.messages import tr
 _SHOWN = 3
 _ERROR = re.compile(r"^(.+?):(\d+):(?:\d+:)? (?:fatal )?error: (.*)", re.MULTILINE)  # the form that GNU sets
 _MISSING = re.compile(r"error: (?:(.+): No such file|'(.+)' file not found)")
-_UNDEFINED = re.compile(r"undefined (?:reference to `(.+)'|symbol: (.+))|\"_?(.+)\", referenced from")
+_UNDEFINED = re.compile(r"undefined (?:reference to .(.+)'|symbol: (.+))|\"_?(.+)\", referenced from")
 _UNKNOWN = (
     "use of undeclared identifier",
     "unknown type name",

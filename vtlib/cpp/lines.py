@@ -15,6 +15,7 @@ TYPED = "ascendc-"  # how the name of a text that is in no file starts
 WRITTEN = "written/"  # the folder of our headers that are written from tables
 
 _MARKER = re.compile(rb'\n# (\d+) "(.*)"(.*)')
+_BLANK = re.compile(rb"\s*(\n# \d|\Z)")
 
 
 class _Stretch(NamedTuple):
@@ -43,11 +44,30 @@ class LineMap:
             return None
         return CppSource(stretch.file, stretch.line + self._text.count(b"\n", stretch.start, offset))
 
+    @property
+    def first_code(self) -> int:
+        """Where the first stretch starts that holds code of the learner's."""
+        own = (stretch.start for stretch in self._stretches if stretch.file in self.files)
+        return next((start for start in own if not _BLANK.match(self._text, start)), len(self._text))
+
     def is_ours(self, offset: int) -> bool:
         return self._stretch(offset).file.removeprefix("./").startswith((str(INCLUDE), WRITTEN))
 
     def _stretch(self, offset: int) -> _Stretch:
         return self._stretches[bisect(self._stretches, (offset + 1,)) - 1]
+
+
+def without_markers(text: bytes) -> bytes:
+    return _MARKER.sub(lambda marker: b"\n".ljust(len(marker[0])), text)
+
+
+def split_off_headers(text: bytes) -> tuple[bytes, bytes]:
+    """What precedes the learner's code, the same for any file's name; and the rest, with markers that do not nest."""
+    start = LineMap(text).first_code
+    start = text.rfind(b"\n", 0, start)
+    return b"\n".join(filter(None, _MARKER.sub(b"", text[:start]).split(b"\n"))), _MARKER.sub(
+        rb'\n# \1 "\2"', text[start:]
+    )
 
 
 def _is_learners(file: str) -> bool:

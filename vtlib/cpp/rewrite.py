@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterator
 
-from clang.cindex import Cursor, CursorKind, SourceLocation
+from clang.cindex import Cursor, CursorKind
 
 from vtlib.cpp.marks import Insertion, Statement, marks
 from vtlib.cpp.unit import Function, Unit, body
@@ -27,11 +27,13 @@ def rewritten(unit: Unit, statements: list[Statement], launched: Container[str],
 
     With `only_device`, host code that follows the last of the device's is left out: it may need PyTorch.
     """
-    insertions = [each for kernel in unit.kernels for each in _prologue(kernel)]
+    insertions = [Insertion(unit.first_offset, _template_names(unit))]
+    insertions += [each for kernel in unit.kernels for each in _prologue(kernel)]
     insertions += marks(unit, statements)
     for end, configuration in unit.launches.items():
         configure = f"vt::configure({' '.join(configuration.decode().split())}) ? void() : "
-        insertions.append(Insertion(launch_at(unit, end).extent.start.offset, configure))
+        if (call := launch_at(unit, end)).kind.is_expression():  # else libclang could not read that function
+            insertions.append(Insertion(call.extent.start.offset, configure))
     insertions += [
         Insertion(kernel.node.extent.end.offset, _LAUNCHER.format(kernel))
         for kernel in unit.kernels
@@ -42,7 +44,7 @@ def rewritten(unit: Unit, statements: list[Statement], launched: Container[str],
         last = unit.last_for_device
         end = last.node.extent.end.offset
         insertions.append(Insertion(end, ";" + "}" * last.braces))
-    pieces = [_template_names(unit).encode()]
+    pieces = []
     done = 0
     for offset, text in sorted(insertions, key=lambda insertion: insertion.offset):
         if offset <= end:
@@ -52,11 +54,14 @@ def rewritten(unit: Unit, statements: list[Statement], launched: Container[str],
 
 
 def launch_at(unit: Unit, end: int) -> Cursor:
-    """The call whose `<<<>>>` ends there."""
-    bracket = SourceLocation.from_offset(
-        unit.tree, unit.tree.get_file("unit.cpp"), unit.text.index(b"(", end)
-    )
-    return Cursor.from_location(unit.tree, bracket)
+    """The call whose `<<<>>>` ends there: the innermost node that holds its bracket."""
+    bracket = unit.text.index(b"(", end)
+    node = unit.tree.cursor
+    while inner := [
+        part for part in node.get_children() if part.extent.start.offset <= bracket < part.extent.end.offset
+    ]:
+        node = inner[0]
+    return node
 
 
 def _template_names(unit: Unit) -> str:
@@ -71,9 +76,7 @@ def _template_names(unit: Unit) -> str:
         name for name, kind in unit.ours.items() if kind == CursorKind.FUNCTION_TEMPLATE and name not in own
     ]
     return "".join(
-        f"template <class> void {name}(struct vt_nothing*);\n"
-        for name in names
-        if f"{name}<".encode() in code
+        f"template <class> void {name}(struct vt_nothing*); " for name in names if f"{name}<".encode() in code
     )
 
 

@@ -3,14 +3,13 @@
 import ctypes
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
-from clang.cindex import Cursor, CursorKind, Index, TypeKind, conf
+from clang.cindex import Cursor, CursorKind, conf
 
-from vtlib.cpp.compiler import DIALECT
-from vtlib.cpp.lines import LineMap
+from vtlib.cpp.lines import LineMap, without_markers
+from vtlib.cpp.parsing import parsed_headers
 from vtlib.emulator.source import Source
 
 FUNCTIONS = (CursorKind.FUNCTION_DECL, CursorKind.FUNCTION_TEMPLATE)
@@ -22,11 +21,7 @@ _NOT_CPP = re.compile(
     rb""""(?:\\.|[^"\\\n])*"|'\\?.'|(?<!operator)(<< ?<([^;]*?)>> ?>(?=\s*\()| \[aicore\])"""
 )
 
-# The bindings lack some of the library's kinds, and its evaluator.
-for _number in range(1000):
-    for _kinds in (CursorKind, TypeKind):
-        with suppress(ValueError):
-            _kinds(_number)
+# The bindings lack the library's evaluator.
 conf.lib.clang_Cursor_Evaluate.argtypes = [Cursor]
 conf.lib.clang_Cursor_Evaluate.restype = ctypes.c_void_p
 conf.lib.clang_EvalResult_getAsLongLong.restype = ctypes.c_int64
@@ -55,17 +50,21 @@ class Unit:
     def __init__(self, text: bytes, last: str) -> None:
         self.lines = LineMap(text)
         self.launches: dict[int, bytes] = {}  # what stood in each `<<<>>>`, by where it ends
-        self.text = (
-            _NOT_CPP.sub(self._blanked, text)
-            if b"<< <" in text or b"<<<" in text or b"[aicore]" in text
-            else text
-        )
-        options = [*DIALECT, "-ferror-limit=0", "-undef"]
-        whole = self.text + f'\n# 1 "<ours>"\n{last}'.encode()
-        self.tree = Index.create().parse("unit.cpp", options, [("unit.cpp", whole)])
-        self._top = list(self.tree.cursor.get_children())
-        self.last_node = self._top[-1]
-        self.declared = [each for node in self._top if self.source(node) for each in _declared(node, 0)]
+        start = self.lines.first_code
+        self.text = text[:start] + _NOT_CPP.sub(self._blanked, text[start:])
+        unmarked = without_markers(self.text)
+        headers = parsed_headers(unmarked[:start])
+        self.ours = headers.in_ascendc
+        self.tree = headers.parse(unmarked[start:] + f"\n{last}".encode())
+        nodes: list[Cursor] = []
+        for node in self.tree.cursor.get_children():
+            if (
+                not nodes or node.extent.end.offset > nodes[-1].extent.end.offset
+            ):  # else a template's instance
+                nodes.append(node)
+        self.instances = [node for node in nodes if node.location.offset > len(text)]
+        self.first_offset = nodes[0].extent.start.offset if nodes else 0
+        self.declared = [each for node in nodes if self.source(node) for each in _declared(node, 0)]
 
     def _blanked(self, found: re.Match[bytes]) -> bytes:
         if found[2] is not None:
@@ -94,12 +93,6 @@ class Unit:
     @cached_property
     def kernels(self) -> list[Function]:
         return [function for function in self.functions if function.is_kernel]
-
-    @cached_property
-    def ours(self) -> dict[str, CursorKind]:
-        """All that our headers declare in AscendC."""
-        spaces = [node for node in self._top if self.is_ours(node) and node.spelling == "AscendC"]
-        return {member.spelling: member.kind for space in spaces for member in space.get_children()}
 
     @cached_property
     def last_for_device(self) -> Declared:

@@ -4,8 +4,6 @@
 #include <float.h>
 #include <limits.h>
 
-#include <utility>
-
 #include "vt/half.h"
 #include "vt/core.h"
 #include "vt/launcher.h"

@@ -1,6 +1,5 @@
 // half and bfloat16_t. Not every compiler has them built in.
 #pragma once
-#include <utility>
 
 namespace vt {
 

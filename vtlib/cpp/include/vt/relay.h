@@ -4,9 +4,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define _LIBCPP_REMOVE_TRANSITIVE_INCLUDES  // else libc++ brings all of math.h
 #include <cstdint>
 #include <cstdio>
 #include <type_traits>
+#include <utility>
+#undef _LIBCPP_REMOVE_TRANSITIVE_INCLUDES
 
 namespace vt {
 
