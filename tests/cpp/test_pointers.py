@@ -83,3 +83,18 @@ def test_a_half_may_be_an_argument_or_take_a_result(kernel):
     z = np.float16([0, 1, 2, 3])
     vtlib.emulate(kernel(body, "__gm__ half* z", "__aicore__ half same(half h) { return h; }"), z, cores=1)
     assert z.tolist() == [1, 1, 3, 3]
+
+
+def test_vcadd_takes_pointers_and_may_accumulate(kernel):
+    body = """
+        LocalTensor<float> a(TPosition::VECCALC, 0, 128), b(TPosition::VECCALC, 512, 8);
+        CreateVecIndex(a, 0.f, 128);
+        AscendCUtils::SetMask<float>(4);
+        vcadd((__ubuf__ float*)b.GetPhyAddr(1), (__ubuf__ float*)a.GetPhyAddr(), 2, 1, 1, 8, false);
+        vcadd(nullptr, (__ubuf__ float*)a[8].GetPhyAddr(), 2, 1, 1, 8, true);
+        uint64_t bits = GetAccVal();
+        z[0] = b(1); z[1] = b(2); z[2] = *reinterpret_cast<float*>(&bits);
+    """
+    z = np.zeros(3, np.float32)
+    assert vtlib.emulate(kernel(body, "__gm__ float* z"), z, cores=1).ok
+    assert z.tolist() == [6, 262, 332]

@@ -78,6 +78,7 @@ from vtlib.asc.tpipe import TBufPool, TPipe, get_tpipe_ptr
 from vtlib.asc.vector.elementwise import set_deq_scale
 from vtlib.asc.vector.lanes import reset_mask, set_mask_count, set_mask_norm, set_vector_mask
 from vtlib.asc.vector.rearranging import get_gather_mask_remain_count
+from vtlib.asc.vector.accumulating import accumulate_sum
 from vtlib.asc.vector.reductions import get_acc_val, get_reduce_max_min_count
 from vtlib.asc.vector.selection import get_cmp_mask, set_cmp_mask
 from vtlib.asc.vector.table import ROWS as _ROWS

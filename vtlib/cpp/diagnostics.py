@@ -74,7 +74,9 @@ def errors_in(unit: Unit, said: str = "", end: float = math.inf) -> dict[Source,
         if error.spelling in ("expected '}'", "function definition is not allowed here"):
             opened = next(filter(None, (_unclosed(unit, each.node) for each in unit.declared)), None)
             return errors or {
-                opened or source: tr("this block is never closed. Add the missing {brace}.", brace="}")
+                opened or next(map(unit.source, error.children), None) or source: tr(
+                    "this block is never closed. Add the missing {brace}.", brace="}"
+                )
             }
         errors[source] = _explain_name(unit, name, error) if name else _explain(error)
     return errors

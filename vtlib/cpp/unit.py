@@ -68,7 +68,7 @@ class Unit:
 
     def _blanked(self, found: re.Match[bytes]) -> bytes:
         if found[2] is not None:
-            self.launches[found.end()] = found[2]
+            self.launches[self.lines.first_code + found.end()] = found[2]
         return b"\n".join(b" " * len(line) for line in found[0].split(b"\n")) if found[1] else found[0]
 
     def source(self, node: Any) -> Source | None:

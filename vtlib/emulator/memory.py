@@ -23,7 +23,7 @@ GARBAGE = 0xFF  # what unwritten bytes hold: NaN in every float type, so that th
 class Memory:
     """One of a core's memories, or a stretch of GM that holds one array (or several that overlap)."""
 
-    name: str  # GM, UB, L1, L0A, L0B, L0C, the bias table BT, or the register CMPMASK
+    name: str  # GM, UB, L1, L0A, L0B, L0C, the bias table BT, or the register CMPMASK or ACC
     size_bytes: int
     alignment_bytes: int = 1
     on_chip: bool = True
@@ -35,6 +35,7 @@ def on_chip_memories(chip: Chip) -> dict[str, Memory]:
     memories = (
         Memory("UB", chip.ub_bytes, BLOCK_BYTES),
         Memory("CMPMASK", BLOCK_BYTES),
+        Memory("ACC", BLOCK_BYTES),
         Memory("L1", chip.l1_bytes, BLOCK_BYTES, on_cube=True),
         Memory("L0A", chip.l0a_bytes, FRACTAL_BYTES, on_cube=True),
         Memory("L0B", chip.l0b_bytes, FRACTAL_BYTES, on_cube=True),

@@ -12,6 +12,7 @@
 #include "vt/queues.h"
 #include "vt/lacking.h"
 #include "vt/calls.h"
+#include "vt/intrinsics.h"
 #include "vt/scalars.h"
 #include "vt/debug.h"
 #include "vt/tiling.h"
