@@ -1,5 +1,7 @@
 """A sum that stays in a register, as the intrinsic `vcadd` can leave it."""
 
+from typing import Any
+
 from vtlib.asc.calls import call
 from vtlib.asc.marks import T, Ub
 from vtlib.asc.operands import View, new_buffer
@@ -19,7 +21,7 @@ def accumulate_sum(src: Ub[T], repeat_time: int, src_blk_stride: int, src_rep_st
     """The sum of all the repeats, under the mask that is set. `get_acc_val` reads it."""
     size = src.dtype.size_bytes
     home = Declaration(this_core().context.memories["ACC"], 0, size, "ACC")
-    register = View.of(new_buffer(home, 0, size), src.dtype, 0, home.name)
+    register: View[Any] = View.of(new_buffer(home, 0, size), src.dtype, 0, home.name)
     lanes = masked(0, repeat_time, size, sets_mask=False)
     _SUM.issue(
         Work(lanes), (register.flat(1),), (operand(src, lanes, Steps(src_blk_stride, src_rep_stride)),)
