@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from vtlib import asc
+from vtlib import asc, host
 from vtlib.asc.kernel import Kernel, emulate
 from vtlib.emulator.findings import Finding
 from vtlib.emulator.meter import InstructionLimitError
@@ -56,6 +56,7 @@ __all__ = [
     "emulate",
     "greedy_cube",
     "hint",
+    "host",
     "ideal_pipeline",
     "layout_ub",
     "max_tile",

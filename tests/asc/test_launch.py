@@ -125,7 +125,7 @@ def test_bad_calls(call, message):
     [
         lambda: asc.get_block_idx().cast(asc.float32),
         lambda: asc.half.is_void(),
-        lambda: asc.adv.Matmul,
+        lambda: asc.adv.topk,
         lambda: asc.TPosition.CO2,
         lambda: asc.jit(insert_sync=True),
         lambda: asc.TPipe().get_base_addr(),

@@ -143,7 +143,7 @@ def record(run):
 
 
 def test_every_kind_of_finding_has_a_twin():
-    assert set(TWINS) == {"ok", *SEVERITIES} - {"padding"}  # only a whole operator has any, and that is C++
+    assert set(TWINS) == {"ok", *SEVERITIES} - {"padding", "matmul-misuse"}  # these need a host too
 
 
 @pytest.mark.parametrize("kind", TWINS)

@@ -3,6 +3,7 @@
 from dataclasses import astuple
 
 import vtlib
+from vtlib.asc.adv.routines import ROUTINES
 from vtlib.asc.calls import CALLS
 from vtlib.asc.marks import UNEMULATED, OnlyOn
 from vtlib.asc.parameters import parameters_of
@@ -48,6 +49,24 @@ def vector_calls():
     return table(["Call", "C++", "dst", "dtypes", "On 3510 also"], rows)
 
 
+def library_calls():
+    def scratch(routine):
+        return " and ".join(f"{it:.3g}" for it in routine.scratch) if any(routine.scratch) else "none"
+
+    alike = {}
+    for name, routine in ROUTINES.items():
+        call = CALLS[f"adv.{name}"]
+        shapes = dict.fromkeys(call.signature(form).removeprefix(name) for form in call.forms)
+        facts = (
+            " ".join(f"`{it}`" for it in shapes),
+            short(routine.dtypes),
+            "yes" if routine.works_in_place else "no",
+        )
+        alike.setdefault(facts, []).append(f"`{name}` ({scratch(routine)})")
+    rows = [[", ".join(names), *facts] for facts, names in alike.items()]
+    return table(["Calls, with their scratch", "Arguments", "dtypes", "dst may be src"], rows)
+
+
 def limits(field):
     if UNEMULATED in field.marks:
         return f"only {field.default}"
@@ -62,7 +81,10 @@ def structs():
             by_limit.setdefault(limits(field), []).append(f"`{field.name}`")
         return "; ".join(f"{', '.join(names)}: {limit}" for limit, names in by_limit.items() if limit)
 
-    return table(["Struct", "Limits"], [[f"`{it.__name__}`", fields(it)] for it in Params.__subclasses__()])
+    return table(
+        ["Struct", "Limits"],
+        [[f"`{it.__name__}`", fields(it)] for it in Params.__subclasses__() if fields(it)],
+    )
 
 
 def effects():
@@ -78,10 +100,15 @@ def effects():
         effects = tuple(
             ", ".join(words[register](value) for register, value in leaves.items()) for leaves in by_chip
         )
-        if any(effects):
+        if any(effects) and path.removeprefix("adv.") not in ROUTINES:
             by_effect.setdefault(effects, []).append(f"`{path}`")
     rows = [[", ".join(names), *effects] for effects, names in by_effect.items()]
     return table(["Call", "Leaves, on 2201", "On 3510"], rows)
 
 
-TABLES = {"vector calls": vector_calls, "structs": structs, "effects": effects}
+TABLES = {
+    "vector calls": vector_calls,
+    "structs": structs,
+    "effects": effects,
+    "library calls": library_calls,
+}

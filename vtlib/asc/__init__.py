@@ -5,6 +5,8 @@ from collections.abc import Callable as _Callable
 from types import ModuleType as _Module
 from typing import Any as _Any
 
+from vtlib.asc import adv
+from vtlib.asc.adv.matmul.params import CubeFormat
 from vtlib.asc.atomics import set_atomic_add, set_atomic_max, set_atomic_min, set_atomic_none, set_atomic_type
 from vtlib.asc.copies import data_copy, data_copy_pad, set_pad_value
 from vtlib.asc.cores import (
@@ -75,10 +77,10 @@ from vtlib.asc.sync import (
 )
 from vtlib.asc.tensors import GlobalTensor, LocalMemAllocator, LocalTensor
 from vtlib.asc.tpipe import TBufPool, TPipe, get_tpipe_ptr
+from vtlib.asc.vector.accumulating import accumulate_sum
 from vtlib.asc.vector.elementwise import set_deq_scale
 from vtlib.asc.vector.lanes import reset_mask, set_mask_count, set_mask_norm, set_vector_mask
 from vtlib.asc.vector.rearranging import get_gather_mask_remain_count
-from vtlib.asc.vector.accumulating import accumulate_sum
 from vtlib.asc.vector.reductions import get_acc_val, get_reduce_max_min_count
 from vtlib.asc.vector.selection import get_cmp_mask, set_cmp_mask
 from vtlib.asc.vector.table import ROWS as _ROWS
@@ -90,6 +92,8 @@ half = float16
 float_ = float32
 int_ = int32
 static_range = range
+DEFAULT_C0_SIZE = 32
+property = int  # pyasc reads its constants through this
 get_task_ratio = get_sub_block_num
 
 globals().update({row.name: row.entry() for row in _ROWS})
@@ -100,4 +104,4 @@ _NAMES = globals()["__all__"] = sorted(
 
 def __getattr__(name: str) -> _Callable[..., _Any]:
     """To a type checker, this stands for the vector calls. At run time it meets only names that are missing."""
-    _no_such_name("asc", name, _NAMES)
+    _no_such_name("asc", name, [*_NAMES, *(f"adv.{routine}" for routine in adv.routines.ROUTINES)])

@@ -98,6 +98,11 @@ def wrong_types(
 
 
 def checker(parameter: Parameter, chip: Chip, owner: str) -> Check:
+    check = _checker_of_given(parameter, chip, owner)
+    return check if parameter.default is not None else lambda value: value if value is None else check(value)
+
+
+def _checker_of_given(parameter: Parameter, chip: Chip, owner: str) -> Check:
     only = parameter.mark(OnlyOn)
     if only and not only.chips.on(chip):
         return partial(_not_on_this_chip, parameter)
@@ -112,10 +117,8 @@ def checker(parameter: Parameter, chip: Chip, owner: str) -> Check:
         fields = parameters_of(parameter.kind)  # type: ignore[arg-type]
         sizes = [field.name for field in fields if SIZE in field.marks]
         return partial(_checked_fields, sizes, {field.name: checker(field, chip, struct) for field in fields})
-    convert = {int: operator.index, DType: as_dtype}.get(parameter.kind, lambda value: value)
-    return (
-        convert if parameter.default is not None else lambda value: value if value is None else convert(value)
-    )
+    conversions: dict[object, Check] = {int: operator.index, DType: as_dtype}
+    return conversions.get(parameter.kind, lambda value: value)
 
 
 def in_range(owner: str, name: str, limits: range, value: Any) -> int:

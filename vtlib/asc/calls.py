@@ -120,6 +120,21 @@ class Call:
 
         return enter
 
+    def named_entry(self, summary: str) -> Callable[..., Any]:
+        """The same for a row of a table, which has no function of its own to take its name and its help from."""
+        entry = self.entry()
+        entry.__name__ = entry.__qualname__ = self.name
+        entry.__doc__ = "\n".join([summary, "", *map(self.signature, self.forms)])
+        entry.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
+            [
+                inspect.Parameter(
+                    parameter.name, inspect.Parameter.POSITIONAL_OR_KEYWORD, default=parameter.default
+                )
+                for parameter in self.forms[0].parameters
+            ]
+        )
+        return entry
+
     def _make(self, chip: Chip, given: tuple[Any, ...], keywords: Mapping[str, Any]) -> Any:
         key = (chip.arch, *map(type, given), *keywords)
         binding = self._bindings.get(key) or self._bindings.setdefault(

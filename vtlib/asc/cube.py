@@ -117,8 +117,8 @@ def load_data(dst: _L0[T], src: Annotated[View[T], In("L1 GM")], params: LoadDat
         )
     count = params.repeat_times
     step = params.dst_gap + 1
-    read = _fractals(src.skip(params.start_index * FRACTAL_BYTES), 1, count, 0, params.src_stride)
-    write = _fractals(dst, count, 1, step, 0) if params.if_transpose else _fractals(dst, 1, count, 0, step)
+    read = fractals(src.skip(params.start_index * FRACTAL_BYTES), 1, count, 0, params.src_stride)
+    write = fractals(dst, count, 1, step, 0) if params.if_transpose else fractals(dst, 1, count, 0, step)
     this_core().issue(cube.LOAD_DATA, MTE1, bool(params.if_transpose), (_once(write),), (read,))
 
 
@@ -128,7 +128,7 @@ def _load_block(dst: _L0[T], src: _L1[T], params: Annotated[LoadData2DParamsV2, 
     down = params.m_step
     across = params.k_step
     first = params.m_start_position + params.k_start_position * params.src_stride
-    read = _fractals(src.skip(first * FRACTAL_BYTES), down, across, 1, params.src_stride)
+    read = fractals(src.skip(first * FRACTAL_BYTES), down, across, 1, params.src_stride)
     if params.if_transpose:
         rows = params.m_step * FRACTAL_ROWS
         columns = params.k_step * c0
@@ -141,7 +141,7 @@ def _load_block(dst: _L0[T], src: _L1[T], params: Annotated[LoadData2DParamsV2, 
             )
         down = columns // FRACTAL_ROWS
         across = rows // c0
-    write = _fractals(dst, down, across, 1, params.dst_stride)
+    write = fractals(dst, down, across, 1, params.dst_stride)
     this_core().issue(cube.LOAD_DATA, MTE1, bool(params.if_transpose), (_once(write),), (read,))
 
 
@@ -188,11 +188,11 @@ def mmad(dst: _L0C[S], fm: _L0A[T], filter: _L0B[U], params: MmadParams) -> None
                 "{call} ({here}) is told to start from the bias table, and no tensor lies at {api[TPosition.C2]}.",
             )
         bias = View[Any].of(new_buffer(home, home.start, home.stop), dst.dtype, home.start)
-    _multiply(dst, fm, filter, bias, params)
+    multiply(dst, fm, filter, bias, params)
 
 
 @form_of(mmad)
-def _multiply(
+def multiply(
     dst: _L0C[S], fm: _L0A[T], filter: _L0B[U], bias: Annotated[View[V], In("BT")] | None, params: MmadParams
 ) -> None:
     accumulator = DType.FLOAT32 if fm.dtype.is_float() else DType.INT32
@@ -216,11 +216,10 @@ def _multiply(
             )
 
     m, n, k = params.m, params.n, params.k
-    across = ceil_div(n, FRACTAL_ROWS)
-    a = _left_matrix(fm, params)
-    b = _fractals(filter, across, ceil_div(k, fm.dtype.block_length), 1, across)  # ZN is NZ of the transpose
+    a = left_matrix(fm, params)
+    b = right_matrix(filter, params)
     rows = align_up(m, FRACTAL_ROWS)
-    c = _l0c(dst, rows, n, rows, alignment=_L0C_FRACTAL_BYTES)
+    c = in_l0c(dst, rows, n, rows, alignment=_L0C_FRACTAL_BYTES)
     start = () if is_fresh else (c if bias is None else bias.flat(n),)
 
     if params.unit_flag:
@@ -232,7 +231,13 @@ def _multiply(
     this_core().issue(op, M, cube.Product(m, n, k, c not in start), (c,), (a, b, *start))
 
 
-def _left_matrix(fm: View[Any], params: MmadParams) -> Access:
+def right_matrix(filter: View[Any], params: MmadParams) -> Access:
+    """ZN is NZ of the transpose."""
+    across = ceil_div(params.n, FRACTAL_ROWS)
+    return fractals(filter, across, ceil_div(params.k, filter.dtype.block_length), 1, across)
+
+
+def left_matrix(fm: View[Any], params: MmadParams) -> Access:
     chip = this_core().chip
     in_range("MmadParams", "disable_gemv", range(1 + _MAY_DISABLE_GEMV.on(chip)), int(params.disable_gemv))
     if params.m == 1 and not params.disable_gemv:  # A is a plain row
@@ -241,8 +246,8 @@ def _left_matrix(fm: View[Any], params: MmadParams) -> Access:
     deep = ceil_div(params.k, fm.dtype.block_length)
     if _L0A_IS_ZZ.on(chip):
         is_paired = params.k_direction_align and fm.dtype is DType.FLOAT32
-        return _fractals(fm, down, deep, align_up(deep, 1 + is_paired), 1)
-    return _fractals(fm, down, deep, 1, down)
+        return fractals(fm, down, deep, align_up(deep, 1 + is_paired), 1)
+    return fractals(fm, down, deep, 1, down)
 
 
 @call(is_declared=False)
@@ -262,7 +267,7 @@ def fixpipe(dst: Gm[S], src: _L0C[T], params: FixpipeParamsV220) -> None:
     pitch = params.dst_stride * size
     every = strided(size, (params.nd_num, *shape), (params.dst_nd_stride * size, pitch, size))
     for index in range(params.nd_num):
-        read = _l0c(src.skip(index * params.src_nd_stride * _L0C_FRACTAL_BYTES), *shape, params.src_stride)
+        read = in_l0c(src.skip(index * params.src_nd_stride * _L0C_FRACTAL_BYTES), *shape, params.src_stride)
         write = dst.skip(index * params.dst_nd_stride * size).strided(shape, (pitch,))
         if params.unit_flag:
             _take_turn(read, params.unit_flag, is_writing=False)
@@ -277,8 +282,8 @@ def _take_turn(result: Access, unit_flag: int, is_writing: bool) -> None:
     core = this_core()
     in_range(core.call, "unit_flag", range(2, 4), unit_flag)
     full = core.registers.full_fractals
-    fractals = set(((result.start + result.pattern.offsets[:, ::FRACTAL_ROWS, 0]) // _L0C_FRACTAL_BYTES).flat)
-    if fractals & full if is_writing else fractals - full:
+    touched = set(((result.start + result.pattern.offsets[:, ::FRACTAL_ROWS, 0]) // _L0C_FRACTAL_BYTES).flat)
+    if touched & full if is_writing else touched - full:
         fault(
             "deadlock",
             "{call} ({here}) waits for ever for the unit flags of {name}. Give {api[unit_flag]} 3 to the last "
@@ -286,11 +291,11 @@ def _take_turn(result: Access, unit_flag: int, is_writing: bool) -> None:
             name=result.name,
         )
     if unit_flag == 3:
-        full ^= fractals
+        full ^= touched
     if is_writing:
         core.registers.set_at["full_fractals"] = core.source
     first, then = (FIX, M) if is_writing else (M, FIX)
-    events.wait(events.set_free(first, then, "unit_flag", is_pooled=False))
+    events.order(first, then, "unit_flag")
 
 
 def _once(write: Access, whole: Pattern | None = None) -> Access:
@@ -306,12 +311,12 @@ def _once(write: Access, whole: Pattern | None = None) -> Access:
     return write
 
 
-def _fractals(tensor: View[Any], down: int, across: int, down_stride: int, across_stride: int) -> Access:
+def fractals(tensor: View[Any], down: int, across: int, down_stride: int, across_stride: int) -> Access:
     """A matrix of whole fractals, seen as (down, 16, across, c0). The strides count fractals."""
     shape = (down, FRACTAL_ROWS, across, tensor.dtype.block_length)
     return tensor.strided(shape, (down_stride * FRACTAL_BYTES, BLOCK_BYTES, across_stride * FRACTAL_BYTES))
 
 
-def _l0c(tensor: View[Any], rows: int, columns: int, pitch_rows: int, alignment: int = 0) -> Access:
+def in_l0c(tensor: View[Any], rows: int, columns: int, pitch_rows: int, alignment: int = 0) -> Access:
     shape = (ceil_div(columns, FRACTAL_ROWS), rows, FRACTAL_ROWS)
     return tensor.strided(shape, (pitch_rows * _L0C_ROW_BYTES, _L0C_ROW_BYTES), alignment=alignment)

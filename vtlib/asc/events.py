@@ -39,6 +39,11 @@ def set_free(source: Pipe, target: Pipe, holder: str, is_pooled: bool = True) ->
     return flag
 
 
+def order(first: Pipe, then: Pipe, holder: str) -> None:
+    """Have one pipe wait for another's work so far, by other means than the learner's event ids."""
+    wait(set_free(first, then, holder, is_pooled=False))
+
+
 def wait(flag: Flag) -> None:
     """Wait for such a flag, and give its id back."""
     core = this_core()

@@ -19,7 +19,9 @@ from vtlib import hardware
 from vtlib.asc.enums import KernelType
 from vtlib.asc.frames import PythonFrames
 from vtlib.asc.lacking import not_emulated
+from vtlib.asc.loops import registers_matmul, with_loops
 from vtlib.asc.operands import GlobalAddress, describe
+from vtlib.asc.params import Params
 from vtlib.asc.scalars import lacking_on_values
 from vtlib.asc.structs import Struct
 from vtlib.asc.watchdog import watched
@@ -55,7 +57,7 @@ class Kernel:
     def __init__(self, function: Callable[..., Any], **options: Any) -> None:
         if not inspect.isfunction(function) or inspect.isgeneratorfunction(function):
             raise TypeError(tr("@asc.jit goes on a plain function, not {given}", given=describe(function)))
-        self.function = function
+        self.function = with_loops(function)
         self.options = options
         self.signature = inspect.signature(function)
         functools.update_wrapper(self, function)
@@ -113,9 +115,11 @@ class Kernel:
             settings.values,
         )
         arguments.update({name: GlobalAddress(array, array.start) for name, array in gm.declarations.items()})
-        kind = self.options.get("kernel_type")
         settings = replace(
-            settings, auto_sync=self.options.get("auto_sync", True), kernel_type=kind.name if kind else ""
+            settings,
+            auto_sync=self.options.get("auto_sync", True),
+            kernel_type=self._kernel_type(),
+            matmul_cube_only=self.options.get("matmul_cube_only", False),
         )
 
         def body() -> None:
@@ -125,6 +129,13 @@ class Kernel:
 
         with lacking_on_values(), watched(self.function.__name__, body) as watched_body:
             return launch(self.function.__name__, PythonFrames(self.function), gm, settings, watched_body)
+
+    def _kernel_type(self) -> str:
+        if kind := self.options.get("kernel_type"):
+            return str(kind.name)
+        if self.options.get("matmul_cube_only"):
+            return "AIC_ONLY"
+        return "MIX_AIC_1_2" if registers_matmul(self.function) else ""
 
     def __repr__(self) -> str:
         return f"kernel {self.function.__name__}({', '.join(self.signature.parameters)})"
@@ -139,7 +150,7 @@ def jit(fn: Callable[..., Any] | None = None, **options: Any) -> Any:
 
     `auto_sync=False` turns off the compiler's own flags; `kernel_type=` says which cores a block has.
     """
-    if unknown := sorted(options.keys() - _BUILD_OPTIONS - {"auto_sync", "kernel_type"}):
+    if unknown := sorted(options.keys() - _BUILD_OPTIONS - {"auto_sync", "kernel_type", "matmul_cube_only"}):
         not_emulated(tr("{call} with {options}", call="asc.jit", options=", ".join(unknown)))
     _switch("auto_sync", options.get("auto_sync", True))
     if not isinstance(kind := options.get("kernel_type"), KernelType | None):
@@ -156,7 +167,7 @@ def jit(fn: Callable[..., Any] | None = None, **options: Any) -> Any:
 
 def _own(argument: Any) -> Any:
     """Each core has a copy of a struct, and may change it."""
-    return copy.deepcopy(argument) if isinstance(argument, Struct) else argument
+    return copy.deepcopy(argument) if isinstance(argument, Struct | Params) else argument
 
 
 def _switch(name: str, value: object) -> bool:

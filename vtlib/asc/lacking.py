@@ -9,10 +9,6 @@ from vtlib.emulator.serving import this_core
 from vtlib.messages import N_, Message, Name
 
 _INSTEAD = {  # by a pattern in the name, without case or underscores
-    r"\badv\b|matmul|softmax|rmsnorm|layernorm|broadcast|sigmoid|gelu|tanh": N_(
-        "The high-level APIs are built from the basic calls: for a matmul use {api[load_data]}, {api[mmad]} and "
-        "{api[fixpipe]}, and for softmax or a norm the row reductions and {api[brcb]}, as vtlib.kernels does."
-    ),
     "loaddata3d|fmatrix|aipp|loadimage": N_(
         "Lay the patches out as rows on the host, and use {api[load_data]} with LoadData2DParams."
     ),
@@ -68,7 +64,9 @@ def no_such_name(owner: str, name: str, known: Collection[str]) -> NoReturn:
     """A slip of the fingers gets the name that was meant."""
     if name.startswith("_"):
         raise AttributeError(name)
-    spellings = {_bare(ours): ours for ours in sorted(known) if not ours.startswith("_")}
+    spellings = {
+        _bare(ours): ours for ours in sorted(known, key=len, reverse=True) if not ours.startswith("_")
+    }
     spellings |= {other: ours for other, ours in _ELSEWHERE.items() if ours in spellings.values()}
     close = difflib.get_close_matches(_bare(name), spellings, n=1, cutoff=0.8)
     if not close or _instead(name) or f"_{name}" in known:
@@ -83,7 +81,7 @@ def no_such_name(owner: str, name: str, known: Collection[str]) -> NoReturn:
 
 
 def _bare(name: str) -> str:
-    return name.lower().replace("_", "")
+    return name.lower().replace("_", "").removeprefix("adv.")
 
 
 def _instead(name: str) -> str:

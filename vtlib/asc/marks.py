@@ -11,7 +11,7 @@ from vtlib.hardware import PerChip
 S = TypeVar("S")
 T = TypeVar("T")
 U = TypeVar("U")
-V = TypeVar("V")
+V = TypeVar("V")  # always deduced, so it comes after all other template parameters
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,8 @@ class InCpp:
 
     type: str = ""
     default: int | None = None
+    follows: str = ""  # the parameter that it stands after; or, where there is no such, the last tensor
+    sent: str = "{name}"  # what is sent for it
 
 
 STATIC = "a template parameter in C++"

@@ -27,7 +27,7 @@ class _Allocator(PyascClass):
         self._most_buffers = most_buffers
         self._start = 0
         self._room_bytes = room_bytes
-        self._used_bytes: Counter[str] = Counter()  # by memory
+        self.used_bytes: Counter[str] = Counter()  # by memory
         self._owners: dict[BufferOwner, None] = {}  # a set, in order
         self._pools: list[TBufPool] = []
 
@@ -63,7 +63,7 @@ class _Allocator(PyascClass):
             owner.drain()
             for slot in owner.slots:
                 slot.declaration.is_retired = True
-        self._used_bytes.clear()
+        self.used_bytes.clear()
 
     def _give(self, owner: BufferOwner, count: int, size_bytes: int) -> None:
         name = this_core().context.front.variable(lambda value: value is owner) or type(owner).__name__
@@ -103,7 +103,7 @@ class _Allocator(PyascClass):
                 name=name,
                 memory=memory,
             )
-        used_bytes = self._used_bytes[memory]
+        used_bytes = self.used_bytes[memory]
         if size_bytes > self._room_bytes - used_bytes:
             fault(
                 "queue-misuse",
@@ -113,7 +113,7 @@ class _Allocator(PyascClass):
                 size=size_bytes,
                 room=self._room_bytes - used_bytes,
             )
-        self._used_bytes[memory] += size_bytes
+        self.used_bytes[memory] += size_bytes
         return self._start + used_bytes
 
     def _check_count(self, owner: BufferOwner, count: int) -> None:

@@ -35,6 +35,9 @@ def variants(
     return Variants(vector, sources.unit(chip, macros, True, first, last) if may_differ else vector)
 
 
+_MATMUL_LAUNCHES = {"vt_matmul_is_served": "MIX_AIC_1_2", "vt_matmul_is_on_cube": "AIC_ONLY"}
+
+
 class BuiltKernel(NamedTuple):
     parameters: list[str]
     keys: set[int]
@@ -48,6 +51,7 @@ class Build:
     """`main` is the body of a main function, which joins the first source. With `entry`, only that kernel is run."""
 
     def __init__(self, sources: Sequence[Variants], chip: Chip, main: str, entry: str) -> None:
+        self.chip = chip
         self.statements: list[Statement] = []
         self.kernels: dict[str, BuiltKernel] = {}
         self._entry = entry
@@ -144,6 +148,8 @@ def _built_kernel(parameters: list[str], vector: list[Reach], cube: list[Reach])
             kernel_types[-1] = "MIX_AIC_1_2" if any(reach.calls for reach in vector) else "AIC_ONLY"
     keys: set[int] = set()
     for reach in cube + vector:
+        for call in reach.calls & _MATMUL_LAUNCHES.keys():
+            kernel_types[-1] = _MATMUL_LAUNCHES[call]
         kernel_types |= reach.kernel_types
         keys |= reach.keys
     return BuiltKernel(parameters, keys, kernel_types)

@@ -1,18 +1,18 @@
 """Makes a call that C++ has sent on `vtlib.asc`, with its arguments decoded."""
 
-import operator
 import struct
 from collections.abc import Callable
 from enum import Enum
-from functools import cache
+from functools import cache, reduce
 from typing import Any, NamedTuple
 
 from vtlib import asc
+from vtlib.asc.enums import Enumeration
 from vtlib.asc.lacking import NotEmulatedError
 from vtlib.asc.scalars import Scalar
 from vtlib.cpp.errors import CrashError
 from vtlib.cpp.sites import Site
-from vtlib.cpp.spelling import CPP
+from vtlib.cpp.spelling import CPP, structs
 from vtlib.emulator.memory import Declaration
 from vtlib.messages import Message, tr
 
@@ -54,24 +54,22 @@ class Calls:
                 if kind is list:
                     arguments.append(self._object(*value))
                 elif kind is str:
-                    arguments.append(_named(value))
+                    arguments.append(named(value))
                 elif kind is not dict:
                     arguments.append(value if self._unwritten is None else self._traced(value))
                 elif value[""] == "keyword":
-                    keywords |= _fields(value)
-                elif value[""] == "list":
-                    arguments.append(list(_fields(value).values()))
+                    keywords |= self._fields(value)
                 elif value[""] != "address":
-                    arguments.append(_named(value[""])(**_fields(value)))
+                    arguments.append(self._value(value))
                 elif place := self._locate(value["pointer"]):
-                    arguments.append(asc.GlobalAddress(*place, _named(value["dtype"])))
+                    arguments.append(asc.GlobalAddress(*place, named(value["dtype"])))
                 else:  # harmless until it is used, as with an optional input
                     (handle,) = sent[0]
                     self._made[handle] = self._made[handle]._replace(value=None)
                     return None
             if site.python[0] == ".":
                 return getattr(arguments[0], site.python[1:])(*arguments[1:], **keywords)
-            return _named(site.python)(*arguments, **keywords)
+            return named(site.python)(*arguments, **keywords)
         except (AttributeError, TypeError, ValueError) as error:
             raise self._at_its_line(error) from None
 
@@ -89,6 +87,19 @@ class Calls:
                 is_whole = in_parameters or not any(sent[1:2])
                 return (is_whole and (written.result or written.owner)) or self._name_at(position)
         return ""
+
+    def _value(self, sent: Any) -> Any:
+        if type(sent) is str:
+            return named(sent)
+        if type(sent) is list:
+            return self._object(*sent)
+        if type(sent) is not dict:
+            return sent
+        fields = self._fields(sent)
+        return list(fields.values()) if sent[""] == "list" else named(sent[""])(**fields)
+
+    def _fields(self, sent: dict[str, Any]) -> dict[str, Any]:
+        return {name: self._value(value) for name, value in sent.items() if name}
 
     def _name_at(self, position: int) -> str:
         call = self.site.written(self.site.visits)
@@ -109,7 +120,7 @@ class Calls:
                 )
             )
         if dtype and (offset_bytes or dtype != whole.dtype):
-            return whole.of(whole.buffer, _named(dtype), whole.start + offset_bytes)
+            return whole.of(whole.buffer, named(dtype), whole.start + offset_bytes)
         return whole
 
     def _traced(self, number: Any) -> Any:
@@ -133,9 +144,7 @@ class Calls:
 
 
 @cache
-def _named(path: str) -> Any:
-    return operator.attrgetter(path)(asc)
-
-
-def _fields(sent: dict[str, Any]) -> dict[str, Any]:
-    return {name: _named(value) if type(value) is str else value for name, value in sent.items() if name}
+def named(path: str) -> Any:
+    first, *others = path.split(".")
+    kinds = {kind.__name__: kind for kind in (*structs(), *Enumeration.__subclasses__())}
+    return reduce(getattr, others, kinds.get(first) or getattr(asc, first))

@@ -1,41 +1,38 @@
 """Writes the C++ declaration of each enum, struct and call from its description in `vtlib.asc`."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from enum import Enum
 from functools import cache
+from itertools import combinations
 from typing import Any, TypeVar, get_args
 
-from vtlib.asc.calls import CALLS, Call, Form
+from vtlib.asc.adv.params import Tiling
+from vtlib.asc.adv.routines import ROUTINES
+from vtlib.asc.calls import CALLS, Form
 from vtlib.asc.enums import Enumeration, KernelType
 from vtlib.asc.marks import STATIC, Alias, In, InCpp, S, T, U, V, Whole
 from vtlib.asc.operands import View
 from vtlib.asc.parameters import NO_DEFAULT, Parameter, parameters_of
 from vtlib.asc.params import Params
-from vtlib.cpp.spelling import call_names, enum_name, field_name
+from vtlib.cpp.spelling import call_names, enum_name, field_name, structs
 from vtlib.hardware import DType, PerChip
 
 # Calls that compile, and are refused where a core reaches one.
 LACKING_CALLS = """
-    Acos Acosh AddDeqRelu AscendAntiQuant AscendDequant AscendQuant Asin Asinh Atan Atanh AtomicAdd AtomicCas
-    AtomicExch AtomicMax AtomicMin BatchNorm BilinearInterpolation BroadCast Broadcast CastDeq CastDequant ClampMax
-    ClampMin Concat Cos Cosh CumSum DataCachePreload DeepNorm Digamma DropOut Erf Erfc Extract FasterGelu
-    FasterGeluV2 Floor Fmod Frac Gatherb GeGLU Gelu
-    GetSystemCycle IBSet IBWait InitDetermineComputeWorkspace
-    InitGlobalMemory InitOutput LayerNorm Lgamma LoadDataWithSparse Log Log10 Log2 LogSoftMax Mean MmadWithSparse
-    MrgSort MrgSort4 NotifyNextBlock PopStackBuffer Power ProposalConcat ProposalExtract ReGlu RmsNorm Round
-    RpSort16 Scatter SelectWithBytesMask SetFixPipeConfig SetFixpipeNz2ndFlag SetFixpipePreQuantFlag SetFmatrix
-    SetLoadDataBoundary SetLoadDataPaddingValue SetLoadDataRepeat SetMMLayoutTransform
-    SetHF32Mode SetHF32TransMode SetNextTaskStart Sigmoid Sign
-    Silu SimpleSoftMax Sin Sinh SoftMax SoftmaxFlashV2 Sort Sort32 Sum SwiGLU Swish Tan Tanh TopK TransDataTo5HD
-    Trunc WaitPreBlock WaitPreTaskEnd Xor
+    AddDeqRelu AdjustSoftMaxRes AscendAntiQuant AscendDequant AscendQuant AtomicAdd AtomicCas AtomicExch AtomicMax
+    AtomicMin BatchNorm BilinearInterpolation CastDeq CastDequant Concat DataCachePreload DeepNorm DropOut Extract
+    Gatherb GetSystemCycle IBSet IBWait InitDetermineComputeWorkspace LayerNormGrad LoadDataWithSparse
+    MmadWithSparse MrgSort MrgSort4 Normalize NotifyNextBlock Pad ProposalConcat ProposalExtract RpSort16 Scatter
+    SelectWithBytesMask SetFixPipeConfig SetFixpipeNz2ndFlag SetFixpipePreQuantFlag SetFmatrix SetHF32Mode
+    SetHF32TransMode SetLoadDataBoundary SetLoadDataPaddingValue SetLoadDataRepeat SetMMLayoutTransform
+    SetNextTaskStart SoftmaxFlashV3 Sort Sort32 TopK TransDataTo5HD UnPad WaitPreBlock WaitPreTaskEnd
 """.split()  # noqa: SIM905
 
 # Types, namespaces and constants that are refused as they are compiled.
 LACKING_NAMES = """
-    DataCopyCO12DstParams DataCopyEnhancedParams GroupBarrier ListTensorDesc LoadData3DParamsV1 LoadData3DParamsV2
-    LoadData3DParamsV2Pro Matmul MatmulApiTiling MatmulConfig MatmulImpl MatmulType MicroAPI MrgSort4Info
-    MrgSortSrcList MultiCoreMatmulTiling Mutex REGIST_MATMUL_OBJ Reg Simt SliceInfo SoftMaxTiling TCubeTiling
-    CFG_MDL CFG_NORM __simd_vf__ __simt_vf__ matmul matmul_tiling
+    BatchMatmulTiling Conv3D DataCopyCO12DstParams DataCopyEnhancedParams GroupBarrier ListTensorDesc
+    LoadData3DParamsV1 LoadData3DParamsV2 LoadData3DParamsV2Pro MatmulCallBackFunc MatmulPolicy MicroAPI
+    MrgSort4Info MrgSortSrcList Mutex Reg Simt SliceInfo SparseMatmulType __simd_vf__ __simt_vf__
 """.split()  # noqa: SIM905
 LACKING_FAMILIES = ("asc_", "aclmdl", "aclrtc")  # the C API, captured graphs, and run-time compilation
 
@@ -43,22 +40,31 @@ LACKING_FAMILIES = ("asc_", "aclmdl", "aclrtc")  # the C API, captured graphs, a
 @cache
 def generated_headers() -> dict[str, str]:
     enums = [kind for kind in Enumeration.__subclasses__() if kind is not KernelType]
-    functions = [
-        call for path, call in CALLS.items() if path == call.name and path.islower() and call.is_declared
-    ]
-    declarations = [
-        *(
-            _function(name, call, form)
-            for call in functions
-            for name in call_names(call)
-            for form in call.forms
-        ),
-        *(f"VT_LACKS({name})" for name in LACKING_CALLS),
-    ]
-    return {
-        "vt/described_types.h": "\n".join([*map(_enum, enums), *map(_struct, Params.__subclasses__())]),
-        "vt/described_calls.h": "\n".join(declarations),
+    tilings = Tiling.__subclasses__()
+    calls = {
+        path: call
+        for path, call in CALLS.items()
+        if path.removeprefix("adv.") == call.name.lower() and call.is_declared
     }
+    functions = (
+        _function(name, path, form, left_out)
+        for path, call in calls.items()
+        for name in call_names(call)
+        for form in call.forms
+        for left_out in _omissions(form)
+    )
+    headers = {
+        "types": [*map(_enum, enums), *(_struct(kind) for kind in structs() if kind not in tilings)],
+        "tilings": ["#pragma once", *map(_tiling, tilings)],
+        "calls": [*functions, *(f"VT_LACKS({name})" for name in LACKING_CALLS)],
+        "sizes": [
+            f'VT_SIZES({name}, "{routine}")'
+            for routine in ROUTINES
+            for name in call_names(calls[f"adv.{routine}"])
+            if not name.startswith("Clamp")  # these share GetClampMaxMinTmpSize
+        ],
+    }
+    return {f"vt/described_{name}.h": "\n".join(lines) for name, lines in headers.items()}
 
 
 def _enum(kind: type[Enumeration]) -> str:
@@ -75,55 +81,95 @@ inline void vt_put({name} member) {{
     return f"namespace AscendC {{ {declaration} }}" if "class" in kind.__cpp__ else declaration
 
 
-def _struct(kind: type[Params]) -> str:
+def _tiling(kind: type[Tiling]) -> str:
+    """The host and the kernel know it by one name, in several namespaces."""
+    accessors = "".join(
+        f"void set_{name}({_type(field)} value) {{ {name} = value; }} auto get_{name}() const {{ return {name}; }}"
+        for field in parameters_of(kind)
+        for name in [_member(kind, field.name)]
+    )
+    saving = "size_t GetDataSize() const { return sizeof *this; } void SaveToBuffer(void* to, size_t) const { __builtin_memcpy(to, this, sizeof *this); }"  # noqa: E501
+    aliases = "".join(f"using {name} = AscendC::{kind.__name__};" for name in (kind.__name__, *kind.aliases))
+    spaces = "".join(f"namespace {space} {{ {aliases} }}" for space in ("optiling", "AscendC::tiling"))
+    return _struct(kind, accessors + saving) + aliases + spaces
+
+
+def _struct(kind: type[Params], methods: str = "") -> str:
     """A field is as narrow as the vendor's, so that a value too large for it wraps here as well."""
     fields = parameters_of(kind)
     positional = " ".join(
         field.name for field in fields if not field.is_keyword_only and field.kind is not DType
     )
-    constructors = [_constructor(kind.__name__, names.split()) for names in kind.constructors or [positional]]
+    constructors = [_constructor(kind, names.split()) for names in kind.constructors or [positional]]
     python_names = ", ".join(field.name for field in fields)
-    values = ", ".join(field_name(field.name) for field in fields)
+    values = ", ".join(_member(kind, field.name) for field in fields)
     return f"""namespace AscendC {{ {"template <class T>" if _has_element(kind) else ""} struct {kind.__name__} {{
-    {" ".join(map(_field, fields))}
+    {" ".join(_field(field, _member(kind, field.name)) for field in fields)}
     {kind.__name__}() = default;
-    {" ".join(constructors)}
+    {" ".join(constructors)} {methods}
     void vt_put() const {{ vt::put_struct("{kind.__name__}", "{python_names}", {values}); }}
 }}; }}"""
 
 
-def _field(field: Parameter) -> str:
+def _member(kind: type[Params], name: str) -> str:
+    return getattr(kind, "cpp_names", {}).get(name) or field_name(name)
+
+
+def _field(field: Parameter, name: str) -> str:
     if field.kind is DType:
         return "static constexpr vt::Name dtype = vt::dtype<T>;"
-    declaration = f"{_type(field)} {field_name(field.name)}{_default(field) or '{}'}"
+    declaration = f"{_type(field)} {name}{_default(field) or '{}'}"
     alias = field.mark(Alias)
     return f"union {{ {declaration}, {field_name(alias.name)}; }};" if alias else f"{declaration};"
 
 
-def _constructor(struct: str, python_names: list[str]) -> str:
-    names = list(map(field_name, python_names))
+def _constructor(kind: type[Params], python_names: list[str]) -> str:
+    names = [_member(kind, name) for name in python_names]
     types = ", ".join(f"class {name}Type" for name in names)
     parameters = ", ".join(f"{name}Type {name}In" for name in names)
     assignments = " ".join(f"{name} = decltype({name})({name}In);" for name in names)
-    return f"template <{types}> constexpr {struct}({parameters}) {{ {assignments} }}"
+    return f"template <{types}> constexpr {kind.__name__}({parameters}) {{ {assignments} }}"
 
 
 def _has_element(kind: type[Params]) -> bool:
     return any(field.mark(InCpp) == InCpp("T") for field in parameters_of(kind))
 
 
-def _function(name: str, call: Call, form: Form) -> str:
-    template = ", ".join(_template_parameters(form))
+def _omissions(form: Form) -> Iterator[Collection[Parameter]]:
+    """C++ has an overload without each choice of the parameters that may be None."""
+    optional = [
+        parameter
+        for parameter in form.parameters
+        if parameter.default is None and parameter.kind is not DType
+    ]
+    for count in range(len(optional) + 1):
+        yield from combinations(optional, count)
+
+
+def _taken(form: Form, left_out: Collection[Parameter]) -> list[Parameter]:
+    """What stands between the brackets, in C++'s order."""
     taken = [
         parameter
         for parameter in form.parameters
-        if STATIC not in parameter.marks and parameter.kind is not DType
+        if STATIC not in parameter.marks and parameter.kind is not DType and parameter not in left_out
     ]
+    for moved in taken.copy():
+        if follows := _in_cpp(moved).follows:
+            taken.remove(moved)
+            places = [
+                place for place, other in enumerate(taken, 1) if other.kind is View or other.name == follows
+            ]
+            taken.insert(places[-1], moved)
+    return taken
+
+
+def _function(name: str, path: str, form: Form, left_out: Collection[Parameter]) -> str:
+    template = ", ".join(_template_parameters(form))
     parameters = [
         f"{_parameter_type(parameter, form)} {field_name(parameter.name)}{_default(parameter)}"
-        for parameter in taken
+        for parameter in _taken(form, left_out)
     ]
-    sent = ", ".join([f'"{call.name}"', *map(_sent, form.parameters)])
+    sent = ", ".join([f'"{path}"', *_sent(form, left_out)])
     returned = "void"
     body = f"vt::send({sent});"
     if form.returns is int:
@@ -140,19 +186,35 @@ def _template_parameters(form: Form) -> Iterator[str]:
     variables = {part for parameter in form.parameters for part in (parameter.kind, parameter.element)}
     yield from sorted(f"class {variable.__name__}" for variable in variables & {S, T, U})
     for parameter in form.parameters:
+        name = field_name(parameter.name)
         if parameter.kind is DType:
             yield "class Dtype"
+        elif STATIC in parameter.marks and issubclass(parameter.kind, Params):
+            yield f"{_parameter_type(parameter, form)} {name} = vt::DEFAULT<{parameter.kind.__name__}>"
         elif STATIC in parameter.marks:
-            yield f"{_type(parameter)} {field_name(parameter.name)}{_default(parameter)}"
+            yield f"{_type(parameter)} {name}{_default(parameter)}"
     if V in variables:
         yield "class V"
 
 
-def _sent(parameter: Parameter) -> str:
-    name = field_name(parameter.name)
-    if STATIC in parameter.marks and parameter.kind is bool:
-        return f'vt::keyword("{parameter.name}", {name}, {name} != {_literal(parameter.default)})'
-    return "vt::dtype<Dtype>" if parameter.kind is DType else name
+def _sent(form: Form, left_out: Collection[Parameter]) -> Iterator[str]:
+    """In Python's order: by place until one may be missing, and from there on by name."""
+    by_name = False
+    for parameter in form.parameters:
+        value = (
+            "vt::dtype<Dtype>"
+            if parameter.kind is DType
+            else _in_cpp(parameter).sent.format(name=field_name(parameter.name))
+        )
+        is_switch = STATIC in parameter.marks and type(parameter.default) is bool
+        by_name |= is_switch or parameter in left_out
+        is_given = f"{value} != {_literal(parameter.default)}" if is_switch else "true"
+        if parameter not in left_out:
+            yield f'vt::keyword("{parameter.name}", {value}, {is_given})' if by_name else value
+
+
+def _in_cpp(parameter: Parameter) -> InCpp:
+    return parameter.mark(InCpp) or InCpp()
 
 
 def _parameter_type(parameter: Parameter, form: Form) -> str:
@@ -164,14 +226,14 @@ def _parameter_type(parameter: Parameter, form: Form) -> str:
     if isinstance(kind, TypeVar):  # a tensor decides it, if there is one
         is_decided = any(other.element is kind for other in form.parameters)
         return f"const vt::Scalar<{kind.__name__}>&" if is_decided else kind.__name__
-    if issubclass(kind, Params):
+    if kind in structs():
         return f"const {kind.__name__}{'<T>' if _has_element(kind) else ''}&"
     return _type(parameter)
 
 
 def _type(parameter: Parameter) -> str:
-    if (given := parameter.mark(InCpp)) and given.type:
-        return given.type
+    if given := _in_cpp(parameter).type:
+        return given
     if by_chip := parameter.mark(PerChip):
         return f"std::conditional_t<__NPU_ARCH__ == 3510, {by_chip.on_3510.cpp}, {by_chip.on_2201.cpp}>"
     if whole := parameter.mark(Whole):
@@ -179,15 +241,17 @@ def _type(parameter: Parameter) -> str:
     return (
         enum_name(parameter.kind)
         if issubclass(parameter.kind, Enum)
-        else {int: "int64_t", bool: "bool"}[parameter.kind]
+        else {int: "int64_t", bool: "bool", float: "float"}[parameter.kind]
     )
 
 
 def _default(parameter: Parameter) -> str:
-    given = parameter.mark(InCpp)
-    value = given.default if given and given.default is not None else parameter.default
-    return "" if value is NO_DEFAULT else f" = {_literal(value)}"
+    given = _in_cpp(parameter).default
+    value = parameter.default if given is None else given
+    return "" if value is NO_DEFAULT or value is None else f" = {_literal(value)}"
 
 
 def _literal(value: Any) -> str:
+    if isinstance(value, Params):
+        return "{}"
     return f"{enum_name(type(value))}::{value.name}" if isinstance(value, Enum) else str(value).lower()

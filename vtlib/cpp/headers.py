@@ -7,9 +7,9 @@ from pathlib import Path
 from vtlib.cpp.declarations import generated_headers
 from vtlib.cpp.dtypes import DATA_TYPES
 from vtlib.hardware import Chip
+from vtlib.hardware.sizes import SYSTEM_WORKSPACE_BYTES
 
 INCLUDE = Path(__file__).parent / "include"
-SYSTEM_WORKSPACE_BYTES = 16 << 20
 
 # Headers that serve host code which we leave out.
 FRAMEWORKS = ("torch/", "torch_npu/", "ATen/", "c10/", "pybind11/", "ge/", "graph/")

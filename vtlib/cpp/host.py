@@ -13,7 +13,7 @@ from vtlib import hardware
 from vtlib.asc.operands import describe
 from vtlib.cpp.build import Build, Variants, built
 from vtlib.cpp.definition import Definition, Parameter, Registry
-from vtlib.cpp.dtypes import DATA_TYPES, NUMBERS, numpy_name
+from vtlib.cpp.dtypes import NUMBERS, numpy_name
 from vtlib.cpp.entries import find_entry
 from vtlib.cpp.errors import CrashError
 from vtlib.cpp.server import Server
@@ -208,10 +208,6 @@ class _Host(Server):
 
     def operator_name(self) -> bytes:
         return f"{self.definition.name}\0".encode()
-
-    def size_of(self, number: int) -> int:
-        name = DATA_TYPES[number].numpy if number in DATA_TYPES else ""
-        return np.dtype(name).itemsize if name else -1
 
     def length(self, what: str) -> int:
         return len(self._lists[what])

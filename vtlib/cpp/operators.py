@@ -11,13 +11,13 @@ from vtlib import hardware
 from vtlib.asc.kernel import Kernel
 from vtlib.asc.operands import describe
 from vtlib.cpp.definition import Definition, Parameter
-from vtlib.cpp.headers import SYSTEM_WORKSPACE_BYTES
 from vtlib.cpp.host import TilingFunction, tensors_in
 from vtlib.cpp.kernel import CppKernel, bound, dtypes_of, signature_of
 from vtlib.emulator.memory import GARBAGE
 from vtlib.emulator.run import Run
 from vtlib.emulator.settings import Settings
 from vtlib.hardware import DEFAULT_CHIP, ChipLike
+from vtlib.hardware.sizes import SYSTEM_WORKSPACE_BYTES
 from vtlib.messages import tr
 
 
@@ -82,7 +82,11 @@ class Operator(Kernel):
             max(0, tiling.workspace_bytes - SYSTEM_WORKSPACE_BYTES), GARBAGE, np.uint8
         )
         arguments[tiling_name] = tiling
-        settings = replace(settings, cores=tiling.blocks)
+        settings = replace(
+            settings,
+            cores=tiling.blocks,
+            has_system_workspace=tiling.workspace_bytes >= SYSTEM_WORKSPACE_BYTES,
+        )
         return self.kernel.run(arguments, None, row | dtypes_of(given), settings, workspace)
 
     def _parameters(self, definition: Definition) -> dict[str, Parameter]:

@@ -7,7 +7,7 @@ from vtlib.emulator.source import Source
 from vtlib.hardware import Chip
 from vtlib.messages import tr
 
-_CUBE_CALLS = {"Mmad", "Fixpipe"}
+_CUBE_CALLS = {"Mmad", "Fixpipe", "Iterate", "IterateAll"}
 _KERNEL_TYPES = {"MIX_AIC_0_1": "MIX_AIV_1_0"}  # as `__mix__` spells them
 _USES = (CursorKind.CALL_EXPR, CursorKind.DECL_REF_EXPR)
 _CASTS = (CursorKind.CSTYLE_CAST_EXPR, CursorKind.CXX_STATIC_CAST_EXPR, CursorKind.CXX_FUNCTIONAL_CAST_EXPR)

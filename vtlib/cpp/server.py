@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 from vtlib.cpp import process
 from vtlib.cpp.build import Build
 from vtlib.cpp.errors import CrashError
+from vtlib.cpp.library_calls import LibraryCalls
 from vtlib.cpp.process import Channel
 from vtlib.cpp.sites import Site
 from vtlib.emulator.meter import InstructionLimitError
@@ -18,12 +19,13 @@ ASKS = -1  # in place of a handle for the result
 _SHOWN_BYTES = 1 << 16
 
 
-class Server:
+class Server(LibraryCalls):
     """A message "!name" calls the method of that name, which answers with a number or with bytes."""
 
     channel: Channel
 
     def __init__(self, build: Build, who: str) -> None:
+        super().__init__(build.chip)
         self.build = build
         self.who = who
         self.site = Site()
@@ -87,6 +89,9 @@ class Server:
         raise CrashError(
             tr("{here}: the host calls {name}, which only a kernel can", here=here, name=self.site.cpp)
         )
+
+    def name_struct(self, name: str) -> None:
+        """Only an operator's host has a use for its tiling's name."""
 
     def loop(self, turns: int) -> None:
         here = self.site.source

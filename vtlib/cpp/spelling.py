@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Any
 
+from vtlib.asc.adv.params import Tiling
 from vtlib.asc.calls import CALLS, Call
 from vtlib.asc.enums import Enumeration, KernelType, PipeID
 from vtlib.asc.parameters import parameters_of
@@ -28,15 +29,19 @@ def enum_name(kind: Any) -> str:
     return str(kind.__cpp__.format(name=kind.__name__).split()[-1])
 
 
+def structs() -> list[type[Params]]:
+    return [kind for kind in Params.__subclasses__() + Tiling.__subclasses__() if kind is not Tiling]
+
+
 def _described() -> Iterator[tuple[str, str]]:
     forms = [form.parameters for call in CALLS.values() for form in call.forms]
-    for parameters in (*forms, *map(parameters_of, Params.__subclasses__())):
+    for parameters in (*forms, *map(parameters_of, structs())):
         for name in (parameter.name for parameter in parameters):
             yield name, field_name(name)
             yield from (
                 (f"{name}={value}", f"{field_name(name)} = {str(value).lower()}") for value in (True, False)
             )
-    for call in CALLS.values():
+    for call in reversed(CALLS.values()):
         yield from ((prefix + call.name, call_names(call)[0]) for prefix in ("", "asc."))
     for kind in Enumeration.__subclasses__():
         for member in (name.lstrip("_") for name in kind.__members__):

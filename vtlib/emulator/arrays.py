@@ -51,6 +51,16 @@ class GlobalMemory:
         self.live = {}
         self._lent = []
 
+    def add_workspace(self, size_bytes: int) -> Declaration:
+        """The system's, which is none of the kernel's arrays."""
+        memory = Memory("GM", size_bytes, on_chip=False, has_marks=False)
+        if self.live:
+            self.live[memory] = np.zeros(size_bytes, np.uint8)
+            self._at_launch[memory] = np.zeros(size_bytes, np.uint8)
+        return Declaration(
+            memory, 0, size_bytes, tr("the system's workspace"), DType.UINT8, is_workspace=True
+        )
+
     def copy_at_launch(self) -> Contents:
         return Contents({memory: data.copy() for memory, data in self._at_launch.items()})
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from vtlib.emulator.routine import Computation
 from vtlib.emulator.timing import Timing
 from vtlib.emulator.trace import CoreTrace
 from vtlib.hardware import ONLY_2201, ONLY_3510, Chip, PerChip
@@ -28,6 +29,8 @@ def gaps(traces: Sequence[CoreTrace], chip: Chip, timing: Timing, bottleneck: st
     yield from chip_gaps(chip)
     if any(trace.learnt or trace.is_mixed for trace in traces):
         yield tr("cores that wait for each other")
+    if routine := next((call for call in last.by_pipe[V] if type(call.params) is Computation), None):
+        yield tr("the time of {call} is assumed", call=routine.label)
     if any(instruction.op.atomic for instruction in last.program):
         yield tr("atomic stores")
     if traces[-1].block >= timing.physical_cores and not is_like_empty:

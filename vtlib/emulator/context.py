@@ -1,6 +1,8 @@
 """What the cores of one launch share."""
 
+from collections import defaultdict, deque
 from collections.abc import Hashable
+from typing import Any
 
 from vtlib.emulator.arrays import GlobalMemory
 from vtlib.emulator.checks.unwritten import GmMarks
@@ -11,6 +13,9 @@ from vtlib.emulator.settings import Settings
 from vtlib.emulator.signals import Signals
 from vtlib.emulator.source import FrontEnd
 from vtlib.emulator.turns import Turns
+
+STAGING_BYTES = 256 << 10  # for each vector core, through which a Matmul sends to UB
+_MOST_STAGED = 2048
 
 
 class Context:
@@ -24,5 +29,10 @@ class Context:
         self.signals = Signals(self.traces)
         self.turns = Turns(self.signals, settings.chip, self.report)
         self.memories = on_chip_memories(settings.chip)
+        self.requests: defaultdict[int, deque[Any]] = defaultdict(
+            deque
+        )  # to a Cube core, by the core that asks
+        if self.traces[0].is_mixed:
+            self.system_workspace = gm.add_workspace(min(len(self.traces), _MOST_STAGED) * STAGING_BYTES)
         self.gm_marks = GmMarks(gm.declarations.values())
         self.names: dict[Hashable, str] = {}  # of tensors, which are slow to find

@@ -39,6 +39,10 @@ class Halt(BaseException):
     """Stops a core where the chip would fault or hang. Not an Exception, so that no kernel catches it."""
 
 
+class Return(BaseException):
+    """Ends a core's run of the kernel, as a return would."""
+
+
 @dataclass(slots=True)
 class _PipeState:
     work: list[Instruction]  # what it has run

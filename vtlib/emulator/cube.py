@@ -35,8 +35,15 @@ def _nd_to_nz(params: None, dst: Array, src: Array) -> None:
 
 def _load_fractals(transposed: bool, dst: Array, src: Array) -> None:
     """Both views are (fractals down, 16, fractals across, c0): a matrix, whatever its order in memory."""
-    if transposed:
-        src = src.reshape(src.shape[0] * FRACTAL_ROWS, -1).T.reshape(dst.shape)
+    if transposed or src.shape != dst.shape:
+        matrix = src.reshape(src.shape[0] * FRACTAL_ROWS, -1)
+        shape = (dst.shape[0] * FRACTAL_ROWS, dst.shape[2] * dst.shape[3])
+        matrix = (matrix.T if transposed else matrix)[: shape[0], : shape[1]]
+        if matrix.shape != shape:  # a fractal of int8 or float is not square
+            matrix = np.pad(
+                matrix, [(0, wanted - side) for wanted, side in zip(shape, matrix.shape, strict=True)]
+            )
+        src = matrix.reshape(dst.shape)
     dst[...] = src
 
 

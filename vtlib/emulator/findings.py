@@ -21,6 +21,7 @@ SEVERITIES: dict[str, Severity] = {
     "capacity": "error",
     "unsupported": "error",
     "queue-misuse": "error",
+    "matmul-misuse": "error",
     "deadlock": "error",
     "flag-misuse": "error",
     "misaligned": "error",

@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
 import numpy as np
@@ -11,7 +11,7 @@ from vtlib.emulator.arrays import GlobalMemory
 from vtlib.emulator.checks.passes import check_launch
 from vtlib.emulator.checks.speed import advise
 from vtlib.emulator.context import Context
-from vtlib.emulator.core import Core, Halt
+from vtlib.emulator.core import Core, Halt, Return
 from vtlib.emulator.meter import Meter
 from vtlib.emulator.progress import progress_bar
 from vtlib.emulator.run import Run
@@ -46,7 +46,8 @@ def _run_core(context: Context, body: Callable[[], object], trace: CoreTrace) ->
     core = Core(trace, context)
     running_core.set(core)  # each core has a copy of the context variables
     try:
-        body()
+        with suppress(Return):
+            body()
         core.finish()
     except Halt:
         trace.halted = True

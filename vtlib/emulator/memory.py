@@ -95,7 +95,7 @@ class Buffer:
     start: int
     stop: int
     origin: Hashable  # the call that made it
-    made_by: object  # its core
+    made_by: object  # its core; None once it is lent to others
     name: str = ""  # found at its first use
     bypass_l2: bool = False
     keeps_bytes: bool = False  # it is a queue's only buffer, so it holds what its last tensor left

@@ -22,6 +22,8 @@ class Registers:
     kept: int = 0  # by the last gather_mask
     comparison: Any = None  # a view of the bits that a compare with no dst leaves
     tpipe: Any = None
+    matmul_link: Any = None  # how its Matmuls reach the Cube core
+    busy_matmul: Any = None  # the one that has started, and not ended
     event_ids: defaultdict[tuple[Pipe, Pipe], dict[int, str]] = field(
         default_factory=lambda: defaultdict(dict)
     )

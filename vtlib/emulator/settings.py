@@ -29,6 +29,8 @@ class Settings:
     l2: str = "cold"
     auto_sync: bool = True
     kernel_type: str = ""  # a name of `asc.KernelType`; without one, what the kernel uses decides
+    matmul_cube_only: bool = False
+    has_system_workspace: bool = True
 
     def new_traces(self) -> Iterator[CoreTrace]:
         kinds = BLOCKS[self.kernel_type]

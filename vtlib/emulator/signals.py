@@ -10,14 +10,14 @@ from vtlib.emulator.instruction import FLAGGED, Instruction, Operation
 from vtlib.emulator.trace import CoreTrace, Learnt
 from vtlib.hardware.pipes import CROSS_CORE_IDS
 
-# The vendor's modes 0, 1, 2 and 4. Between them stands the barrier of a whole mixed launch.
-SAME_KIND, VECTORS_OF_BLOCK, OTHER_KIND_OF_BLOCK, EVERY_CORE, ONE_VECTOR = range(5)
+# The vendor's modes 0, 1, 2 and 4. Between them stands the barrier of a whole mixed launch, and last the Matmul's.
+SAME_KIND, VECTORS_OF_BLOCK, OTHER_KIND_OF_BLOCK, EVERY_CORE, ONE_VECTOR, MATMUL = range(6)
 
-SYNC_ALL, AWAIT_SIGNAL = WAITS = [  # params: the Channels, any of which ends the wait
+SYNC_ALL, AWAIT_SIGNAL, AWAIT_MATMUL = WAITS = [  # params: the Channels, any of which ends the wait
     Operation(
         name, lambda channels: None, latency_ns=lambda chip: chip.rates.cross_core_ns.value, in_order=True
     )
-    for name in ("sync_all", "cross_core_wait_flag")
+    for name in ("sync_all", "cross_core_wait_flag", "matmul_wait")
 ]
 
 
@@ -49,7 +49,7 @@ class Signals:
             return list(self.traces)
         near = self.traces[max(receiver.index - 2, 0) : receiver.index + 3]
         cube, *vectors = (trace for trace in near if trace.block == receiver.block)
-        if channel.mode == ONE_VECTOR and receiver.is_cube:
+        if channel.mode >= ONE_VECTOR and receiver.is_cube:
             return vectors[(channel.id or 0) // CROSS_CORE_IDS :][:1]
         return vectors if receiver.is_cube or channel.mode == VECTORS_OF_BLOCK else [cube]
 

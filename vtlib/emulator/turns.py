@@ -35,7 +35,8 @@ class Turns:
                 task = greenlet(body)
                 task.gr_context = copy_context()
                 self._switch(task, trace, trace)
-                while self._resume_one():
+                is_last_of_block = trace is traces[-1] or traces[trace.index + 1].block != trace.block
+                while is_last_of_block and self._resume_one():  # so that a Cube core serves its two in turn
                     pass
             self._hang()
         finally:

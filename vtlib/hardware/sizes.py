@@ -58,3 +58,6 @@ def whole_number(
     if why:
         words = N_("{name} must be {rule}, not {value} ({why}); the nearest legal value is {nearest}")
     raise ValueError(tr(words, name=name, rule=rule, value=value, why=why, nearest=nearest))
+
+
+SYSTEM_WORKSPACE_BYTES = 16 << 20  # what GetLibApiWorkSpaceSize gives

@@ -1,6 +1,5 @@
 """A row of the table of vector calls: what it computes, and how it is issued."""
 
-import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -8,7 +7,6 @@ from typing import Any
 
 from vtlib.asc.calls import CALLS, Call, Leaves
 from vtlib.asc.operands import View
-from vtlib.asc.parameters import NO_DEFAULT
 from vtlib.asc.scalars import as_element, note_scalar
 from vtlib.asc.vector.overlaps import check_overlap, check_strided_overlap
 from vtlib.emulator.access import Access
@@ -64,13 +62,7 @@ class Row:
         call = CALLS[self.name] = Call(
             self.name, [partial(form, self) for form in self.forms], self.cpp, offered, self.leaves
         )
-        entry = call.entry()
-        entry.__name__ = entry.__qualname__ = self.name
-        entry.__doc__ = "\n".join([f"dst = {self.meaning}.\n", *map(call.signature, call.forms)])
-        needed = (parameter.name for parameter in call.forms[0].parameters if parameter.default is NO_DEFAULT)
-        shown = [inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD) for name in needed]
-        entry.__signature__ = inspect.Signature(shown)  # type: ignore[attr-defined]
-        return entry
+        return call.named_entry(f"dst = {self.meaning}.")
 
     def issue(
         self,

@@ -16,7 +16,7 @@ def vetted(access: Access, alignment: int, filler_bytes: int, hint: Message | No
     core = this_core()
     buffer = access.buffer
     memory = access.memory
-    if buffer.made_by is not core.token:
+    if buffer.made_by is not core.token and buffer.made_by:
         raise RuntimeError(
             tr("this tensor was made on another core or in another launch: make it in the kernel")
         )

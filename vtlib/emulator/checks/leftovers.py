@@ -1,8 +1,9 @@
 """Modes that a kernel leaves on. They outlast it, and the next kernel on that core starts in them."""
 
+from dataclasses import replace
 from functools import partial
 
-from vtlib.emulator.findings import Evidence, Report
+from vtlib.emulator.findings import Evidence, Report, Severity
 from vtlib.emulator.registers import Registers
 from vtlib.emulator.trace import CoreTrace
 from vtlib.messages import N_, Message
@@ -16,15 +17,23 @@ _LEFT_ON = {  # by register
         "unit flags that were raised at {source} are still up when the kernel ends, and would hold the next "
         "kernel's {api[mmad]}. Store all of that result, with {api[unit_flag]} 3 for each part's last store."
     ),
+    "busy_matmul": N_(
+        "the Matmul that started at {source} still has the Cube core when the kernel ends. Call its {api[end]} "
+        "after its last result."
+    ),
     "counts": N_(
         "counter mode, turned on at {source}, is still on when the kernel ends, and would change the next "
         "kernel's masks. Call {api[set_mask_norm]} after the last call that needs it."
     ),
 }
+_MILDER: dict[str, Severity] = {
+    "busy_matmul": "warning"
+}  # the vendor requires an End only between two Matmuls
 
 
 def check_leftovers(trace: CoreTrace, registers: Registers, report: Report) -> None:
     for register, code in _LEFT_ON.items():
         if getattr(registers, register):
             source = registers.set_at[register]
-            report.add("left-on", source.place, trace, partial(Evidence, Message(code, source=source)))
+            evidence = Evidence(Message(code, source=source), severity=_MILDER.get(register))
+            report.add("left-on", source.place, trace, partial(replace, evidence))

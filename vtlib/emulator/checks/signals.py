@@ -7,7 +7,7 @@ from functools import partial
 
 from vtlib.emulator.findings import Evidence, Report
 from vtlib.emulator.instruction import Instruction
-from vtlib.emulator.signals import ONE_VECTOR, Channel, Signals
+from vtlib.emulator.signals import MATMUL, ONE_VECTOR, Channel, Signals
 from vtlib.emulator.trace import CoreTrace
 from vtlib.hardware.pipes import CROSS_CORE_COUNT
 from vtlib.messages import Message, Name
@@ -15,6 +15,7 @@ from vtlib.messages import Message, Name
 
 def explain_hang(signals: Signals, waits: Sequence[Instruction], held_cores: int, report: Report) -> None:
     """`held_cores` is given where all of the chip's wait, so that the blocks after them cannot start."""
+    waiting = {wait.core for wait in waits}
     for wait in waits:
         trace = signals.traces[wait.core]
         # A wait takes a signal of any mode: tell of the mode that is in use.
@@ -22,7 +23,17 @@ def explain_hang(signals: Signals, waits: Sequence[Instruction], held_cores: int
         absent = signals.absent(trace, channel)
         if any(other.halted for other in absent):
             continue  # that core's own finding is the cause
-        if held_cores:
+        if channel.mode == MATMUL:
+            if any(
+                other.halted or other.index in waiting
+                for other in signals.traces
+                if other.block == trace.block and other is not trace
+            ):
+                continue
+            cause = Message(
+                "A core of its block ends before {api[register_matmul]}. Every core must get there."
+            )
+        elif held_cores:
             cause = Message(
                 "{blocks} blocks were launched on {cores} cores, and the later ones cannot start until the earlier "
                 "ones end. Launch at most {cores}, with a larger share for each.",
@@ -90,7 +101,7 @@ def check_signals(signals: Signals, report: Report) -> None:
     for (channel, core), posts in signals.posted.items():
         trace = signals.traces[core]
         barrier = None if channel.mode == ONE_VECTOR else barriers.get(channel.id or 0)
-        for misuse in _misuses(trace, posts, takers, barrier) if posts else ():
+        for misuse in _misuses(trace, posts, takers, barrier) if posts and channel.mode != MATMUL else ():
             key = (misuse.said.code, misuse.instructions[0].source.place)
             report.add("flag-misuse", key, trace, partial(replace, misuse))
 

@@ -27,7 +27,9 @@ class Pace(NamedTuple):
 def cost_key(call: Instruction) -> Hashable:
     """All that the cost depends on."""
     shape = (
-        (call.params.lanes, call.params.steps) if type(call.params) is Work else call.writes[-1].size_bytes
+        (call.params.lanes, call.params.steps)
+        if type(call.params) is Work
+        else (call.params and call.params.cycles, call.writes[-1].size_bytes)
     )
     return (
         call.op,

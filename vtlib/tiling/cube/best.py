@@ -102,7 +102,7 @@ def _layouts(problem: Problem, cores: int) -> Numbers:
         for across in range(1, cores // down + 1)
     }
     share_m, share_n = np.transpose(sorted(grids))[:, :, None]
-    rough = _rough_ns(problem, base_m, base_n, share_m, share_n)
+    rough = rough_ns(problem, base_m, base_n, share_m, share_n)
     rough[(base_m >= share_m + 16) | (base_n >= share_n + 16)] = np.inf
     gridded = np.reshape(np.broadcast_arrays(base_m, base_n, share_m, share_n, cores), (5, -1))
     gridded = gridded[:, _least(rough.ravel(), MOST_LAYOUTS)]
@@ -110,7 +110,7 @@ def _layouts(problem: Problem, cores: int) -> Numbers:
     # Or one tile to a share, dealt out round by round.
     tiles = ceil_div(m, base_m) * ceil_div(n, base_n)
     rounds = ceil_div(tiles, cores)
-    rough = rounds * _rough_ns(problem, base_m, base_n, base_m, base_n)
+    rough = rounds * rough_ns(problem, base_m, base_n, base_m, base_n)
     rough[rounds == 1] = np.inf
     dealt = np.stack([base_m, base_n, base_m, base_n, ceil_div(tiles, rounds)])
     return np.hstack([gridded, dealt[:, _least(rough, MOST_LAYOUTS // 4)]])
@@ -123,7 +123,7 @@ def _least(times: Numbers, count: int) -> Numbers:
     return places[times[places].argsort(kind="stable")[:count]]
 
 
-def _rough_ns(
+def rough_ns(
     problem: Problem, base_m: Numbers, base_n: Numbers, share_m: Numbers, share_n: Numbers
 ) -> Numbers:
     """Only for ranking layouts, where there are too many to give each a floor. Fewer loads break ties."""

@@ -11,7 +11,9 @@ from vtlib.tools.cli.arguments import Commands, command, path
 def add_commands(commands: Commands) -> None:
     parser = command(commands, clangd)
     parser.add_argument("folder", type=path, nargs="?", default=Path(), metavar="FOLDER")
-    parser.add_argument("--chip", default=hardware.DEFAULT_CHIP, metavar="NAME", help=tr("default: %(default)s"))
+    parser.add_argument(
+        "--chip", default=hardware.DEFAULT_CHIP, metavar="NAME", help=tr("default: %(default)s")
+    )
 
 
 def clangd(options: Namespace) -> int:

@@ -1,6 +1,6 @@
 // The host side of an operator project. An OpDef's calls go to vtlib/cpp/definition.py, which makes sense of them.
 #pragma once
-#include "vt/context.h"
+#include "vt/host_sizes.h"
 
 #define VT_NOTES(Name)                                                \
     template <class... Values>                                        \
@@ -16,6 +16,8 @@
 #define VT_IGNORES(Name)       \
     template <class... Values> \
     auto& Name(const Values&...) { return *this; }
+
+#include "vt/matmul_tiling.h"
 
 namespace ops {
 

@@ -21,6 +21,23 @@ struct Mask {
     void vt_put() const { is_bitwise ? put_struct("list", "low, high", words[0], words[1]) : put(words[0]); }
 };
 
+// A shape of one side or two.
+struct Sides {
+    const uint32_t* sides;
+    int64_t count;
+    void vt_put() const { count > 1 ? put_struct("list", "rows, columns", sides[0], sides[1]) : put_struct("list", "length", *sides); }
+};
+
+template <class Struct>
+inline constexpr Struct DEFAULT{};
+
+inline AscendC::SoftMaxShapeInfo or_shape_of(const View& src, const AscendC::SoftMaxShapeInfo& given) {
+    const AscendC::ShapeInfo& shape = src.vt_shape;
+    if (given.srcM || !shape.shapeDim) return given;
+    uint32_t pitch = shape.shape[shape.shapeDim - 1], rows = GetShapeSize(shape) / pitch;
+    return {rows, pitch, rows, shape.originalShape[shape.originalShapeDim - 1]};
+}
+
 // HardEvent lists every pair of pipes, in the order of pipe_t.
 constexpr AscendC::HardEvent event_between(pipe_t from, pipe_t to) {
     return AscendC::HardEvent(to == PIPE_ALL ? -1 : from * PIPE_ALL + to);
@@ -33,6 +50,12 @@ namespace AscendC {
 #include "vt/described_calls.h"
 
 constexpr uint64_t MASK_PLACEHOLDER = 0, MASK_PLACEHOLDER_LIST[2] = {};
+
+template <class T, TPosition>
+bool PopStackBuffer(LocalTensor<T>& tensor) {
+    tensor = LocalTensor<T>(vt::make("adv.pop_stack_buffer", vt::dtype<T>));
+    return true;
+}
 
 // The newer names choose the reduction by a template argument, and always take the mask first.
 #define VT_BY_TYPE(prefix) \

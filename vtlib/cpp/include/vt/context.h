@@ -102,10 +102,6 @@ struct TilingData {
 
 }  // namespace gert
 
-namespace ge {
-using gert::Shape;
-}
-
 namespace vt {
 
 template <class T>

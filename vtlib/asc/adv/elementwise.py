@@ -1,0 +1,205 @@
+"""The mathematical calls and the activations, a row each."""
+
+# ruff: noqa: E501  (a row is a line)
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+
+from vtlib.asc.adv.routines import Routine, Scratch, Switch
+from vtlib.asc.calls import Group
+from vtlib.asc.marks import U8, U32, InCpp, S, Static, T, Ub
+from vtlib.asc.operands import View
+from vtlib.asc.scalars import as_element
+from vtlib.asc.vector.lanes import check_count
+from vtlib.asc.vector.table import FLOATS, WORDS
+from vtlib.emulator.memory import Array
+from vtlib.hardware import DType
+
+_LateScratch: TypeAlias = Annotated[Scratch, InCpp(follows="scalar")]
+
+
+@dataclass(slots=True)
+class Extent(Group):
+    """With no count, all of the source."""
+
+    count: U32 | None = None
+    temp_buffer: _LateScratch | None = None
+    is_reuse_source: Switch = False
+
+
+def _each(routine: Routine, dst: View[Any], operands: list[Any], extent: Extent) -> None:
+    """`operands` are tensors, and then numbers."""
+    tensors = [operand for operand in operands if isinstance(operand, View)]
+    count = (
+        (tensors[0].buffer.stop - tensors[0].start) // tensors[0].dtype.size_bytes
+        if extent.count is None
+        else extent.count
+    )
+    check_count(count)
+    if count:
+        routine.issue(
+            [dst.flat(count)],
+            [tensor.flat(count) for tensor in tensors],
+            extent.temp_buffer,
+            *operands[len(tensors) :],
+        )
+
+
+def unary(routine: Routine, dst: Ub[T], src: Ub[T], extent: Extent) -> None:
+    _each(routine, dst, [src], extent)
+
+
+def binary(routine: Routine, dst: Ub[T], src0: Ub[T], src1: Ub[T], extent: Extent) -> None:
+    _each(routine, dst, [src0, src1], extent)
+
+
+def scalar_second(routine: Routine, dst: Ub[T], src0: Ub[T], scalar: T, extent: Extent) -> None:
+    _each(routine, dst, [src0, as_element(scalar, dst.dtype).item()], extent)
+
+
+def scalar_first(routine: Routine, dst: Ub[T], base: T, src1: Ub[T], extent: Extent) -> None:
+    _each(routine, dst, [src1, as_element(base, dst.dtype).item(), True], extent)
+
+
+def gated(routine: Routine, dst: Ub[T], src0: Ub[T], src1: Ub[T], scalar: float, extent: Extent) -> None:
+    _each(routine, dst, [src0, src1, scalar], extent)
+
+
+def clamp(
+    routine: Routine,
+    dst: Ub[T],
+    src: Ub[T],
+    scalar: T,
+    count: int,
+    temp_buffer: Scratch | None = None,
+    is_reuse_source: Switch = False,
+) -> None:
+    _each(routine, dst, [src, as_element(scalar, dst.dtype).item()], Extent(count, temp_buffer))
+
+
+def gelu(
+    routine: Routine,
+    dst: Ub[T],
+    src: Ub[T],
+    count: int,
+    temp_buffer: Scratch | None = None,
+    high_precision: Switch = False,
+    high_performance: Switch = False,
+) -> None:
+    _each(routine, dst, [src], Extent(count, temp_buffer))
+
+
+def swish(
+    routine: Routine, dst: Ub[T], src: Ub[T], count: int, scalar: T, is_reuse_source: Switch = False
+) -> None:
+    _each(routine, dst, [src, as_element(scalar, dst.dtype).item()], Extent(count))
+
+
+def exp(
+    routine: Routine,
+    dst: Ub[T],
+    src: Ub[T],
+    count: int,
+    taylor_expand_level: Static[U8],
+    temp_buffer: Scratch | None = None,
+    is_reuse_source: Switch = False,
+) -> None:
+    _each(routine, dst, [src, taylor_expand_level], Extent(count, temp_buffer))
+
+
+def axpy(
+    routine: Routine,
+    dst: Ub[S],
+    src: Ub[T],
+    scalar: T,
+    count: int,
+    temp_buffer: _LateScratch,
+    is_reuse_source: Switch = False,
+) -> None:
+    _each(routine, dst, [src, dst, as_element(scalar, src.dtype).item()], Extent(count, temp_buffer))
+
+
+def _from_math(function: Callable[[float], float]) -> Callable[[Array], Array]:
+    return np.vectorize(function, otypes=[float])
+
+
+@_from_math
+def _lgamma(x: float) -> float:
+    return math.inf if x <= 0 and x == np.floor(x) else math.lgamma(x)
+
+
+def _exp(x: Array, taylor_terms: int) -> Array:
+    """Exact for the whole part, and a series for the rest."""
+    whole = np.floor(x)
+    series = sum((x - whole) ** power / math.factorial(power) for power in range(min(taylor_terms, 30) + 1))
+    return np.where(np.isfinite(x) & bool(taylor_terms), np.exp(whole) * series, np.exp(x))
+
+
+def _power(first: Array, second: Any, is_swapped: bool = False) -> Array:
+    base, exponent = (second, first) if is_swapped else (first, second)
+    return np.asarray(np.float_power(base, exponent))
+
+
+def _swish(x: Array, beta: float = 1) -> Any:
+    return x / (1 + np.exp(-beta * x))
+
+
+def _gelu(x: Array) -> Any:
+    return x / (1 + np.exp(-math.sqrt(8 / math.pi) * (x + 0.044715 * x**3)))
+
+
+def _faster_gelu_v2(x: Array) -> Array:
+    return np.asarray(
+        x * (np.sign(x) * (0.5 - 0.1444 * (np.minimum(np.abs(0.7071 * x), 1.769) - 1.769) ** 2) + 0.5)
+    )
+
+
+# The scratch is as the vendor's host functions have it (asc-devkit, impl/adv_api/tiling). The steps are assumed.
+# fmt: off
+Routine("sin", [unary], np.sin, "mul*24 cast*2", (8, 3))
+Routine("cos", [unary], np.cos, "mul*24 cast*2", (8, 3))
+Routine("tan", [unary], np.tan, "mul*24 cast div", (10, 4))
+Routine("asin", [unary], np.arcsin, "mul*44 sqrt", (6, 2))
+Routine("acos", [unary], np.arccos, "mul*46 sqrt", (6, 2))
+Routine("atan", [unary], np.arctan, "mul*70 div*4", (12, 5))
+Routine("sinh", [unary], np.sinh, "mul*3 exp div", (4, 1))
+Routine("cosh", [unary], np.cosh, "mul*3 exp div", (6, 2))
+Routine("tanh", [unary], np.tanh, "mul*5 exp div", (4, 1))
+Routine("asinh", [unary], np.arcsinh, "mul*20 sqrt ln", (3, 3))
+Routine("acosh", [unary], np.arccosh, "mul*4 sqrt ln", (2, 1))
+Routine("atanh", [unary], np.arctanh, "mul*4 div ln", (4, 1))
+Routine("erf", [unary], _from_math(math.erf), "mul*24 div", (8, 3))
+Routine("erfc", [unary], _from_math(math.erfc), "mul*40 div*2 exp", (16, 7))
+Routine("lgamma", [unary], _lgamma, "mul*90 div*4 ln*8", (13, 8))
+Routine("digamma", [unary], lambda x: (_lgamma(x + 1e-6) - _lgamma(x - 1e-6)) / 2e-6, "mul*90 div*12 ln", (16, 7))
+Routine("floor", [unary], np.floor, "cast", (2, 0))
+Routine("ceil", [unary], np.ceil, "cast", (2, 0))
+Routine("round", [unary], np.rint, "cast", (2, 0))
+Routine("trunc", [unary], np.trunc, "cast", (2, 0), works_in_place=True)
+Routine("frac", [unary], lambda x: x - np.trunc(x), "cast sub", (4, 0))
+Routine("sign", [unary], np.sign, "duplicate*2 compare*2 select*2", (3, 3))
+Routine("log", [unary], np.log, "ln")
+Routine("log2", [unary], np.log2, "ln muls", (2, 0))
+Routine("log10", [unary], np.log10, "ln muls")
+Routine("exp", [exp], _exp, "mul*24 exp", (8, 3))
+Routine("power", [binary, scalar_second, scalar_first], _power, "mul*30 ln exp", (14, 4), dtypes=(*FLOATS, DType.INT32))
+Routine("fmod", [binary], np.fmod, "div cast mul sub", (6, 0))
+Routine("xor", [binary], np.bitwise_xor, "mul*4", (1, 1), dtypes=WORDS)
+Routine("axpy", [axpy], lambda x, dst, scalar: x * scalar + dst, "muls add", (4, 1), works_in_place=True)
+Routine("clamp_max", [clamp], np.minimum, "compare select", (1 / 16, 1 / 32))
+Routine("clamp_min", [clamp], np.maximum, "compare select", (1 / 16, 1 / 32))
+Routine("sigmoid", [unary], lambda x: 1 / (1 + np.exp(-x)), "muls exp adds duplicate div", (1, 1))
+Routine("silu", [unary], _swish, "muls exp adds div")
+Routine("swish", [swish], _swish, "muls exp adds div")
+Routine("gelu", [gelu], _gelu, "mul*10 exp*2 div", (3, 3), works_in_place=True)
+Routine("faster_gelu", [gelu], partial(_swish, beta=1.702), "mul*6 exp*2 div", (3, 3), works_in_place=True)
+Routine("faster_gelu_v2", [gelu], _faster_gelu_v2, "mul*12 div", (3, 3), works_in_place=True)
+Routine("geglu", [binary], lambda x, gate: x * _gelu(gate), "mul*5 exp adds div", (4, 0), cpp="GeGLU")
+Routine("swiglu", [gated], lambda x, gate, beta: x * _swish(gate, beta), "muls exp adds div mul", (6, 0), cpp="SwiGLU")
+Routine("reglu", [binary], lambda x, gate: x * np.maximum(gate, 0), "maxs mul", (6, 0), dtypes=(*FLOATS, DType.BFLOAT16), cpp="ReGlu")
+# fmt: on

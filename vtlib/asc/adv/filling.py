@@ -1,0 +1,103 @@
+"""The calls that fill a tensor: from a smaller one, with a progression, or in GM with one number."""
+
+from dataclasses import replace
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+
+from vtlib.asc import events
+from vtlib.asc.adv.routines import Routine, Scratch, Switch, ub_that_is_left
+from vtlib.asc.atomics import issue_store
+from vtlib.asc.marks import U32, U64, Gm, InCpp, Static, T, Ub
+from vtlib.asc.scalars import as_element
+from vtlib.asc.vector.table import BYTES, COMMON, MOVABLE
+from vtlib.emulator.instruction import Operation
+from vtlib.emulator.moves import STORE
+from vtlib.emulator.serving import fault, this_core
+from vtlib.hardware import BLOCK_BYTES
+from vtlib.hardware.pipes import MTE3, S, V
+
+_Shape: TypeAlias = Annotated[Any, InCpp("const uint32_t*", sent="vt::Sides{{{name}, dim}}")]
+
+
+def broadcast(
+    routine: Routine,
+    dst: Ub[T],
+    src: Ub[T],
+    dst_shape: _Shape,
+    src_shape: _Shape,
+    dim: Static[int] = 2,
+    axis: Static[int] = 1,
+    temp_buffer: Annotated[Scratch, InCpp(follows="src_shape")] | None = None,
+    is_reuse_source: Switch = False,
+) -> None:
+    """Both are packed. Along `axis` the source has 1."""
+    dst_shape, src_shape = ((1, *shape)[-2:] for shape in (dst_shape, src_shape))
+    grown = [*src_shape]
+    grown[axis - dim] = dst_shape[axis - dim]
+    is_ragged = dim == 2 and not axis and src_shape[1] % src.dtype.block_length and src_shape != dst_shape
+    if tuple(grown) != dst_shape or src_shape[axis - dim] not in (1, dst_shape[axis - dim]) or is_ragged:
+        fault(
+            "unsupported",
+            "{call} ({here}) cannot stretch {src} to {dst} along axis {axis}. The source has 1 there, the other side "
+            "stays as it is, and a row that is repeated is whole blocks.",
+            src=src_shape,
+            dst=dst_shape,
+            axis=axis,
+        )
+    if all(dst_shape):
+        size = dst.dtype.size_bytes
+        routine.issue(
+            [dst.strided(dst_shape, (dst_shape[1] * size,))],
+            [src.strided(src_shape, (src_shape[1] * size,))],
+            temp_buffer,
+        )
+
+
+def progression(routine: Routine, dst: Ub[T], first_value: T, diff_value: T, count: U32) -> None:
+    if count:
+        first, step = (as_element(number, dst.dtype).item() for number in (first_value, diff_value))
+        routine.issue([dst.flat(count)], [], None, first, step, count)
+
+
+def fill_gm(routine: Routine, dst: Gm[T], size: U64, value: T = 0) -> None:  # type: ignore[assignment]
+    """It fills the UB that is left, and stores that again and again. The scalar unit waits for the last store."""
+    if not size or this_core().trace.is_cube:
+        return
+    blank = ub_that_is_left(dst.dtype)
+    piece = min(size, max(blank.buffer.stop - blank.start, BLOCK_BYTES) // dst.dtype.size_bytes)
+    routine.issue([blank.flat(piece)], [], None, as_element(value, dst.dtype))
+    events.order(V, MTE3, routine.name)
+    store = replace(STORE, name=routine.name, label=Operation("").label)
+    for first in range(0, size, piece):
+        count = min(piece, size - first)
+        issue_store(store, MTE3, None, dst.skip(first * dst.dtype.size_bytes).flat(count), blank.flat(count))
+    events.order(MTE3, S, routine.name)
+
+
+Routine(
+    "broadcast",
+    [broadcast],
+    np.asarray,
+    "copy",
+    (0.01, 0.01),
+    lambda *_: 0,
+    MOVABLE + BYTES,
+    cpp="Broadcast BroadCast",
+)
+Routine(
+    "arith_progression",
+    [progression],
+    lambda first, step, count: first + step * np.arange(count),
+    "adds",
+    dtypes=COMMON,
+    cpp="ArithProgression Arange",
+)
+Routine(
+    "init_global_memory",
+    [fill_gm],
+    np.asarray,
+    "duplicate",
+    dtypes=MOVABLE,
+    cpp="InitGlobalMemory InitOutput Fill",
+)

@@ -1,0 +1,115 @@
+"""In a mixed launch the kernel's code runs on the vector cores, and their Cube core does nothing but serve them."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple, NoReturn
+
+from vtlib.asc import events
+from vtlib.asc.adv.matmul.checks import misuse
+from vtlib.asc.adv.matmul.loop import Cube, Product, Store
+from vtlib.asc.operands import View, new_buffer
+from vtlib.emulator.access import Access
+from vtlib.emulator.context import STAGING_BYTES
+from vtlib.emulator.core import Return
+from vtlib.emulator.instruction import SIGNAL
+from vtlib.emulator.moves import LOAD
+from vtlib.emulator.serving import this_core
+from vtlib.emulator.signals import AWAIT_MATMUL, MATMUL, Channel
+from vtlib.emulator.source import Source
+from vtlib.hardware import DType
+from vtlib.hardware.pipes import CROSS_CORE_IDS, FIX, MTE2, MTE3, S, V
+from vtlib.messages import Message
+
+
+class Request(NamedTuple):
+    product: Product
+    stores: list[Store]
+    is_atomic: bool
+    is_answered: bool
+    source: Source
+
+    def run(self, cube: Cube) -> None:
+        """At the line that asked for it."""
+        core = this_core()
+        core.source = self.source
+        core.call = "Matmul"
+        for store in self.stores:
+            cube.store(self.product, store, self.is_atomic)
+
+
+def serve() -> NoReturn:
+    """Take requests, from each vector core in turn, until all have ended."""
+    core = this_core()
+    cube = Cube()
+    vectors = len(core.context.traces) // core.context.settings.cores - 1
+    channels = [Channel(MATMUL, place * CROSS_CORE_IDS) for place in range(vectors)]
+    while channels:
+        (signal,) = core.issue(AWAIT_MATMUL, S, channels.copy()).after
+        channels.remove(signal.params)
+        if request := core.context.requests[signal.core].popleft():
+            channels.append(signal.params)
+            request.run(cube)
+            if request.is_answered:
+                core.issue(SIGNAL, FIX, signal.params)
+    raise Return
+
+
+class Client:
+    """A vector core's side. A request is written to GM, so it leaves after the core's earlier stores."""
+
+    def __init__(self) -> None:
+        core = this_core()
+        self._channel = Channel(MATMUL, core.trace.block_idx % core.trace.alike_in_block * CROSS_CORE_IDS)
+        self._answers_due = 0
+        core.on_finish.append(partial(self.ask, None))
+
+    def ask(self, request: Request | None) -> None:
+        core = this_core()
+        core.context.requests[core.trace.index].append(request)
+        core.issue(SIGNAL, MTE3, self._channel)
+        self._answers_due += bool(request and request.is_answered)
+
+    def wait(self) -> None:
+        if not self._answers_due:
+            misuse(
+                Message(
+                    "waits for ever: no {api[iterate_all]} before it was given {api[wait_iterate_all=True]}."
+                )
+            )
+        self._answers_due -= 1
+        this_core().issue(AWAIT_MATMUL, S, [self._channel])
+
+
+class Direct:
+    """The same, where the kernel's code runs on the Cube core itself."""
+
+    def __init__(self) -> None:
+        self._cube = Cube()
+
+    def ask(self, request: Request) -> None:
+        request.run(self._cube)
+
+    def wait(self) -> None:
+        """The work is this core's own, so there is no answer to wait for."""
+
+
+def lent(tensor: View[Any]) -> View[Any]:
+    """A tensor in GM as it points now, for the Cube core to use."""
+    name = tensor.name
+    return View.of(replace(tensor.buffer, made_by=None, name=name), tensor.dtype, tensor.start)
+
+
+def staging(dtype: DType) -> View[Any]:
+    """This vector core's part of the system's workspace."""
+    core = this_core()
+    home = core.context.system_workspace
+    start = core.trace.block_idx * STAGING_BYTES % home.stop
+    buffer = new_buffer(home, start, start + STAGING_BYTES)
+    buffer.name = home.name
+    return View.of(buffer, dtype, start)
+
+
+def fetch(dst: Access, src: Access) -> None:
+    this_core().issue(LOAD, MTE2, None, (dst,), (src,))
+    events.order(MTE2, V, "Matmul")
+    events.order(MTE2, MTE3, "Matmul")

@@ -1,0 +1,160 @@
+"""What the high-level calls share: scratch that they overwrite, and a time that is assumed from their basic calls."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from vtlib.asc.calls import CALLS, Call, call
+from vtlib.asc.marks import InCpp, Static, Ub
+from vtlib.asc.operands import View, new_buffer
+from vtlib.asc.tensors import LocalTensor
+from vtlib.asc.vector.overlaps import check_overlap, require_apart
+from vtlib.asc.vector.table import FLOATS, ROWS
+from vtlib.emulator.access import Access
+from vtlib.emulator.instruction import BARRIER
+from vtlib.emulator.memory import Array, Declaration
+from vtlib.emulator.registers import ALL_LANES
+from vtlib.emulator.routine import Computation, routine_op
+from vtlib.emulator.serving import fault, this_core
+from vtlib.hardware import ONLY_2201, REPEAT_BYTES, DType, DTypeLike, PerChip, as_dtype, ceil_div
+from vtlib.hardware.pipes import V
+from vtlib.hardware.sizes import UB_SCRATCH_START
+from vtlib.messages import tr
+
+Scratch: TypeAlias = Annotated[Ub[np.uint8], InCpp(follows="the tensors")]
+Switch: TypeAlias = Static[bool]
+ROUTINES: dict[str, "Routine"] = {}
+_PACES = {row.name: row.pace for row in ROWS}
+_USES_SCRATCH = ONLY_2201  # 3510 keeps what lies between the steps in registers
+
+
+class ScratchBytes(NamedTuple):
+    most: int  # with which a call takes all of its elements at once
+    least: int  # with which it takes them in the most passes
+
+
+@dataclass(eq=False)
+class Routine:
+    name: str
+    forms: Sequence[Any]  # functions: each takes the routine, and then the call's own parameters
+    function: Callable[..., Any]  # on float64; it gives an array, or one for each result
+    steps: str  # the basic calls that it takes for each element. `mul*8` is eight like `mul`
+    scratch: tuple[float, float] = (0, 0)  # in sizes of its source, for half and for float
+    least_scratch: Callable[[int, int], int] | None = None  # from a row's length and an element's size
+    dtypes: Sequence[DType] = FLOATS
+    works_in_place: bool = False
+    cpp: str = ""
+
+    def __post_init__(self) -> None:
+        ROUTINES[self.name] = self
+
+    def entry(self) -> Callable[..., Any]:
+        forms: list[Callable[..., Any]] = [partial(form, self) for form in self.forms]
+        dtypes = PerChip(self.dtypes, self.dtypes)
+        described = Call(self.name, forms, self.cpp, dtypes, leaves={"mask": ALL_LANES, "counts": False})
+        CALLS[f"adv.{self.name}"] = described
+        return described.named_entry(
+            "A high-level call. Without `temp_buffer`, its scratch is the UB that the TPipe has left."
+        )
+
+    def scratch_bytes(self, shape: Sequence[int], element_bytes: int) -> ScratchBytes:
+        factor = self.scratch[element_bytes > 2]
+        least = (
+            self.least_scratch(shape[-1], element_bytes) if self.least_scratch else int(factor * REPEAT_BYTES)
+        )
+        return ScratchBytes(max(least, math.ceil(factor * math.prod(shape) * element_bytes)), least)
+
+    def issue(
+        self,
+        results: Sequence[Access],
+        sources: Sequence[Access],
+        scratch: View[Any] | None,
+        *numbers: object,
+        spread: Callable[[Array], Any] = np.asarray,
+    ) -> None:
+        """The last result is the main one. `spread` says where in it an unwritten element of a source shows."""
+        core = this_core()
+        largest = max((*sources, results[-1]), key=lambda operand: operand.size_bytes)
+        need = self.scratch_bytes(largest.shape, largest.dtype.size_bytes)
+        spoilt = _spoilt(scratch, need) if need.most and _USES_SCRATCH.on(core.chip) else ()
+        for source in sources:
+            (check_overlap if self.works_in_place else require_apart)(results[-1], source)
+        for work, operand in ((work, operand) for work in spoilt for operand in (*results, *sources)):
+            require_apart(work, operand)
+        passes = ceil_div(need.most, spoilt[0].size_bytes) if spoilt else 1
+        computation = Computation(
+            self.function,
+            numbers,
+            range(len(spoilt), len(spoilt) + len(results)),
+            spread,
+            self._cycles(largest, passes),
+        )
+        core.issue(
+            routine_op(self.name, is_fill=not sources), V, computation, (*spoilt, *results), tuple(sources)
+        )
+        if not core.trace.orders_v:
+            core.issue(BARRIER, V, V)
+
+    def _cycles(self, operand: Access, passes: int) -> float:
+        """A call that needs more scratch for half than for float works in float, between two casts."""
+        chip = this_core().chip
+        widens = operand.dtype.size_bytes == 2 and self.scratch[0] > self.scratch[1]
+        repeats = ceil_div(operand.size_bytes * (1 + widens), REPEAT_BYTES)
+        cycles = 0.0
+        for step in [*self.steps.split(), *["cast*2"] * widens]:
+            name, _, times = step.partition("*")
+            pace = _PACES[name].by_chip.on(chip)[widens or operand.dtype.size_bytes > 2]
+            each_pass = chip.rates.vector_start_cycles.value + pace * repeats / passes
+            cycles += int(times or 1) * passes * max(each_pass, chip.rates.vector_chain_cycles.value)
+        return cycles
+
+
+def scratch_bytes(function: Callable[..., Any], shape: int | Sequence[int], dtype: DTypeLike) -> ScratchBytes:
+    """The `most` and the `least` scratch for a call on a source of that shape, as the vendor's host functions give."""
+    return ROUTINES[function.__name__].scratch_bytes(
+        np.atleast_1d(shape).tolist(), as_dtype(dtype).size_bytes
+    )
+
+
+@call(is_declared=False)
+def pop_stack_buffer(dtype: DType) -> LocalTensor:
+    """The UB that the TPipe has left, which a high-level call takes if it is given no scratch."""
+    return ub_that_is_left(dtype)
+
+
+def ub_that_is_left(dtype: DType = DType.UINT8) -> LocalTensor:
+    """From the end of the TPipe's buffers to the toolkit's own part."""
+    core = this_core()
+    if not core.registers.tpipe:
+        fault(
+            "capacity",
+            "{call} ({here}) takes its scratch from the UB that the TPipe has left, and there is no TPipe. "
+            "Give it a tensor for its scratch.",
+        )
+    start = core.registers.tpipe.used_bytes["UB"]
+    stop = max(start, PerChip(UB_SCRATCH_START, core.chip.ub_usable_bytes).on(core.chip))
+    home = Declaration(
+        core.context.memories["UB"], start, stop, tr("the UB that is left"), source=core.source
+    )
+    buffer = new_buffer(home, start, stop)
+    buffer.name = home.name
+    return LocalTensor.of(buffer, dtype, start, home.name)
+
+
+def _spoilt(scratch: View[Any] | None, need: ScratchBytes) -> tuple[Access, ...]:
+    scratch = ub_that_is_left() if scratch is None else scratch
+    room = scratch.buffer.stop - scratch.start
+    if room < need.least:
+        fault(
+            "capacity",
+            "{call} ({here}) needs {least} B of scratch at least, and {name} has {room} B. With {most} B it takes "
+            "one pass. Make room for it, with a smaller tile if need be.",
+            name=scratch.name,
+            room=room,
+            **need._asdict(),
+        )
+    return (scratch.flat(min(room, need.most)),) if room else ()

@@ -1,0 +1,191 @@
+// The Matmul object. An option that would change values, and is not emulated, has no member here or is refused.
+#pragma once
+
+enum class LayoutMode { NONE };
+enum class BatchMode { NONE, BATCH_LESS_THAN_L1 };
+enum class IterateOrder { ORDER_M, ORDER_N, UNDEF };
+enum class MatmulConfigMode { CONFIG_NORM, CONFIG_MDL, CONFIG_SPECIALMDL, CONFIG_IBSHARE };
+enum IterateMode : uint8_t { ITERATE_MODE_NORMAL = 1, ITERATE_MODE_ALL = 2, ITERATE_MODE_DEFAULT = 255 };
+
+struct MatmulShapeParams {
+    uint32_t singleCoreM = 0, singleCoreN = 0, singleCoreK = 0, basicM = 0, basicN = 0, basicK = 0;
+};
+struct MatmulBiasParams {
+    bool enableSetBias = true;
+};
+
+struct MatmulConfig : MatmulShapeParams, MatmulBiasParams {
+    bool doMultiDataLoad = false, enableEnd = true, isNBatch = false, enableMixDualMaster = false;
+    // The rest steer only the vendor's own loops.
+    bool doNorm = true, intrinsicsCheck = false, enVecND2NZ = false, enUnitFlag = false, enableInit = true;
+    bool enableGetTensorC = true, enableSetOrgShape = true, enableSetTail = true, enableQuantVector = true;
+    bool enableSetDefineData = true, enableReuse = true, enableUBReuse = true, enableL1CacheUB = false;
+    bool enableDoubleCache = false, isA2B2Shared = false, enableKdimReorderLoad = false;
+    uint32_t doMTE2Preload = 0, iterateMode = ITERATE_MODE_DEFAULT;
+    IterateOrder iterateOrder = IterateOrder::UNDEF;
+    ScheduleType scheduleType = ScheduleType::INNER_PRODUCT;
+
+    constexpr void vt_take(const MatmulShapeParams& shape) { MatmulShapeParams::operator=(shape); }
+    constexpr void vt_take(const MatmulBiasParams& bias) { enableSetBias = bias.enableSetBias; }
+    void vt_put() const {
+        vt::put_struct("adv.MatmulConfig", "do_multi_data_load, enable_set_bias, enable_end", doMultiDataLoad, enableSetBias, enableEnd);
+    }
+};
+
+template <MatmulConfigMode mode, class... Parts>
+constexpr MatmulConfig GetMMConfig(const Parts&... parts) {
+    MatmulConfig config;
+    config.doMultiDataLoad = mode == MatmulConfigMode::CONFIG_MDL || mode == MatmulConfigMode::CONFIG_SPECIALMDL;
+    (config.vt_take(parts), ...);
+    return config;
+}
+
+template <MatmulConfigMode mode, int dualMasterAt, class... Options>
+constexpr MatmulConfig vt_config(Options... options) {
+    const int given[13] = {int(options)...};
+    MatmulConfig config = GetMMConfig<mode>();
+    config.isNBatch = given[1];
+    config.enableMixDualMaster = given[dualMasterAt];
+    return config;
+}
+#define VT_CONFIG(Name, mode, dualMasterAt) \
+    template <class... Options>             \
+    constexpr MatmulConfig Name(Options... options) { return vt_config<MatmulConfigMode::mode, dualMasterAt>(options...); }
+VT_CONFIG(GetNormalConfig, CONFIG_NORM, 8) VT_CONFIG(GetMDLConfig, CONFIG_MDL, 10) VT_CONFIG(GetIBShareNormConfig, CONFIG_IBSHARE, 12)
+
+constexpr MatmulConfig CFG_NORM = GetNormalConfig(), CFG_MDL = GetMDLConfig(), CFG_IBSHARE_NORM = GetIBShareNormConfig();
+
+// What is not 0 in it stands in for the tiling's.
+struct MatmulApiStaticTiling : TCubeTiling {
+    MatmulConfig cfg;
+};
+
+namespace vt {
+
+// vtlib/cpp/build.py finds the calls of these two.
+inline void vt_matmul_is_served() {}
+inline void vt_matmul_is_on_cube() {}
+
+inline void register_matmuls(bool, bool) {}
+template <class Matmul, class... Rest>
+void register_matmuls(bool hasWorkspace, bool isCubeOnly, Matmul& matmul, Rest&&... rest);
+template <class Matmul, class Tiling, class... Rest>
+void register_matmuls(bool hasWorkspace, bool isCubeOnly, Matmul& matmul, Tiling* tiling, Rest&&... rest) {
+    send({"adv.register_matmul", "REGIST_MATMUL_OBJ"}, make("get_tpipe_ptr"), hasWorkspace, matmul.vt_made(), matmul.vt_tiling(tiling), isCubeOnly);
+    register_matmuls(hasWorkspace, isCubeOnly, rest...);
+}
+template <class Matmul, class... Rest>
+void register_matmuls(bool hasWorkspace, bool isCubeOnly, Matmul& matmul, Rest&&... rest) {
+    register_matmuls(hasWorkspace, isCubeOnly, matmul, static_cast<const TCubeTiling*>(nullptr), rest...);
+}
+
+}  // namespace vt
+
+// ASCENDC_CUBE_ONLY may be defined after this header, so it is looked at where the Matmul is registered.
+#define VT_TEXT(...) #__VA_ARGS__
+#define VT_IS_DEFINED(macro) (sizeof VT_TEXT(macro) != sizeof #macro)
+#define REGIST_MATMUL_OBJ(pipe, workspace, ...)                                                     \
+    do {                                                                                            \
+        if (VT_IS_DEFINED(ASCENDC_CUBE_ONLY)) vt::vt_matmul_is_on_cube();                           \
+        else vt::vt_matmul_is_served();                                                             \
+        vt::register_matmuls(bool(workspace), VT_IS_DEFINED(ASCENDC_CUBE_ONLY), __VA_ARGS__);       \
+        if (!VT_IS_DEFINED(ASCENDC_CUBE_ONLY) && vt::core.is_cube) return;                          \
+    } while (false)
+
+namespace AscendC {
+
+using ::CubeFormat, ::LayoutMode, ::MatmulConfig, ::MatmulConfigMode, ::MatmulShapeParams, ::MatmulApiStaticTiling;
+using ::CFG_NORM, ::CFG_MDL, ::GetMMConfig, ::GetNormalConfig, ::GetMDLConfig;
+
+template <TPosition position, CubeFormat layout, class Type, bool transposed = false, LayoutMode = LayoutMode::NONE, bool shared = false>
+struct MatmulType {
+    using T = Type;
+    static constexpr TPosition pos = position;
+    static constexpr CubeFormat format = layout;
+    static constexpr bool isTrans = transposed, ibShare = shared;
+    void vt_put() const { vt::put_struct("adv.MatmulType", "position, format, dtype, is_trans", pos, format, vt::dtype<T>, isTrans); }
+};
+
+template <class A, class B, class C, class Bias>
+constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config, int32_t = 0) {
+    MatmulApiStaticTiling tiling{};
+    tiling.cfg = config;
+    tiling.singleCoreM = config.singleCoreM;
+    tiling.singleCoreN = config.singleCoreN;
+    tiling.singleCoreK = config.singleCoreK;
+    tiling.baseM = config.basicM;
+    tiling.baseN = config.basicN;
+    tiling.baseK = config.basicK;
+    if (uint32_t stepBytes = (config.basicM + config.basicN) * config.basicK * sizeof(typename A::T)) {
+        tiling.stepKa = tiling.stepKb = 8 * stepBytes < VT_L1_BYTES ? 4 : 1;
+        tiling.depthA1 = tiling.depthB1 = 2 * tiling.stepKa;
+        tiling.dbL0A = tiling.dbL0B = 2;
+        tiling.dbL0C = 1;
+    }
+    return tiling;
+}
+template <class A, class B, class C, class Bias>
+constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulApiStaticTiling& tiling) { return tiling; }
+
+template <class A, class B, class C, class Bias = C, const auto& CONFIG = CFG_NORM>
+class Matmul {
+    static constexpr MatmulApiStaticTiling FIXED = GetMatmulApiTiling<A, B, C, Bias>(CONFIG);
+    vt::Handle handle;
+
+    template <class... Arguments>
+    void send(vt::Call call, const Arguments&... arguments) { vt::send(call, vt_made(), arguments...); }
+
+public:
+    vt::Handle vt_made() {
+        if (handle.id) return handle;
+        if (FIXED.cfg.isNBatch) vt::refuse("MatmulConfig::isNBatch");
+        if (!vt::core.is_cube && (FIXED.cfg.enableMixDualMaster || (A::ibShare && B::ibShare))) vt::refuse("MatmulType::ibShare");
+        return handle = vt::make({"adv.Matmul", "Matmul"}, A{}, B{}, C{}, Bias{}, FIXED.cfg);
+    }
+    static TCubeTiling vt_tiling(const TCubeTiling* given) {
+        TCubeTiling tiling = given ? *given : TCubeTiling{};
+        const TCubeTiling fixed = FIXED;
+        for (size_t i = 0; i < sizeof tiling / sizeof(int32_t); i++) {
+            if (int32_t value = reinterpret_cast<const int32_t*>(&fixed)[i]; value > 0) reinterpret_cast<int32_t*>(&tiling)[i] = value;
+        }
+        return tiling;
+    }
+
+    void Init(const TCubeTiling* tiling, TPipe* = nullptr) { send(".init", vt_tiling(tiling)); }
+    void SetSubBlockIdx(uint8_t) {}
+    void SetTensorA(const vt::Tensor<typename A::T>& a, bool isTransposed = false) { send(".set_tensor_a", a, isTransposed); }
+    void SetTensorB(const vt::Tensor<typename B::T>& b, bool isTransposed = false) { send(".set_tensor_b", b, isTransposed); }
+    void SetBias(const vt::Tensor<typename Bias::T>& bias) { send(".set_bias", bias); }
+    void DisableBias() { send(".disable_bias"); }
+    void ClearBias() { send(".disable_bias"); }
+    void SetTail(int m = -1, int n = -1, int k = -1) { send(".set_tail", m, n, k); }
+    void SetSingleShape(int m, int n, int k) { send(".set_single_shape", m, n, k); }
+    void SetOrgShape(int m, int n, int ka, int kb = 0, int kc = 0) { send(".set_org_shape", m, n, ka, kb, kc); }
+    template <class T>
+    void SetWorkspace(const GlobalTensor<T>& workspace) { send(".set_workspace", workspace); }
+    template <class T>
+    void SetWorkspace(const T* address, int size) { send(".set_workspace", vt::Address{address, vt::dtype<T>}, size); }
+
+    template <bool sync = true>
+    bool Iterate(bool enPartialSum = false) { return vt::ask(".advance", vt_made(), enPartialSum, sync); }
+    template <bool sync = true>
+    void GetTensorC(const vt::Tensor<typename C::T>& c, uint8_t enAtomic = 0, bool enSequentialWrite = false) {
+        send(".get_tensor_c", c, enAtomic, enSequentialWrite, sync);
+    }
+    template <bool sync = true>
+    void IterateAll(const vt::Tensor<typename C::T>& c, uint8_t enAtomic = 0, bool enSequentialWrite = false, bool waitIterateAll = false, bool fakeMsg = false) {
+        send(".iterate_all", c, enAtomic, sync, enSequentialWrite, waitIterateAll, fakeMsg);
+    }
+    void WaitIterateAll() { send(".wait_iterate_all"); }
+    void End() { send(".end"); }
+
+    VT_LACKS(IterateBatch) VT_LACKS(IterateNBatch) VT_LACKS(GetBatchTensorC) VT_LACKS(SetBatchNum) VT_LACKS(SetHF32)
+    VT_LACKS(SetQuantScalar) VT_LACKS(SetQuantVector) VT_LACKS(SetSparseIndex) VT_LACKS(SetLocalWorkspace)
+};
+
+template <class A, class B, class C, class Bias = C, const auto& CONFIG = CFG_NORM>
+using MatmulImpl = Matmul<A, B, C, Bias, CONFIG>;
+
+}  // namespace AscendC
+
+namespace matmul = AscendC;
