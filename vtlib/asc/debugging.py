@@ -4,7 +4,7 @@ import re
 from typing import Any, NoReturn
 
 from vtlib.asc.calls import call
-from vtlib.asc.marks import T
+from vtlib.asc.marks import U32, T
 from vtlib.asc.operands import View
 from vtlib.emulator.serving import fault, this_core
 
@@ -17,7 +17,7 @@ def printf(desc: str, *params: object) -> None:
 
 
 @call(is_declared=False)
-def dump_tensor(tensor: View[T], desc: int, dump_size: int, shape_info: Any = None) -> None:
+def dump_tensor(tensor: View[T], desc: int, dump_size: U32, shape_info: Any = None) -> None:
     """Print a tensor's first `dump_size` elements, under the number `desc`."""
     core = this_core()
     values = core.peek(tensor.flat(dump_size, alignment=1))
