@@ -12,6 +12,7 @@ import vtlib
 from tests.snippets import E, alarms, floats, launch, line_of, load, store, ub
 from vtlib import asc
 from vtlib.asc import watchdog
+from vtlib.asc.adv.routines import ROUTINES
 from vtlib.asc.calls import CALLS
 from vtlib.asc.enums import Enumeration
 from vtlib.asc.marks import In
@@ -167,3 +168,22 @@ def test_any_calls_give_a_run_or_a_clear_refusal(seed, auto_sync, values, chip):
     else:
         assert repr(run)
         assert not values or run.replay(seed)
+
+
+@settings(max_examples=400, derandomize=True, deadline=None, database=None)
+@given(st.integers(0, 2**32), st.sampled_from(sorted(ROUTINES)), st.sampled_from(["910B1", "950PR"]))
+def test_any_high_level_call_gives_a_run_or_a_clear_refusal(seed, name, chip):
+    def body(x):
+        rng = random.Random(seed)
+        dtype = rng.choice([*ROUTINES[name].dtypes] * 3 + [asc.int32])
+        asc.TPipe().init_buffer(asc.TBuf(asc.TPosition.VECCALC), 8192)
+        parameters = rng.choice(CALLS[f"adv.{name}"].forms).parameters
+        shapes = {it.name: rng.choices(NUMBERS, k=2) for it in parameters if it.name.endswith("_shape")}
+        getattr(asc.adv, name)(*[shapes.get(it.name) or argument(it, rng, x, dtype) for it in parameters])
+
+    try:
+        run = launch(body, floats(1024), chip=chip)
+    except (TypeError, ValueError, NotImplementedError) as error:
+        assert is_deliberate(error)  # noqa: PT017
+    else:
+        assert repr(run)

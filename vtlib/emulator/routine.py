@@ -28,8 +28,7 @@ class Computation(NamedTuple):
 
 def _apply(computation: Computation, *views: Array) -> None:
     sources = (
-        view.astype(view.dtype if view.dtype.kind in "iu" else float)
-        for view in views[computation.results.stop :]
+        view.astype(int if view.dtype.kind in "iu" else float) for view in views[computation.results.stop :]
     )
     values = computation.function(*sources, *computation.numbers)
     for result, value in zip(

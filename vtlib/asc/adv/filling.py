@@ -8,7 +8,7 @@ import numpy as np
 from vtlib.asc import events
 from vtlib.asc.adv.routines import Routine, Scratch, Switch, ub_that_is_left
 from vtlib.asc.atomics import issue_store
-from vtlib.asc.marks import U32, U64, Gm, InCpp, Static, T, Ub
+from vtlib.asc.marks import U32, U64, Gm, InCpp, Static, T, Ub, Whole
 from vtlib.asc.scalars import as_element
 from vtlib.asc.vector.table import BYTES, COMMON, MOVABLE
 from vtlib.emulator.instruction import Operation
@@ -26,17 +26,23 @@ def broadcast(
     src: Ub[T],
     dst_shape: _Shape,
     src_shape: _Shape,
-    dim: Static[int] = 2,
-    axis: Static[int] = 1,
+    dim: Static[Annotated[int, Whole("int32_t", 2, 1)]] = 2,
+    axis: Static[Annotated[int, Whole("int32_t", 1, 0)]] = 1,
     temp_buffer: Annotated[Scratch, InCpp(follows="src_shape")] | None = None,
     is_reuse_source: Switch = False,
 ) -> None:
     """Both are packed. Along `axis` the source has 1."""
     dst_shape, src_shape = ((1, *shape)[-2:] for shape in (dst_shape, src_shape))
+    axis = min(axis, dim - 1)
     grown = [*src_shape]
     grown[axis - dim] = dst_shape[axis - dim]
     is_ragged = dim == 2 and not axis and src_shape[1] % src.dtype.block_length and src_shape != dst_shape
-    if tuple(grown) != dst_shape or src_shape[axis - dim] not in (1, dst_shape[axis - dim]) or is_ragged:
+    if (
+        min(*dst_shape, *src_shape) < 0
+        or tuple(grown) != dst_shape
+        or src_shape[axis - dim] not in (1, dst_shape[axis - dim])
+        or is_ragged
+    ):
         fault(
             "unsupported",
             "{call} ({here}) cannot stretch {src} to {dst} along axis {axis}. The source has 1 there, the other side "

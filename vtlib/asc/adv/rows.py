@@ -20,7 +20,7 @@ from vtlib.asc.adv.params import (
 )
 from vtlib.asc.adv.routines import Routine, Scratch, Switch
 from vtlib.asc.calls import Group
-from vtlib.asc.marks import InCpp, Static, T, Ub, Unemulated, V
+from vtlib.asc.marks import InCpp, Static, T, Ub, Unemulated, V, Whole
 from vtlib.asc.operands import View
 from vtlib.emulator.access import Access
 from vtlib.emulator.memory import Array
@@ -71,7 +71,7 @@ def along_axis(
     src: Ub[T],
     src_shape: Shape,
     src_inner_pad: bool,
-    axis: Annotated[Static[int], InCpp("class", sent="{name}::value")],
+    axis: Annotated[Static[int], Whole("int32_t", 1, 0), InCpp("class", sent="{name}::value")],
     temp_buffer: Scratch | None = None,
     is_reuse_source: Switch = False,
 ) -> None:

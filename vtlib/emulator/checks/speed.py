@@ -170,7 +170,8 @@ def _wait_less(trace: CoreTrace, load: Instruction) -> Message:
 
 
 def _small_copies(trace: CoreTrace, chip: Chip) -> Iterator[Advice]:
-    small = [copy for copy in trace.copies if copy.writes[0].size_bytes < SMALL_COPY_BYTES]
+    copies = (copy for copy in trace.copies if not (trace.is_cube and copy.op is LOAD))  # that is a bias
+    small = [copy for copy in copies if copy.writes[0].size_bytes < SMALL_COPY_BYTES]
     places = Counter(copy.source.place for copy in small)
     if max(places.values(), default=0) < 8:
         return
