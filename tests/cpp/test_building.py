@@ -122,3 +122,12 @@ def test_a_finding_in_a_function_keeps_its_callers():
         (2, "fill", 5),
         (2, "fill", 6),
     }
+
+
+def test_a_call_may_be_passed_as_a_pointer(kernel):
+    before = """using Local = const LocalTensor<int>&;
+    template <void (*counted)(Local, Local, const int&, const int32_t&),
+              void (*masked)(Local, Local, Local, uint64_t, uint8_t, const BinaryRepeatParams&)>
+    __aicore__ void both(Local a) { counted(a, a, 2, 8); masked(a, a, a, 8, 1, {}); }"""
+    body = "LocalTensor<int> a(TPosition::VECCALC, 0, 8); Duplicate(a, 3, 8); both<Adds, Mul>(a); *z = a(0);"
+    assert stored(kernel(body, "__gm__ int* z", before)) == [25]

@@ -209,8 +209,8 @@ class _Host(Server):
     def operator_name(self) -> bytes:
         return f"{self.definition.name}\0".encode()
 
-    def length(self, what: str) -> int:
-        return len(self._lists[what])
+    def length(self, what: str, index: int | None = None) -> int:
+        return len(self._lists[what] if index is None else self._lists[what][index])
 
     def tensor(self, what: str, index: int, within: int) -> bytes:
         try:

@@ -15,7 +15,7 @@ from vtlib.messages import tr
 _SUFFIXES = (".cpp", ".cc", ".asc")
 # What wraps the operator for its callers, or infers the outputs that our caller brings, is left out.
 _LEFT_OUT = ("aclnn_*", "*_l0.*", "*_proto.*", "*_infershape.*")
-_CALLING_HEADERS = ("opdev/", "aclnn")
+_CALLING_HEADERS = ("opdev/", "aclnn", "level0/")
 _SYNC_OFF = ("--cce-auto-sync=off", "AUTO_SYNC false")
 
 

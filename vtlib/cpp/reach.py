@@ -3,6 +3,7 @@
 from clang.cindex import Cursor, CursorKind, TypeKind
 
 from vtlib.cpp.unit import Unit, constant, notes, operands
+from vtlib.emulator.settings import BLOCKS
 from vtlib.emulator.source import Source
 from vtlib.hardware import Chip
 from vtlib.messages import tr
@@ -98,7 +99,8 @@ class Reach:
             self.keys.add(key % 2**64)
         elif function.spelling == "vt_task_type":
             name = self._unit.text_of(arguments[0]).decode().strip('"').rpartition("KERNEL_TYPE_")[2]
-            self.kernel_types[constant(arguments[1]) or 0] = name
+            if name in BLOCKS:  # the others are for older chips
+                self.kernel_types[constant(arguments[1]) or 0] = name
 
     def _check_types(self, node: Cursor) -> None:
         """Shipped operators show that a literal such as 0.5, and a conversion with no cast written, both pass."""

@@ -1,6 +1,7 @@
 """How C++ writes the names of `vtlib.asc`, and its lines."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import PurePath
 from typing import Any
 
@@ -80,5 +81,9 @@ class CppSource(Source):
         return CPP
 
     def __str__(self) -> str:
-        place = f"{PurePath(self.file).name}:{self.line}"
-        return tr("{place} from {call}", place=place, call=self.caller) if self.caller else place
+        """A caller in the same file goes by its line alone."""
+        text = f"{PurePath(self.file).name}:{self.line}"
+        for callee, caller in pairwise(self.chain()):
+            file = "" if caller.file == callee.file else PurePath(caller.file).name
+            text = tr("{place} from {call}", place=text, call=f"{file}:{caller.line}")
+        return text

@@ -57,10 +57,9 @@ class Unit:
         self.ours = headers.in_ascendc
         self.tree = headers.parse(unmarked[start:] + f"\n{last}".encode())
         nodes: list[Cursor] = []
-        for node in self.tree.cursor.get_children():
-            if (
-                not nodes or node.extent.end.offset > nodes[-1].extent.end.offset
-            ):  # else a template's instance
+        for node in sorted(self.tree.cursor.get_children(), key=lambda node: node.extent.start.offset):
+            # Else it is an instance of a template, which the tree lists where it was first used.
+            if node.extent.end.offset > (nodes[-1].extent.end.offset if nodes else start):
                 nodes.append(node)
         self.instances = [node for node in nodes if node.location.offset > len(text)]
         self.first_offset = nodes[0].extent.start.offset if nodes else 0

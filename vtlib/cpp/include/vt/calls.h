@@ -57,6 +57,15 @@ bool PopStackBuffer(LocalTensor<T>& tensor) {
     return true;
 }
 
+// With the vendor's very types, so that a call can be passed as a pointer. Any other call keeps its wider repeats.
+#define VT_EXACT(Name)                                                                                           \
+    template <class T, bool isSetMask = true, class Byte, vt::If<std::is_same_v<Byte, uint8_t>> = 0>             \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, uint64_t mask, \
+              Byte repeats, const BinaryRepeatParams& params) {                                                  \
+        Name<T, isSetMask>(dst, src0, src1, mask, int32_t(repeats), params);                                     \
+    }
+VT_EXACT(Add) VT_EXACT(Sub) VT_EXACT(Mul) VT_EXACT(Div) VT_EXACT(Max) VT_EXACT(Min)
+
 // The newer names choose the reduction by a template argument, and always take the mask first.
 #define VT_BY_TYPE(prefix) \
     (type == ReduceType::SUM ? prefix "_sum" : type == ReduceType::MAX ? prefix "_max" : prefix "_min")

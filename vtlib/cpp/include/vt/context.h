@@ -117,6 +117,12 @@ struct Context {
     mutable fe::PlatFormInfos platform;
     void* compile_info;
 #include "vt/tensor_calls.h"
+    struct Instances {
+        size_t count;
+        size_t GetInstanceNum() const { return count; }
+    };
+    const Context* GetComputeNodeInfo() const { return this; }
+    const Instances* GetInputInstanceInfo(size_t index) const { return new Instances{size_t(ask("!length", "inputs", index))}; }
     size_t GetComputeNodeInputNum() const { return ask("!length", "given"); }
     size_t GetComputeNodeOutputNum() const { return ask("!length", "outputs"); }
     const gert::RuntimeAttrs* GetAttrs() const { return &attributes; }

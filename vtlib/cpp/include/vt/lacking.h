@@ -60,3 +60,7 @@ inline void DataCopy(const vt::View&, const vt::View&, const Nz2NdParamsFull&) {
 template <>
 inline constexpr const char* vt::dtype_of<AscendC::int4b_t> = "int4";
 using AscendC::int4b_t;
+
+enum { VA0, VA1, VA2, VA3, VA4, VA5, VA6, VA7 };
+VT_LACKS(set_va_reg_sb) VT_LACKS(scatter_vnchwconv_b16) VT_LACKS(vtranspose) VT_LACKS(vector_dup) VT_LACKS(vor)
+VT_LACKS(copy_ubuf_to_ubuf) VT_LACKS(TransDataTo5HDImpl)

@@ -32,7 +32,7 @@ public:
     bool EnQue(const LocalTensor<T>& tensor) { return send(".enque", vt_self(), tensor), true; }
     template <TPosition src, TPosition dst, class T>
     bool EnQue(const LocalTensor<T>& tensor) { return send(".enque", vt_self(), tensor, src, dst), true; }
-    template <class T>
+    template <class T = uint8_t>
     LocalTensor<T> DeQue() { return make(".deque", vt_self(), dtype<T>); }
     template <class T>
     void DeQue(LocalTensor<T>& tensor) { send(".deque", vt_self(), tensor); }
