@@ -98,3 +98,15 @@ def test_vcadd_takes_pointers_and_may_accumulate(kernel):
     z = np.zeros(3, np.float32)
     assert vtlib.emulate(kernel(body, "__gm__ float* z"), z, cores=1).ok
     assert z.tolist() == [6, 262, 332]
+
+
+def test_cores_may_hand_over_past_the_cache_but_not_wait_for_a_later_one(kernel):
+    body = """if (block_idx == first) WriteGmByPassDCache(z, 7);
+        else { while (ReadGmByPassDCache(z) != 7) {} WriteGmByPassDCache(z + 1, 8); }"""
+    hand_over = kernel(body, "__gm__ int* z, int first")
+    z = np.zeros(2, np.int32)
+    assert vtlib.emulate(hand_over, z, 0, cores=2).ok
+    assert z.tolist() == [7, 8]
+    with pytest.raises(vtlib.asc.NotEmulatedError, match=r"k\.cpp:3: this core polls GM"):
+        vtlib.emulate(hand_over, z * 0, 1, cores=2)
+    assert vtlib.emulate(hand_over, z[:1], 0, cores=2).findings[0].kind == "out-of-bounds"

@@ -88,3 +88,10 @@ def test_a_host_must_wait_for_a_launch_before_it_reads_the_result(run, steps, st
     assert ("host.asc:41: the host copies x while twice may still be writing it" in outcome[2]) == bool(
         status
     )
+
+
+def test_what_aclrtmalloc_gives_is_unwritten(run):
+    lines = Path(PROGRAM).read_text().splitlines()
+    Path("host.asc").write_text("\n".join(line for line in lines if "HOST_TO_DEVICE" not in line))
+    status, out, _ = run("host.asc")
+    assert (status, "uninitialized" in out) == (1, True)

@@ -67,7 +67,7 @@ class _Allocator(PyascClass):
 
     def _give(self, owner: BufferOwner, count: int, size_bytes: int) -> None:
         name = this_core().context.front.variable(lambda value: value is owner) or type(owner).__name__
-        if count < 1 or size_bytes < 1:
+        if count < 1 or size_bytes < (not isinstance(owner, TBuf)):  # shipped operators leave a TBuf empty
             fault(
                 "queue-misuse",
                 "{name} is given {count} buffers of {size} B at {here}, and both must be positive.",

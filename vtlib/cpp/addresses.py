@@ -42,13 +42,17 @@ class Addresses:
         array = self._declarations.get(slot_of(pointer))
         return array is not None and array.name in self._known
 
-    def peek(self, pointer: int, size_bytes: int) -> bytes:
-        """No bytes, unless an array has them all."""
+    def view(self, pointer: int, size_bytes: int) -> Array | None:
+        """The bytes themselves, if an array has them all."""
         offset = pointer - slot_of(pointer)
         array = self._declarations.get(slot_of(pointer))
         if not array or not 0 <= offset <= array.size_bytes - size_bytes:
-            return b""
-        return self._arrays[array.name].reshape(-1).view("uint8")[offset : offset + size_bytes].tobytes()
+            return None
+        return self._arrays[array.name].reshape(-1).view("uint8")[offset : offset + size_bytes]
+
+    def peek(self, pointer: int, size_bytes: int) -> bytes:
+        view = self.view(pointer, size_bytes)
+        return b"" if view is None else view.tobytes()
 
 
 def slot_of(pointer: int) -> int:

@@ -44,6 +44,7 @@ class Program(Server):
         self._name = paths[0].stem
         self._settings = settings
         self._allocations: dict[int, Array] = {}  # by their addresses in the program
+        self._untouched: set[int] = set()  # those that nothing has written
         self._blocks = 0
         self._stream = 0
         self._unawaited: list[_Unawaited] = []
@@ -70,6 +71,7 @@ class Program(Server):
             file.truncate(size_bytes or 1)
             self._allocations[start] = np.frombuffer(mmap.mmap(file.fileno(), 0), np.uint8, size_bytes)
             self._allocations[start].fill(GARBAGE)
+            self._untouched.add(start)
             self.channel.send(struct.pack("Q", start), file.fileno())
 
     def release(self, start: int) -> int:
@@ -89,7 +91,12 @@ class Program(Server):
         arrays = {names[start]: array for start, array in self._allocations.items()}
         starts = {array_name: start for start, array_name in names.items()}
         gm = GlobalMemory(arrays, values=True)
+        # The host may also have written through the pointer itself.
+        self._untouched = {
+            start for start in self._untouched & {*names} if (self._allocations[start] == GARBAGE).all()
+        }
         for array in gm.declarations.values():
+            array.is_unwritten = starts[array.name] in self._untouched
             array.padding_bytes = padding_bytes(array.size_bytes, self._settings.chip)
         relay = Relay(name, self, Addresses(gm, starts, arrays))
         run = relay.run(gm, replace(self._settings, cores=self._blocks, kernel_type=kernel.kernel_type(key)))
@@ -108,7 +115,8 @@ class Program(Server):
         self._unawaited = [launch for launch in self._unawaited if streams and launch.stream not in streams]
         self._queued_copy = ""
 
-    def copy(self, source: int, is_queued: bool) -> None:
+    def copy(self, destination: int, source: int, is_queued: bool) -> None:
+        self._untouched.discard(slot_of(destination))
         for launch in self._unawaited:
             if name := launch.written.get(slot_of(source)):
                 complaint = tr(

@@ -175,5 +175,17 @@ class _Core(Server):
             return data
         return self._pointers.load(self.site, pointer, size_bytes)
 
+    def bypass(self, pointer: int, size_bytes: int, data: list[int] | None = None) -> bytes:
+        """Past the scalar unit's cache, as cores hand over with no barrier. So only its bounds are checked."""
+        self._count_poll(str(pointer))
+        view = self._relay.addresses.view(pointer, size_bytes)
+        if view is None:
+            return self._pointers.load(self.site, pointer, size_bytes)  # which says what is wrong
+        if data:
+            self._polls.clear()
+            if this_core().context.settings.values:
+                view[:] = data
+        return view.tobytes()
+
     def store(self, pointer: int, data: list[int]) -> None:
         self._pointers.store(self.site, pointer, bytes(data))

@@ -53,7 +53,7 @@ inline aclError aclrtFreeHost(void* pointer) { return free(pointer), ACL_SUCCESS
 
 inline aclError aclrtMemcpy(void* dst, size_t room, const void* src, size_t count, aclrtMemcpyKind, bool is_queued = false) {
     if (count > room || !dst || !src) return count ? ACL_ERROR_INVALID_PARAM : ACL_SUCCESS;
-    vt::ask("!copy", src, is_queued);
+    vt::ask("!copy", dst, src, is_queued);
     return memmove(dst, src, count), ACL_SUCCESS;
 }
 inline aclError aclrtMemcpyAsync(void* dst, size_t room, const void* src, size_t count, aclrtMemcpyKind kind, aclrtStream) {
@@ -61,6 +61,7 @@ inline aclError aclrtMemcpyAsync(void* dst, size_t room, const void* src, size_t
 }
 inline aclError aclrtMemset(void* dst, size_t room, int32_t value, size_t count) {
     if (count > room || !dst) return ACL_ERROR_INVALID_PARAM;
+    vt::ask("!copy", dst, 0, false);
     return memset(dst, value, count), ACL_SUCCESS;
 }
 inline aclError aclrtMemsetAsync(void* dst, size_t room, int32_t value, size_t count, aclrtStream) {

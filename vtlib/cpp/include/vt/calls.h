@@ -133,9 +133,11 @@ struct TQueSync {
 };
 
 template <class T>
-T ReadGmByPassDCache(T* address) { return *address; }
+T ReadGmByPassDCache(T* address) { return *vt::fetch<T>("!bypass", address, sizeof(T)); }
 template <class T>
-void WriteGmByPassDCache(T* address, vt::Scalar<T> value) { *address = value; }
+void WriteGmByPassDCache(T* address, vt::Scalar<T> value) {
+    vt::send("!bypass", address, sizeof(T), vt::List<uint8_t>{reinterpret_cast<uint8_t*>(&value), sizeof(T)});
+}
 
 }  // namespace AscendC
 

@@ -19,7 +19,10 @@ enum Format { FORMAT_NCHW, FORMAT_NHWC, FORMAT_ND, FORMAT_NC1HWC0, FORMAT_FRACTA
 inline void vt_put(DataType type) { vt::put_signed(type); }
 inline int GetSizeByDataType(DataType type) { return vt::ask("!size_of", type); }
 
+inline int GetPrimaryFormat(int format) { return format; }
+
 struct TypeUtils {
+    static string FormatToSerialString(Format format) { return std::to_string(format); }
     static bool GetDataTypeLength(DataType type, uint32_t& size) { return int(size = GetSizeByDataType(type)) > 0; }
     static std::string DataTypeToSerialString(DataType type) { return std::to_string(type); }
 };
@@ -125,6 +128,8 @@ struct Context {
     const Instances* GetInputInstanceInfo(size_t index) const { return new Instances{size_t(ask("!length", "inputs", index))}; }
     size_t GetComputeNodeInputNum() const { return ask("!length", "given"); }
     size_t GetComputeNodeOutputNum() const { return ask("!length", "outputs"); }
+    size_t GetInputsNum() const { return GetComputeNodeInputNum(); }
+    size_t GetOutputsNum() const { return GetComputeNodeOutputNum(); }
     const gert::RuntimeAttrs* GetAttrs() const { return &attributes; }
     const char* GetNodeName() const { return fetch<char>("!operator_name"); }
     const char* GetNodeType() const { return GetNodeName(); }
@@ -163,6 +168,7 @@ struct TilingContext : vt::Context {
     uint32_t GetSimdNumBlocks() const { return blocks; }
     uint64_t GetTilingKey() const { return key; }
 };
+using ExtendedKernelContext = vt::Context;
 using TilingParseContext = TilingContext;
 
 // The caller brings the outputs, so inference is compiled and never run.

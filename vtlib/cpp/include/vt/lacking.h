@@ -63,4 +63,4 @@ using AscendC::int4b_t;
 
 enum { VA0, VA1, VA2, VA3, VA4, VA5, VA6, VA7 };
 VT_LACKS(set_va_reg_sb) VT_LACKS(scatter_vnchwconv_b16) VT_LACKS(vtranspose) VT_LACKS(vector_dup) VT_LACKS(vor)
-VT_LACKS(copy_ubuf_to_ubuf) VT_LACKS(TransDataTo5HDImpl)
+VT_LACKS(copy_ubuf_to_ubuf) VT_LACKS(TransDataTo5HDImpl) VT_LACKS(DuplicateImpl)

@@ -68,6 +68,14 @@ struct Pool {
 
 namespace AscendC {
 
+// It only spares a queue some scalar work.
+struct TQueConfig {
+    bool nd2nz, nz2nd, scmBlockGroup;
+    uint32_t bufferLen, bufferNumber, consumerSize;
+    TPosition consumer[8];
+    bool enableStaticEvtId, enableLoopQueue;
+};
+
 template <TPosition src, TPosition dst, int32_t depth, auto mask = 0>
 struct TQueBind : vt::Queue {
     constexpr TQueBind() : Queue(src, dst, depth) {}
