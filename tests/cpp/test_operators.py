@@ -222,3 +222,10 @@ def test_its_workspace_is_unwritten_and_follows_the_systems_and_its_tensors_are_
     run = vtlib.emulate(operator(body, workspace), x, z)
     assert [finding.kind for finding in run.findings][:1] == kinds
     assert run.ok == (kinds in ([], ["padding"]))
+
+
+def test_a_tiling_function_that_asks_for_ever_is_stopped(monkeypatch):
+    monkeypatch.setattr("vtlib.cpp.server.Server.most_idle_calls", 1000)
+    tile = tiling_function('Input("x");', "0; while (context->GetInputShape(0)) {}")
+    with pytest.raises(vtlib.InstructionLimitError, match=r"The loop at Tile\.cpp:4 "):
+        tile(8)

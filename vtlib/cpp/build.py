@@ -1,6 +1,5 @@
 """A program that is ready to run. As the vendor does, it compiles a kernel once for each kind of core."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +18,8 @@ from vtlib.emulator.settings import BLOCKS
 from vtlib.emulator.source import Source
 from vtlib.hardware import Chip
 
+_MATMUL_LAUNCHES = {"vt_matmul_is_served": "MIX_AIC_1_2", "vt_matmul_is_on_cube": "AIC_ONLY"}
+
 
 class Variants(NamedTuple):
     """One source, for each kind of core. They are one unit, unless macros tell the kinds apart."""
@@ -35,9 +36,6 @@ def variants(
     return Variants(vector, sources.unit(chip, macros, True, first, last) if may_differ else vector)
 
 
-_MATMUL_LAUNCHES = {"vt_matmul_is_served": "MIX_AIC_1_2", "vt_matmul_is_on_cube": "AIC_ONLY"}
-
-
 class BuiltKernel(NamedTuple):
     parameters: list[str]
     keys: set[int]
@@ -50,7 +48,7 @@ class BuiltKernel(NamedTuple):
 class Build:
     """`main` is the body of a main function, which joins the first source. With `entry`, only that kernel is run."""
 
-    def __init__(self, sources: Sequence[Variants], chip: Chip, main: str, entry: str) -> None:
+    def __init__(self, sources: tuple[Variants, ...], chip: Chip, main: str = "", entry: str = "") -> None:
         self.chip = chip
         self.statements: list[Statement] = []
         self.kernels: dict[str, BuiltKernel] = {}
@@ -58,9 +56,8 @@ class Build:
         self._refusals: dict[Source, str] = {}
         self.chip_refusals: dict[Source, str] = {}  # they wait for a launch, which may be on another chip
         for source in sources:
-            for name, parameters in {
-                each.name: each.parameters for unit in source for each in unit.kernels
-            }.items():
+            named = {kernel.name: kernel.parameters for unit in source for kernel in unit.kernels}
+            for name, parameters in named.items():
                 if entry in ("", name):
                     vector = self._reaches(source.vector, name, chip)
                     cube = vector if source.cube is source.vector else self._reaches(source.cube, name, chip)
@@ -80,31 +77,22 @@ class Build:
         if self._refusals:
             raise CompileError(quoted(self._refusals))
 
-    def files(self) -> tuple[Path, Path | None]:
-        """The program, and the library that its Cube cores run. They are made again if the cache has lost them."""
-        program = self._compiled(self.units, self._texts, is_library=False)
-        return program, self._compiled(
-            self._cube_units, self._cube_texts, is_library=True
-        ) if self._cube_units else None
+    def files(self) -> list[Path]:
+        """The program, and any library that its Cube cores run. They are made again if the cache has lost them."""
+        files = [self._compiled(self.units, self._texts, is_library=False)]
+        if self._cube_units:
+            files.append(self._compiled(self._cube_units, self._cube_texts, is_library=True))
+        return files
 
     def _compiled(self, units: list[Unit], texts: list[bytes], is_library: bool) -> Path:
         try:  # the vendor links a host's files into several libraries, so they may repeat a definition
             return binary(texts, is_library, may_repeat=not self.kernels)
         except RejectedError as rejected:
             said = str(rejected)
-        errors = next(
-            filter(
-                None,
-                (
-                    errors_in(unit, said)
-                    for unit in units
-                    if any(f"{file}:" in said for file in unit.lines.files)
-                ),
-            ),
-            None,
-        )
-        files = [file for unit in units for file in unit.lines.files]
-        raise CompileError(quoted(errors) if errors else explain_output(said, files))
+        for unit in units:
+            if any(f"{file}:" in said for file in unit.lines.files) and (errors := errors_in(unit, said)):
+                raise CompileError(quoted(errors))
+        raise CompileError(explain_output(said, [file for unit in units for file in unit.lines.files]))
 
     def _reaches(self, unit: Unit, name: str, chip: Chip) -> list[Reach]:
         """One for each instance of the kernel that the source has."""
@@ -130,13 +118,7 @@ class Build:
         return texts
 
 
-@lru_cache(maxsize=32)
-def _built(sources: tuple[Variants, ...], chip: Chip, main: str, entry: str) -> Build:
-    return Build(sources, chip, main, entry)
-
-
-def built(sources: Sequence[Variants], chip: Chip, main: str = "", entry: str = "") -> Build:
-    return _built(tuple(sources), chip, main, entry)
+built = lru_cache(maxsize=32)(Build)
 
 
 def _built_kernel(parameters: list[str], vector: list[Reach], cube: list[Reach]) -> BuiltKernel:

@@ -1,63 +1,25 @@
 """An operator's tiling function, run on shapes."""
 
-import struct
-import zlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from vtlib import hardware
 from vtlib.asc.operands import describe
 from vtlib.cpp.build import Build, Variants, built
-from vtlib.cpp.definition import Definition, Parameter, Registry
-from vtlib.cpp.dtypes import NUMBERS, numpy_name
+from vtlib.cpp.context import Context, Tensor, Tiling
+from vtlib.cpp.definition import Definition, Parameter
+from vtlib.cpp.dtypes import numpy_name
 from vtlib.cpp.entries import find_entry
 from vtlib.cpp.errors import CrashError
-from vtlib.cpp.server import Server
 from vtlib.cpp.sources import Sources
-from vtlib.cpp.structs import fields_of
-from vtlib.emulator.memory import Array
 from vtlib.emulator.settings import MOST_BLOCKS
 from vtlib.hardware import DEFAULT_CHIP, Chip, ChipLike, DTypeLike, whole_number
 from vtlib.messages import tr
 
-_MOST_RANK = 25  # of a gert::Shape
 _GRAPH_FAILED = 2**32 - 1
-
-
-@dataclass(frozen=True)
-class Tiling:
-    """All that a tiling function decides. `fields` is `data` by name, where the struct is plain enough to read."""
-
-    blocks: int
-    key: int
-    data: bytes
-    workspace_bytes: int = 0
-    struct: str = ""
-    fields: dict[str, Any] = field(default_factory=dict, hash=False)
-    template_arguments: tuple[int, ...] = ()
-
-    def pack(self) -> bytes:
-        return self.data
-
-    def __repr__(self) -> str:
-        head = tr(
-            "blocks: {blocks}, key: {key}, workspace: {workspace} B",
-            blocks=self.blocks,
-            key=self.key,
-            workspace=self.workspace_bytes,
-        )
-        members = ", ".join(f".{name} = {value}" for name, value in self.fields.items())
-        return f"{head}\n{self.struct}{{{members or self.data.hex(' ', -4)}}}"
-
-
-class Tensor(NamedTuple):
-    shape: tuple[int, ...]
-    dtype: str
-    array: Array | None = None
 
 
 class TilingFunction:
@@ -77,14 +39,18 @@ class TilingFunction:
     def build(self, chip: Chip) -> Build:
         units = [each.unit(chip) for each in self.sources]
         function = find_entry(self.sources[0], self._function, chip).qualified if self._function else ""
-        return built([Variants(unit, unit) for unit in units], chip, f"vt::call_tiling({function})")
+        return built(tuple(map(Variants, units, units)), chip, f"vt::call_tiling({function})")
 
     def definition(self, chip: ChipLike = DEFAULT_CHIP) -> Definition:
         """Its operator's OpDef, which is empty if it has none."""
-        return _Host(self, hardware.chip(chip)).started().definition
+        return self.run(hardware.chip(chip)).definition
 
-    def definitions(self) -> dict[str, Definition]:
-        return _Host(self, hardware.chip()).started().registry.definitions
+    def run(
+        self, chip: Chip, tensors: Sequence[list[Tensor]] = (), attributes: Sequence[Any] = ()
+    ) -> Context:
+        context = Context(self.build(chip), self.__name__, self._operator, tensors, attributes)
+        context.run()
+        return context
 
     def __call__(
         self,
@@ -113,8 +79,7 @@ class TilingFunction:
         return self.tile(given, definition.attribute_values(attributes), hardware.chip(chip))
 
     def tile(self, tensors: Sequence[list[Tensor]], attributes: Sequence[Any], chip: Chip) -> Tiling:
-        host = _Host(self, chip, tensors, attributes)
-        host.run()
+        host = self.run(chip, tensors, attributes)
         if host.status:
             status = "GRAPH_FAILED" if host.status == _GRAPH_FAILED else host.status
             failed = tr("{name} returned {status}, not GRAPH_SUCCESS", name=self.__name__, status=status)
@@ -156,113 +121,3 @@ def tensors_in(value: Any, parameter: Parameter, dtype: DTypeLike) -> list[Tenso
         )
     sides = [value] if isinstance(value, Integral) else value
     return [Tensor(tuple(whole_number("shape", side, least=0) for side in sides), numpy_name(dtype))]
-
-
-class _Host(Server):
-    """Answers include/vt/context.h. With no tensors, it stops once the operator has described itself."""
-
-    def __init__(
-        self,
-        function: TilingFunction,
-        chip: Chip,
-        tensors: Sequence[list[Tensor]] = (),
-        attributes: Sequence[Any] = (),
-    ) -> None:
-        super().__init__(function.build(chip), function.__name__)
-        self.registry = Registry(chip)
-        self.define = self.registry.note
-        self.definition = Definition()
-        self.status = 0
-        self.tiling: Tiling | None = None
-        self._operator = function._operator
-        self._tensors = tensors
-        self._attributes = attributes
-        self._handed: list[Tensor] = []
-        self._struct = ""
-        self._choices: dict[int, tuple[int, ...]] = {}
-
-    def started(self) -> "_Host":
-        self.run()
-        return self
-
-    def start(self, function: int) -> None:
-        known = self.registry.definitions
-        owners = [each for each in known.values() if each.functions.get("Tiling") == function]
-        self.definition = known.get(self._operator) or next(
-            iter(owners or known.values() if len(known) == 1 else owners), Definition()
-        )
-        if function:
-            self.definition.functions["Tiling"] = function
-        count = len(self.definition.inputs) if self.definition.parameters else len(self._tensors) - 1
-        inputs = self._tensors[:count]
-        self._lists: Mapping[str, Sequence[Any]] = {
-            "inputs": inputs,
-            "given": [[tensor] for tensors in inputs for tensor in tensors],
-            "outputs": [[tensor] for tensors in self._tensors[count:] for tensor in tensors],
-            "attributes": self._attributes,
-        }
-        self.is_done = not self._tensors
-
-    def function(self, role: str) -> int:
-        return self.definition.functions.get(role, 0)
-
-    def operator_name(self) -> bytes:
-        return f"{self.definition.name}\0".encode()
-
-    def length(self, what: str, index: int | None = None) -> int:
-        return len(self._lists[what] if index is None else self._lists[what][index])
-
-    def tensor(self, what: str, index: int, within: int) -> bytes:
-        try:
-            tensor = self._lists[what][index][within]
-        except IndexError:
-            return b""
-        self._handed.append(tensor)
-        sides = [*tensor.shape, *[0] * _MOST_RANK][:_MOST_RANK]
-        return struct.pack(
-            f"{3 + _MOST_RANK}q", len(self._handed) - 1, NUMBERS[tensor.dtype], len(tensor.shape), *sides
-        )
-
-    def values(self, number: int) -> bytes:
-        if (array := self._handed[number].array) is None:
-            raise CrashError(
-                tr(
-                    "{who} reads a tensor's values {where}. Give that tensor as an array.",
-                    who=self.who,
-                    where=self.where,
-                )
-            )
-        return array.tobytes()
-
-    def attribute(self, index: int, wanted: str) -> bytes:
-        if index >= len(self._attributes):
-            return b""
-        value = self._attributes[index]
-        if isinstance(value, str):
-            return f"{value}\0".encode()
-        if isinstance(value, list):
-            return struct.pack("Q", len(value)) + b"".join(map(_packed, value))
-        return _packed(
-            float(value) if wanted == "float32" and not self.definition.parameters else value
-        ).ljust(8, b"\0")
-
-    def name_struct(self, name: str) -> None:
-        self._struct = name
-
-    def template_key(self, *choices: int) -> int:
-        key = zlib.crc32(repr(choices).encode()) >> 1
-        self._choices[key] = choices
-        return key
-
-    def tiled(self, status: int, blocks: int, key: int, workspace_bytes: int, data: list[int]) -> None:
-        self.status = status
-        fields = fields_of(self._struct, self.build.units, bytes(data))
-        name = self._struct.rpartition("::")[2]
-        self.tiling = Tiling(
-            blocks, key, bytes(data), workspace_bytes, name, fields, self._choices.get(key, ())
-        )
-        self.is_done = True
-
-
-def _packed(number: float) -> bytes:
-    return struct.pack("f" if isinstance(number, float) else "q", number)

@@ -13,11 +13,12 @@ from vtlib import hardware
 from vtlib.asc.kernel import Kernel
 from vtlib.cpp.arguments import Caller
 from vtlib.cpp.build import Build, built, variants
+from vtlib.cpp.context import Tiling
 from vtlib.cpp.diagnostics import errors_in, quoted, unknown_name
 from vtlib.cpp.dtypes import DATA_TYPES, NUMBERS
 from vtlib.cpp.entries import find_entry
 from vtlib.cpp.errors import CompileError
-from vtlib.cpp.host import Tiling, TilingFunction
+from vtlib.cpp.host import TilingFunction
 from vtlib.cpp.sources import Macros, Sources
 from vtlib.cpp.structs import kernel_structs, tiling_headers_near
 from vtlib.cpp.unit import Function, Unit, children
@@ -108,7 +109,7 @@ class CppKernel(Kernel):
         function = self._function(chip).qualified + template_arguments
         instance = f"auto vt_instance = &{function};" if template_arguments else ""
         units = variants(self.sources, chip, self.macros(dtypes, key), self.structs(chip, key), instance)
-        return built([units], chip, f"vt::call_kernel(&{function})", self.__name__)
+        return built((units,), chip, f"vt::call_kernel(&{function})", self.__name__)
 
     def _check(self) -> None:
         """So that a mistake shows at once. What depends on the arguments can only be read, with half for each."""

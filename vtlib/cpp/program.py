@@ -1,5 +1,6 @@
 """A whole program, host and kernels, as `vtlib run` runs it."""
 
+import math
 import mmap
 import signal
 import struct
@@ -34,12 +35,14 @@ class _Unawaited(NamedTuple):
 
 
 class Program(Server):
+    most_idle_calls = math.inf  # a host may run for as long as it likes
+
     def __init__(
         self, paths: Sequence[Path], defines: Macros, includes: Iterable[Path], settings: Settings
     ) -> None:
         sources = [Sources(path, "", includes, defines, is_program=True) for path in paths]
         super().__init__(
-            built([variants(each, settings.chip) for each in sources], settings.chip), tr("the program")
+            built(tuple(variants(each, settings.chip) for each in sources), settings.chip), tr("the program")
         )
         self._name = paths[0].stem
         self._settings = settings

@@ -11,6 +11,7 @@ from vtlib.messages import tr
 _CUBE_CALLS = {"Mmad", "Fixpipe", "Iterate", "IterateAll"}
 _KERNEL_TYPES = {"MIX_AIC_0_1": "MIX_AIV_1_0"}  # as `__mix__` spells them
 _USES = (CursorKind.CALL_EXPR, CursorKind.DECL_REF_EXPR)
+_NEVER_RUN = (CursorKind.STRUCT_DECL, CursorKind.CLASS_DECL, CursorKind.CXX_UNARY_EXPR)  # the last is sizeof
 _CASTS = (CursorKind.CSTYLE_CAST_EXPR, CursorKind.CXX_STATIC_CAST_EXPR, CursorKind.CXX_FUNCTIONAL_CAST_EXPR)
 _VALUES = (*_USES, *_CASTS, CursorKind.MEMBER_REF_EXPR, CursorKind.ARRAY_SUBSCRIPT_EXPR)
 _ON_THE_CHIP_TOO = ("__builtin", "operator()", "abs", "sqrt", "move", "forward")
@@ -47,11 +48,7 @@ class Reach:
         if kind == CursorKind.IF_STMT and parts[0].kind.is_expression():
             if (condition := constant(parts[0])) is not None:
                 parts = parts[1:2] if condition else parts[2:]
-        elif kind in (
-            CursorKind.STRUCT_DECL,
-            CursorKind.CLASS_DECL,
-            CursorKind.CXX_UNARY_EXPR,
-        ):  # such as sizeof
+        elif kind in _NEVER_RUN:
             return
         elif kind.is_expression():
             self._check_types(node)
@@ -105,16 +102,11 @@ class Reach:
     def _check_types(self, node: Cursor) -> None:
         """Shipped operators show that a literal such as 0.5, and a conversion with no cast written, both pass."""
         kind = _number_kind(node)
-        kinds = (
-            {kind, _number_kind(_written(operands(node)[-1]))}
-            if node.kind in _CASTS and operands(node)
-            else set()
-        )
+        cast = operands(node)[-1:] if node.kind in _CASTS else []
+        value = _written(cast[0]) if cast else node
+        kinds = {kind, _number_kind(value)} if cast else {kind}
         is_double = kind == "double" and node.kind in _VALUES
-        if (
-            not (is_double or len(kinds) == 2)
-            or constant(_written(operands(node)[-1]) if kinds else node) is not None
-        ):
+        if not (is_double or len(kinds) == 2) or constant(value) is not None:
             return
         if is_double:
             self._refuse(node, tr("the chip's compiler refuses double in a kernel. Use float."))

@@ -19,14 +19,12 @@ from vtlib.cpp.server import ASKS, Server
 from vtlib.cpp.sites import Site
 from vtlib.emulator.arrays import GlobalMemory
 from vtlib.emulator.launch import launch
-from vtlib.emulator.meter import InstructionLimitError
 from vtlib.emulator.run import Run
 from vtlib.emulator.serving import this_core
 from vtlib.emulator.settings import MOST_BLOCKS, Settings
 from vtlib.emulator.source import Source
 from vtlib.messages import tr
 
-MOST_IDLE_CALLS = 200_000  # in a row, that issue no instruction
 # A core runs until it waits for a flag. So one that only cleans a cached line and reads it would never end.
 _MOST_POLLS = 5000
 _POLLING_CALLS = {".get_value", "pipe_barrier", "data_sync_barrier"}
@@ -55,7 +53,6 @@ class Relay:
                     most=MOST_BLOCKS,
                 )
             )
-        self.most_idle_calls = min(4 * settings.instruction_limit + 1000, MOST_IDLE_CALLS)
         return launch(self.name, self, gm, settings, lambda: _Core(self).fork())
 
     def dismiss_host(self) -> None:
@@ -82,7 +79,8 @@ class _Core(Server):
         self._pointers = Pointers(self.calls, relay.addresses)
         self._polls = Counter[str]()
         self._issued = 0
-        self._idle_calls = 0
+        limit = this_core().context.settings.instruction_limit
+        self.most_idle_calls = min(4 * limit + 1000, self.most_idle_calls)
 
     def fork(self) -> None:
         facts = [asc.get_block_idx(), self._trace.block, asc.get_block_num(), asc.get_sub_block_idx()]
@@ -102,18 +100,10 @@ class _Core(Server):
             )
 
     def count(self) -> None:
-        issued = len(self._trace.program)
-        self._idle_calls = self._idle_calls + 1 if issued == self._issued else 0
-        self._issued = issued
-        if self._idle_calls > self._relay.most_idle_calls:
-            raise InstructionLimitError(
-                tr(
-                    "{who} was stopped {where}: it made {limit:,} calls that issue nothing. Does a loop never end?",
-                    who=self.who,
-                    where=self.where,
-                    limit=self._relay.most_idle_calls,
-                )
-            )
+        if len(self._trace.program) > self._issued:
+            self._issued = len(self._trace.program)
+            self.idle_calls = 0
+        super().count()
 
     def call(self, sent: list[Any], result: int) -> None:
         if self.site.python == "data_cache_clean_and_invalid":

@@ -13,16 +13,30 @@ from vtlib.cpp.library_calls import LibraryCalls
 from vtlib.cpp.process import Channel
 from vtlib.cpp.sites import Site
 from vtlib.emulator.meter import InstructionLimitError
-from vtlib.messages import tr
+from vtlib.messages import N_, tr
 
 ASKS = -1  # in place of a handle for the result
 _SHOWN_BYTES = 1 << 16
+_FAILURES = {  # by the word that vt::fail is given
+    "signal": N_("{who} crashed {where}: {detail}. Look for a wild pointer, or an index past an array."),
+    "division": N_("{who} divides by zero {where}."),
+    "index": N_("{who} has an index past the end of a C++ array {where}."),
+    "assertion": N_("{who} fails an assertion {where}. {detail}"),
+    "argument count": N_("{who} launches a kernel with too many or too few arguments {where}."),
+    "nested launch": N_(
+        "{who} calls a kernel {where}. Only the host can: make that function a plain __aicore__ one."
+    ),
+    "idle": N_(
+        "{who} was stopped {where}: it ran for {seconds} s without one call. Does a loop never end? {loop}"
+    ),
+}
 
 
 class Server(LibraryCalls):
     """A message "!name" calls the method of that name, which answers with a number or with bytes."""
 
     channel: Channel
+    most_idle_calls: float = 200_000
 
     def __init__(self, build: Build, who: str) -> None:
         super().__init__(build.chip)
@@ -30,6 +44,7 @@ class Server(LibraryCalls):
         self.who = who
         self.site = Site()
         self.is_done = False
+        self.idle_calls = 0
         self.printed = ""
         self._longest_loop = ""
 
@@ -43,8 +58,8 @@ class Server(LibraryCalls):
                 self.printed = output.read(_SHOWN_BYTES).decode(errors="replace")
 
     def run_with(self, command: Sequence[str], **options: Any) -> int:
-        program, library = self.build.files()
-        variables = {"VTLIB_CUBE_LIBRARY": str(library or "")}
+        program, *libraries = self.build.files()
+        variables = {"VTLIB_CUBE_LIBRARY": "".join(map(str, libraries))}
         with process.running(command, variables, executable=program, **options) as (running, channel):
             self.serve(channel)
             return 0 if self.is_done else running.wait()
@@ -54,9 +69,9 @@ class Server(LibraryCalls):
         sites: dict[str, Site] = {}
         try:
             for head, result, *sent in channel:
-                site = self.site = sites.get(head) or sites.setdefault(
-                    head, Site(head, self.build.statements)
-                )
+                if head not in sites:
+                    sites[head] = Site(head, self.build.statements)
+                site = self.site = sites[head]
                 self.count()
                 if site.python[0] != "!":
                     self.call(sent, result)
@@ -71,9 +86,8 @@ class Server(LibraryCalls):
             raise InstructionLimitError(f"{error} {self._longest_loop}".strip()) from None
         except KeyboardInterrupt as interrupt:
             if self.site.source.line:
-                interrupt.add_note(
-                    f"{tr('{who} was interrupted {where}.', who=self.who, where=self.where)} {self._longest_loop}"
-                )
+                note = tr("{who} was interrupted {where}.", who=self.who, where=self.where)
+                interrupt.add_note(f"{note} {self._longest_loop}".strip())
             raise
 
     @property
@@ -82,7 +96,17 @@ class Server(LibraryCalls):
         return tr("at {here}", here=source) if source.line else tr("before its first call")
 
     def count(self) -> None:
-        """Called at each message."""
+        """Called at each message. A core starts again from 0 at each instruction."""
+        self.idle_calls += 1
+        if self.idle_calls > self.most_idle_calls:
+            raise InstructionLimitError(
+                tr(
+                    "{who} was stopped {where}: it made {limit:,} calls that issue nothing. Does a loop never end?",
+                    who=self.who,
+                    where=self.where,
+                    limit=self.most_idle_calls,
+                )
+            )
 
     def call(self, *sent: Any) -> None:
         here = self.site.source
@@ -100,31 +124,5 @@ class Server(LibraryCalls):
         )
 
     def fail(self, why: str, detail: str) -> NoReturn:
-        facts = {
-            "who": self.who,
-            "where": self.where,
-            "detail": detail.strip(),
-            "seconds": process.IDLE_SECONDS,
-        }
-        texts = {
-            "signal": tr(
-                "{who} crashed {where}: {detail}. Look for a wild pointer, or an index past an array.",
-                **facts,
-            ),
-            "division": tr("{who} divides by zero {where}.", **facts),
-            "index": tr("{who} has an index past the end of a C++ array {where}.", **facts),
-            "assertion": tr("{who} fails an assertion {where}. {detail}", **facts),
-            "argument count": tr(
-                "{who} launches a kernel with too many or too few arguments {where}.", **facts
-            ),
-            "nested launch": tr(
-                "{who} calls a kernel {where}. Only the host can: make that function a plain __aicore__ one.",
-                **facts,
-            ),
-            "idle": tr(
-                "{who} was stopped {where}: it ran for {seconds} s without one call. Does a loop never end?",
-                **facts,
-            )
-            + f" {self._longest_loop}",
-        }
-        raise CrashError(texts[why].strip())
+        facts = {"detail": detail.strip(), "seconds": process.IDLE_SECONDS, "loop": self._longest_loop}
+        raise CrashError(tr(_FAILURES[why], who=self.who, where=self.where, **facts).strip())

@@ -1,4 +1,4 @@
-// What a tiling function is handed. It asks vtlib/cpp/host.py for each tensor and attribute.
+// What a tiling function is handed. It asks vtlib/cpp/context.py for each tensor and attribute.
 #pragma once
 #include "vt/host_library.h"
 #include "vt/platform.h"

@@ -1,0 +1,159 @@
+"""One run of a tiling function: what it is handed, and what it decides."""
+
+import struct
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from vtlib.cpp.build import Build
+from vtlib.cpp.definition import Definition, Registry
+from vtlib.cpp.dtypes import NUMBERS
+from vtlib.cpp.errors import CrashError
+from vtlib.cpp.server import Server
+from vtlib.cpp.structs import fields_of
+from vtlib.emulator.memory import Array
+from vtlib.messages import tr
+
+_MOST_RANK = 25  # of a gert::Shape
+
+
+@dataclass(frozen=True)
+class Tiling:
+    """All that a tiling function decides. `fields` is `data` by name, where the struct is plain enough to read."""
+
+    blocks: int
+    key: int
+    data: bytes
+    workspace_bytes: int = 0
+    struct: str = ""
+    fields: dict[str, Any] = field(default_factory=dict, hash=False)
+    template_arguments: tuple[int, ...] = ()
+
+    def pack(self) -> bytes:
+        return self.data
+
+    def __repr__(self) -> str:
+        head = tr(
+            "blocks: {blocks}, key: {key}, workspace: {workspace} B",
+            blocks=self.blocks,
+            key=self.key,
+            workspace=self.workspace_bytes,
+        )
+        members = ", ".join(f".{name} = {value}" for name, value in self.fields.items())
+        return f"{head}\n{self.struct}{{{members or self.data.hex(' ', -4)}}}"
+
+
+class Tensor(NamedTuple):
+    shape: tuple[int, ...]
+    dtype: str
+    array: Array | None = None
+
+
+class Context(Server):
+    """Answers include/vt/context.h. With no tensors, it stops once the operator has described itself."""
+
+    def __init__(
+        self,
+        build: Build,
+        who: str,
+        operator: str,
+        tensors: Sequence[list[Tensor]] = (),
+        attributes: Sequence[Any] = (),
+    ) -> None:
+        super().__init__(build, who)
+        self.registry = Registry(build.chip)
+        self.define = self.registry.note
+        self.definition = Definition()
+        self.status = 0
+        self.tiling: Tiling | None = None
+        self._operator = operator
+        self._tensors = tensors
+        self._attributes = attributes
+        self._handed: list[Tensor] = []
+        self._struct = ""
+        self._choices: dict[int, tuple[int, ...]] = {}
+
+    def start(self, function: int) -> None:
+        """The OpDef is the one that is named, or the one that has this function, or the only one."""
+        known = list(self.registry.definitions.values())
+        owners = [
+            each for each in known if self._operator == each.name or function == each.functions.get("Tiling")
+        ]
+        if owners or len(known) == 1:
+            self.definition = (owners or known)[0]
+        if function:
+            self.definition.functions["Tiling"] = function
+        count = len(self.definition.inputs) if self.definition.parameters else len(self._tensors) - 1
+        inputs = self._tensors[:count]
+        self._lists: Mapping[str, Sequence[Any]] = {
+            "inputs": inputs,
+            "given": [[tensor] for tensors in inputs for tensor in tensors],
+            "outputs": [[tensor] for tensors in self._tensors[count:] for tensor in tensors],
+            "attributes": self._attributes,
+        }
+        self.is_done = not self._tensors
+
+    def function(self, role: str) -> int:
+        return self.definition.functions.get(role, 0)
+
+    def operator_name(self) -> bytes:
+        return f"{self.definition.name}\0".encode()
+
+    def length(self, what: str, index: int | None = None) -> int:
+        return len(self._lists[what] if index is None else self._lists[what][index])
+
+    def tensor(self, what: str, index: int, within: int) -> bytes:
+        try:
+            tensor = self._lists[what][index][within]
+        except IndexError:
+            return b""
+        self._handed.append(tensor)
+        sides = [*tensor.shape, *[0] * _MOST_RANK][:_MOST_RANK]
+        return struct.pack(
+            f"{3 + _MOST_RANK}q", len(self._handed) - 1, NUMBERS[tensor.dtype], len(tensor.shape), *sides
+        )
+
+    def values(self, number: int) -> bytes:
+        if (array := self._handed[number].array) is None:
+            raise CrashError(
+                tr(
+                    "{who} reads a tensor's values {where}. Give that tensor as an array.",
+                    who=self.who,
+                    where=self.where,
+                )
+            )
+        return array.tobytes()
+
+    def attribute(self, index: int, wanted: str) -> bytes:
+        if index >= len(self._attributes):
+            return b""
+        value = self._attributes[index]
+        if isinstance(value, str):
+            return f"{value}\0".encode()
+        if isinstance(value, list):
+            return struct.pack("Q", len(value)) + b"".join(map(_packed, value))
+        if wanted == "float32" and not self.definition.parameters:  # with no OpDef, it is what it is read as
+            value = float(value)
+        return _packed(value).ljust(8, b"\0")
+
+    def name_struct(self, name: str) -> None:
+        self._struct = name
+
+    def template_key(self, *choices: int) -> int:
+        key = zlib.crc32(repr(choices).encode()) >> 1
+        self._choices[key] = choices
+        return key
+
+    def tiled(self, status: int, blocks: int, key: int, workspace_bytes: int, data: list[int]) -> None:
+        self.status = status
+        fields = fields_of(self._struct, self.build.units, bytes(data))
+        name = self._struct.rpartition("::")[2]
+        self.tiling = Tiling(
+            blocks, key, bytes(data), workspace_bytes, name, fields, self._choices.get(key, ())
+        )
+        self.is_done = True
+
+
+def _packed(number: float) -> bytes:
+    return struct.pack("f" if isinstance(number, float) else "q", number)
