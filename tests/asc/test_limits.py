@@ -221,3 +221,27 @@ def test_the_scalar_unit_signals_only_in_mode_4(mode, kinds):
             asc.cross_core_wait_flag(0, mode)
 
     assert alarms(vtlib.emulate(kernel, cores=1, chip="950PR"))[:1] == kinds
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda gm: asc.load_data(local(P.A1, 256), gm, asc.LoadData2DParams()),
+        lambda gm: asc.load_data(local(P.A2, 256), gm, asc.LoadData2DParams()),
+        lambda gm: asc.data_copy(z(asc.half), gm, asc.Nd2NzParams(1, 16, 16, 0, 16, 16, 1, 0)),
+        lambda gm: asc.fixpipe(
+            local(P.A1, 256), local(P.CO1, 256, asc.float32), asc.FixpipeParamsV220(16, 16, 16, 16)
+        ),
+    ],
+)
+def test_a_legal_path_that_is_not_emulated_is_refused_and_no_finding(call):
+    with pytest.raises(asc.NotEmulatedError):
+        launch(call, zeros(256, "half"))
+
+
+@pytest.mark.parametrize(("byte", "kinds"), [(2, ["misaligned"]), (4, [])])
+def test_a_copy_starts_on_an_element_of_gm(byte, kinds):
+    def body(data):
+        asc.data_copy(z(), data[byte:].reinterpret_cast(asc.float32), 8)
+
+    assert alarms(launch(body, zeros(64, "uint8"))) == kinds

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from vtlib.asc.lacking import not_emulated
+from vtlib.asc.lacking import lacks_option, not_emulated
 from vtlib.asc.marks import SIZE, UNEMULATED, In, OnlyOn
 from vtlib.asc.operands import GlobalAddress, View, describe, not_an_int
 from vtlib.asc.parameters import NO_DEFAULT, Parameter, parameters_of
@@ -111,7 +111,7 @@ def _checker_of_given(parameter: Parameter, chip: Chip, owner: str) -> Check:
     if limits := parameter.limits(chip):
         return partial(in_range, owner, parameter.name, limits)
     if parameter.kind is View and (place := parameter.mark(In, chip)):
-        return partial(_placed, parameter, place.memories.split())
+        return partial(_placed, parameter, place.memories.split(), place.unemulated)
     if is_dataclass(parameter.kind):
         struct = parameter.kind.__name__  # type: ignore[union-attr]
         fields = parameters_of(parameter.kind)  # type: ignore[arg-type]
@@ -170,8 +170,10 @@ def _default_only(owner: str, parameter: Parameter, value: object) -> object:
     return value
 
 
-def _placed(parameter: Parameter, memories: list[str], tensor: View[Any]) -> View[Any]:
+def _placed(parameter: Parameter, memories: list[str], unemulated: str, tensor: View[Any]) -> View[Any]:
     if tensor.buffer.memory.name not in memories:
+        if tensor.memory.name in unemulated:
+            lacks_option(f"{parameter.name}: {tensor.memory.name}")
         fault(
             "unsupported",
             "{call} ({here}) works in UB, and {name} is in {memory}: copy it to UB first."

@@ -127,6 +127,12 @@ def _report_truncated(dst: View[Any], src: View[Any], count: int, kept: int) -> 
 
 
 def _issue(pipe: Pipe, write: Access, read: Access) -> None:
+    if (write.start | read.start) % read.dtype.size_bytes:
+        complain(
+            "misaligned",
+            "{call} ({here}) starts within an element. Was a count of elements added to an address in bytes? "
+            "Only {api[data_copy_pad]} may start at any byte of GM.",
+        )
     if pipe is MTE3:
         return issue_store(moves.STORE, pipe, None, write, read)
     if pipe is V and write.meets(read):
@@ -238,7 +244,7 @@ def _load_padded(
     read = src.strided((rows.block_count, rows.block_len // size), (rows.block_len + src_gap,))
 
     if sides.is_pad:
-        if size == 8:  # the register has 32 bits
+        if size == 8:
             in_range(type(sides).__name__, "padding_value", range(1), value)
         core.registers.padding = value
     padding = moves.Padding(

@@ -7,7 +7,6 @@ from vtlib.asc.arguments import in_range, require_conversion, require_dtype, req
 from vtlib.asc.atomics import issue_store
 from vtlib.asc.calls import call, form_of
 from vtlib.asc.enums import QuantModes
-from vtlib.asc.lacking import lacks_option
 from vtlib.asc.marks import Gm, In, OnlyOn, S, T, U, V
 from vtlib.asc.operands import View, new_buffer
 from vtlib.asc.params import (
@@ -31,6 +30,7 @@ from vtlib.hardware import (
     ONLY_3510,
     DType,
     PerChip,
+    Pipe,
     align_up,
     ceil_div,
 )
@@ -39,7 +39,7 @@ from vtlib.hardware.pipes import FIX, MTE1, MTE2, M
 from vtlib.messages import Name
 
 _L1: TypeAlias = Annotated[View[T], In("L1")]
-_L0: TypeAlias = Annotated[View[T], In("L0A L0B")]
+_L0: TypeAlias = Annotated[View[T], In("L0A L0B", "L1")]
 _L0A: TypeAlias = Annotated[View[T], In("L0A")]
 _L0B: TypeAlias = Annotated[View[T], In("L0B")]
 _L0C: TypeAlias = Annotated[View[T], In("L0C")]
@@ -60,9 +60,7 @@ _FIXPIPE_DTYPES = {
 }
 
 
-def copy_nd_to_nz(dst: Annotated[View[T], In("L1 UB")], src: Gm[T], intri_params: Nd2NzParams) -> None:
-    if dst.memory.name == "UB":
-        lacks_option("Nd2NzParams, GM -> UB")
+def copy_nd_to_nz(dst: Annotated[View[T], In("L1", "UB")], src: Gm[T], intri_params: Nd2NzParams) -> None:
     require_offered(src.dtype, _LOADED)
     matrix = intri_params
     size = src.dtype.size_bytes
@@ -105,10 +103,8 @@ def copy_bias(dst: View[Any], src: View[Any], rows: DataCopyParams) -> None:
 
 
 @call(dtypes=PerChip(_LOADED, _LOADED))
-def load_data(dst: _L0[T], src: Annotated[View[T], In("L1 GM")], params: LoadData2DParams) -> None:
+def load_data(dst: _L0[T], src: Annotated[View[T], In("L1", "GM")], params: LoadData2DParams) -> None:
     """Move whole fractals from L1 to L0A or L0B."""
-    if not src.memory.on_chip:
-        lacks_option("GM -> L0")
     if params.if_transpose and src.dtype.size_bytes != 2:
         fault(
             "unsupported",
@@ -193,7 +189,11 @@ def mmad(dst: _L0C[S], fm: _L0A[T], filter: _L0B[U], params: MmadParams) -> None
 
 @form_of(mmad)
 def multiply(
-    dst: _L0C[S], fm: _L0A[T], filter: _L0B[U], bias: Annotated[View[V], In("BT")] | None, params: MmadParams
+    dst: _L0C[S],
+    fm: _L0A[T],
+    filter: _L0B[U],
+    bias: Annotated[View[V], In("BT", "L0C")] | None,
+    params: MmadParams,
 ) -> None:
     accumulator = DType.FLOAT32 if fm.dtype.is_float() else DType.INT32
     if fm.dtype not in CUBE_DTYPES or filter.dtype is not fm.dtype or dst.dtype is not accumulator:
@@ -223,7 +223,7 @@ def multiply(
     start = () if is_fresh else (c if bias is None else bias.flat(n),)
 
     if params.unit_flag:
-        _take_turn(c, params.unit_flag, is_writing=True)
+        _take_turn(c, params.unit_flag, FIX, M)
     is_large = (m // FRACTAL_ROWS) * (
         n // FRACTAL_ROWS
     ) >= SELF_ORDERING_FRACTALS  # the vendor's test rounds down
@@ -251,7 +251,7 @@ def left_matrix(fm: View[Any], params: MmadParams) -> Access:
 
 
 @call(is_declared=False)
-def fixpipe(dst: Gm[S], src: _L0C[T], params: FixpipeParamsV220) -> None:
+def fixpipe(dst: Annotated[View[S], In("GM", "L1 UB")], src: _L0C[T], params: FixpipeParamsV220) -> None:
     """Store a result from L0C to GM, row-major."""
     if (src.dtype, dst.dtype) not in _FIXPIPE_DTYPES.get(params.quant_pre, ()):
         fault(
@@ -270,11 +270,11 @@ def fixpipe(dst: Gm[S], src: _L0C[T], params: FixpipeParamsV220) -> None:
         read = in_l0c(src.skip(index * params.src_nd_stride * _L0C_FRACTAL_BYTES), *shape, params.src_stride)
         write = dst.skip(index * params.dst_nd_stride * size).strided(shape, (pitch,))
         if params.unit_flag:
-            _take_turn(read, params.unit_flag, is_writing=False)
+            _take_turn(read, params.unit_flag, M, FIX)
         issue_store(cube.FIXPIPE, FIX, bool(params.relu_en), _once(write, every), read)
 
 
-def _take_turn(result: Access, unit_flag: int, is_writing: bool) -> None:
+def _take_turn(result: Access, unit_flag: int, first: Pipe, then: Pipe) -> None:
     """Each fractal of L0C has a flag. An mmad waits for it to be down, a fixpipe for it to be up, and a 3 flips it.
 
     That orders the two with no event, and is taken to do so for the whole call.
@@ -283,7 +283,7 @@ def _take_turn(result: Access, unit_flag: int, is_writing: bool) -> None:
     in_range(core.call, "unit_flag", range(2, 4), unit_flag)
     full = core.registers.full_fractals
     touched = set(((result.start + result.pattern.offsets[:, ::FRACTAL_ROWS, 0]) // _L0C_FRACTAL_BYTES).flat)
-    if touched & full if is_writing else touched - full:
+    if touched & full if then is M else touched - full:
         fault(
             "deadlock",
             "{call} ({here}) waits for ever for the unit flags of {name}. Give {api[unit_flag]} 3 to the last "
@@ -292,9 +292,8 @@ def _take_turn(result: Access, unit_flag: int, is_writing: bool) -> None:
         )
     if unit_flag == 3:
         full ^= touched
-    if is_writing:
+    if then is M:
         core.registers.set_at["full_fractals"] = core.source
-    first, then = (FIX, M) if is_writing else (M, FIX)
     events.order(first, then, "unit_flag")
 
 

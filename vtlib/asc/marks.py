@@ -28,6 +28,7 @@ class In:
     """The memories that a tensor may lie in."""
 
     memories: str
+    unemulated: str = ""  # those that the chip takes too
 
 
 @dataclass(frozen=True)

@@ -222,7 +222,8 @@ def _parameter_type(parameter: Parameter, form: Form) -> str:
     if kind is View:
         place = parameter.mark(In)
         element = parameter.element.__name__ + ("" if isinstance(parameter.element, TypeVar) else "_t")
-        return f"const {'LocalTensor' if place and 'GM' not in place.memories else 'vt::Tensor'}<{element}>&"
+        tensor = "LocalTensor" if place and "GM" not in place.memories + place.unemulated else "vt::Tensor"
+        return f"const {tensor}<{element}>&"
     if isinstance(kind, TypeVar):  # a tensor decides it, if there is one
         is_decided = any(other.element is kind for other in form.parameters)
         return f"const vt::Scalar<{kind.__name__}>&" if is_decided else kind.__name__

@@ -47,18 +47,19 @@ def convert(mode: str | float, dst: Array, src: Array) -> None:
         dst[...] = exact * mode
     elif dst.dtype.kind in "iu":
         limits = np.iinfo(dst.dtype)
-        whole = np.nan_to_num(_round(mode, exact, np.rint(exact), None))
+        whole = np.nan_to_num(_round(mode, exact, None))
         dst[...] = np.maximum(whole, limits.min)
         dst[whole >= limits.max] = limits.max  # which float64 cannot hold, for 64 bits
     elif dst.dtype == src.dtype:
-        dst[...] = _round(mode, exact, np.rint(exact), None)
+        dst[...] = _round(mode, exact, None)
         dst[exact == 0] = 0  # -0 loses its sign
     else:
-        dst[...] = _round(mode, exact, exact.astype(dst.dtype), dst.dtype)
+        dst[...] = _round(mode, exact, dst.dtype)
 
 
-def _round(mode: str, exact: Array, nearest: Array, grid: np.dtype[np.generic] | None) -> Array:
+def _round(mode: str, exact: Array, grid: np.dtype[np.generic] | None) -> Array:
     """Choose between the two neighbours of each value: among the values of `grid`, or else whole numbers."""
+    nearest = np.rint(exact) if grid is None else exact.astype(grid)
     if mode in ("CAST_NONE", "CAST_RINT"):
         return nearest
     if grid is None:

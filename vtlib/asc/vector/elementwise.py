@@ -165,8 +165,7 @@ def fill_repeats(
     is_set_mask: Static[bool] = True,
 ) -> None:
     lanes = masked(mask, repeat_times, dst.dtype.size_bytes, is_set_mask)
-    steps = Steps(dst_block_stride, dst_repeat_stride)
-    row.issue_by_lane(Work(lanes, steps=(steps,)), [dst], scalar)
+    row.issue_by_lane(Work(lanes, steps=(Steps(dst_block_stride, dst_repeat_stride),)), [dst], scalar)
 
 
 def copy(

@@ -94,7 +94,7 @@ def _fold_all(
     size = dst.dtype.size_bytes
     writes = [dst.flat(1 + has_index, (1 + has_index) * size)]
     if has_index:  # an index has only the bits of an element
-        in_range(row.name, "count", range(256**size + 1), lanes.total or lanes.repeats * lanes.width)
+        in_range(row.name, "count", range(256**size + 1), lanes.repeats * lanes.width)
     if each := need.on(core.chip):
         length = lanes.repeats * each
         if has_index:  # each round keeps its results, since the index is traced back through them
@@ -219,7 +219,7 @@ def _last_result(*endings: str) -> tuple[float, int]:
         return 0, 0
     values, places = fold.params.results
     best = values.argmin() if "min" in fold.op.name else values.argmax()
-    return float(values[best]), int(best * fold.params.lanes.width + places[best])
+    return float(values[best]), int(best * fold.params.group + places[best])
 
 
 def brcb(row: Row, dst: Ub[T], src0: Ub[T], repeat_times: int, repeat_params: BrcbRepeatParams) -> None:

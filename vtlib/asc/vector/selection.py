@@ -121,9 +121,9 @@ def _compare(
             width=lanes.width,
             left=left,
         )
-        if not (whole := lanes.total - left):
-            return
-        lanes = Lanes.first(whole, lanes.width)
+        lanes = Lanes.first(lanes.total - left, lanes.width)
+    if not lanes.repeats:
+        return
     steps = extent.steps()[1:]
     write = dst.as_bytes().flat(lanes.repeats * lanes.width // 8)
     reads = tuple(operand(source, lanes, step) for source, step in zip_longest(sources, steps))

@@ -88,12 +88,7 @@ def shift_right(work: Work, dst: Array, src: Array) -> None:
 
 def ramp(work: Work, dst: Array) -> None:
     lanes = work.lanes
-    dst[...] = (
-        lanes.keep(np.arange(lanes.repeats * lanes.width).reshape(-1, lanes.width)).astype(
-            dst.dtype if dst.dtype.kind in "iu" else float
-        )
-        + work.scalar
-    )
+    dst[...] = lanes.keep(np.arange(lanes.repeats * lanes.width).reshape(-1, lanes.width)) + work.scalar
 
 
 def spread_each(work: Work, dst: Array, *sources: Array) -> None:
