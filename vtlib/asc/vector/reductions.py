@@ -214,8 +214,9 @@ def _last_result(*endings: str) -> tuple[float, int]:
             "uninitialized",
             "{call} ({here}) reads what a reduction leaves, and this kernel has made none yet.",
         )
-    core.sync_scalar(fold.writes[-1], writing=False)
-    if core.peek(fold.writes[-1]) is None:
+    dst = fold.writes[-1]
+    core.sync_scalar(dst, writing=False)
+    if core.peek(dst) is None:
         return 0, 0
     values, places = fold.params.results
     best = values.argmin() if "min" in fold.op.name else values.argmax()

@@ -69,7 +69,7 @@ def relu(values: Array) -> Array:
 
 
 def inverted(values: Array) -> Array:
-    return np.asarray(~values.view(f"u{values.itemsize}")).view(values.dtype)
+    return (~values.view(f"u{values.itemsize}")).view(values.dtype)
 
 
 def divided(a: Array, b: Array) -> Array:
