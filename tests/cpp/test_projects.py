@@ -217,6 +217,16 @@ def test_an_ambiguous_folder_says_how_to_choose(folder):
         other.unlink()
 
 
+def test_a_slip_that_hides_the_kernel_is_named(folder):
+    file = folder / "op_kernel/scale_clip.cpp"
+    file.write_text("void before() {" + FILES["op_kernel/scale_clip.cpp"].split('intf.h"')[1])
+    try:
+        with pytest.raises(CompileError, match=r"^scale_clip\.cpp:\d"):
+            vtlib.ascendc(folder)
+    finally:
+        file.write_text(FILES["op_kernel/scale_clip.cpp"])
+
+
 def test_the_flags_for_clangd_compile_each_file(folder, tmp_path):
     copy = shutil.copytree(folder, tmp_path / "copy")
     assert main(["clangd", str(copy)]) == main(["clangd", str(copy)]) == 0

@@ -107,7 +107,9 @@ class Program(Server):
             access for trace in run.traces for instruction in trace.program for access in instruction.writes
         )
         outputs = {access.buffer.declaration.name for access in stores if not access.memory.on_chip}
-        self._unawaited.append(_Unawaited(name, self._stream, {starts[each]: each for each in outputs}))
+        self._unawaited.append(
+            _Unawaited(name, self._stream, {starts[each]: each for each in outputs & starts.keys()})
+        )
         self._blocks = 0
         self._report(run)
         sys.stdout.flush()

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vtlib import hardware
+from vtlib.cpp.diagnostics import errors_in, quoted
 from vtlib.cpp.entries import entries
 from vtlib.cpp.errors import CompileError
 from vtlib.cpp.host import TilingFunction
@@ -46,6 +47,9 @@ def load_project(
         for kernel, function in entries(each, hardware.chip()).items()
         if function.is_kernel
     }
+    # A slip of syntax can hide a kernel. With nothing said by a compiler, only such slips are believed.
+    if not kernels and sources and (errors := errors_in(sources[0].unit(hardware.chip()), said=" ")):
+        raise CompileError(quoted(errors))
     wanted = name or (operator if any(_is_same(kernel, operator) for kernel in kernels) else "")
     kernel = _choose(list(kernels), wanted, tr("kernels"), folder)
     tiling = TilingFunction(hosts, operator=operator)
