@@ -21,13 +21,15 @@ from vtlib.tracebacks import shell, shorten_tracebacks
 if TYPE_CHECKING:
     from vtcourse import Verdict, check, compare_cube, hint, my_progress, published_tilings, solution
     from vtlib.cpp import ascendc
+    from vtlib.examination.examine import examine
 else:
+    _LEAVES = {"ascendc": "vtlib.cpp", "examine": "vtlib.examination.examine"}
 
     def __getattr__(name: str) -> object:
         """The C++ front end and the course load when they are first used."""
         if name not in __all__:
             raise AttributeError(f"module 'vtlib' has no attribute {name!r}")
-        return getattr(import_module("vtlib.cpp" if name == "ascendc" else "vtcourse"), name)
+        return getattr(import_module(_LEAVES.get(name, "vtcourse")), name)
 
 
 __version__ = "0.1.0"
@@ -54,6 +56,7 @@ __all__ = [
     "chip",
     "compare_cube",
     "emulate",
+    "examine",
     "greedy_cube",
     "hint",
     "host",

@@ -144,7 +144,7 @@ def test_the_norms():
 
 def test_gm_is_filled_through_the_ub_that_is_left():
     def body(z_gm):
-        asc.TPipe().init_buffer(asc.TBuf(asc.TPosition.VECCALC), 180_000)
+        asc.TPipe().init_buffer(asc.TBuf(asc.TPosition.VECCALC), 190_000)
         adv.init_global_memory(z_gm, 9001, 7.0)
 
     z = zeros(9002)
@@ -167,7 +167,8 @@ def test_too_little_scratch_is_found_at_the_learner_s_line():
     least = adv.scratch_bytes(adv.sin, 1024, "float32").least
     assert with_sine(lambda: scratch(least))[1].ok
     body, run = with_sine(lambda: scratch(least - 32))
-    assert alarms(run) == ["capacity"]
+    assert [(it.kind, it.severity) for it in run.findings] == [("capacity", "warning")]
+    assert not with_sine(lambda: scratch(least // 8 - 32))[1].ok
     assert f"sin (line {line_of(body, 'adv.sin')} of body) needs {least} B" in run.findings[0].message
 
 
@@ -180,7 +181,7 @@ def test_less_scratch_takes_more_passes_and_the_time_is_marked_as_assumed():
 
 def test_the_ub_that_is_left_can_be_too_little():
     def crowded():
-        asc.TPipe().init_buffer(asc.TBuf(asc.TPosition.VECCALC), 184 * 1024 - 32)
+        asc.TPipe().init_buffer(asc.TBuf(asc.TPosition.VECCALC), 192 * 1024 - 128 - 32)
 
     assert alarms(with_sine(crowded)[1]) == ["capacity"]
 

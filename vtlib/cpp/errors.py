@@ -19,3 +19,7 @@ class CompileError(CppError, ValueError):
 
 class CrashError(CppError, RuntimeError):
     """The learner's code crashed, failed an assertion, or never ended."""
+
+
+class DeclinedError(CrashError):
+    """A tiling function returned a failure."""

@@ -13,7 +13,7 @@ from vtlib.cpp.context import Context, Tensor, Tiling
 from vtlib.cpp.definition import Definition, Parameter
 from vtlib.cpp.dtypes import numpy_name
 from vtlib.cpp.entries import find_entry
-from vtlib.cpp.errors import CrashError
+from vtlib.cpp.errors import CrashError, DeclinedError
 from vtlib.cpp.sources import Sources
 from vtlib.emulator.settings import MOST_BLOCKS
 from vtlib.hardware import DEFAULT_CHIP, Chip, ChipLike, DTypeLike, whole_number
@@ -83,7 +83,7 @@ class TilingFunction:
         if host.status:
             status = "GRAPH_FAILED" if host.status == _GRAPH_FAILED else host.status
             failed = tr("{name} returned {status}, not GRAPH_SUCCESS", name=self.__name__, status=status)
-            raise CrashError(f"{failed}\n{host.printed}".strip())
+            raise DeclinedError(f"{failed}\n{host.printed}".strip())
         print(host.printed, end="")
         if not host.tiling:
             raise CrashError(

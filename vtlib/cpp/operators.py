@@ -87,7 +87,8 @@ class Operator(Kernel):
             cores=tiling.blocks,
             has_system_workspace=tiling.workspace_bytes >= SYSTEM_WORKSPACE_BYTES,
         )
-        return self.kernel.run(arguments, None, row | dtypes_of(given), settings, workspace)
+        run = self.kernel.run(arguments, None, row | dtypes_of(given), settings, workspace)
+        return replace(run, tiling=tiling)
 
     def _parameters(self, definition: Definition) -> dict[str, Parameter]:
         """With no OpDef, all that the kernel takes before its workspace and its tiling."""

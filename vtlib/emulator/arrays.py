@@ -38,6 +38,7 @@ class GlobalMemory:
             memory.size_bytes = max(memory.size_bytes, start + array.nbytes)
             writable = array.flags.writeable or not values
             placed[name] = Declaration(memory, start, start + array.nbytes, name, dtype, writable=writable)
+        self._bases = bases
         self.declarations = {name: placed[name] for name in arrays}
         # Arrays in one memory overlap one another, so each of its bytes lies in one of them.
         self.live = {memory: _bytes_at(base, memory.size_bytes) for memory, base in bases.items() if values}
@@ -60,6 +61,11 @@ class GlobalMemory:
         return Declaration(
             memory, 0, size_bytes, tr("the system's workspace"), DType.UINT8, is_workspace=True
         )
+
+    def locate(self, address: int) -> tuple[Memory, int]:
+        """Where a byte of one of the launch's arrays lay."""
+        places = ((memory, address - base) for memory, base in self._bases.items())
+        return next((place for place in places if 0 <= place[1] < place[0].size_bytes), (_new_memory(), 0))
 
     def copy_at_launch(self) -> Contents:
         return Contents({memory: data.copy() for memory, data in self._at_launch.items()})

@@ -6,6 +6,7 @@ import random
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -37,6 +38,7 @@ class Run:
     waived: tuple[Finding, ...]  # those that a comment on one of their lines accepts
     timing: Timing
     gm: GlobalMemory = field(repr=False)
+    tiling: Any = None  # what an operator's tiling function chose
 
     @property
     def ok(self) -> bool:

@@ -16,7 +16,7 @@ def this_core() -> Core:
 
 
 def complain(kind: str, code: str, /, cause: Hashable = None, **arguments: Any) -> None:
-    """Report a mistake. The message may name `{call}` and its line, `{here}`; `region` is the finding's too.
+    """Report a mistake, naming `{call}` and its line, `{here}`. It may have a `region` and a `severity`.
 
     Mistakes with one `cause` are said once. Without it, so are those of one line and one operand.
     """
@@ -25,7 +25,12 @@ def complain(kind: str, code: str, /, cause: Hashable = None, **arguments: Any) 
     key = (
         (cause, is_waived(kind, [core.source])) if cause else (core.source.place, code, arguments.get("name"))
     )
-    evidence = Evidence(said, region=arguments.get("region"), upcoming=len(core.trace.program))
+    evidence = Evidence(
+        said,
+        region=arguments.get("region"),
+        severity=arguments.get("severity"),
+        upcoming=len(core.trace.program),
+    )
     core.context.report.add(kind, key, core.trace, lambda: evidence)
 
 

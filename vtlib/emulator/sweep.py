@@ -100,8 +100,7 @@ def sweep(launch: Callable[..., Run], /, *, executor: Executor | None = None, **
     except TypeError as error:
         words = {"name": label(launch), "names": ", ".join(grid), "error": error}
         raise TypeError(tr("{name} cannot be called with {names}: {error}", **words)) from None
-    if isinstance(executor, ProcessPoolExecutor):
-        _require_portable(launch, grid)
+    require_portable(executor, launch, grid)
     each = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
     trials = []
     with progress_bar("sweep", len(each)) as progress:
@@ -111,9 +110,9 @@ def sweep(launch: Callable[..., Run], /, *, executor: Executor | None = None, **
     return Sweep(grid, tuple(trials))
 
 
-def _require_portable(*things: object) -> None:
+def require_portable(executor: Executor | None, *things: object) -> None:
     try:
-        pickle.dumps(things)
+        pickle.dumps(things if isinstance(executor, ProcessPoolExecutor) else ())
     except (pickle.PicklingError, AttributeError, TypeError) as error:
         words = N_(
             "a process pool takes only functions and kernels that it can import, so no lambda ({error})"

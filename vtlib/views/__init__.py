@@ -1,7 +1,7 @@
 """Figures, and the sliders over them."""
 
 from vtlib.tracebacks import shorten_tracebacks
-from vtlib.views.figures import cube, pipeline, plan, rows, run, sweep, ub  # noqa: F401  (importing them registers their figures)
+from vtlib.views.figures import cube, examination, pipeline, plan, rows, run, sweep, ub  # noqa: F401  (importing them registers their figures)
 from vtlib.views.picture import Picture, show
 
 __all__ = ["Picture", "explore", "show"]

@@ -11,7 +11,8 @@ from typing import Any
 from vtcourse.grading.base import Exercise, Failure, Wrong, size_of
 from vtcourse.grading.comparing import brief, difference, named
 from vtcourse.grading.guard import Guard, MisbehavedError, TooSlowError, namespace_of
-from vtcourse.grading.words import SMALLEST_CASE, Line, Row
+from vtcourse.grading.words import SMALLEST_CASE, Line
+from vtlib.examination.outputs import Row
 from vtlib.messages import Message
 
 _MOST_ITEMS = 1_000_000

@@ -1,6 +1,6 @@
 """One launch of a learner's kernel: its data, what must come out, and the shapes worth trying."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,22 +8,21 @@ import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
-from vtcourse.grading.words import Line, Row
+from vtcourse.grading.words import Line
+from vtlib.examination.edges import edge_lengths
+from vtlib.examination.outputs import Expected, garbage_like
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, DTypeLike, align_up, as_dtype
 from vtlib.messages import Message
 
 
 @dataclass(frozen=True)
-class Output:
+class Output(Expected):
     """Stands among a launch's arguments for an array that the kernel must fill with `expected`.
 
     The array ends where `expected` does, so a store past it is found, unless it has `padding`: that many more
     elements, which may hold anything. It starts wrong everywhere, or, for a kernel that adds to it, `zeroed`.
     """
 
-    expected: NDArray[Any]
-    rtol: float = 0
-    atol: float | NDArray[Any] = 0
     padding: int = 0
     zeroed: bool = False
 
@@ -44,45 +43,8 @@ class Output:
 
     def fresh(self) -> NDArray[Any]:
         flat = np.concatenate([self.expected.ravel(), np.zeros(self.padding, self.expected.dtype)])
-        start = np.zeros_like(flat) if self.zeroed else _wrong(flat)
+        start = np.zeros_like(flat) if self.zeroed else garbage_like(flat)
         return start if self.padding else start.reshape(self.expected.shape)
-
-    def fault(self, array: NDArray[Any], name: str, inputs: Mapping[str, NDArray[Any]]) -> list[Line]:
-        with np.errstate(invalid="ignore"):
-            expected = self.expected.ravel().astype(np.float64)
-            actual = array.ravel()[: expected.size].astype(np.float64)
-            close = np.isclose(actual, expected, self.rtol, np.ravel(self.atol), equal_nan=True)
-        wrong = np.flatnonzero(~close)
-        if not wrong.size:
-            return []
-        first, last = self._place(wrong[0]), self._place(wrong[-1])
-        lines: list[Line] = [
-            Message(
-                "Wrong values: {wrong} of {size} elements of `{name}`, from {first} to {last}.",
-                wrong=wrong.size,
-                size=expected.size,
-                name=name,
-                first=first,
-                last=last,
-            ),
-            Row(Message("index"), "".join(f"{self._place(index):>13}" for index in wrong[:4])),
-            *(
-                Row(label, _cells(given.ravel()[wrong[:4]]))
-                for label, given in inputs.items()
-                if given.shape == array.shape
-            ),
-            Row(Message("expected"), _cells(expected[wrong[:4]])),
-            Row(Message("actual"), _cells(actual[wrong[:4]])),
-            *(_start_of(given, label) for label, given in inputs.items() if given.shape != array.shape),
-        ]
-        if array.ravel()[wrong[0]].tobytes() == self.fresh().ravel()[wrong[0]].tobytes():
-            lines.append(Message("Element {first} seems never to have been written.", first=first))
-        return lines
-
-    def _place(self, index: np.intp) -> str:
-        if self.expected.ndim < 2:
-            return str(index)
-        return str([int(it) for it in np.unravel_index(index, self.expected.shape)])
 
 
 @dataclass(frozen=True)
@@ -95,26 +57,7 @@ class Workspace:
 
     def fresh(self) -> NDArray[Any]:
         zeros = np.zeros(self.shape, as_dtype(self.dtype).numpy)
-        return zeros if self.zeroed else _wrong(zeros, mark=1)
-
-
-def _cells(values: NDArray[Any]) -> str:
-    return "".join(f"{float(value):>13.7g}" for value in values)
-
-
-def _start_of(array: NDArray[Any], name: str) -> Message:
-    """Of an input whose elements do not line up with the output's."""
-    values = ", ".join(f"{float(value):.4g}" for value in array.ravel()[:6]) + ", ..." * (array.size > 6)
-    return Message(
-        "The input `{name}` has the shape {shape}: {values}", name=name, shape=array.shape, values=values
-    )
-
-
-def _wrong(array: NDArray[Any], mark: int = 2) -> NDArray[Any]:
-    """Floats become a NaN with `mark` in its bits, which is told from a NaN that the kernel has stored."""
-    if array.dtype.kind in "iu":
-        return ~array
-    return (~np.full(array.shape, mark, f"u{array.itemsize}")).view(array.dtype)
+        return zeros if self.zeroed else garbage_like(zeros, mark=1)
 
 
 class Launch:
@@ -207,21 +150,8 @@ def edge_cases(
     """
     cases = []
     for dtype in map(as_dtype, dtypes):
-        block, round_length = dtype.block_length, cores * tile
-        lengths = {
-            1,
-            block - 1,  # less than a block
-            block + 1,
-            tile - block,  # less than a tile
-            (cores - 1) * block,  # fewer blocks than cores
-            round_length,  # one tile each, and no tail
-            round_length - block,  # a former core's tail is a whole tile
-            round_length + (cores - 1) * block,  # the largest remainder
-            round_length + cores * block - 1,  # a tail in the second slot
-            2 * round_length + cores * block + 3,  # a tail in the first slot, on its second use
-            4 * round_length,  # each slot is used again
-            5 * round_length + (2 * cores - 1) * block - 5,
-        }
+        block = dtype.block_length
+        lengths = set(edge_lengths(block, tile, cores))
         if not ragged:
             lengths = {align_up(length, block) for length in lengths}
         cases += [

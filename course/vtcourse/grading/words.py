@@ -1,23 +1,11 @@
 """The lines that a verdict is made of."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import TypeAlias
 
 from vtlib.emulator.findings import Finding
-from vtlib.messages import N_, Message, fill, ljust
-
-
-@dataclass(frozen=True)
-class Row:
-    """A row of a small table. It is never wrapped."""
-
-    label: Message | str
-    cells: str
-
-    def __str__(self) -> str:
-        return f"  {ljust(str(self.label), 10)}{self.cells}"
-
+from vtlib.examination.outputs import Row
+from vtlib.messages import N_, Message, fill
 
 STUCK = N_('Stuck? Try vtlib.hint("{name}").')
 SMALLEST_CASE = N_("Smallest failing case: {case}")

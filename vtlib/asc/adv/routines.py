@@ -15,20 +15,21 @@ from vtlib.asc.tensors import LocalTensor
 from vtlib.asc.vector.overlaps import check_overlap, require_apart
 from vtlib.asc.vector.table import FLOATS, ROWS
 from vtlib.emulator.access import Access
+from vtlib.emulator.core import Halt
 from vtlib.emulator.instruction import BARRIER
 from vtlib.emulator.memory import Array, Declaration
 from vtlib.emulator.registers import ALL_LANES
 from vtlib.emulator.routine import Computation, routine_op
-from vtlib.emulator.serving import fault, this_core
-from vtlib.hardware import ONLY_2201, REPEAT_BYTES, DType, DTypeLike, PerChip, as_dtype, ceil_div
+from vtlib.emulator.serving import complain, fault, this_core
+from vtlib.hardware import BLOCK_BYTES, ONLY_2201, REPEAT_BYTES, DType, DTypeLike, PerChip, as_dtype, ceil_div
 from vtlib.hardware.pipes import V
-from vtlib.hardware.sizes import UB_SCRATCH_START
 from vtlib.messages import tr
 
 Scratch: TypeAlias = Annotated[Ub[np.uint8], InCpp(follows="the tensors")]
 Switch: TypeAlias = Static[bool]
 ROUTINES: dict[str, "Routine"] = {}
 _PACES = {row.name: row.pace for row in ROWS}
+_MESSAGE_BYTES = 128  # at the end of UB on 2201, for requests to the Cube core
 _USES_SCRATCH = ONLY_2201  # 3510 keeps what lies between the steps in registers
 
 
@@ -80,7 +81,11 @@ class Routine:
         core = this_core()
         largest = max((*sources, results[-1]), key=lambda operand: operand.size_bytes)
         need = self.scratch_bytes(largest.shape, largest.dtype.size_bytes)
-        spoilt = _spoilt(scratch, need) if need.most and _USES_SCRATCH.on(core.chip) else ()
+        spoilt = (
+            _spoilt(scratch, need, not self.least_scratch)
+            if need.most and _USES_SCRATCH.on(core.chip)
+            else ()
+        )
         for source in sources:
             (check_overlap if self.works_in_place else require_apart)(results[-1], source)
         for work, operand in ((work, operand) for work in spoilt for operand in (*results, *sources)):
@@ -136,7 +141,7 @@ def ub_that_is_left(dtype: DType = DType.UINT8) -> LocalTensor:
             "Give it a tensor for its scratch.",
         )
     start = core.registers.tpipe.used_bytes["UB"]
-    stop = max(start, PerChip(UB_SCRATCH_START, core.chip.ub_usable_bytes).on(core.chip))
+    stop = max(start, PerChip(core.chip.ub_bytes - _MESSAGE_BYTES, core.chip.ub_usable_bytes).on(core.chip))
     home = Declaration(
         core.context.memories["UB"], start, stop, tr("the UB that is left"), source=core.source
     )
@@ -145,16 +150,21 @@ def ub_that_is_left(dtype: DType = DType.UINT8) -> LocalTensor:
     return LocalTensor.of(buffer, dtype, start, home.name)
 
 
-def _spoilt(scratch: View[Any] | None, need: ScratchBytes) -> tuple[Access, ...]:
+def _spoilt(scratch: View[Any] | None, need: ScratchBytes, works_by_blocks: bool) -> tuple[Access, ...]:
+    """The documented least is a repeat for each pass. An element-wise call still gets by with a block."""
     scratch = ub_that_is_left() if scratch is None else scratch
     room = scratch.buffer.stop - scratch.start
     if room < need.least:
-        fault(
+        runs = works_by_blocks and room >= need.least * BLOCK_BYTES // REPEAT_BYTES
+        complain(
             "capacity",
             "{call} ({here}) needs {least} B of scratch at least, and {name} has {room} B. With {most} B it takes "
             "one pass. Make room for it, with a smaller tile if need be.",
             name=scratch.name,
             room=room,
+            severity="warning" if runs else None,
             **need._asdict(),
         )
+        if not runs:
+            raise Halt
     return (scratch.flat(min(room, need.most)),) if room else ()

@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from vtcourse import commands as course
 from vtlib import __version__
 from vtlib.messages import tr
-from vtlib.tools.cli import clangd, export, plan, run, sample, verify
+from vtlib.tools.cli import clangd, export, plan, run, sample, test, verify
 from vtlib.tools.cli.arguments import Parser, path
 
 
@@ -46,7 +46,7 @@ def _parse(words: list[str]) -> Namespace:
     parser.add_argument("--version", action="version", version=f"vtlib {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     parser.set_defaults(run=lambda _: parser.print_help())
-    for module in (course, sample, plan, run, clangd, verify, export):
+    for module in (course, sample, plan, run, test, clangd, verify, export):
         module.add_commands(commands)
     end = words.index("--") if words[:1] == ["run"] and "--" in words else len(words)
     options, extra = parser.parse_known_args(words[:end])

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn, TypeAlias
 
-from vtlib.hardware import whole_number
+from vtlib.hardware import DEFAULT_CHIP, whole_number
 from vtlib.messages import tr
 from vtlib.messages.numbers import parse_number
 
@@ -25,6 +25,26 @@ def command(commands: Commands, run: Callable[[argparse.Namespace], int]) -> Par
     parser = commands.add_parser(run.__name__, help=about, description=about, allow_abbrev=False)
     parser.set_defaults(run=run)
     return parser
+
+
+def add_build_options(parser: Parser) -> None:
+    add = parser.add_argument
+    add("-D", dest="defines", action="append", default=[], metavar="NAME=VALUE", help=tr("define a macro"))
+    add(
+        "-I",
+        dest="includes",
+        type=path,
+        action="append",
+        default=[],
+        metavar="DIR",
+        help=tr("a folder of headers"),
+    )
+    add("--chip", default=DEFAULT_CHIP, metavar="NAME", help=tr("default: %(default)s"))
+
+
+def defines_of(options: argparse.Namespace) -> dict[str, str | None]:
+    parts = (text.partition("=") for text in options.defines)
+    return {name: value if equals else None for name, equals, value in parts}
 
 
 def path(text: str) -> Path:

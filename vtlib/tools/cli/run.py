@@ -11,7 +11,7 @@ from vtlib.emulator.meter import InstructionLimitError
 from vtlib.emulator.run import Run
 from vtlib.emulator.settings import INSTRUCTION_LIMIT, Settings
 from vtlib.messages import tr
-from vtlib.tools.cli.arguments import Commands, command, path, size
+from vtlib.tools.cli.arguments import Commands, add_build_options, command, defines_of, path, size
 
 
 def add_commands(commands: Commands) -> None:
@@ -19,17 +19,7 @@ def add_commands(commands: Commands) -> None:
     parser.epilog = tr("The program gets whatever follows --. It is native code, and runs with your rights.")
     add = parser.add_argument
     add("files", type=path, nargs="+", metavar="FILE", help=tr("an .asc or .cpp file; one of them has main"))
-    add("-D", dest="defines", action="append", default=[], metavar="NAME=VALUE", help=tr("define a macro"))
-    add(
-        "-I",
-        dest="includes",
-        type=path,
-        action="append",
-        default=[],
-        metavar="DIR",
-        help=tr("a folder of headers"),
-    )
-    add("--chip", default=hardware.DEFAULT_CHIP, metavar="NAME", help=tr("default: %(default)s"))
+    add_build_options(parser)
     add(
         "--trace",
         type=path,
@@ -46,10 +36,6 @@ def run(options: Namespace) -> int:
     settings = Settings(
         1, hardware.chip(options.chip), instruction_limit=limit, auto_sync=not options.no_auto_sync
     )
-    defines = {
-        name: value if equals else None
-        for name, equals, value in (text.partition("=") for text in options.defines)
-    }
     verdicts: list[bool] = []
 
     def report(launch: Run) -> None:
@@ -59,7 +45,7 @@ def run(options: Namespace) -> int:
             launch.save_trace(file.with_stem(f"{file.stem}-{len(verdicts)}") if len(verdicts) > 1 else file)
 
     try:
-        Program(options.files, defines, options.includes, settings).execute(options.extra, report)
+        Program(options.files, defines_of(options), options.includes, settings).execute(options.extra, report)
     except (CompileError, NotEmulatedError) as error:
         print(error, file=sys.stderr)
         return 2

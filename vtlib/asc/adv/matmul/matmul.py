@@ -221,7 +221,8 @@ class Matmul(PyascClass):
         if min(self._share) < 1:
             misuse(
                 Message(
-                    "is given a share of {share}. A core with no share must not call it.", share=self._share
+                    "is given a share of {share}. A core with no share must not call it.",
+                    share=tuple(self._share),
                 )
             )
         checks.check_share(self._product, m, n, self._has_tail)

@@ -1,0 +1,1 @@
+"""Finds the shape that breaks an operator: which shapes to try, what one case comes to, and the report."""

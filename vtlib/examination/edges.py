@@ -1,0 +1,118 @@
+"""The sizes worth trying: the usual edges, and both sides of each change in an operator's own tiling."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from itertools import pairwise, zip_longest
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from vtlib.examination.cases import Case
+from vtlib.hardware import BLOCK_BYTES, REPEAT_BYTES
+
+if TYPE_CHECKING:
+    from vtlib.cpp.context import Tiling
+
+MOST_ELEMENTS = 1 << 22
+_MOST_CHANGES = 10
+_USUAL_CORES = 8
+_USUAL_TILE = 2048
+
+
+def edge_lengths(block: int, tile: int, cores: int) -> list[int]:
+    """Where real kernels have gone wrong."""
+    one_round = cores * tile
+    return [
+        1,
+        block + 1,
+        one_round + cores * block - 1,  # a tail in the second slot
+        2 * one_round + cores * block + 3,  # a tail in the first slot, on its second use
+        one_round,  # one tile each, and no tail
+        (cores - 1) * block,  # fewer blocks than cores
+        one_round + (cores - 1) * block,  # the largest remainder
+        one_round - block,  # a former core's tail is a whole tile
+        4 * one_round,  # each slot is used again
+        block - 1,
+        tile - block,
+        5 * one_round + (2 * cores - 1) * block - 5,
+    ]
+
+
+class Axis:
+    """One size of a case, with the others held."""
+
+    def __init__(
+        self, base: Case, name: str, allowed: Sequence[int], tile: Callable[[Case], Tiling | None]
+    ) -> None:
+        self._base = base
+        self._name = name
+        self._allowed = allowed[: max(1, bisect_left(allowed, True, key=self._is_too_large))]
+        self._tiling = cache(lambda size: tile(self._case(size)))
+
+    def cases(self) -> Iterator[Case]:
+        """The likeliest to fail first."""
+        ladder = sorted({self._nearest(4**power) for power in range(12)})
+        mixed = zip_longest(self._edges(ladder[-2:]), self._changes(ladder))
+        sizes = (
+            self._nearest(size)
+            for pair in mixed
+            for size in pair
+            if size and size <= 2 * self._allowed[-1] + 64
+        )
+        return map(self._case, dict.fromkeys([*sizes, self._allowed[-1]]))
+
+    def _edges(self, largest: list[int]) -> Iterator[int]:
+        """A field that stops growing may be the length of a tile."""
+        size = np.dtype(self._base.dtype).itemsize
+        block = BLOCK_BYTES // size
+        repeat = REPEAT_BYTES // size
+        before, last = (self._tiling(size) for size in (largest[0], largest[-1]))
+        cores = last.blocks if last else _USUAL_CORES
+        steady = [value for name, value in _counts(last).items() if _counts(before).get(name) == value]
+        tile = max((value for value in steady if block < value <= 1 << 16), default=_USUAL_TILE)
+        yield from (1, block + 1, 2**16 + block + 1, cores + 1, repeat + 1, block, tile + 1, 2 * cores + 1)
+        yield from edge_lengths(block, tile, cores)
+        yield from (repeat, repeat - 1, 255 * repeat + 1, 256, 257, 4096, 2**16, tile)
+
+    def _changes(self, ladder: list[int]) -> Iterator[int]:
+        """Between two rungs that differ in some way, the last size before that and the first after it."""
+        seen = set()
+        changes = []
+        for low, high in pairwise(ladder):
+            for aspect, state in self._states(high).items():
+                if state != self._states(low).get(aspect) and (aspect, state) not in seen:
+                    seen.add((aspect, state))
+                    changes.append((aspect, low, high))
+        changes.sort(key=lambda change: change[0] != "key")
+        for aspect, low, high in changes[:_MOST_CHANGES]:
+            between = self._allowed[bisect_left(self._allowed, low) : bisect_left(self._allowed, high) + 1]
+            after = self._states(high)[aspect]
+            place = bisect_left(between, True, key=lambda size: self._states(size).get(aspect) == after)
+            yield from (between[place], between[place - 1])
+
+    def _states(self, size: int) -> dict[str, object]:
+        """The key; whether it has one core, some, or all; and whether each field is 0, 1, 2 or more."""
+        tiling = self._tiling(size)
+        if not tiling:
+            return {"key": None}
+        top = self._tiling(self._nearest(MOST_ELEMENTS))
+        cores = (tiling.blocks > 1, bool(top and tiling.blocks >= top.blocks))
+        fields = {f".{name}": min(value, 3) for name, value in _counts(tiling).items()}
+        return {"key": tiling.key, "cores": cores, **fields}
+
+    def _case(self, size: int) -> Case:
+        return self._base.with_sizes({self._name: size})
+
+    def _nearest(self, size: int) -> int:
+        return self._allowed[min(bisect_left(self._allowed, size), len(self._allowed) - 1)]
+
+    def _is_too_large(self, size: int) -> bool:
+        return self._case(size).elements > MOST_ELEMENTS
+
+
+def _counts(tiling: Tiling | None) -> dict[str, int]:
+    fields = tiling.fields if tiling else {}
+    return {name: value for name, value in fields.items() if isinstance(value, int)}
