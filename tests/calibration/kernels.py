@@ -82,6 +82,8 @@ def stream(x, y, z, tiles, tile, work: asc.ConstExpr[str]):
         if y_tile:
             {"mul": asc.mul, "add": asc.add, "rowdiv": divide_rows}[work](z_local, x_local, y_local, tile)
             y_queue.free_tensor(y_local)
+        elif work == "relu":
+            asc.relu(z_local, x_local, tile)
         else:
             gelu(z_local, x_local, *(spare or (z_local, None)), tile)
         x_queue.free_tensor(x_local)
@@ -118,6 +120,52 @@ def rmsnorm(x, weights, z, rows, width, reload):
         if reload or not turn:
             weight_queue.free_tensor(given)
         send(z_queue, z_gm[row * width :], z_local, width)
+
+
+@asc.jit
+def softmax(x, z, tiles, tile, width, barriers):
+    """A row at a time, in float. Its maximum and its sum each go through the scalar unit."""
+    pipe, x_gm, z_gm, modes = asc.TPipe(), gm(x), gm(z), asc.RoundMode
+    x_queue, z_queue = (queue(pipe, at, 2, tile * x.dtype.sizeof()) for at in (P.VECIN, P.VECOUT))
+    wide, powers, work, result = (scratch(pipe, length) for length in (width, width, width, 8))
+
+    def step(call, *operands):
+        call(*operands, width)
+        if barriers:
+            asc.pipe_barrier(asc.PipeID.PIPE_V)
+
+    for index in own_tiles(tiles):
+        x_local, z_local = fetch(x_queue, x_gm[index * tile :], tile), z_queue.alloc_tensor(z.dtype)
+        for start in range(0, tile, width):
+            if x.dtype == asc.half:
+                step(asc.cast, wide, x_local[start:], modes.CAST_NONE)
+            else:
+                wide, powers = x_local[start:], z_local[start:]
+            step(asc.reduce_max, result, wide, work)
+            step(asc.adds, powers, wide, result.get_value(0))
+            step(asc.exp, powers, powers)
+            step(asc.reduce_sum, result, powers, work)
+            asc.muls(powers, powers, result.get_value(0), width)
+            if x.dtype == asc.half:
+                step(asc.cast, z_local[start:], powers, modes.CAST_RINT)
+        x_queue.free_tensor(x_local)
+        send(z_queue, z_gm[index * tile :], z_local, tile)
+
+
+@asc.jit
+def softmax_spread(rows, width):
+    """On rows that are in UB. Each result is spread along its row without the scalar unit, here by `adds`."""
+    size = rows * width
+    x, powers, sums = (ub(4 * size * index, size) for index in range(3))
+    for start in range(0, size, width):
+        row, power, total = x[start:], powers[start:], sums[start:]
+        asc.reduce_max(power, row, total, width)
+        asc.adds(power, power, 0.0, width)
+        asc.sub(power, row, power, width)
+        asc.exp(power, power, width)
+        asc.reduce_sum(total, power, row, width)
+        asc.adds(total, total, 0.0, width)
+        asc.div(row, power, total, width)
 
 
 @asc.jit

@@ -13,7 +13,7 @@ import numpy as np
 
 import vtlib
 from tests.calibration import refit_cube
-from tests.calibration.runs import ORDER_ONLY, cases
+from tests.calibration.runs import ORDER_ONLY, OWN_HBM, cases
 
 CHIPS = {2201: "910B1", 3510: "950PR"}
 STEP = 0.05  # in a constant's logarithm
@@ -21,12 +21,13 @@ FIRM = 3  # the weight of the vendor's Adds and bank placements, which are descr
 # What a constant would be if no run bore on it: the effect is absent, or has the vendor's nominal figure.
 UNINFORMED = {
     "launch_us": 2,
+    "input_us": 0,
     "launch_all_us": 0,
     "wave_us": 0,
     "l2_gb_s": 5000,
     "burst_bytes": 0,
-    "spill_share": 1,
-    "bypass_store_share": 0,
+    "kept_share": 0.99,
+    "write_cost": 1,
     "split_bytes": 0,
     "miss_ns": 0,
     "shared_gb_s": math.inf,
@@ -118,7 +119,7 @@ def left_out(regime):
     """The errors of a regime's runs, by constants that were fitted without them."""
     runs = [it for it in cases().values() if it.regime == regime and it.name not in ORDER_ONLY]
     chips = {arch: improved(vtlib.chip(CHIPS[arch]), regime) for arch in {it.chip.arch for it in runs}}
-    return [it.error(it.timed(chips[it.chip.arch])) for it in runs]
+    return [it.error(it.timed(chips[it.chip.arch], regime != OWN_HBM)) for it in runs]
 
 
 def main():
@@ -135,6 +136,10 @@ def main():
         apart = {("cube_rates", name): value for name, value in refit_cube.refit(chip).items()}
         for (table, name), value in (fitted(better) | apart).items():
             print(f"  {table}.{name:24}{value:10.4g}   in use: {getattr(getattr(chip, table), name).value:g}")
+    # These runs are bound by HBM, so their times go as its rate.
+    ratios = [1 + case.error() for case in cases().values() if case.regime == OWN_HBM]
+    in_use = vtlib.chip("910B3").rates.hbm_gb_s.value
+    print(f"910B3\n  rates.{'hbm_gb_s':24}{in_use * np.mean(ratios):10.4g}   in use: {in_use:g}")
 
 
 if __name__ == "__main__":

@@ -20,12 +20,15 @@ from vtlib.kernels.matmul import run_matmul
 
 ORDER_ONLY = ("sum30000_repeat", "sum30000_halving")  # their timer holds some 2.7 us of something else
 COST_TABLE = "A vendor's cost table, perhaps not from a chip"
+OWN_HBM = "Data of L2's size, and twice it"  # the only runs that show the HBM of a 40-core part
 REGIMES = {
     "small streaming, warm L2": "Small kernels, warm L2",
+    "about L2's size": OWN_HBM,
     "empty kernel": "Empty kernels, in waves",
     "short vector ops, 2201": "Short calls, row by row",
     "reductions, 2201": "Short calls, row by row",
     "vector-heavy, 3510": "Vector-heavy kernels",
+    "rows with reductions": "Softmax, row by row",
     "copies of 128 B rows": "Copies of 128 B rows",
     "copies, aligned": "Large copies",
     "copies, L2 reuse": "Copies that L2 serves",
@@ -55,11 +58,13 @@ class Case:
     def _shrunk(self, chip):
         return replace(chip, l2_bytes=int(chip.l2_bytes / self.scale))
 
-    def timed(self, rates=None):
+    def timed(self, rates=None, with_own_hbm=True):
         """The run, with the constants of the chip `rates`."""
         if rates is None:
             return self.run
         chip = self._shrunk(replace(self.chip, rates=rates.rates, cube_rates=rates.cube_rates))
+        if self.chip.name != rates.name and with_own_hbm:
+            chip = replace(chip, rates=replace(chip.rates, hbm_gb_s=self.chip.rates.hbm_gb_s))
         if isinstance(self.run, vtlib.CubeTiling):
             return replace(self.run, chip=chip)
         with collector_paused():
@@ -72,7 +77,7 @@ class Case:
             return run.busy_us[self.pipe] * self.scale
         if self.scale == 1:
             return run.duration_us
-        launch_us = run.chip.launch_ns(run.timing.physical_cores, bool(run.traces[0].is_cube)) / 1000
+        launch_us = run.timing.launch_ns / 1000
         return launch_us + (run.duration_us - launch_us) * self.scale
 
     def error(self, run=None):
@@ -128,6 +133,9 @@ def _other(row, in_full):
     )
     options = {"cores": cores, "l2": row["l2"] or "cold"}
 
+    if kernel == "softmax_spread":
+        launch = _launcher(kernels.softmax_spread, *shape, cores=1)
+        return case(int(row["cycles"]) / chip.clock_mhz, launch, pipe="V")
     if not row["duration_us"]:
         work = kernel if row["cycles"] else "sum_by_halving" if "halving" in kernel else "sum_by_repeats"
         times = 100 if "for 100" in row["method"] else 1
@@ -150,9 +158,16 @@ def _other(row, in_full):
         x = np.empty(band * cores * width, dtype)
         arguments = x, band, width, *tile, bands, pattern, kernel == "copy_l1"
         return case(_launcher(kernels.read, *arguments, **options, instruction_limit=10**7), scale)
+    if kernel == "softmax":
+        tiles = shape[0] * shape[1] // tile[0]
+        share = -(-tiles // cores)
+        turns = share if in_full else min(share, 13)
+        x = np.empty(min(tiles, turns * cores) * tile[0], dtype)
+        arguments = x, np.empty_like(x), x.size // tile[0], tile[0], shape[1], "barriers" in params
+        return case(_launcher(kernels.softmax, *arguments, **options), share / turns)
     # Rows and tiles: the busiest core's share is cut short.
     share = -(-(shape[0] if kernel == "rmsnorm" else shape[0] // tile[0]) // cores)
-    most = {"rowdiv": 5, "rmsnorm": 16, "gelu": 32}.get(kernel, share)
+    most = {"rowdiv": 5, "rmsnorm": 16, "gelu": 32, "add": 32}.get(kernel, share)
     turns = share if in_full else min(share, most)
     tiles = turns * cores if turns < share or kernel == "rmsnorm" else shape[0] // tile[0]
     x, y = np.empty(tiles * tile[0], dtype), np.empty(tiles * tile[0], dtype)

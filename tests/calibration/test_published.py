@@ -17,7 +17,7 @@ FIRST_RUNS = ("Scalar Adds", "Large Adds", "Bank placements", "8192-cubed matmul
 
 def test_the_readmes_errors():
     errors = [abs(it.error()) for it in report.timed_runs()]
-    assert (len(errors), round(mean(errors), 2), round(max(errors), 2)) == (83, 0.04, 0.14)
+    assert (len(errors), round(mean(errors), 2), round(max(errors), 2)) == (101, 0.04, 0.19)
 
 
 @pytest.mark.parametrize(
@@ -34,6 +34,11 @@ def test_bank_advice_goes_to_the_placements_that_were_slow(row):
     assert ("bank-conflict" in advice(cases()[row["id"]].run)) == (row["conflict"] != "none")
 
 
+@pytest.mark.parametrize("name", ["add_16M_cold", "add_32M_cold", "add_16M_warm", "relu_b1", "relu_b4"])
+def test_data_of_l2s_size_and_kernels_that_are_mostly_launch(name):
+    assert abs(cases()[name].error()) < 0.05
+
+
 def test_halving_beats_reducing_repeats_and_neither_time_is_vouched_for():
     by_repeats, by_halving = (cases()[name] for name in ORDER_ONLY)
     assert by_halving.modelled_us() < by_repeats.modelled_us()
@@ -42,7 +47,18 @@ def test_halving_beats_reducing_repeats_and_neither_time_is_vouched_for():
 
 
 @pytest.mark.parametrize(
-    "name", ["a2_add_c4_v2", "mul_b16", "rowdiv_b4", "gelu_1core", "empty_128", "half_grid"]
+    "name",
+    [
+        "a2_add_c4_v2",
+        "mul_b16",
+        "rowdiv_b4",
+        "gelu_1core",
+        "empty_128",
+        "half_grid",
+        "relu_b1",
+        "add_16M_cold",
+        "softmax_2048",
+    ],
 )
 def test_a_published_run_has_no_caveat(name):
     assert cases()[name].run.caveat == ""

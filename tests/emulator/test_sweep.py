@@ -1,7 +1,11 @@
+import linecache
 import math
 import multiprocessing
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+import os
+import threading
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
+from itertools import count
 
 import numpy as np
 import pytest
@@ -112,9 +116,42 @@ def sum_with(kernel):
     return sums.run_sum(kernel, np.ones(4096, np.float32))[1]
 
 
-def test_a_process_pool_takes_kernels_and_explains_a_lambda():
+def test_a_process_pool_takes_kernels_and_a_lambda_and_explains_what_it_cannot():
     kernels = [sums.sum_by_atomics, sums.sum_in_two_passes]
     with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as pool:
         assert vtlib.sweep(sum_with, executor=pool, kernel=kernels) == vtlib.sweep(sum_with, kernel=kernels)
-        with pytest.raises(TypeError, match="no lambda"):
-            vtlib.sweep(lambda kernel: sum_with(kernel), executor=pool, kernel=kernels)
+        assert vtlib.sweep(lambda kernel: sum_with(kernel), executor=pool, kernel=kernels).best
+        lock = threading.Lock()
+        with pytest.raises(TypeError, match=r"no other process can take.*lock"):
+            vtlib.sweep(lambda kernel: lock and sum_with(kernel), executor=pool, kernel=kernels)
+        with pytest.raises(BrokenExecutor, match="A worker died"):
+            vtlib.sweep(lambda status: os._exit(status), executor=pool, status=1)
+
+
+CELL = """
+@asc.jit
+def racy(x, tile):
+    local = ub(0, tile)
+    asc.data_copy(local, gm(x), tile)  # vtlib: ignore[race]
+    asc.abs(local, local, tile)
+
+def launch(kernel, tile):
+    return vtlib.emulate(kernel, np.ones(8192, np.float32), tile)
+"""
+
+
+def test_a_process_pool_takes_a_notebooks_kernels_with_their_source(monkeypatch):
+    monkeypatch.setitem(linecache.cache, "/cell/1.py", (len(CELL), None, CELL.splitlines(True), "/cell/1.py"))
+    cell = {"__name__": "__main__", "asc": asc, "gm": gm, "np": np, "ub": ub, "vtlib": vtlib}
+    exec(compile(CELL, "/cell/1.py", "exec"), cell)
+    grid = {"kernel": [cell["racy"], vtlib.ascendc(IN_CPP, "load")], "tile": [64, 4096]}
+    with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as pool:
+        tried = vtlib.sweep(cell["launch"], executor=pool, **grid)
+    assert tried == vtlib.sweep(cell["launch"], **grid)
+    assert all(trial.ok for trial in tried)
+
+
+@pytest.mark.parametrize("grid", [dict.fromkeys("abc", range(1000)), {"a": range(10**12)}, {"a": count()}])
+def test_a_grid_past_the_limit_is_refused_before_any_launch(grid):
+    with pytest.raises(ValueError, match="at most 100,000 settings"):
+        vtlib.sweep(lambda **_: pytest.fail("launched"), **grid)

@@ -30,7 +30,7 @@ def test_no_instruction_starts_before_what_it_waits_for_and_no_pipe_does_two_thi
 @pytest.mark.parametrize(
     ("changes", "bottleneck", "caveat"),
     [
-        ({"length": 1024, "cores": 1}, "launch", "under 3 us"),
+        ({"length": 1024, "cores": 1}, "launch", "cold data that fits in L2"),
         ({"cores": 8}, "MTE2", "cold data that fits in L2"),
         ({"cores": 8, "length": 2**26}, "MTE2", "between one core and all"),
         ({"chip": "910B4", "cores": 40}, "HBM", "no 910B4 was measured"),
@@ -68,6 +68,28 @@ def test_a_run_that_is_bound_by_calls_that_nobody_timed_says_so(chip):
             asc.ln(local, local, 8192)
 
     assert launch(log_sigmoid, chip=chip).caveat == "ranks designs only: no measured run is bound by ln"
+
+
+def test_work_shorter_than_any_published_says_so():
+    assert launch(lambda: asc.duplicate(ub(0, 8), 1.0, 8)).caveat == "ranks designs only: under 2 us"
+
+
+def test_each_of_the_first_two_inputs_lengthens_the_launch():
+    def body(*arrays):
+        for index, array in enumerate(arrays):
+            asc.data_copy(ub(32 * index, 8), array, 8)
+
+    none, one, two, three = (launch(body, *[zeros(8) for _ in range(n)]).timing.launch_ns for n in range(4))
+    assert one - none == pytest.approx(two - one) == pytest.approx(650)
+    assert three == two
+
+
+@pytest.mark.parametrize("l2", ["cold", "warm"])
+def test_data_of_l2s_size_gets_no_more_than_the_part_of_its_stores_that_stays(l2):
+    chip = replace(vtlib.chip(), l2_bytes=6 * SHORT.length)
+    run = time_add(replace(SHORT, buffers=2, chip=chip), l2=l2)
+    through_hbm = chip.l2_bytes * (1 if l2 == "warm" else 1 - chip.rates.kept_share.value / 3)
+    assert run.timing.working_ns > through_hbm / chip.rates.hbm_gb_s.value
 
 
 def test_bypassing_l2_gains_nothing_where_the_data_fits_and_a_warm_l2_does():

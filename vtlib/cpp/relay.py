@@ -19,10 +19,12 @@ from vtlib.cpp.server import ASKS, Server
 from vtlib.cpp.sites import Site
 from vtlib.emulator.arrays import GlobalMemory
 from vtlib.emulator.launch import launch
+from vtlib.emulator.moves import COMPUTE
 from vtlib.emulator.run import Run
 from vtlib.emulator.serving import this_core
 from vtlib.emulator.settings import MOST_BLOCKS, Settings
 from vtlib.emulator.source import Source
+from vtlib.hardware import Pipe
 from vtlib.messages import tr
 
 # A core runs until it waits for a flag. So one that only cleans a cached line and reads it would never end.
@@ -129,6 +131,11 @@ class _Core(Server):
 
     def end(self) -> None:
         self.is_done = True
+
+    def compute(self, statements: int) -> None:
+        core = this_core()
+        core.source = self.site.source
+        core.issue(COMPUTE, Pipe.S, statements)
 
     def print(self, text: str) -> None:
         this_core().context.meter.print(text)

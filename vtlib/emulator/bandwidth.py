@@ -1,6 +1,6 @@
 """HBM and L2: two queues, first come first served, that the copies of all cores share."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -47,11 +47,9 @@ class Bandwidth:
         self._chip, self._cores, rates = chip, cores, chip.rates
         self._hbm_rate, self._l2_rate = rates.hbm_gb_s.value, rates.l2_gb_s.value
         self._burst_bytes, self._split_bytes = rates.burst_bytes.value, rates.split_bytes.value
-        cached_bytes, all_bytes = _data_bytes(traces)
-        spilled = rates.spilled(cached_bytes / chip.l2_bytes)
-        self._cold_share = spilled if warm else 1.0  # of what is loaded for the first time
-        at_least = min(rates.bypass_store_share.value, rates.spilled(all_bytes / chip.l2_bytes))
-        self._store_share = max(spilled, at_least)
+        l2_fulls = _cached_bytes(traces) / chip.l2_bytes
+        self._cold_share = rates.lost(l2_fulls) if warm else 1.0  # of what is loaded for the first time
+        self._store_share = self._cold_share if warm else rates.spilled(l2_fulls)
         # Cores read together where their nth loads have one address.
         self._readers = Counter(
             (trace.block // cores, copy.number, copy.reads[0].memory, copy.reads[0].start)
@@ -59,6 +57,7 @@ class Bandwidth:
             for copy in trace.by_pipe[MTE2]
             if copy.reads
         )
+        self.inputs = len({memory for _, _, memory, _ in self._readers})
         self._fetches: dict[Hashable, tuple[float, float]] = {}  # what the first of them missed; its arrival
         self._hbm_free_ns = self._l2_free_ns = 0.0
         self.cache = L2(chip)
@@ -109,6 +108,7 @@ class Bandwidth:
         if not spilled:
             return through_ns
         hbm_bytes = spilled * (size + split_bytes + starts_burst * self._burst_bytes)
+        hbm_bytes *= self._chip.rates.write_cost.value
         return max(through_ns, self._from_hbm(hbm_bytes, ready_ns))
 
     def _count(self, gm: Access) -> tuple[Lines, int, float]:
@@ -132,13 +132,11 @@ class Bandwidth:
         return self._l2_free_ns
 
 
-def _data_bytes(traces: Sequence[CoreTrace]) -> tuple[int, int]:
-    """The launch's data that pass through L2, and all its data. No array counts for more than its size."""
-    copied: defaultdict[Declaration, list[int]] = defaultdict(lambda: [0, 0])
+def _cached_bytes(traces: Sequence[CoreTrace]) -> int:
+    """The launch's data that pass through L2. No array counts for more than its size."""
+    copied: Counter[Declaration] = Counter()
     for trace in traces:
         for gm in trace.gm_copies:
-            copied[gm.buffer.declaration][gm.buffer.bypass_l2] += gm.size_bytes
-    return (
-        sum(min(array.size_bytes, cached) for array, (cached, _) in copied.items()),
-        sum(min(array.size_bytes, sum(both)) for array, both in copied.items()),
-    )
+            if not gm.buffer.bypass_l2:
+                copied[gm.buffer.declaration] += gm.size_bytes
+    return sum(min(array.size_bytes, size_bytes) for array, size_bytes in copied.items())

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from vtlib.emulator.moves import COMPUTE
 from vtlib.emulator.routine import Computation
 from vtlib.emulator.timing import Timing
 from vtlib.emulator.trace import CoreTrace
@@ -12,10 +13,8 @@ from vtlib.hardware.pipes import MTE3, M, S, V
 from vtlib.messages import tr
 
 # The vector calls that set the time of some published run.
-_TIMED_CALLS = PerChip(
-    {"add", "div", "duplicate"},
-    {"add", "adds", "cast", "div", "duplicate", "exp", "mul", "muls", "reduce_sum", "sqrt"},
-)
+_ON_BOTH = {"add", "adds", "cast", "div", "duplicate", "exp", "muls", "reduce_max", "reduce_sum"}
+_TIMED_CALLS = PerChip(_ON_BOTH, _ON_BOTH | {"mul", "sqrt", "sub"})
 _EMPTY_KERNELS_WERE_TIMED = ONLY_3510
 _WARM_RUNS_WERE_TIMED = ONLY_2201
 _SMALLEST_COPY_BYTES = 8192  # among kernels that also store
@@ -35,6 +34,8 @@ def gaps(traces: Sequence[CoreTrace], chip: Chip, timing: Timing, bottleneck: st
         yield tr("atomic stores")
     if traces[-1].block >= timing.physical_cores and not is_like_empty:
         yield tr("work in waves")
+    if sum(work.busy_ns for work in last.by_pipe[S] if work.op is COMPUTE) > timing.duration_ns / 10:
+        yield tr("plain C++, at an assumed rate")
     if mmads := last.by_pipe[M]:
         a, b = mmads[0].reads[:2]
         yield from matmul_gaps(
@@ -44,8 +45,8 @@ def gaps(traces: Sequence[CoreTrace], chip: Chip, timing: Timing, bottleneck: st
         if timing.physical_cores < timing.chip_cores or duration_us < 10:
             yield tr("between one core and all")
     else:
-        if duration_us < 3 and not is_like_empty:
-            yield tr("under {us} us", us=3)
+        if duration_us < 2 and not is_like_empty:
+            yield tr("under {us} us", us=2)
         yield from _work_gaps(last, chip, timing.busy_ns[last.index])
         if timing.copies and bottleneck not in ("V", "S"):
             yield from _copy_gaps(chip, timing, stores=bool(last.by_pipe[MTE3]))
@@ -67,7 +68,7 @@ def _copy_gaps(chip: Chip, timing: Timing, stores: bool) -> Iterator[str]:
     fits = timing.footprint_bytes < chip.l2_bytes
     if fits and not timing.warm:
         yield tr("cold data that fits in L2")
-    if timing.warm and not (fits and _WARM_RUNS_WERE_TIMED.on(chip)):
+    if timing.warm and not _WARM_RUNS_WERE_TIMED.on(chip):
         yield tr("no measured run is warm like this")
     if not fits and 1 < timing.physical_cores < timing.chip_cores:
         yield tr("between one core and all")

@@ -40,6 +40,8 @@ SEVERITIES: dict[str, Severity] = {
     "imbalance": "advice",
     "no-overlap": "advice",
     "small-copy": "advice",
+    "scalar-read": "advice",
+    "short-calls": "advice",
     "bank-conflict": "advice",
 }
 _BY_ADDRESS = ("race", "core-overlap", "out-of-bounds", "output-gap", "uninitialized")

@@ -81,6 +81,14 @@ SET_VALUE = Operation(
     in_order=True,
     is_fill=True,
 )
+COMPUTE = Operation(  # params: how many statements of plain C++
+    "compute",
+    lambda statements: None,
+    None,
+    lambda work, chip, cores: work.params * chip.rates.statement_cycles.value * chip.cycle_ns,
+    label=N_("plain C++"),
+    in_order=True,
+)
 SPOIL = Operation(  # a routine of the vendor's has used these bytes as its scratch
     "scratch",
     lambda params, dst: dst.view(np.uint8).fill(GARBAGE),

@@ -4,6 +4,7 @@ import json
 import math
 import random
 from dataclasses import dataclass, field
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from vtlib.emulator.caveats import gaps
 from vtlib.emulator.checks.speed import overlap
 from vtlib.emulator.chrome import trace_events
 from vtlib.emulator.findings import Finding
+from vtlib.emulator.lines import ByLine, by_line
 from vtlib.emulator.memory import Contents
 from vtlib.emulator.profile import Profile, kinds_of_core, profile_of
 from vtlib.emulator.replay import shuffled_launch
@@ -95,6 +97,11 @@ class Run:
     def profile(self) -> Profile:
         """The modelled times, under the names that msprof gives the measured ones."""
         return profile_of(self.traces, self.timing, self.chip, self.duration_us)
+
+    @cached_property
+    def by_line(self) -> ByLine:
+        """The source lines that give a pipe work, by their shares of the critical path."""
+        return by_line(self.traces, self.timing)
 
     def replay(self, seed: int = 0) -> Arrays:
         """New arrays, as another order that the flags allow would leave them. The kernel is not run again."""

@@ -2,20 +2,22 @@
 
 import inspect
 import math
-import pickle
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import Executor, ProcessPoolExecutor
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor, Executor
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import product
+from itertools import islice, product
 from typing import Any
 
 import numpy as np
 
+from vtlib.emulator.pools import portable
 from vtlib.emulator.progress import progress_bar
 from vtlib.emulator.run import Run
 from vtlib.messages import N_, fill, table, tr
 
+_Grid = Mapping[str, tuple[Any, ...]]
+MOST_TRIALS = 100_000
 _EXAMPLE = "vtlib.sweep(lambda tile: vtlib.emulate(kernel, x, z, tile), tile=[1024, 4096])"
 
 
@@ -40,7 +42,7 @@ class Trial:
 class Sweep:
     """A trial for each setting of the grid, with the last name changing fastest."""
 
-    grid: Mapping[str, tuple[Any, ...]]
+    grid: _Grid
     trials: tuple[Trial, ...]
 
     @property
@@ -100,43 +102,47 @@ def sweep(launch: Callable[..., Run], /, *, executor: Executor | None = None, **
     except TypeError as error:
         words = {"name": label(launch), "names": ", ".join(grid), "error": error}
         raise TypeError(tr("{name} cannot be called with {names}: {error}", **words)) from None
-    require_portable(executor, launch, grid)
-    each = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+    if math.prod(map(len, grid.values())) > MOST_TRIALS:
+        raise ValueError(tr("a sweep takes at most {most:,} settings: try fewer values", most=MOST_TRIALS))
+    attempt = portable(executor, partial(_attempt, launch, grid))
+    each = list(product(*(range(len(values)) for values in grid.values())))
     trials = []
     with progress_bar("sweep", len(each)) as progress:
-        for trial in (executor.map if executor else map)(partial(_attempt, launch), each):
-            trials.append(trial)
-            progress.update()
+        try:
+            for picks, trial in zip(each, (executor.map if executor else map)(attempt, each), strict=True):
+                trials.append(replace(trial, setting=_setting(grid, picks)))
+                progress.update()
+        except BrokenExecutor as error:
+            why = N_(
+                "A worker died: it ran out of memory, or a script lacks if __name__ == '__main__' round its sweep."
+            )
+            error.add_note(tr(why))
+            raise
     return Sweep(grid, tuple(trials))
 
 
-def require_portable(executor: Executor | None, *things: object) -> None:
-    try:
-        pickle.dumps(things if isinstance(executor, ProcessPoolExecutor) else ())
-    except (pickle.PicklingError, AttributeError, TypeError) as error:
-        words = N_(
-            "a process pool takes only functions and kernels that it can import, so no lambda ({error})"
-        )
-        raise TypeError(tr(words, error=error)) from None
+def _setting(grid: _Grid, picks: Sequence[int]) -> dict[str, Any]:
+    return {name: grid[name][pick] for name, pick in zip(grid, picks, strict=True)}
 
 
 def _choices(name: str, values: Any) -> tuple[Any, ...]:
     if isinstance(values, str | bytes) or not isinstance(values, Iterable):
         return (values,)
-    choices = tuple(it.item() if isinstance(it, np.generic) else it for it in values)
+    choices = tuple(it.item() if isinstance(it, np.generic) else it for it in islice(values, MOST_TRIALS + 1))
     if not choices:
         raise ValueError(tr("{name} has no values to try", name=name))
     return choices
 
 
-def _attempt(launch: Callable[..., Run], setting: dict[str, Any]) -> Trial:
+def _attempt(launch: Callable[..., Run], grid: _Grid, picks: Sequence[int]) -> Trial:
+    """Its trial has no setting, which might not find its way back from another process."""
     try:
-        run = launch(**setting)
+        run = launch(**_setting(grid, picks))
     except Exception as error:
-        return Trial(setting, fault=type(error).__name__, why=str(error))
+        return Trial({}, fault=type(error).__name__, why=str(error))
     if not isinstance(run, Run):
         words = {"name": label(launch), "kind": type(run).__name__}
         raise TypeError(tr("{name} must return the run that vtlib.emulate gives, not a {kind}", **words))
     kinds = tuple(dict.fromkeys(it.kind for it in run.findings))
     fault, why = next(((it.kind, it.message) for it in run.findings if it.severity == "error"), ("", ""))
-    return Trial(setting, run.duration_us, run.bottleneck, kinds, run.caveat, fault, why)
+    return Trial({}, run.duration_us, run.bottleneck, kinds, run.caveat, fault, why)

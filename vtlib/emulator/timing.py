@@ -72,8 +72,9 @@ class _Scheduler:
 
     def run(self, progress: Callable[[], object]) -> Timing:
         lanes, runnable, events, bandwidth = self.lanes, self.runnable, self.events, self.bandwidth
+        launch_ns = self.chip.launch_ns(self.cores, self.on_cube, bandwidth.inputs)
         for index in range(self.cores):
-            self._start(index, self.chip.launch_ns(self.cores, self.on_cube))
+            self._start(index, launch_ns)
         while runnable or events:
             if runnable:
                 next(lanes[runnable.pop()], None)
@@ -83,7 +84,7 @@ class _Scheduler:
                     progress()
         return Timing(
             max(trace.end_ns for trace in self.traces),
-            self.traces[0].start_ns,
+            launch_ns,
             self.cores,
             self.chip_cores,
             tuple(map(tuple, self.busy_ns)),

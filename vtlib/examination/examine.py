@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 
 from vtlib import hardware
+from vtlib.emulator.pools import portable
 from vtlib.emulator.progress import progress_bar
-from vtlib.emulator.sweep import label, require_portable
+from vtlib.emulator.sweep import label
 from vtlib.examination.cases import Case, Signature
 from vtlib.examination.planning import ANY_SIZE, planned
 from vtlib.examination.report import FAILED, TOO_LONG, Outcome, Report
@@ -59,7 +60,6 @@ def examine(
     allowed = {name: _ascending(name, choices, names) for name, choices in (sizes or {}).items()}
     spans = values if isinstance(values, Mapping) else {"": values} if values else {}
     trials = Trials(subject, reference, inputs, spans, rtol, atol, whole_number("seed", seed, least=0))
-    require_portable(executor, trials)
     blanks = [
         Case(dict.fromkeys(names, 1), row, each, form) for row in _rows(subject, dtypes) for each in settings
     ]
@@ -145,12 +145,13 @@ def _run(trials: Trials, plan: list[Case], executor: Executor | None) -> list[Ou
     """Up to the first wave with a failure. A case past the limit has failed if it should have taken under half."""
     outcomes: list[Outcome] = []
     most = INSTRUCTION_LIMIT // 2
+    attempt = portable(executor, trials.outcome)
     with progress_bar("examine", len(plan)) as progress:
         for start in range(0, len(plan), _WAVE):
             wave = plan[start : start + _WAVE]
             fitting = [case for case in wave if _estimate(case, outcomes, least=most // 10) <= most]
             outcomes += (Outcome(case, TOO_LONG) for case in wave if case not in fitting)
-            for outcome in (executor.map if executor else map)(trials.outcome, fitting):
+            for outcome in (executor.map if executor else map)(attempt, fitting):
                 should_end = 0 < _estimate(outcome.case, outcomes) <= most or outcome.case.elements <= _TINY
                 is_endless = outcome.status == TOO_LONG and should_end
                 outcomes.append(replace(outcome, status=FAILED) if is_endless else outcome)

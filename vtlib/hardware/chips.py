@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from vtlib.hardware.cube_rates import CUBE_RATES_2201, CUBE_RATES_3510, CubeRates
-from vtlib.hardware.rates import RATES_2201, RATES_3510, Rates
+from vtlib.hardware.rates import RATES_40_CORES, RATES_2201, RATES_3510, Rates
 from vtlib.messages import tr
 
 T = TypeVar("T")
@@ -39,10 +39,11 @@ class Chip:
     def cycle_ns(self) -> float:
         return 1000 / self.clock_mhz
 
-    def launch_ns(self, cores: Any, on_cube: bool = False) -> Any:
+    def launch_ns(self, cores: Any, on_cube: bool = False, inputs: int = 2) -> Any:
         """From the launch to the first instruction, on so many physical cores. They may be an array."""
         share = (cores - 1) / max((self.cube_cores if on_cube else self.vector_cores) - 1, 1)
         us = self.rates.launch_us.value + self.rates.launch_all_us.value * share
+        us += self.rates.input_us.value * min(inputs, 2)  # no short run with more has been published
         return 1000 * (us + on_cube * self.cube_rates.set_up_us.value)
 
     def __repr__(self) -> str:
@@ -85,7 +86,7 @@ _910B1 = Chip(
     rates=RATES_2201,
     cube_rates=CUBE_RATES_2201,
 )
-_910B3 = replace(_910B1, name="910B3", cube_cores=20, vector_cores=40, clock_mhz=1800)
+_910B3 = replace(_910B1, name="910B3", cube_cores=20, vector_cores=40, clock_mhz=1800, rates=RATES_40_CORES)
 _910B4 = replace(_910B3, name="910B4", clock_mhz=1500, l2_bytes=96 * MIB, measured=False)
 _950PR = Chip(  # the 9589, which the vendor's benchmarks use
     "950PR",

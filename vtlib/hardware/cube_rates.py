@@ -56,7 +56,7 @@ CUBE_RATES_3510 = CubeRates(
     mmad_start_cycles=Constant(2.03, "fitted", "matmul.csv, Cube times with two L1 buffers"),
     mmad_latency_cycles=Constant(90.2, "fitted", "matmul.csv, Cube times on one core"),
     float_cycles=Constant(8, "sourced", _PEAK_RATES),
-    set_up_us=Constant(4, "fitted", "short matmuls"),
+    set_up_us=Constant(2.7, "fitted", "short matmuls"),
     miss_ns=Constant(3, "fitted", "short rows"),
     shared_gb_s=Constant(731, "fitted", "shared reads"),
 )

@@ -3,7 +3,7 @@
 `python -m tests.calibration.refit` fits the fitted ones again, from the published runs in `data/`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 
@@ -23,11 +23,10 @@ NO_LIMIT = Constant(float("inf"), "assumed", "no such limit")
 class Rates:
     """What copies and vector work cost on one architecture. One GB/s is one byte a nanosecond."""
 
-    launch_us: Constant  # on one core
+    launch_us: Constant  # on one core, with no input
     hbm_gb_s: Constant  # one cap, shared by the loads and stores of all cores
     l2_gb_s: Constant  # the same, for what L2 serves
     burst_bytes: Constant  # HBM time lost, in bytes, when an idle pipe starts to copy
-    bypass_store_share: Constant  # of stored bytes, the part that spills even when loads leave L2 alone
     load_gb_s: Constant  # one core, GM to UB
     store_gb_s: Constant  # one core, UB to GM
     latency_ns: Constant  # a load's round trip; a store goes one way and takes half
@@ -37,8 +36,9 @@ class Rates:
     scalar_cycles: Constant  # one get_value or set_value
     launch_all_us: Constant = FREE  # the more that it takes to start every core
     wave_us: Constant = FREE  # between two blocks on one core
-    # of the data, the part that L2 loses for each L2-full beyond the first
-    spill_share: Constant = Constant(1, "assumed", "all of the excess")
+    input_us: Constant = FREE  # the more that a launch takes for each of its first two inputs
+    kept_share: Constant = Constant(0.9, "assumed", "most of it")  # of L2, what streaming data can fill
+    write_cost: Constant = Constant(1, "assumed", "as a read")  # HBM's time for a byte that it stores
     fill_bytes: Constant = Constant(512, "assumed", "a whole line")  # what L2 fetches at once
     split_bytes: Constant = FREE  # what a row loses by touching one 512 B line more than it needs
     # the least that a core takes for each line from HBM, however little of it it wants
@@ -49,22 +49,28 @@ class Rates:
     # the least time from the start of a call to that of one that depends on it
     vector_chain_cycles: Constant = FREE
     reduce_cycles: Constant = FREE  # the more that a reduction takes to start
+    statement_cycles: Constant = Constant(2, "assumed", "in plain C++: a statement, or a loop's test or step")
     cross_core_ns: Constant = Constant(500, "assumed", "a signal between cores, as about two trips to GM")
 
     def spilled(self, l2_fulls: float) -> float:
-        """Of data that would fill L2 so many times, the part that does not stay there."""
-        return min(1.0, max(0.0, l2_fulls - 1) * self.spill_share.value)
+        """Of data that would fill L2 so many times, the part that is pushed out before the launch ends."""
+        return 1 - self.kept_share.value / max(l2_fulls, self.kept_share.value)
+
+    def lost(self, l2_fulls: float) -> float:
+        """The same before it is used again, launch after launch: once L2 is full, that is all of it."""
+        return min(1.0, self.spilled(l2_fulls) / self.spilled(1))
 
 
 RATES_2201 = Rates(
-    launch_us=Constant(2.0, "fitted", "small warm kernels"),
+    launch_us=Constant(0.7, "sourced", "cann-samples, npu_execution: scheduling, set-up and the report"),
+    input_us=Constant(0.65, "fitted", "small warm kernels"),
     launch_all_us=Constant(0.7, "assumed", "as on 3510"),
     wave_us=Constant(0.92, "assumed", "as on 3510"),
     hbm_gb_s=Constant(1500, "fitted", "large Adds and copies"),
     l2_gb_s=Constant(5500, "fitted", "reads that L2 serves"),
     burst_bytes=Constant(1900, "fitted", "large Adds"),
-    spill_share=Constant(0.87, "fitted", "large Adds"),
-    bypass_store_share=Constant(0.03, "fitted", "large Adds with the hint"),
+    kept_share=Constant(0.65, "fitted", "large Adds with the hint"),
+    write_cost=Constant(1.27, "fitted", "large Adds"),
     fill_bytes=Constant(512, "assumed", "a whole line"),
     split_bytes=Constant(560, "fitted", "misaligned rows"),
     miss_ns=Constant(6.2, "fitted", "short rows"),
@@ -80,16 +86,18 @@ RATES_2201 = Rates(
     read_write_cycles=Constant(1.8, "fitted", "bank placements"),
     scalar_cycles=Constant(11.34, "fitted", "the scalar Add"),
 )
+RATES_40_CORES = replace(RATES_2201, hbm_gb_s=Constant(1230, "fitted", "large Adds on a 40-core A3 part"))
 
 RATES_3510 = Rates(
     launch_us=Constant(1.38, "fitted", "empty kernels"),
+    input_us=Constant(0.65, "assumed", "as on 2201"),
     launch_all_us=Constant(0.7, "fitted", "empty kernels"),
     wave_us=Constant(0.92, "fitted", "empty kernels"),
     hbm_gb_s=Constant(1640, "fitted", "large Adds and copies"),
     l2_gb_s=Constant(5000, "sourced", "asc-devkit, matmul_high_performance"),
     burst_bytes=Constant(1900, "assumed", "as on 2201"),
-    spill_share=Constant(0.87, "assumed", "as on 2201"),
-    bypass_store_share=Constant(0.19, "fitted", "large Adds with the hint"),
+    kept_share=Constant(0.86, "fitted", "large Adds with the hint"),
+    write_cost=Constant(1.38, "fitted", "large Adds"),
     fill_bytes=Constant(128, "sourced", "asc-devkit: L2 is read in 128 B"),
     split_bytes=Constant(50, "fitted", "misaligned rows"),
     miss_ns=Constant(3, "assumed", "as on a Cube core"),

@@ -115,6 +115,6 @@ def _scalar(settings: AddSettings) -> Estimate:
     vector = estimate_add(replace(settings, scalar=False))
     waves = ceil_div(settings.cores, chip.vector_cores)
     hides_copies = settings.buffers > 1
-    rest_us = chip.rates.launch_us.value if hides_copies else vector.duration_us - vector.busy_us["V"]
+    rest_us = chip.launch_ns(1) / 1000 if hides_copies else vector.duration_us - vector.busy_us["V"]
     busy_us = vector.busy_us | {"V": 0.0, "S": work_us * max(1, settings.cores / chip.vector_cores)}
     return Estimate(waves * work_us + rest_us, busy_us, vector.hbm_us, sample)

@@ -30,7 +30,7 @@ def matmul_pipes() -> Explorer:
         tiling = CubeTiling(m, n, k, 128, 128, b_transposed=True, **choices)
         _, run = run_matmul(a, b, tiling, values=False)
         # The axis stays put unless it must grow, so that a faster kernel looks shorter.
-        window_us = (tiling.chip.rates.launch_us.value, max(run.duration_us, 18))
+        window_us = (tiling.chip.launch_ns(1) / 1000, max(run.duration_us, 18))
         title = tr("Core 0 of {cores}. In use: {use}", cores=cores, use=use_text(tiling))
         return tr(
             "C is three tiles of 128 x 128, and K is {k}. The kernel takes {us:.1f} µs; the formula says "

@@ -4,23 +4,27 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, pairwise
 
 from vtlib.emulator.checks.advice import Advice
 from vtlib.emulator.checks.banks import bank_advice
 from vtlib.emulator.findings import Evidence, Report
 from vtlib.emulator.instruction import BARRIER, WAIT_FLAG, Instruction
+from vtlib.emulator.lines import critical_path
 from vtlib.emulator.memory import Memory
-from vtlib.emulator.moves import LOAD, STORE
+from vtlib.emulator.moves import GET_VALUE, LOAD, STORE
 from vtlib.emulator.timing import Timing
 from vtlib.emulator.trace import CoreTrace
 from vtlib.hardware import Chip
-from vtlib.hardware.pipes import MTE2, MTE3, S
-from vtlib.messages import Message
+from vtlib.hardware.pipes import MTE2, MTE3, S, V
+from vtlib.messages import N_, Message
 
 FULL_RATE_BYTES = 16 * 1024  # a copy reaches its full bandwidth from about here
 SMALL_COPY_BYTES = 4 * 1024
+SHORT_REPEATS = 8  # a vector call of so few spends most of its time on starting
+MANY_CALLS = 8  # from one line
 WORTH_SAYING = 0.01  # of the duration
+WORTH_BATCHING = 0.1  # the same, where the mend is a new design
 
 
 def overlap(trace: CoreTrace, busy_ns: Sequence[float]) -> float:
@@ -33,7 +37,9 @@ def overlap(trace: CoreTrace, busy_ns: Sequence[float]) -> float:
 def advise(traces: Sequence[CoreTrace], chip: Chip, timing: Timing, report: Report) -> None:
     last = max(traces, key=lambda trace: trace.end_ns)
     least_ns = WORTH_SAYING * timing.duration_ns
-    found = chain(_small_copies(last, chip), bank_advice(last, chip, least_ns))
+    found = chain(
+        _small_copies(last, chip), _row_by_row(traces, last, timing, chip), bank_advice(last, chip, least_ns)
+    )
     if not last.is_mixed:  # there, the two kinds of core have other work, and wait for each other
         found = chain(_imbalance(traces, last, timing), _no_overlap(last, timing), found)
     for advice in found:
@@ -173,7 +179,7 @@ def _small_copies(trace: CoreTrace, chip: Chip) -> Iterator[Advice]:
     copies = (copy for copy in trace.copies if not (trace.is_cube and copy.op is LOAD))  # that is a bias
     small = [copy for copy in copies if copy.writes[0].size_bytes < SMALL_COPY_BYTES]
     places = Counter(copy.source.place for copy in small)
-    if max(places.values(), default=0) < 8:
+    if max(places.values(), default=0) < MANY_CALLS:
         return
     example = max(small, key=lambda copy: places[copy.source.place])
     waste_ns = 0.0
@@ -190,3 +196,35 @@ def _small_copies(trace: CoreTrace, chip: Chip) -> Iterator[Advice]:
         full=FULL_RATE_BYTES,
     )
     yield Advice("small-copy", said, waste_ns, (example,))
+
+
+def _row_by_row(traces: Sequence[CoreTrace], last: CoreTrace, timing: Timing, chip: Chip) -> Iterator[Advice]:
+    """What short vector calls, and scalar reads of their results, add to the critical path."""
+    if not last.by_pipe[S] and not any(map(_is_short, last.by_pipe[V])):
+        return
+    short_ns: dict[Instruction, float] = {}
+    reads_ns: dict[Instruction, float] = {}
+    for (call, ns), (cause, _) in pairwise(critical_path(traces, timing)):
+        if _is_short(call):
+            short_ns[call] = ns - call.params.lanes.repeats * call.op.pace.cycles(call, chip) * chip.cycle_ns
+        elif call.op is GET_VALUE and cause.pipe is V:
+            reads_ns[call] = ns
+    reads = N_(
+        "the {what} ({source}) waits for the vector unit in each row, and nothing else is issued meanwhile. "
+        "Leave the results of many rows side by side in UB, and spread them along their rows with {api[brcb]}."
+    )
+    short = N_(
+        "the {what} ({source}) is one of many short vector calls, which spend most of their time on starting. "
+        "Use a larger tile, and take many rows in one call, a repeat for each, as {api[whole_reduce_sum]} does."
+    )
+    for kind, words, lost_ns in (("scalar-read", reads, reads_ns), ("short-calls", short, short_ns)):
+        stake_ns = min(sum(lost_ns.values()), timing.slack_ns)
+        counts = Counter(call.source.place for call in lost_ns)
+        repeated = [call for call in lost_ns if counts[call.source.place] >= MANY_CALLS]
+        if repeated and stake_ns >= WORTH_BATCHING * timing.duration_ns:
+            worst = max(repeated, key=lambda call: lost_ns[call] * counts[call.source.place])
+            yield Advice(kind, Message(words, what=worst.said, source=worst.source), stake_ns, (worst,))
+
+
+def _is_short(call: Instruction) -> bool:
+    return bool(call.op.pace) and call.params.lanes.repeats <= SHORT_REPEATS

@@ -39,8 +39,8 @@ class Chains:
 
 
 def _are_alike(call: Instruction, before: Instruction) -> bool:
-    """Whether it carries on from the other, over as many elements."""
-    if type(call.params) is not Work or type(before.params) is not Work:
+    """Whether it carries on from the other, over as many elements. A reduction has loops of its own."""
+    if type(call.params) is not Work or type(before.params) is not Work or call.op.pace.is_tree:
         return False
     return call.params.lanes.repeats == before.params.lanes.repeats and _depends_on(call, before)
 

@@ -10,7 +10,9 @@ from vtlib.emulator.vector.lanes import Steps
 from vtlib.hardware import BLOCK_BYTES, ONLY_2201, Chip, PerChip, banks, ceil_div
 
 _PERIOD = 16  # repeats, after which any stride has come round to the same bank groups
-_REDUCES_IN_PASSES = ONLY_2201
+# On 3510 a routine's passes share one start, and up to four repeats are added in registers, in one pass.
+_RESTARTS_EACH_PASS = ONLY_2201
+_REPEATS_IN_ONE_PASS = PerChip(1, 4)
 
 
 class Pace(NamedTuple):
@@ -49,20 +51,20 @@ def vector_ns(call: Instruction, chip: Chip, cores: int) -> float:
     cycles = start + sum(
         repeats * max(computing, least) for least, repeats in bank_cycles(call, chip).items()
     )
-    if pace.in_passes and _REDUCES_IN_PASSES.on(chip):
+    if pace.in_passes and lanes.repeats > _REPEATS_IN_ONE_PASS.on(chip):
         results = lanes.repeats
         while results > 1:  # each pass waits for the results of the one before, and reduces them
             results = ceil_div(results, lanes.width)
-            cycles += rates.vector_chain_cycles.value + start + results * computing
+            cycles += (
+                rates.vector_chain_cycles.value + start * _RESTARTS_EACH_PASS.on(chip) + results * computing
+            )
     return cycles * chip.cycle_ns
 
 
 def fused_ns(call: Instruction, chip: Chip) -> float:
     """Inside another call's loop: it has no start-up, reads registers, and issues two plain repeats a cycle."""
     cycles = call.op.pace.cycles(call, chip)
-    return float(
-        call.params.lanes.repeats * (cycles if cycles > 1 or call.op.pace.is_tree else 0.5) * chip.cycle_ns
-    )
+    return float(call.params.lanes.repeats * (cycles if cycles > 1 else 0.5) * chip.cycle_ns)
 
 
 def bank_cycles(call: Instruction, chip: Chip, starts: Sequence[int] = ()) -> Counter[float]:

@@ -82,7 +82,7 @@ def memory_ns(problem: Problem, work: Work) -> tuple[float, Numbers]:
     once = problem.m + problem.n
     spilled = _spilled(problem)
     c_bytes = problem.m * problem.n * problem.out_dtype.size_bytes
-    hbm_bytes = once * k_bytes + spilled * c_bytes
+    hbm_bytes = once * k_bytes + spilled * c_bytes * rates.write_cost.value
     l2_bytes = (work.read_length - once) * k_bytes + (1 - spilled) * c_bytes
     return hbm_bytes / rates.hbm_gb_s.value, l2_bytes / rates.l2_gb_s.value
 
@@ -233,7 +233,9 @@ def finish_ns(problem: Problem, work: Work, busy: Busy, first_tile: Numbers, pac
     rows = minimum(work.cores * work.rows[FIRST], work.opening_across * work.opening_rows)
     stored_bytes = rows * cube.in_pieces(work.columns[FIRST].astype(int) * problem.out_dtype.size_bytes)
     spilled = _spilled(problem)  # all cores store at once
-    ns_a_byte = max(spilled / rates.hbm_gb_s.value, (1 - spilled) / rates.l2_gb_s.value)
+    ns_a_byte = max(
+        spilled * rates.write_cost.value / rates.hbm_gb_s.value, (1 - spilled) / rates.l2_gb_s.value
+    )
     store = longest(busy.fixpipe[FIRST], stored_bytes * ns_a_byte)
     core = first_tile + store + (work.counts * pace).sum(0) - pace[FIRST]
     fixed = (

@@ -26,6 +26,10 @@ class Listing:
         files = sorted(dict(used))
         self.lines: list[dict[str, Any]] = []
         self._places = {}
+        costs = (cost for run in reversed([*scene.runs.values()]) for cost in run.by_line)
+        shares = {
+            (cost.file, cost.line): cost.share for cost in costs
+        }  # the first run's, where several ran a line
         for file in files:
             numbers = [number for name, number in used if name == file]
             texts = linecache.getlines(file)
@@ -39,6 +43,7 @@ class Listing:
                             "number": number,
                             "text": text.expandtabs(4).rstrip(),
                             "used": (file, number) in used,
+                            "share": shares.get((file, number), 0),
                         }
                     )
 

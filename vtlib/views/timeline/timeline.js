@@ -182,8 +182,11 @@ function render({ model, el }) {
       listing = latest;
       unscrolled = true;
     }
-    shown.lines.forEach(({ used = false }, index) => {
+    shown.lines.forEach(({ used = false, share = 0 }, index) => {
       const node = source.children[index];
+      const percent = share >= 0.005 ? `${Math.round(100 * share)}%` : "";
+      node.dataset.share = percent;
+      node.title = percent && `${percent} · ${shown.words.share}`;
       node.classList.toggle("vt-used", used);
       node.onclick = () => used && chooseLine(chosenLine === index ? null : index);
     });

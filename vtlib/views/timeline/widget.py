@@ -197,6 +197,7 @@ def _words() -> dict[str, str]:
         "time": tr(TIME_LABEL),
         "busy": tr("busy"),
         "plot": tr("The timeline"),
+        "share": tr("critical path"),
         "source": tr("The kernel's source"),
         "cores": tr("Cores to show"),
         "zoomIn": tr("Zoom in"),

@@ -29,6 +29,23 @@ void send_store() {
     }
 }
 
+// The statements since the last call are the scalar unit's work, at the line of the latest loop among them.
+// A few are not reported: the model's fitted costs have them already.
+constexpr uint64_t FEW_STATEMENTS = 32, MANY_STATEMENTS = 1 << 16;
+uint64_t statements;
+int latest_loop;
+
+void send_statements() {
+    uint64_t count = statements;
+    int loop = latest_loop;
+    statements = latest_loop = 0;
+    if (!on_core || !loop || count < FEW_STATEMENTS || depth >= DEEPEST) return;
+    int statement = stack[depth];
+    stack[depth] = loop;
+    send("!compute", count);
+    stack[depth] = statement;
+}
+
 bool is_relayed(const void* address, size_t size) {
     if (!on_core || uintptr_t(address) - FIRST_ARRAY >= ARRAYS_BYTES) return false;
     uintptr_t page_bytes = getpagesize();
@@ -74,11 +91,14 @@ void move_to(int statement) {
 
 void at(int statement) {
     move_to(statement);
+    statements++;
     turns[uint16_t(statement)] = 0;
 }
 
 void turn(int loop) {
     move_to(loop);
+    latest_loop = loop;
+    if (statements >= MANY_STATEMENTS) send_statements();
     if (++turns[uint16_t(loop)] < most_turns) return;
     send("!loop", most_turns);
     if (most_turns >= MANY_TURNS) flush();

@@ -154,6 +154,7 @@ void put_key(const char* names, int index) {
 
 void begin(const Call& call, int result) {
     send_store();
+    send_statements();
     if (*call.python != '!' || result) idle_ticks = 0;
     append("%s[\"%s|%s|", separator(), call.python, call.cpp);
     for (int i = host_depth + 1; i <= depth && i < DEEPEST; i++)
