@@ -104,6 +104,16 @@ TWINS = {
         + WAIT + STORE,
         "",
     ),
+    "scalar-read": (
+        LOCALS + LOAD + WAIT
+        + loop(64, "asc.exp(a_local, a_local, 2048) | Exp(aLocal, aLocal, 2048);", "a_local.get_value(0) | aLocal.GetValue(0);")
+        + WAIT + STORE,
+        "Brcb",
+    ),
+    "short-calls": (
+        LOCALS + LOAD + WAIT + loop(64, "asc.exp(a_local, a_local, 128) | Exp(aLocal, aLocal, 128);") + WAIT + STORE,
+        "WholeReduceSum",
+    ),
     "bank-conflict": (
         LOCALS + "c_local = asc.LocalTensor(asc.half, VECIN, 32768, 4096) | LocalTensor<half> cLocal(TPosition::VECIN, 32768, 4096);\n"
         + LOAD + "asc.data_copy(c_local, x_gm, 4096) | DataCopy(cLocal, xGm, 4096);\n" + WAIT

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.snippets import ALL, E, alarms, floats, launch, ub
+from tests.snippets import ALL, E, alarms, floats, launch, sync, ub, zeros
 from vtlib import asc
 
 PIPES = ("MTE2", "V", "MTE3")
@@ -147,3 +147,20 @@ def test_some_replay_shows_a_race_and_none_touches_the_callers_arrays(stream):
     assert any(not np.array_equal(run.replay(seed)["a"], as_run) for seed in range(20))
     assert np.array_equal(run.replay(3)[0], run.replay(3)[0])
     assert np.array_equal(data, as_run)
+
+
+@pytest.mark.parametrize("slip", ["no flag", "another address", "a longer read"])
+def test_a_core_that_differs_from_the_sound_ones_before_it_in_one_thing_is_checked(slip):
+    def body(x):
+        def slips(kind):
+            return asc.get_block_idx() == 2 and slip == kind
+
+        local, result = ub(0, 128), ub(1024, 128)
+        asc.data_copy(local, x, 64)
+        if not slips("no flag"):
+            sync(E.MTE2_V)
+        asc.data_copy(local[64:], x, 64)
+        asc.abs(result, local[64 * slips("another address") :], 64 + 64 * slips("a longer read"))
+
+    (race,) = launch(body, zeros(64), cores=4).findings
+    assert (race.kind, race.cores) == ("race", (2,))

@@ -5,7 +5,8 @@ from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import is_dataclass
 from functools import partial
 from numbers import Integral, Real
-from typing import Any, TypeAlias, TypeVar
+from types import NoneType
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from vtlib.asc.operands import GlobalAddress, View, describe, not_an_int
 from vtlib.asc.parameters import NO_DEFAULT, Parameter, parameters_of
 from vtlib.emulator.core import Halt
 from vtlib.emulator.serving import complain, fault, this_core
-from vtlib.hardware import Chip, DType, PerChip, as_dtype
+from vtlib.hardware import Chip, DType, as_dtype
 from vtlib.messages import Message, Name, tr
 
 Check: TypeAlias = Callable[[Any], Any]  # gives the value that the call then works with
@@ -26,6 +27,13 @@ _PYTHON_TYPES: dict[object, Any] = {
     bool: int | np.bool_,
     DType: str | type | np.dtype,
 }
+
+
+class _FieldCheck(NamedTuple):
+    name: str
+    is_size: bool  # the chip skips a call in which it is 0
+    legal: Container[int]
+    check: Check
 
 
 class NothingToDo(Exception):
@@ -97,12 +105,10 @@ def wrong_types(
     return TypeError(words)
 
 
-def checker(parameter: Parameter, chip: Chip, owner: str) -> Check:
-    check = _checker_of_given(parameter, chip, owner)
-    return check if parameter.default is not None else lambda value: value if value is None else check(value)
-
-
-def _checker_of_given(parameter: Parameter, chip: Chip, owner: str) -> Check:
+def checker(parameter: Parameter, chip: Chip, owner: str, given: type = object) -> Check | None:
+    """None where any value of the type given will do."""
+    if parameter.default is None and given is NoneType:
+        return None
     only = parameter.mark(OnlyOn)
     if only and not only.chips.on(chip):
         return partial(_not_on_this_chip, parameter)
@@ -115,10 +121,21 @@ def _checker_of_given(parameter: Parameter, chip: Chip, owner: str) -> Check:
     if is_dataclass(parameter.kind):
         struct = parameter.kind.__name__  # type: ignore[union-attr]
         fields = parameters_of(parameter.kind)  # type: ignore[arg-type]
-        sizes = [field.name for field in fields if SIZE in field.marks]
-        return partial(_checked_fields, sizes, {field.name: checker(field, chip, struct) for field in fields})
+        checks = [
+            _FieldCheck(field.name, SIZE in field.marks, _legal(field, chip), check)
+            for field in sorted(fields, key=lambda field: SIZE not in field.marks)
+            if (check := checker(field, chip, struct))
+        ]
+        return partial(_checked_fields, checks)
     conversions: dict[object, Check] = {int: operator.index, DType: as_dtype}
-    return conversions.get(parameter.kind, lambda value: value)
+    return None if given is parameter.kind else conversions.get(parameter.kind)
+
+
+def _legal(field: Parameter, chip: Chip) -> Container[int]:
+    """Whole numbers that its check is sure to pass."""
+    if field.mark(OnlyOn):
+        return ()
+    return [field.default] if UNEMULATED in field.marks else field.limits(chip) or ()
 
 
 def in_range(owner: str, name: str, limits: range, value: Any) -> int:
@@ -140,11 +157,14 @@ def in_range(owner: str, name: str, limits: range, value: Any) -> int:
     return value  # type: ignore[no-any-return]
 
 
-def _checked_fields(sizes: list[str], checks: Mapping[str, Check], struct: object) -> object:
-    if not all(checks[size](getattr(struct, size)) for size in sizes):
-        raise NothingToDo
-    for name, check in checks.items():
-        setattr(struct, name, check(getattr(struct, name)))
+def _checked_fields(checks: list[_FieldCheck], struct: object) -> object:
+    for name, is_size, legal, check in checks:
+        value = getattr(struct, name)
+        if type(value) is not int or value not in legal:
+            value = check(value)
+            setattr(struct, name, value)
+        if is_size and not value:
+            raise NothingToDo
     return struct
 
 
@@ -202,9 +222,7 @@ def require_dtype(role: str, tensor: View[Any], *wanted: DType) -> None:
         )
 
 
-def check_dtypes(
-    arguments: list[Any], alike: list[list[int]], dtypes: PerChip[Sequence[DType]] | None
-) -> None:
+def check_dtypes(arguments: list[Any], alike: list[list[int]], offered: Sequence[DType] | None) -> None:
     """Tensors of one type variable must have one dtype, and those of the first one that the chip offers."""
     for places in alike:
         for place in places[1:]:
@@ -217,8 +235,8 @@ def check_dtypes(
                         tr("{name} is {dtype}", name=tensor.name, dtype=tensor.dtype) for tensor in tensors
                     ),
                 )
-    if dtypes:
-        require_offered(arguments[alike[0][0]].dtype, dtypes.on(this_core().chip))
+    if offered is not None:
+        require_offered(arguments[alike[0][0]].dtype, offered)
 
 
 def require_offered(dtype: DType, offered: Sequence[DType], **more: Name) -> None:

@@ -5,12 +5,12 @@ makes its accesses, and issues. `vtlib.cpp` declares the call from the same desc
 """
 
 import inspect
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, update_wrapper
 from typing import Any, TypeVar, get_args
 
-from vtlib.asc.arguments import Check, NothingToDo, accepts, check_dtypes, checker, wrong_types
+from vtlib.asc.arguments import NothingToDo, accepts, check_dtypes, checker, wrong_types
 from vtlib.asc.lacking import lacks_option
 from vtlib.asc.marks import Alias, T
 from vtlib.asc.parameters import NO_DEFAULT, Parameter, parameters_of
@@ -65,13 +65,51 @@ class Form:
         return None
 
 
-@dataclass(frozen=True)
 class _Binding:
-    """A form, as arguments of certain types fit it. Its defaults follow those arguments."""
+    """A form, as arguments of certain types fit it. What their types settle is not checked again."""
 
-    form: Form
-    defaults: tuple[Any, ...]
-    steps: list[tuple[int, Check]]  # for each parameter: which value is its, and what checks it
+    def __init__(
+        self,
+        call: "Call",
+        form: Form,
+        chip: Chip,
+        given: tuple[Any, ...],
+        places: Mapping[int, int],
+        leaves: Iterable[tuple[str, object]],
+    ) -> None:
+        self.form = form
+        self.leaves = leaves
+        self._offered = call.dtypes.on(chip) if call.dtypes else None
+        self._has_dtypes = bool(call.dtypes) or any(len(alike) > 1 for alike in form.alike)
+        self._defaults = [parameter.default for parameter in form.parameters]
+        self._places = sorted(places, key=places.__getitem__)  # of the parameter that each argument is for
+        self._is_in_order = self._places == list(range(len(given)))
+        checks = (
+            checker(
+                parameter,
+                chip,
+                call.name,
+                type(given[places[place]] if place in places else parameter.default),
+            )
+            for place, parameter in enumerate(form.parameters)
+        )
+        self._checks = [(place, check) for place, check in enumerate(checks) if check]
+
+    def make(self, given: tuple[Any, ...]) -> Any:
+        form = self.form
+        arguments = self._defaults.copy()
+        if self._is_in_order:
+            arguments[: len(given)] = given
+        else:
+            for place, value in zip(self._places, given, strict=True):
+                arguments[place] = value
+        for place, check in self._checks:
+            arguments[place] = check(arguments[place])
+        if self._has_dtypes:
+            check_dtypes(arguments, form.alike, self._offered)
+        if form.group:
+            return form.function(*arguments[: len(form.own)], form.group(*arguments[len(form.own) :]))
+        return form.function(*arguments)
 
 
 @dataclass(eq=False)
@@ -107,13 +145,16 @@ class Call:
                 )
             core.call = self.name
             core.source = core.context.front.here()
-            result = None
-            try:  # noqa: SIM105  (`suppress` would slow every call)
-                result = self._make(core.chip, (*args, *kwargs.values()), kwargs)
+            given = (*args, *kwargs.values()) if kwargs else args
+            key = (core.chip.arch, *map(type, given), *kwargs)
+            binding = self._bindings.get(key) or self._bindings.setdefault(
+                key, self._bind(core.chip, given, list(kwargs))
+            )
+            try:
+                result = binding.make(given)
             except NothingToDo:
-                pass
-            leaves = self.leaves.on(core.chip) if isinstance(self.leaves, PerChip) else self.leaves
-            for register, value in leaves.items():
+                result = None
+            for register, value in binding.leaves:
                 setattr(core.registers, register, value)
                 core.registers.set_at[register] = core.source
             return result
@@ -135,20 +176,6 @@ class Call:
         )
         return entry
 
-    def _make(self, chip: Chip, given: tuple[Any, ...], keywords: Mapping[str, Any]) -> Any:
-        key = (chip.arch, *map(type, given), *keywords)
-        binding = self._bindings.get(key) or self._bindings.setdefault(
-            key, self._bind(chip, given, list(keywords))
-        )
-        form = binding.form
-        given += binding.defaults
-        arguments = [check(given[index]) for index, check in binding.steps]
-        if self.dtypes or form.alike[0]:
-            check_dtypes(arguments, form.alike, self.dtypes)
-        if form.group:
-            return form.function(*arguments[: len(form.own)], form.group(*arguments[len(form.own) :]))
-        return form.function(*arguments)
-
     def _bind(self, chip: Chip, given: tuple[Any, ...], keywords: list[str]) -> _Binding:
         misfits = []
         for form in self.forms:
@@ -162,11 +189,8 @@ class Call:
                 if all(parameter.kind is not bool for parameter in wrong):  # else a longer form is meant
                     misfits.append((wrong, self.signature(form)))
                 continue
-            steps = [
-                (places.get(place, len(given) + place), checker(parameter, chip, self.name))
-                for place, parameter in enumerate(form.parameters)
-            ]
-            return _Binding(form, tuple(parameter.default for parameter in form.parameters), steps)
+            leaves = self.leaves.on(chip) if isinstance(self.leaves, PerChip) else self.leaves
+            return _Binding(self, form, chip, given, places, tuple(leaves.items()))
         if misfits:
             wrong, signature = min(misfits, key=lambda misfit: len(misfit[0]))
             raise wrong_types(self.name, wrong, signature, CALLS)

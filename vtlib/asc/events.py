@@ -1,11 +1,14 @@
 """A core's event ids: one pool of 8 for each event, which queues and hand-written flags share."""
 
+from functools import lru_cache
+
 from vtlib.emulator.instruction import SET_FLAG, WAIT_FLAG, Flag
 from vtlib.emulator.serving import complain, this_core
 from vtlib.hardware import Pipe
 from vtlib.hardware.pipes import EVENT_IDS
 
 _PAST_THE_POOL = 100  # for what synchronises by other means than flags
+shared_flag = lru_cache(maxsize=1024)(Flag)  # a long trace has many calls on few flags
 
 
 def lowest_free(source: Pipe, target: Pipe, event_id: int = 0) -> int:
@@ -16,7 +19,9 @@ def lowest_free(source: Pipe, target: Pipe, event_id: int = 0) -> int:
 
 
 def take(source: Pipe, target: Pipe, holder: str, is_pooled: bool = True) -> Flag:
-    flag = Flag(source, target, lowest_free(source, target, 0 if is_pooled else _PAST_THE_POOL), holder)
+    flag = shared_flag(
+        source, target, lowest_free(source, target, 0 if is_pooled else _PAST_THE_POOL), holder
+    )
     holders = this_core().registers.event_ids[source, target]
     if is_pooled and flag.id >= EVENT_IDS:
         complain(

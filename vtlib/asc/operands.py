@@ -44,7 +44,7 @@ class GlobalAddress:
 class View(Generic[Element]):
     """The elements of a buffer from one byte on. Each access that is made through it is checked."""
 
-    __slots__ = ("_last", "_name", "buffer", "dtype", "start")
+    __slots__ = ("_last", "_name", "buffer", "dtype", "memory", "start")
 
     @classmethod
     def of(cls, buffer: Buffer, dtype: DType, start: int, name: str = "") -> Self:
@@ -52,15 +52,12 @@ class View(Generic[Element]):
 
     def point_to(self, buffer: Buffer, dtype: DType, start: int, name: str = "") -> Self:
         self.buffer = buffer
+        self.memory = buffer.memory
         self.dtype = dtype
         self.start = start
         self._name = name if buffer.memory.on_chip else buffer.name
         self._last: Access | None = None  # tile after tile makes the same access, so they share one record
         return self
-
-    @property
-    def memory(self) -> Memory:
-        return self.buffer.memory
 
     @property
     def name(self) -> str:
@@ -91,15 +88,22 @@ class View(Generic[Element]):
             access = self._last = Access(
                 self._name or self.name, self.buffer, self.dtype, self.start, pattern
             )
-        return vetted(access, alignment or access.memory.alignment_bytes, filler_bytes, hint)
+        return vetted(access, alignment or self.memory.alignment_bytes, filler_bytes, hint)
 
     def flat(self, count: int, alignment: int = 0, hint: Message | None = None) -> Access:
         return self.access(flat(self.dtype.size_bytes, count), alignment, 0, hint)
 
-    def strided(self, shape: tuple[int, ...], pitches: tuple[int, ...], **options: Any) -> Access:
+    def strided(
+        self,
+        shape: tuple[int, ...],
+        pitches: tuple[int, ...],
+        alignment: int = 0,
+        filler_bytes: int = 0,
+        hint: Message | None = None,
+    ) -> Access:
         """`pitches` are in bytes, for all but the last axis, along which the elements touch."""
         size = self.dtype.size_bytes
-        return self.access(strided(size, shape, (*pitches, size)), **options)
+        return self.access(strided(size, shape, (*pitches, size)), alignment, filler_bytes, hint)
 
 
 NO_ARRAY = Declaration(Memory("GM", 0, on_chip=False), 0, 0)

@@ -1,12 +1,11 @@
 """Order within a core: flags, barriers, and the scalar unit's cache."""
 
-from functools import lru_cache
-
 from vtlib.asc.calls import call, form_of
 from vtlib.asc.enums import CacheLine, DcciDst, HardEvent, MemDsbT, PipeID
+from vtlib.asc.events import shared_flag
 from vtlib.asc.marks import Static, T
 from vtlib.asc.operands import View
-from vtlib.emulator.instruction import BARRIER, SET_FLAG, WAIT_FLAG, Flag
+from vtlib.emulator.instruction import BARRIER, SET_FLAG, WAIT_FLAG
 from vtlib.emulator.moves import CLEAN_CACHE, DRAIN_CACHE
 from vtlib.emulator.registers import ALL_LANES
 from vtlib.emulator.serving import complain, this_core
@@ -16,7 +15,6 @@ from vtlib.hardware.sizes import CACHE_LINE_BYTES
 
 _FRESH = {"mask": ALL_LANES, "counts": False, "atomic": ""}
 FRESH_STATE = PerChip(_FRESH, _FRESH | {"deq_scale": 1})
-_flag = lru_cache(maxsize=1024)(Flag)  # a long trace has many calls on few flags
 
 
 @call(leaves=FRESH_STATE)
@@ -27,14 +25,14 @@ def init_soc_state() -> None:
 @call()
 def set_flag(event: Static[HardEvent], event_id: int = 0) -> None:
     """Raise a flag once all that the event's first pipe was given so far has ended."""
-    flag = _flag(*event._value_, event_id)
+    flag = shared_flag(*event._value_, event_id)
     this_core().issue(SET_FLAG, flag.source, flag)
 
 
 @call()
 def wait_flag(event: Static[HardEvent], event_id: int = 0) -> None:
     """Hold the event's second pipe until the flag is up, and lower it."""
-    flag = _flag(*event._value_, event_id)
+    flag = shared_flag(*event._value_, event_id)
     this_core().issue(WAIT_FLAG, flag.target, flag)
 
 

@@ -135,7 +135,11 @@ class _Core(Server):
     def compute(self, statements: int) -> None:
         core = this_core()
         core.source = self.site.source
-        core.issue(COMPUTE, Pipe.S, statements)
+        last = next(reversed(self._trace.program), None)
+        if last and last.op is COMPUTE and last.source == core.source:  # a long loop is one instruction
+            last.params += statements
+        else:
+            core.issue(COMPUTE, Pipe.S, statements)
 
     def print(self, text: str) -> None:
         this_core().context.meter.print(text)

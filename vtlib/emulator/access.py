@@ -30,6 +30,11 @@ class Pattern:
         return np.asarray(sum(np.ix_(*steps)))
 
     @cached_property
+    def places(self) -> Array:
+        """The offsets in elements."""
+        return self.offsets // self.element_bytes
+
+    @cached_property
     def size_bytes(self) -> int:
         return math.prod(self.shape) * self.element_bytes
 
@@ -129,10 +134,10 @@ class Access:
         pattern = self.pattern
         if pattern.listed is None:
             return np.ndarray(pattern.shape, dtype, data, self.start, pattern.strides)
-        return data[self.start : self.stop].view(dtype).take(pattern.listed // dtype.itemsize)
+        return data[self.start : self.stop].view(dtype).take(pattern.places)
 
     def write_back(self, data: Bytes, values: Array) -> None:
-        data[self.start : self.stop].view(values.dtype)[self.pattern.offsets // values.itemsize] = values
+        data[self.start : self.stop].view(values.dtype)[self.pattern.places] = values
 
     def part(self, index: int) -> "Access":
         """One repeat of it."""
@@ -195,7 +200,7 @@ class Views(dict[Access, Array]):
         writes: tuple[Access, ...],
         reads: tuple[Access, ...],
     ) -> None:
-        arrays = [self[access] for access in writes + reads]
+        arrays = [*map(self.__getitem__, writes + reads)]
         function(params, *arrays)
         for access in writes:
             if access.is_gathered:

@@ -42,6 +42,9 @@ def convert(mode: str | float, dst: Array, src: Array) -> None:
 
     A mode that is a number is a scale.
     """
+    if mode in ROUND_MODES[:2] and src.dtype != dst.dtype and src.dtype.kind == dst.dtype.kind == "f":
+        dst[...] = src
+        return
     exact = src.astype(np.float64)
     if not isinstance(mode, str):
         dst[...] = exact * mode

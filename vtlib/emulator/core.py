@@ -84,7 +84,10 @@ class Core:
         instruction = Instruction(op, pipe, trace.index, self.source, params, writes, reads)
         if trace.is_mixed and self._is_for_other_kind(instruction):
             return instruction
-        self.count(1)
+        meter = self.context.meter
+        meter.issued += 1
+        if meter.issued >= meter.next_tick:
+            self.count(0)
         trace.program.append(instruction)
         state = self._pipes[pipe]
         if state.followed is not self._scalar_clock:

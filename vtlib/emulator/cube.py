@@ -35,7 +35,9 @@ def _nd_to_nz(params: None, dst: Array, src: Array) -> None:
 
 def _load_fractals(transposed: bool, dst: Array, src: Array) -> None:
     """Both views are (fractals down, 16, fractals across, c0): a matrix, whatever its order in memory."""
-    if transposed or src.shape != dst.shape:
+    if transposed and src.shape[2:] + src.shape[:2] == dst.shape:
+        src = src.transpose(2, 3, 0, 1)
+    elif transposed or src.shape != dst.shape:
         matrix = src.reshape(src.shape[0] * FRACTAL_ROWS, -1)
         shape = (dst.shape[0] * FRACTAL_ROWS, dst.shape[2] * dst.shape[3])
         matrix = (matrix.T if transposed else matrix)[: shape[0], : shape[1]]

@@ -136,6 +136,7 @@ class Report:
     def __init__(self, traces: Sequence[CoreTrace]) -> None:
         self._traces = traces
         self._tallies: dict[Hashable, _Tally] = {}
+        self.occurrences = 0
         self.has_guessed = False  # a call needed a value, in a run without values
 
     def add(self, kind: str, key: Hashable, trace: CoreTrace, explain: Callable[[], Evidence]) -> None:
@@ -143,6 +144,7 @@ class Report:
         if (kind, key) not in self._tallies:
             self._tallies[kind, key] = _Tally(kind, explain(), Counter())
         self._tallies[kind, key].by_core[trace.index] += 1
+        self.occurrences += 1
 
     @property
     def has_error(self) -> bool:

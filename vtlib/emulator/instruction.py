@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from vtlib.emulator.access import Access, Views
 from vtlib.emulator.memory import Array
 from vtlib.emulator.source import Source
@@ -18,6 +20,7 @@ Clock: TypeAlias = list[int]
 # The scalar unit runs before all that it issues, but its accesses count only once a flag has followed them.
 # A clock's last entry says how many of them do.
 FLAGGED = PIPE_COUNT
+_ALL_SET = {size: np.frombuffer(b"\1" * size, f"u{size}")[0] for size in (1, 2, 4, 8)}
 
 
 def join(a: Clock, b: Clock) -> Clock:
@@ -79,7 +82,7 @@ class Operation:
 
 def mark(marks: Array, unwritten: Array | bool) -> None:
     """Each byte has a mark, 1 where it is unwritten. Set or clear all the marks of each element."""
-    marks[...] = marks.dtype.type(int.from_bytes(b"\1" * marks.itemsize)) * unwritten
+    marks[...] = _ALL_SET[marks.itemsize] * unwritten
 
 
 SET_FLAG = Operation("set_flag", label=N_("{call} {params}"))  # params: the Flag

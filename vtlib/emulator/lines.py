@@ -28,7 +28,9 @@ class ByLine(tuple[LineCost, ...]):
     """The costliest first. It prints in the order of the source."""
 
     def __repr__(self) -> str:
-        rows = [(tr("critical path"), "", tr("busy us"), tr("calls"), tr("pipe"), tr("line"), "")]
+        rows: list[Sequence[str]] = [
+            (tr("critical path"), "", tr("busy us"), tr("calls"), tr("pipe"), tr("line"), "")
+        ]
         file = min(self).file if len({cost.file for cost in self}) == 1 else ""
         for cost in sorted(self):
             if cost.file != file:

@@ -1,6 +1,6 @@
 """The call that a kernel is making now: its core, and how to say what is wrong with it."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from contextvars import ContextVar
 from typing import Any, NoReturn
 
@@ -9,10 +9,7 @@ from vtlib.emulator.findings import Evidence, is_waived
 from vtlib.messages import Message, Name
 
 running_core: ContextVar[Any] = ContextVar("running_core", default=None)
-
-
-def this_core() -> Core:
-    return running_core.get()  # type: ignore[no-any-return]
+this_core: Callable[[], Core] = running_core.get
 
 
 def complain(kind: str, code: str, /, cause: Hashable = None, **arguments: Any) -> None:

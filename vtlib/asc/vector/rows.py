@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import repeat
 from typing import Any
 
 from vtlib.asc.calls import CALLS, Call, Leaves
@@ -84,8 +85,7 @@ class Row:
 
     def issue_by_lane(self, work: Work, tensors: Sequence[View[Any]], scalar: object = None) -> None:
         """Each tensor has an element for each lane. The first is the result."""
-        steps = work.steps or [None] * len(tensors)
-        dst, *reads = (operand(tensor, work.lanes, step) for tensor, step in zip(tensors, steps, strict=True))
+        dst, *reads = map(operand, tensors, repeat(work.lanes), work.steps or repeat(None))
         if self.reads_dst:
             reads.append(dst)
             work.steps += work.steps[:1]

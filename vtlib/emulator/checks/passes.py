@@ -1,6 +1,6 @@
 """Runs the checks that read whole traces: on each core's own memories, and then on GM."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from itertools import pairwise
 
 from vtlib.emulator.checks.cache import check_cache
@@ -12,23 +12,50 @@ from vtlib.emulator.checks.races import Mends, check_core_overlap, check_races
 from vtlib.emulator.checks.signals import check_signals
 from vtlib.emulator.context import Context
 from vtlib.emulator.memory import Memory
+from vtlib.emulator.moves import Padding
 from vtlib.emulator.trace import CoreTrace
 from vtlib.hardware.pipes import MTE2, S
 
 
 def check_launch(context: Context) -> None:
     mends = Mends()
+    report = context.report
+    sound: deque[object] = deque(maxlen=4)  # the conduct of the latest cores that had no finding
     for trace in context.traces:
-        _check_core(context, trace, mends)
+        check_capacity(trace, context.settings.chip, report)
+        check_flags(trace, report)
+        is_comparable = len(context.traces) > 1 and not (trace.learnt or trace.strays)
+        conduct = _conduct(trace) if is_comparable else None
+        if not conduct or conduct not in sound:
+            found = report.occurrences
+            _check_hazards(context, trace, mends)
+            if report.occurrences == found:
+                sound.append(conduct)
         context.meter.show()
     check_signals(context.signals, context.report)
     _check_gm(context, mends)
 
 
-def _check_core(context: Context, trace: CoreTrace, mends: Mends) -> None:
+def _conduct(trace: CoreTrace) -> object:
+    """All that decides the hazards in a core's own memories. Most cores repeat the one before, elsewhere in GM."""
+    conduct: list[object] = [trace.is_cube]
+    for call in trace.executed:
+        conduct += (
+            call.op,
+            call.pipe,
+            call.clock,
+            len(call.writes),
+            type(call.params) is Padding and call.params.left,
+        )
+        for access in call.writes + call.reads:
+            conduct.append(access.pattern)
+            if access.memory.on_chip:
+                conduct += access.start, access.buffer.origin, access.buffer.declaration.source
+    return conduct
+
+
+def _check_hazards(context: Context, trace: CoreTrace, mends: Mends) -> None:
     report = context.report
-    check_capacity(trace, context.settings.chip, report)
-    check_flags(trace, report)
     hazards = find_hazards(trace.executed, {home.memory for home in trace.declarations})
     if trace.strays:
         hazards = [hazard for hazard in hazards if not trace.strays & {hazard.access, hazard.earlier_access}]

@@ -164,6 +164,9 @@ class Unwritten:
             access.write_back(self._marks[access.memory], marks)
 
     def _mark(self, access: Access, unwritten: bool) -> None:
+        if access.memory.on_chip and access.pattern.is_whole:
+            self._marks[access.memory][access.start : access.stop] = unwritten
+            return
         marks = self._view(access)
         mark(marks, unwritten)
         self._keep(access, marks)

@@ -141,9 +141,12 @@ def _fold(ufunc: np.ufunc, work: Work, src: Array, group: int) -> tuple[Array, A
     level = groups = work.lanes.spread(src, neutral).reshape(-1, group)
     while level.shape[1] > 1:
         paired = level.shape[1] // 2 * 2
-        level = np.hstack([ufunc(level[:, :paired:2], level[:, 1::2]), level[:, paired:]])
-    takes_part = work.lanes.spread(np.ones(src.shape, bool), False).reshape(-1, group)
-    used = takes_part.any(axis=1) | (work.mode == "FILLED")
+        folded = ufunc(level[:, :paired:2], level[:, 1::2])
+        level = folded if paired == level.shape[1] else np.hstack([folded, level[:, paired:]])
+    takes_part, is_used = work.lanes.in_groups(group)
+    used = slice(None) if work.mode == "FILLED" else is_used
+    if ufunc is np.add or group < work.lanes.width:  # no call asks where these stand
+        return level[used, 0], np.zeros(len(level), np.uint8)[used]
     index = (takes_part & ((groups == level) | (groups != groups))).argmax(axis=1)
     return level[used, 0], index[used]
 
@@ -151,10 +154,13 @@ def _fold(ufunc: np.ufunc, work: Work, src: Array, group: int) -> tuple[Array, A
 def _report(work: Work, dst: Array, values: Array, index: Array) -> None:
     """An index is stored as the bits of an unsigned integer."""
     work.results = values, index
+    if "INDEX" not in str(work.mode):
+        dst[...] = values.reshape(dst.shape)
+        return
     bits = index.astype(f"u{dst.itemsize}").view(dst.dtype)
     columns = {"VALUE_INDEX": (values, bits), "INDEX_VALUE": (bits, values), "ONLY_INDEX": (bits,)}
     columns["WIDE_INDEX"] = (bits, np.zeros_like(bits))
-    dst[...] = np.stack(columns.get(work.mode, (values,)), axis=1).reshape(dst.shape)
+    dst[...] = np.stack(columns[work.mode], axis=1).reshape(dst.shape)
 
 
 def reduce_groups(ufunc: np.ufunc) -> Function:

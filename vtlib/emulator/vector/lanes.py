@@ -24,6 +24,7 @@ class Lanes(NamedTuple):
         return Lanes(width, ceil_div(count, width), (1 << width) - 1, count)
 
     @property
+    @lru_cache(maxsize=4096)  # noqa: B019
     def active(self) -> Array:
         return np.array([lane for lane in range(self.width) if self.mask >> lane & 1], int)
 
@@ -34,12 +35,20 @@ class Lanes(NamedTuple):
 
     def spread(self, values: Array, filler: object) -> Array:
         """The reverse of `keep`."""
+        if values.size == self.repeats * self.width:
+            return values.reshape(self.repeats, self.width)
         grid = np.full((self.repeats, self.width), filler, values.dtype)
         if self.total is None:
             grid[:, self.active] = values
         else:
             grid.ravel()[: self.total] = values
         return grid
+
+    @lru_cache(maxsize=256)  # noqa: B019
+    def in_groups(self, group: int) -> tuple[Array, Array]:
+        """Which lanes of each group take part; and which groups have any."""
+        takes_part = self.spread(self.keep(np.array(True)), False).reshape(-1, group)
+        return takes_part, takes_part.max(axis=1)
 
 
 class Steps(NamedTuple):
