@@ -11,7 +11,7 @@ FAULTS = {
     "a key has no branch": (7, "has a branch only for", (1, 2049)),
     "the host divides by zero": (8, "divides by zero", (1, 1)),
     "a buffer is never freed": (9, "queue-misuse", (5, 1)),
-    "cores with no rows still work": (10, "out-of-bounds", (1, 1)),
+    "cores with no rows still work": (10, "out-of-bounds", (1, 13)),  # less stays in the padding
     "a loop's counter has 8 bits": (11, "Does a loop never end", (2049, 64)),
     "no wait before the second use": (12, "race", (5, 1)),
 }

@@ -58,9 +58,9 @@ class Failure(Outcome):
 class Report:
     name: str
     outcomes: tuple[Outcome, ...]  # in the order in which they were tried
-    failure: Failure | None
-    unreached_keys: tuple[int, ...]
-    again: str  # the line that runs the failure again
+    failure: Failure | None = None
+    unreached_keys: tuple[int, ...] = ()
+    again: str = ""  # the line that runs the failure again
 
     @property
     def ok(self) -> bool:

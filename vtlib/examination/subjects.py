@@ -1,15 +1,17 @@
 """What is examined: a C++ operator, or a function that launches a Python kernel."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
+
+import numpy as np
 
 from vtlib.asc.kernel import Kernel, emulate
 from vtlib.cpp.context import Tensor, Tiling
 from vtlib.cpp.definition import Parameter
 from vtlib.cpp.operators import Operator
 from vtlib.emulator.run import Run
-from vtlib.examination.cases import Case
+from vtlib.examination.cases import Case, Signature
 from vtlib.hardware import Chip
 from vtlib.messages import tr
 
@@ -20,11 +22,14 @@ INSTRUCTION_LIMIT = 60_000  # for one case
 class Launcher:
     """`launch(*inputs, *outputs, **attributes)` gives a run, or None for a shape that it declines."""
 
-    def __init__(self, launch: Callable[..., Run | None], names: Sequence[str], input_count: int) -> None:
+    def __init__(
+        self, launch: Callable[..., Run | None], input_count: int | None, attributes: Collection[str]
+    ) -> None:
+        tensors = [*map(Parameter, _tensor_names(launch, attributes) or ())]
         self._launch = launch
         self.name = getattr(launch, "__name__", "launch")
-        self.inputs = [Parameter(name) for name in names[:input_count]]
-        self.outputs = [Parameter(name) for name in names[input_count:]]
+        self.inputs = tensors[: -1 if input_count is None else input_count]
+        self.outputs = tensors[len(self.inputs) :]
         self.rows: list[dict[str, str]] = []
         self.defaults: dict[str, Any] = {}
 
@@ -34,6 +39,9 @@ class Launcher:
     def keys(self, row: Mapping[str, str]) -> set[int]:
         return set()
 
+    def for_reference(self, inputs: Sequence[Any]) -> Sequence[Any]:
+        return inputs
+
     def launch(self, tensors: list[Any], attributes: Mapping[str, Any]) -> Run | None:
         return self._launch(*tensors, **attributes)
 
@@ -41,16 +49,20 @@ class Launcher:
 class CppOperator(Launcher):
     """Where it is given fewer inputs than its OpDef has, the last optional ones are absent."""
 
-    def __init__(self, operator: Operator, input_count: int, chip: Chip) -> None:
+    def __init__(
+        self, operator: Operator, input_count: int | None, reference_count: int | None, chip: Chip
+    ) -> None:
         self._operator = operator
         self._chip = chip
         self._definition = definition = operator.tiling.definition(chip)
         self._parameters = [*definition.parameters.values()] or [
             *map(Parameter, operator.signature.parameters)
         ]
-        declared = definition.inputs if definition.parameters else self._parameters[:input_count]
+        declared = definition.inputs if definition.parameters else self._parameters[: input_count or -1]
+        count = len(declared) if input_count is None else input_count
         optional = [parameter for parameter in declared if parameter.presence == "optional"]
-        self._absent = optional[len(optional) + input_count - len(declared) :]
+        self._absent = optional[len(optional) + count - len(declared) :]
+        self._reference_takes_all = reference_count == len(declared)
         self.name = operator.__name__
         self.inputs = [parameter for parameter in declared if parameter not in self._absent]
         self.outputs = self._parameters[len(declared) :]
@@ -58,11 +70,14 @@ class CppOperator(Launcher):
         self.defaults = {
             each.name: each.default for each in definition.attributes if each.presence != "required"
         }
-        if len(self.inputs) != input_count:
-            names = ", ".join(parameter.name for parameter in declared)
-            words = {"name": self.name, "names": names, "count": input_count}
+        if len(self.inputs) != count:
+            facts = {"name": self.name, "names": ", ".join(parameter.name for parameter in declared)}
             raise TypeError(
-                tr("{name} has the inputs {names}, and the reference or the signature has {count}", **words)
+                tr(
+                    "{name} has the inputs {names}, and the reference or the signature has {count}",
+                    count=count,
+                    **facts,
+                )
             )
 
     def tiling(self, case: Case) -> Tiling:
@@ -78,6 +93,9 @@ class CppOperator(Launcher):
     def keys(self, row: Mapping[str, str]) -> set[int]:
         return self._operator.keys(dict(row), self._chip)
 
+    def for_reference(self, inputs: Sequence[Any]) -> Sequence[Any]:
+        return self._with_absent([*inputs], None) if self._reference_takes_all else inputs
+
     def launch(self, tensors: list[Any], attributes: Mapping[str, Any]) -> Run:
         arguments = self._with_absent(tensors, None)
         return emulate(
@@ -85,20 +103,46 @@ class CppOperator(Launcher):
         )
 
     def _with_absent(self, tensors: list[Any], absent: object) -> list[Any]:
-        given = iter(tensors)
-        return [absent if parameter in self._absent else next(given) for parameter in self._parameters]
+        for parameter in self._absent:
+            tensors.insert(self._parameters.index(parameter), absent)
+        return tensors
 
 
-def subject_of(op: Any, attributes: Mapping[str, Any], input_count: int, chip: Chip) -> Launcher:
-    if isinstance(op, Operator):
-        return CppOperator(op, input_count, chip)
-    if isinstance(op, Kernel) or not callable(op):
+def subject_of(
+    op: Any, reference: Callable[..., Any], form: Signature | None, attributes: Mapping[str, Any], chip: Chip
+) -> Launcher:
+    is_cpp = isinstance(op, Operator)
+    if not is_cpp and (isinstance(op, Kernel) or not callable(op)):
         raise TypeError(
             tr(
                 "examine takes an operator, or a function that launches a kernel, "
                 "such as lambda x, z: vtlib.emulate(kernel, x, z, x.size)"
             )
         )
-    parameters = inspect.signature(op).parameters.values()
-    names = [each.name for each in parameters if each.default is each.empty and each.name not in attributes]
-    return Launcher(op, names, input_count)
+    names = [*attributes]
+    if is_cpp:
+        definition = op.tiling.definition(chip)
+        definition.attribute_values(attributes)  # a mistake in these is the caller's, and no failing case
+        names += (attribute.name for attribute in definition.attributes)
+    taken = _tensor_names(reference, names)
+    reference_count = None if taken is None else len(taken)
+    count = len(form.inputs) if form else reference_count
+    return CppOperator(op, count, reference_count, chip) if is_cpp else Launcher(op, count, names)
+
+
+def parameters_of(function: Callable[..., Any]) -> list[inspect.Parameter]:
+    if isinstance(function, np.ufunc):
+        return [
+            inspect.Parameter(f"x{place}", inspect.Parameter.POSITIONAL_ONLY) for place in range(function.nin)
+        ]
+    return [*inspect.signature(function).parameters.values()]
+
+
+def _tensor_names(function: Callable[..., Any], attributes: Collection[str]) -> list[str] | None:
+    """None if it takes any number."""
+    needed = [
+        each for each in parameters_of(function) if each.default is each.empty and each.name not in attributes
+    ]
+    if any(each.kind is each.VAR_POSITIONAL for each in needed):
+        return None
+    return [each.name for each in needed if each.kind < each.KEYWORD_ONLY]
