@@ -96,7 +96,7 @@ def _report_overrun(access: Access, hint: Message | None) -> None:
             "which holds {length} {dtype} ({size} B). {mend}"
         )
         enlarge = _enlarge_buffer(access)
-    elif home.start <= access.start and access.stop <= home.stop:
+    elif home.start <= access.start and access.stop <= home.stop + home.padding_bytes:
         code = N_(
             "{name} is used at {here} for {elements}, and {api[set_global_buffer]} declared {length}. {mend}"
         )
