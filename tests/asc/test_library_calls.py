@@ -239,3 +239,13 @@ def test_an_unwritten_element_spoils_its_own_row_only():
 @pytest.mark.parametrize("name", ROUTINES)
 def test_each_call_has_its_help(name):
     assert f"{name}(dst" in getattr(adv, name).__doc__
+
+
+@pytest.mark.parametrize(("name", "severity"), [("sigmoid", "warning"), ("silu", "error")])
+def test_in_place_is_only_a_warning_where_it_is_known_to_work(name, severity):
+    def body(x_gm):
+        tile = ub(0, 64)
+        load(tile, x_gm, 64)
+        getattr(adv, name)(tile, tile, 64, scratch())
+
+    assert [(it.kind, it.severity) for it in launch(body, floats(64)).findings] == [("unsupported", severity)]

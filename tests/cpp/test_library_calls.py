@@ -116,6 +116,14 @@ def test_cube_only_launches_cube_cores(kernel):
         mm.SetOrgShape(20, 20, 20); mm.SetTensorA(in); mm.SetTensorB(in, true); mm.IterateAll(out); mm.End();
     """
     x, z = floats(400).reshape(20, 20), np.zeros((20, 20), np.float32)
-    run = vtlib.emulate(kernel(body, "GM_ADDR x, GM_ADDR z"), x, z, cores=1)
+    run = vtlib.emulate(
+        kernel(body, "GM_ADDR x, GM_ADDR z", '\n#include "lib/matmul_intf.h"\n'), x, z, cores=1
+    )
     assert (alarms(run), [trace.is_cube for trace in run.traces]) == ([], [True])
     np.testing.assert_allclose(z, x @ x.T, atol=1e-3)
+
+
+def test_the_matmul_s_names_come_only_with_its_header(kernel):
+    assert kernel("Matmul own; (void)own;", before="struct Matmul {}; struct MatmulConfig {};")
+    with pytest.raises(ValueError, match='needs #include "lib/matmul_intf'):
+        kernel("TPipe pipe; MatmulType<TPosition::GM, CubeFormat::ND, half> type;")

@@ -22,8 +22,9 @@ _ALIASES = {
         kernel_operator_intf.h kernel_operator_list_tensor_intf.h kernel_tensor.h kernel_tiling/kernel_tiling.h
         kernel_tpipe.h kernel_type.h kernel_utils.h tikicpulib.h utils/debug/asc_assert.h
         utils/debug/asc_dump.h utils/debug/asc_printf.h impl/dav_c220/kernel_operator_reg_others_impl.h
-        lib/matrix/matmul/tiling.h kernel_operator_dump_tensor_intf_impl.h
+        kernel_operator_dump_tensor_intf_impl.h
     """,
+    "vt/matmul.h": "adv_api/matmul_intf.h lib/matmul_intf.h",
     "acl/acl.h": "acl/acl_base.h acl/acl_rt.h",
     "vt/platform.h": """
         platform/platform_ascendc.h platform/platform_info.h platform/platform_infos_def.h
@@ -124,7 +125,7 @@ def stand_in(header: str, is_program: bool) -> str | None:
     if header.startswith("aclrtlaunch_"):  # the vendor's build writes one for each kernel
         return f'#include "vt/launcher.h"\nVT_LAUNCHER({Path(header).stem.removeprefix("aclrtlaunch_")})\n'
     if header.startswith(_KERNEL_FOLDERS):
-        return '#include "kernel_operator.h"\n'
+        return '#include "vt/matmul.h"\n' if "matmul" in header else '#include "kernel_operator.h"\n'
     return "" if header.startswith(FRAMEWORKS) and not is_program else None
 
 

@@ -30,6 +30,8 @@ Switch: TypeAlias = Static[bool]
 ROUTINES: dict[str, "Routine"] = {}
 _PACES = {row.name: row.pace for row in ROWS}
 _MESSAGE_BYTES = 128  # at the end of UB on 2201, for requests to the Cube core
+# Their pages forbid it, and the vendor's own operators do it: each reads an element before it writes it.
+_SHIPPED_IN_PLACE = ("log", "log2", "log10", "sigmoid", "tanh", "broadcast")
 _USES_SCRATCH = ONLY_2201  # 3510 keeps what lies between the steps in registers
 
 
@@ -87,7 +89,7 @@ class Routine:
             else ()
         )
         for source in sources:
-            (check_overlap if self.works_in_place else require_apart)(results[-1], source)
+            self._check_overlap(results[-1], source)
         for work, operand in ((work, operand) for work in spoilt for operand in (*results, *sources)):
             require_apart(work, operand)
         passes = ceil_div(need.most, spoilt[0].size_bytes) if spoilt else 1
@@ -103,6 +105,12 @@ class Routine:
         )
         if not core.trace.orders_v:
             core.issue(BARRIER, V, V)
+
+    def _check_overlap(self, result: Access, source: Access) -> None:
+        if self.works_in_place:
+            return check_overlap(result, source)
+        gets_by = self.name in _SHIPPED_IN_PLACE and result.start == source.start
+        require_apart(result, source, "warning" if gets_by else None)
 
     def _cycles(self, operand: Access, passes: int) -> float:
         """A call that needs more scratch for half than for float works in float, between two casts."""

@@ -1,7 +1,7 @@
 """Where a vector call's result may lie on its sources."""
 
 from vtlib.emulator.access import Access
-from vtlib.emulator.findings import Region
+from vtlib.emulator.findings import Region, Severity
 from vtlib.emulator.serving import complain, this_core
 from vtlib.emulator.vector.lanes import clash
 from vtlib.hardware import REPEAT_BYTES
@@ -34,12 +34,12 @@ def check_strided_overlap(write: Access, read: Access, repeats: int, may_feed: b
         _report(_PARTLY if how == "partly" else _FEEDS, write, read)
 
 
-def require_apart(write: Access, read: Access) -> None:
+def require_apart(write: Access, read: Access, severity: Severity | None = None) -> None:
     if write.meets(read) and clash(write.pattern, read.pattern, read.start - write.start, 1, anywhere=True):
-        _report(_NOT_APART, write, read)
+        _report(_NOT_APART, write, read, severity)
 
 
-def _report(code: str, write: Access, read: Access) -> None:
+def _report(code: str, write: Access, read: Access, severity: Severity | None = None) -> None:
     if not this_core().trace.strays & {write, read}:
         shared = Region("UB", max(write.start, read.start), min(write.stop, read.stop))
         complain(
@@ -50,4 +50,5 @@ def _report(code: str, write: Access, read: Access) -> None:
             name=read.name,
             src_start=read.start,
             region=shared,
+            severity=severity,
         )

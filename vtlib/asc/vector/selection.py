@@ -200,7 +200,7 @@ def _select(
             "{call} ({here}) takes a number as src1 with VSEL_TENSOR_SCALAR_MODE, and a tensor with the other "
             "two modes.",
         )
-    require_dtype("sel_mask", bits, DType.UINT8, DType.UINT16, DType.UINT32, DType.UINT64)
+    require_dtype("sel_mask", bits, DType.UINT8, DType.INT8, DType.UINT16, DType.UINT32, DType.UINT64)
     core = this_core()
     if bits is not core.registers.comparison and CALLS_SHARE_THE_MASK.on(core.chip):
         extent.is_set_mask = True  # it is ignored

@@ -16,6 +16,5 @@
 #include "vt/scalars.h"
 #include "vt/debug.h"
 #include "vt/tiling.h"
-#include "vt/matmul.h"
 
 namespace tik2 = AscendC;  // its first name

@@ -13,7 +13,6 @@ _I32: TypeAlias = Annotated[int, Whole("int32_t")]
 
 
 class CubeFormat(Enumeration):
-    __cpp__ = "enum struct {name}"
     ND, _NZ, _ZN, _ZZ, _NN, _ND_ALIGN, _SCALAR, VECTOR, _COLUMN_MAJOR = range(9)
     ROW_MAJOR = ND
 

@@ -1,5 +1,8 @@
 // The Matmul object. An option that would change values, and is not emulated, has no member here or is refused.
 #pragma once
+#include "kernel_operator.h"
+
+using AscendC::CubeFormat, AscendC::ScheduleType;
 
 enum class LayoutMode { NONE };
 enum class BatchMode { NONE, BATCH_LESS_THAN_L1 };
@@ -94,7 +97,7 @@ void register_matmuls(bool hasWorkspace, bool isCubeOnly, Matmul& matmul, Rest&&
 
 namespace AscendC {
 
-using ::CubeFormat, ::LayoutMode, ::MatmulConfig, ::MatmulConfigMode, ::MatmulShapeParams, ::MatmulApiStaticTiling;
+using ::LayoutMode, ::MatmulConfig, ::MatmulConfigMode, ::MatmulShapeParams, ::MatmulApiStaticTiling;
 using ::CFG_NORM, ::CFG_MDL, ::GetMMConfig, ::GetNormalConfig, ::GetMDLConfig;
 
 template <TPosition position, CubeFormat layout, class Type, bool transposed = false, LayoutMode = LayoutMode::NONE, bool shared = false>

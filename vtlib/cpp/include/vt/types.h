@@ -3,7 +3,6 @@
 #include "vt/described_types.h"
 #include "vt/described_tilings.h"
 
-enum class ScheduleType { INNER_PRODUCT, OUTER_PRODUCT };
 enum event_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
 
 namespace AscendC {
@@ -17,6 +16,7 @@ namespace Pattern::Reduce {
 using RA = std::integral_constant<int, 0>;
 using AR = std::integral_constant<int, 1>;
 }
+enum class ScheduleType { INNER_PRODUCT, OUTER_PRODUCT };
 enum class ReduceType { SUM, MAX, MIN };
 enum class CO2Layout { NZ, ROW_MAJOR, COLUMN_MAJOR };
 enum class DataFormat { ND, NZ, NCHW, NC1HWC0, NHWC };
