@@ -225,7 +225,8 @@ class Cube:
         self._retire()
         self._layout = layout
         core = this_core()
-        used = dict.fromkeys(core.context.memories, 0) | {"L1": core.registers.tpipe.used_bytes["L1"]}
+        in_use = core.registers.tpipe.used_bytes["L1"] if core.registers.tpipe else 0
+        used = dict.fromkeys(core.context.memories, 0) | {"L1": in_use}
 
         def add(
             name: str, dtype: DType, writer: Pipe, reader: Pipe, memory: str, count: int, length: int

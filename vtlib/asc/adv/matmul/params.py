@@ -29,8 +29,9 @@ class MatmulType:
     is_trans: bool = False
 
 
-@dataclass
+@dataclass(kw_only=True)
 class MatmulConfig:
+    do_norm: bool = True
     do_multi_data_load: bool = False  # a load into L1 brings `step_k_a` or `step_k_b` blocks, and not one
     enable_set_bias: bool = True
     enable_end: bool = True

@@ -156,6 +156,10 @@ public:
 
     void Init(const TCubeTiling* tiling, TPipe* = nullptr) { send(".init", vt_tiling(tiling)); }
     void SetSubBlockIdx(uint8_t) {}
+    void SetLocalWorkspace(const vt::View&) {}  // only older chips need one
+    void SetHF32(bool isOn = false, int32_t = 0) {
+        if (isOn) vt::refuse("SetHF32");
+    }
     void SetTensorA(const vt::Tensor<typename A::T>& a, bool isTransposed = false) { send(".set_tensor_a", a, isTransposed); }
     void SetTensorB(const vt::Tensor<typename B::T>& b, bool isTransposed = false) { send(".set_tensor_b", b, isTransposed); }
     void SetBias(const vt::Tensor<typename Bias::T>& bias) { send(".set_bias", bias); }
@@ -182,8 +186,8 @@ public:
     void WaitIterateAll() { send(".wait_iterate_all"); }
     void End() { send(".end"); }
 
-    VT_LACKS(IterateBatch) VT_LACKS(IterateNBatch) VT_LACKS(GetBatchTensorC) VT_LACKS(SetBatchNum) VT_LACKS(SetHF32)
-    VT_LACKS(SetQuantScalar) VT_LACKS(SetQuantVector) VT_LACKS(SetSparseIndex) VT_LACKS(SetLocalWorkspace)
+    VT_LACKS(IterateBatch) VT_LACKS(IterateNBatch) VT_LACKS(GetBatchTensorC) VT_LACKS(SetBatchNum)
+    VT_LACKS(SetQuantScalar) VT_LACKS(SetQuantVector) VT_LACKS(SetSparseIndex)
 };
 
 template <class A, class B, class C, class Bias = C, const auto& CONFIG = CFG_NORM>
