@@ -39,7 +39,7 @@ def test_it_prints_and_packs():
 @pytest.mark.parametrize(
     ("shape", "words"),
     [
-        ((37, 1001), "5 for the first 5, and 4 for the rest. A tile holds 5 rows, padded from 1001 to 1008"),
+        ((37, 1001), "5 before core 5, and 4 from there on. A tile holds 5 rows, padded from 1001 to 1008"),
         ((4, 50257), "Idle cores: 4. A row does not fit: it takes 7 pieces, the last of 1105."),
         ((1, 1), "A tile holds 1 row, padded from 1 to 16"),
         ((4_000_000_000, 3), "A tile holds 255 rows"),

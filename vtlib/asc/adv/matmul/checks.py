@@ -2,8 +2,8 @@
 
 from typing import NoReturn
 
-from vtlib.asc.adv.matmul.loop import Operand, Product
 from vtlib.asc.adv.matmul.params import MatmulType, TCubeTiling
+from vtlib.asc.adv.matmul.product import Operand, Product
 from vtlib.asc.arguments import require_offered
 from vtlib.asc.enums import TPosition
 from vtlib.asc.lacking import not_emulated

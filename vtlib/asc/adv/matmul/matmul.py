@@ -7,8 +7,8 @@ from typing import Annotated, Any, TypeAlias
 
 from vtlib.asc.adv.matmul import checks
 from vtlib.asc.adv.matmul.checks import misuse
-from vtlib.asc.adv.matmul.loop import Block, Operand, Product, Store
 from vtlib.asc.adv.matmul.params import MatmulConfig, MatmulType, TCubeTiling
+from vtlib.asc.adv.matmul.product import Block, Cut, Operand, Product, Store
 from vtlib.asc.adv.matmul.requests import Client, Direct, Request, fetch, lent, serve, staging
 from vtlib.asc.arguments import require_dtype
 from vtlib.asc.calls import call
@@ -213,9 +213,11 @@ class Matmul(PyascClass):
         (a, a_transposed), (b, b_transposed) = self._tensors["a"], self._tensors["b"]
         bias = self._tensors["bias"][0] if "bias" in self._tensors else None
         checks.check_tiling(tiling, a.dtype, a_transposed or not b_transposed)
+        a_cut = Cut(tiling.base_m, tiling.depth_a1, tiling.step_k_a, tiling.db_l0a)
+        b_cut = Cut(tiling.base_n, tiling.depth_b1, tiling.step_k_b, tiling.db_l0b)
         operands = (
-            Operand(a, m if a_transposed else k_a, a_transposed),
-            Operand(b, k_b if b_transposed else n, not b_transposed),
+            Operand("A", a, m if a_transposed else k_a, a_transposed, a_cut),
+            Operand("B", b, k_b if b_transposed else n, not b_transposed, b_cut),
         )
         self._product = Product(tiling, *operands, bias, *self._share)
         if min(self._share) < 1:

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, NoReturn
 
 from vtlib.asc import events
 from vtlib.asc.adv.matmul.checks import misuse
-from vtlib.asc.adv.matmul.loop import Cube, Product, Store
+from vtlib.asc.adv.matmul.loop import Cube
+from vtlib.asc.adv.matmul.product import Product, Store
 from vtlib.asc.operands import View, new_buffer
 from vtlib.emulator.access import Access
 from vtlib.emulator.context import STAGING_BYTES

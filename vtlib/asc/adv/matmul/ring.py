@@ -1,0 +1,65 @@
+"""A Matmul's buffers in one of the Cube core's memories, with the flags that guard them."""
+
+from collections import deque
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any
+
+from vtlib.asc import events
+from vtlib.asc.operands import View, declare, new_buffer
+from vtlib.emulator.instruction import Flag
+from vtlib.emulator.serving import this_core
+from vtlib.hardware import DType, Pipe
+
+
+@dataclass(eq=False)
+class _Slot:
+    tensor: View[Any]
+    holds: Hashable = None
+    free: Flag | None = None  # set once its reader has moved on
+
+
+class Ring:
+    """Buffers that are used in turn. What one still holds is not loaded again."""
+
+    def __init__(
+        self, name: str, dtype: DType, writer: Pipe, reader: Pipe, memory: str, starts: range
+    ) -> None:
+        self._writer = writer
+        self._reader = reader
+        self._slots: deque[_Slot] = deque()
+        self._current: _Slot | None = None
+        for start in starts:
+            home = declare(this_core().context.memories[memory], start, starts.step)
+            home.owner = f"Matmul {name}"
+            home.dtype = dtype
+            buffer = new_buffer(home, home.start, home.stop)
+            buffer.name = home.owner
+            self._slots.append(_Slot(View.of(buffer, dtype, start, home.owner)))
+
+    def get(self, what: Hashable, fill: Callable[[View[Any]], None]) -> View[Any]:
+        """A buffer that holds `what`, ready for its reader."""
+        if self._current and self._current.holds == what:
+            return self._current.tensor
+        self._leave()
+        slot = self._current = next((slot for slot in self._slots if slot.holds == what), self._slots[0])
+        if slot.free:
+            events.wait(slot.free)
+            slot.free = None
+        if slot.holds != what:
+            slot.holds = what
+            self._slots.rotate(-1)
+            fill(slot.tensor)
+            events.order(self._writer, self._reader, "Matmul")
+        return slot.tensor
+
+    def retire(self) -> None:
+        self._leave()
+        for slot in self._slots:
+            slot.tensor.buffer.declaration.is_retired = True
+            if slot.free:
+                events.wait(slot.free)
+
+    def _leave(self) -> None:
+        if self._current:
+            self._current.free = events.set_free(self._reader, self._writer, "Matmul", is_pooled=False)
