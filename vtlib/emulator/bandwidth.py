@@ -40,12 +40,26 @@ def lines_of(pattern: Pattern, offset: int, fill_bytes: int) -> Lines:
     return Lines(int(touched.sum()), float(split.sum()), pieces, count)
 
 
+class _Queue:
+    def __init__(self, gb_s: float) -> None:
+        self._gb_s = gb_s
+        self._free_ns = self.busy_ns = 0.0
+
+    def serve(self, size_bytes: float, ready_ns: float) -> float:
+        """Gives when those bytes are through."""
+        service_ns = size_bytes / self._gb_s
+        self.busy_ns += service_ns
+        self._free_ns = max(self._free_ns, ready_ns) + service_ns
+        return self._free_ns
+
+
 class Bandwidth:
     """`load` and `store` queue one copy's bytes, and return when they are through."""
 
     def __init__(self, traces: Sequence[CoreTrace], chip: Chip, cores: int, warm: bool) -> None:
         self._chip, self._cores, rates = chip, cores, chip.rates
-        self._hbm_rate, self._l2_rate = rates.hbm_gb_s.value, rates.l2_gb_s.value
+        self.hbm = _Queue(rates.hbm_gb_s.value)
+        self.l2 = _Queue(rates.l2_gb_s.value)
         self._burst_bytes, self._split_bytes = rates.burst_bytes.value, rates.split_bytes.value
         l2_fulls = _cached_bytes(traces) / chip.l2_bytes
         self._cold_share = rates.lost(l2_fulls) if warm else 1.0  # of what is loaded for the first time
@@ -59,9 +73,7 @@ class Bandwidth:
         )
         self.inputs = len({memory for _, _, memory, _ in self._readers})
         self._fetches: dict[Hashable, tuple[float, float]] = {}  # what the first of them missed; its arrival
-        self._hbm_free_ns = self._l2_free_ns = 0.0
         self.cache = L2(chip)
-        self.hbm_ns = self.l2_ns = 0.0  # the time for which each is busy
         self.copies = self.copied_bytes = self.bypassed_bytes = 0
         self.split_bytes = 0.0
 
@@ -78,8 +90,8 @@ class Bandwidth:
             hbm_bytes = absent and self._cold_share * (absent * self.cache.fill_bytes + split_bytes)
         arrival_ns = ready_ns
         if hbm_bytes:
-            arrival_ns = self._from_hbm(hbm_bytes + starts_burst * missed * self._burst_bytes, ready_ns)
-        through_ns = self._from_l2((size + split_bytes) * (1 - missed), ready_ns) if missed < 1 else ready_ns
+            arrival_ns = self.hbm.serve(hbm_bytes + starts_burst * missed * self._burst_bytes, ready_ns)
+        through_ns = self.l2.serve((size + split_bytes) * (1 - missed), ready_ns) if missed < 1 else ready_ns
 
         key = (trace.block // self._cores, copy.number, gm.memory, gm.start)
         own = self._chip.cube_rates if trace.is_cube else self._chip.rates
@@ -103,13 +115,13 @@ class Bandwidth:
             self.cache.touch(gm, lines.pieces)
             spilled = self._store_share
         through_ns = (
-            self._from_l2((size + split_bytes) * (1 - spilled), ready_ns) if spilled < 1 else ready_ns
+            self.l2.serve((size + split_bytes) * (1 - spilled), ready_ns) if spilled < 1 else ready_ns
         )
         if not spilled:
             return through_ns
         hbm_bytes = spilled * (size + split_bytes + starts_burst * self._burst_bytes)
         hbm_bytes *= self._chip.rates.write_cost.value
-        return max(through_ns, self._from_hbm(hbm_bytes, ready_ns))
+        return max(through_ns, self.hbm.serve(hbm_bytes, ready_ns))
 
     def _count(self, gm: Access) -> tuple[Lines, int, float]:
         lines = lines_of(gm.pattern, gm.start % GM_LINE_BYTES, self.cache.fill_bytes)
@@ -118,18 +130,6 @@ class Bandwidth:
         self.copied_bytes += size
         self.split_bytes += split_bytes
         return lines, size, split_bytes
-
-    def _from_hbm(self, size_bytes: float, ready_ns: float) -> float:
-        service_ns = size_bytes / self._hbm_rate
-        self.hbm_ns += service_ns
-        self._hbm_free_ns = (self._hbm_free_ns if self._hbm_free_ns > ready_ns else ready_ns) + service_ns
-        return self._hbm_free_ns
-
-    def _from_l2(self, size_bytes: float, ready_ns: float) -> float:
-        service_ns = size_bytes / self._l2_rate
-        self.l2_ns += service_ns
-        self._l2_free_ns = (self._l2_free_ns if self._l2_free_ns > ready_ns else ready_ns) + service_ns
-        return self._l2_free_ns
 
 
 def _cached_bytes(traces: Sequence[CoreTrace]) -> int:

@@ -22,7 +22,7 @@ _SMALLEST_COPY_BYTES = 8192  # among kernels that also store
 
 def gaps(traces: Sequence[CoreTrace], chip: Chip, timing: Timing, bottleneck: str) -> Iterator[str]:
     """What the run has that no published one has."""
-    last = max(traces, key=lambda trace: trace.end_ns)
+    last = traces[timing.last]
     duration_us = timing.duration_ns / 1000
     is_like_empty = _EMPTY_KERNELS_WERE_TIMED.on(chip) and not timing.copies
     yield from chip_gaps(chip)

@@ -31,7 +31,7 @@ class ByLine(tuple[LineCost, ...]):
         rows: list[Sequence[str]] = [
             (tr("critical path"), "", tr("busy us"), tr("calls"), tr("pipe"), tr("line"), "")
         ]
-        file = min(self).file if len({cost.file for cost in self}) == 1 else ""
+        file = min(self).file if len({cost.file for cost in self}) == 1 else ""  # one file needs no heading
         for cost in sorted(self):
             if cost.file != file:
                 file = cost.file

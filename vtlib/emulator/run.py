@@ -75,8 +75,8 @@ class Run:
     @property
     def overlap(self) -> float:
         """On the core that ends last: 0 if its pipes take turns, 1 if all hide behind the busiest."""
-        last = max(self.traces, key=lambda trace: trace.end_ns)
-        return overlap(last, self.timing.busy_ns[last.index])
+        last = self.timing.last
+        return overlap(self.traces[last], self.timing.busy_ns[last])
 
     @property
     def bottleneck(self) -> str:

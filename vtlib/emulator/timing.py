@@ -24,6 +24,7 @@ _PipeState: TypeAlias = tuple[int, list[float], defaultdict[int, list[int]]]
 class Timing:
     """The totals of a timed run. Each instruction has its own `start_ns` and `end_ns`."""
 
+    last: int  # the core that ends last
     duration_ns: float  # launch included
     launch_ns: float
     physical_cores: int  # those in use: with more launched than the chip has, they go in waves
@@ -82,14 +83,16 @@ class _Scheduler:
                 next(lanes[heappop(events)[1]], None)
                 if not bandwidth.copies % _TICK_COPIES:
                     progress()
+        last = max(self.traces, key=lambda trace: trace.end_ns)
         return Timing(
-            max(trace.end_ns for trace in self.traces),
+            last.index,
+            last.end_ns,
             launch_ns,
             self.cores,
             self.chip_cores,
             tuple(map(tuple, self.busy_ns)),
-            bandwidth.hbm_ns,
-            bandwidth.l2_ns,
+            bandwidth.hbm.busy_ns,
+            bandwidth.l2.busy_ns,
             bandwidth.cache.footprint_bytes + bandwidth.bypassed_bytes,
             bandwidth.copies,
             bandwidth.copied_bytes,

@@ -208,7 +208,8 @@ def get_reduce_max_min_count(is_index: bool = False) -> Any:
 
 def _last_result(*endings: str) -> tuple[float, int]:
     core = this_core()
-    fold = next((done for done in reversed(core.trace.program) if done.op.name.endswith(endings)), None)
+    trees = (done for done in reversed(core.trace.program) if done.op.pace and done.op.pace.is_tree)
+    fold = next((done for done in trees if done.op.name.endswith(endings)), None)
     if fold is None:
         fault(
             "uninitialized",

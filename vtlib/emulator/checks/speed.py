@@ -35,7 +35,7 @@ def overlap(trace: CoreTrace, busy_ns: Sequence[float]) -> float:
 
 
 def advise(traces: Sequence[CoreTrace], chip: Chip, timing: Timing, report: Report) -> None:
-    last = max(traces, key=lambda trace: trace.end_ns)
+    last = traces[timing.last]
     least_ns = WORTH_SAYING * timing.duration_ns
     found = chain(
         _small_copies(last, chip), _row_by_row(traces, last, timing, chip), bank_advice(last, chip, least_ns)

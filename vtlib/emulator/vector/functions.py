@@ -153,7 +153,8 @@ def _fold(ufunc: np.ufunc, work: Work, src: Array, group: int) -> tuple[Array, A
 
 def _report(work: Work, dst: Array, values: Array, index: Array) -> None:
     """An index is stored as the bits of an unsigned integer."""
-    work.results = values, index
+    if work.group in (0, work.lanes.width):  # blocks and pairs leave nothing in a register
+        work.results = values, index
     if "INDEX" not in str(work.mode):
         dst[...] = values.reshape(dst.shape)
         return
