@@ -117,6 +117,12 @@ def test_an_atomic_result_adds_to_c():
     assert (alarms(run), is_right) == ([], True)
 
 
+@pytest.mark.parametrize(("atomic", "start", "kept"), [(2, 1e6, True), (3, 1e6, False), (3, -1e6, True)])
+def test_an_atomic_result_keeps_the_larger_or_the_smaller(atomic, start, kept):
+    run, _ = multiply(whole, tiling_of(tiler(40, 40, 40)), start=start, atomic=atomic)
+    assert set((run.replay()["c"] == start).flat) == {kept}
+
+
 def fixed(order=host.MatrixTraverse.FIRSTM):
     """Two shares of 64 x 96, each of six blocks."""
     api = tiler(128, 96, 64)

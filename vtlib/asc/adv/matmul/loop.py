@@ -27,14 +27,14 @@ class Cube:
         self._layout: object = None
         core.on_finish.append(self._retire)
 
-    def store(self, product: Product, store: Store, is_atomic: bool) -> None:
+    def store(self, product: Product, store: Store, atomic: str) -> None:
         """Multiply out one block, and store it in GM."""
         block, dst, pitch = store
         self._lay_out(product)
         result = self._rings["CO1"].get(object(), partial(self._accumulate, product, block))
         registers = this_core().registers
         before = registers.atomic
-        registers.atomic = "add" if is_atomic else before
+        registers.atomic = atomic or before
         write = dst.strided((block.rows, block.columns), (pitch * dst.dtype.size_bytes,))
         read = in_l0c(result, block.rows, block.columns, align_up(block.rows, FRACTAL_ROWS))
         issue_store(cube.FIXPIPE, FIX, False, write, read)

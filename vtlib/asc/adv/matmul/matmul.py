@@ -22,7 +22,8 @@ from vtlib.hardware import as_dtype
 from vtlib.messages import Message, Name
 
 _Result: TypeAlias = Annotated[View[T], In("GM UB")]
-_Atomic: TypeAlias = Annotated[int, Whole("uint8_t", 1)]
+_Atomic: TypeAlias = Annotated[int, Whole("uint8_t", 3)]
+_ATOMICS = ("", "add", "max", "min")
 
 
 class Matmul(PyascClass):
@@ -252,7 +253,9 @@ class Matmul(PyascClass):
         stores = [
             Store(block, target.skip(offset), pitch) for block, offset in zip(blocks, offsets, strict=True)
         ]
-        self._link.ask(Request(self._product, stores, bool(atomic), in_ub or sync is not None, self._source))
+        self._link.ask(
+            Request(self._product, stores, _ATOMICS[atomic], in_ub or sync is not None, self._source)
+        )
         if sync or in_ub:
             self._link.wait()
         if in_ub:
@@ -274,7 +277,7 @@ class Matmul(PyascClass):
             )
         for block in self._blocks:
             count = block.rows * block.columns
-            client.ask(Request(product, [Store(block, place, block.columns)], False, True, self._source))
+            client.ask(Request(product, [Store(block, place, block.columns)], "", True, self._source))
             self._waiting.append(place.flat(count))
             place = place.skip(count * place.dtype.size_bytes)
 

@@ -25,7 +25,7 @@ from vtlib.messages import Message
 class Request(NamedTuple):
     product: Product
     stores: list[Store]
-    is_atomic: bool
+    atomic: str  # how its stores combine with C, if they do
     is_answered: bool
     source: Source
 
@@ -35,7 +35,7 @@ class Request(NamedTuple):
         core.source = self.source
         core.call = "Matmul"
         for store in self.stores:
-            cube.store(self.product, store, self.is_atomic)
+            cube.store(self.product, store, self.atomic)
 
 
 def serve() -> NoReturn:
