@@ -8,7 +8,7 @@ import pytest
 import vtlib
 from tests.asc.test_cube import local
 from tests.asc.test_lanes import on_chip
-from tests.snippets import alarms, floats, launch, ub, zeros
+from tests.snippets import alarms, floats, launch, load, store, ub, zeros
 from vtlib import asc
 
 P = asc.TPosition
@@ -245,3 +245,17 @@ def test_a_copy_starts_on_an_element_of_gm(byte, kinds):
         asc.data_copy(z(), data[byte:].reinterpret_cast(asc.float32), 8)
 
     assert alarms(launch(body, zeros(64, "uint8"))) == kinds
+
+
+@pytest.mark.parametrize(("source_byte", "found"), [(512, []), (480, ["unsupported"]), (0, ["unsupported"])])
+def test_a_cast_may_widen_from_the_upper_half_of_its_result(source_byte, found):
+    def body(x_gm, z_gm):
+        wide = ub(0, 256)
+        narrow = wide.reinterpret_cast(asc.half)[source_byte // 2 :]
+        load(narrow, x_gm, 256)
+        asc.cast(wide, narrow, asc.RoundMode.CAST_NONE, 256)
+        store(z_gm, wide, 256)
+
+    x, z = floats(256, "float16"), zeros(256)
+    assert alarms(launch(body, x, z)) == found
+    assert found or np.array_equal(x, z)
