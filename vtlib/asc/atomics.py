@@ -1,8 +1,6 @@
 """Stores that combine with what GM holds."""
 
-from vtlib.asc.arguments import require_offered
-from vtlib.asc.calls import call
-from vtlib.asc.operands import require_writable
+from vtlib.asc.vocabulary import call, require_offered, require_writable
 from vtlib.emulator.access import Access
 from vtlib.emulator.instruction import Operation
 from vtlib.emulator.moves import atomically

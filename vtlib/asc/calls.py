@@ -5,7 +5,7 @@ makes its accesses, and issues. `vtlib.cpp` declares the call from the same desc
 """
 
 import inspect
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, update_wrapper
 from typing import Any, TypeVar, get_args
@@ -69,31 +69,21 @@ class _Binding:
     """A form, as arguments of certain types fit it. What their types settle is not checked again."""
 
     def __init__(
-        self,
-        call: "Call",
-        form: Form,
-        chip: Chip,
-        given: tuple[Any, ...],
-        places: Mapping[int, int],
-        leaves: Iterable[tuple[str, object]],
+        self, call: "Call", form: Form, chip: Chip, given: tuple[Any, ...], places: Mapping[int, int]
     ) -> None:
         self.form = form
-        self.leaves = leaves
+        leaves = call.leaves.on(chip) if isinstance(call.leaves, PerChip) else call.leaves
+        self.leaves = tuple(leaves.items())
         self._offered = call.dtypes.on(chip) if call.dtypes else None
         self._has_dtypes = bool(call.dtypes) or any(len(alike) > 1 for alike in form.alike)
         self._defaults = [parameter.default for parameter in form.parameters]
         self._places = sorted(places, key=places.__getitem__)  # of the parameter that each argument is for
         self._is_in_order = self._places == list(range(len(given)))
-        checks = (
-            checker(
-                parameter,
-                chip,
-                call.name,
-                type(given[places[place]] if place in places else parameter.default),
-            )
-            for place, parameter in enumerate(form.parameters)
-        )
-        self._checks = [(place, check) for place, check in enumerate(checks) if check]
+        self._checks = []
+        for place, parameter in enumerate(form.parameters):
+            value = given[places[place]] if place in places else parameter.default
+            if check := checker(parameter, chip, call.name, type(value)):
+                self._checks.append((place, check))
 
     def make(self, given: tuple[Any, ...]) -> Any:
         form = self.form
@@ -183,14 +173,12 @@ class Call:
             if places is None:
                 continue
             values = {form.parameters[place]: given[index] for place, index in sorted(places.items())}
-            if wrong := {
-                parameter: value for parameter, value in values.items() if not accepts(parameter, value)
-            }:
+            wrong = {parameter: value for parameter, value in values.items() if not accepts(parameter, value)}
+            if wrong:
                 if all(parameter.kind is not bool for parameter in wrong):  # else a longer form is meant
                     misfits.append((wrong, self.signature(form)))
                 continue
-            leaves = self.leaves.on(chip) if isinstance(self.leaves, PerChip) else self.leaves
-            return _Binding(self, form, chip, given, places, tuple(leaves.items()))
+            return _Binding(self, form, chip, given, places)
         if misfits:
             wrong, signature = min(misfits, key=lambda misfit: len(misfit[0]))
             raise wrong_types(self.name, wrong, signature, CALLS)
@@ -211,13 +199,11 @@ class Call:
         return TypeError(words)
 
 
-def _forms_of(function: Callable[..., Any]) -> Iterator[Form]:
+def _forms_of(function: Callable[..., Any]) -> list[Form]:
     parameters = parameters_of(function)
     last = parameters[-1].kind if parameters else None
     groups = [kind for kind in get_args(last) or [last] if inspect.isclass(kind) and issubclass(kind, Group)]
-    yield from (Form(function, parameters[:-1], group) for group in groups)
-    if not groups:
-        yield Form(function, parameters)
+    return [Form(function, parameters[:-1], group) for group in groups] or [Form(function, parameters)]
 
 
 def call(**description: Any) -> Callable[[Callable[..., R]], Callable[..., R]]:

@@ -5,18 +5,13 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from vtlib.asc.arguments import in_range
 from vtlib.asc.atomics import issue_store
-from vtlib.asc.calls import call, form_of
 from vtlib.asc.cube import BIAS_PIECE_BYTES, copy_bias, copy_nd_to_nz
 from vtlib.asc.enums import TPosition
-from vtlib.asc.lacking import lacks_option
-from vtlib.asc.marks import InCpp, Static, T, U
-from vtlib.asc.operands import View
 from vtlib.asc.params import DataCopyExtParams, DataCopyPadExtParams, DataCopyPadParams, DataCopyParams
-from vtlib.asc.scalars import as_element
 from vtlib.asc.vector.lanes import check_count
 from vtlib.asc.vector.overlaps import check_overlap
+from vtlib.asc.vocabulary import InCpp, Static, T, U, View, as_element, call, form_of, in_range, lacks_option
 from vtlib.emulator import moves
 from vtlib.emulator.access import Access, flat
 from vtlib.emulator.findings import Region
@@ -26,12 +21,8 @@ from vtlib.hardware.cube import ACCUMULATOR_BYTES
 from vtlib.hardware.pipes import MTE2, MTE3, V
 from vtlib.messages import Message
 
-_ROUTES = {
-    ("GM", "UB"): MTE2,
-    ("UB", "GM"): MTE3,
-    ("UB", "UB"): V,
-    ("GM", "L1"): MTE2,
-}  # by source and target
+# By source and target.
+_ROUTES = {("GM", "UB"): MTE2, ("UB", "GM"): MTE3, ("UB", "UB"): V, ("GM", "L1"): MTE2}
 _JOINS_UB_AND_L1 = ONLY_3510
 _PIPES = PerChip(_ROUTES | {("L1", "GM"): MTE3}, _ROUTES)
 

@@ -4,10 +4,8 @@ from typing import Annotated, TypeAlias
 
 import numpy as np
 
-from vtlib.asc.arguments import in_range
-from vtlib.asc.calls import call, form_of
 from vtlib.asc.enums import PipeID
-from vtlib.asc.marks import U16, Gm, Static, Ub, Whole
+from vtlib.asc.vocabulary import U16, Gm, Static, Ub, Whole, call, form_of, in_range
 from vtlib.emulator.instruction import SIGNAL
 from vtlib.emulator.moves import SPOIL
 from vtlib.emulator.serving import complain, fault, this_core

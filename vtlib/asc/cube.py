@@ -3,12 +3,8 @@
 from typing import Annotated, Any, TypeAlias
 
 from vtlib.asc import events
-from vtlib.asc.arguments import in_range, require_conversion, require_dtype, require_offered
 from vtlib.asc.atomics import issue_store
-from vtlib.asc.calls import call, form_of
 from vtlib.asc.enums import QuantModes
-from vtlib.asc.marks import Gm, In, OnlyOn, S, T, U, V
-from vtlib.asc.operands import View, new_buffer
 from vtlib.asc.params import (
     DataCopyParams,
     FixpipeParamsV220,
@@ -19,7 +15,24 @@ from vtlib.asc.params import (
     MmadParams,
     Nd2NzParams,
 )
-from vtlib.asc.scalars import as_element
+from vtlib.asc.vocabulary import (
+    Gm,
+    In,
+    OnlyOn,
+    S,
+    T,
+    U,
+    V,
+    View,
+    as_element,
+    call,
+    form_of,
+    in_range,
+    new_buffer,
+    require_conversion,
+    require_dtype,
+    require_offered,
+)
 from vtlib.emulator import cube
 from vtlib.emulator.access import Access, Pattern, strided
 from vtlib.emulator.serving import complain, fault, this_core
@@ -224,9 +237,8 @@ def multiply(
 
     if params.unit_flag:
         _take_turn(c, params.unit_flag, FIX, M)
-    is_large = (m // FRACTAL_ROWS) * (
-        n // FRACTAL_ROWS
-    ) >= SELF_ORDERING_FRACTALS  # the vendor's test rounds down
+    whole_fractals = (m // FRACTAL_ROWS) * (n // FRACTAL_ROWS)  # the vendor's test rounds down
+    is_large = whole_fractals >= SELF_ORDERING_FRACTALS
     op = cube.MMAD[is_large, bool(m % FRACTAL_ROWS or n % FRACTAL_ROWS)]
     this_core().issue(op, M, cube.Product(m, n, k, c not in start), (c,), (a, b, *start))
 

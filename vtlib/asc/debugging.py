@@ -3,9 +3,7 @@
 import re
 from typing import Any, NoReturn
 
-from vtlib.asc.calls import call
-from vtlib.asc.marks import U32, T
-from vtlib.asc.operands import View
+from vtlib.asc.vocabulary import U32, T, View, call
 from vtlib.emulator.serving import fault, this_core
 
 _C_CONVERSION = re.compile(r"(%[-+ #\d.]*)(?:hh?|ll?|z)?([a-zA-Z%])")

@@ -19,7 +19,7 @@ from vtlib import hardware
 from vtlib.asc.enums import KernelType
 from vtlib.asc.frames import PythonFrames
 from vtlib.asc.lacking import not_emulated
-from vtlib.asc.loops import registers_matmul, with_loops
+from vtlib.asc.loops import make_loops, registers_matmul
 from vtlib.asc.operands import GlobalAddress, describe
 from vtlib.asc.params import Params
 from vtlib.asc.scalars import lacking_on_values
@@ -57,7 +57,8 @@ class Kernel:
     def __init__(self, function: Callable[..., Any], **options: Any) -> None:
         if not inspect.isfunction(function) or inspect.isgeneratorfunction(function):
             raise TypeError(tr("@asc.jit goes on a plain function, not {given}", given=describe(function)))
-        self.function = with_loops(function)
+        make_loops(function)
+        self.function: Callable[..., Any] = function
         self.options = options
         self.signature = inspect.signature(function)
         functools.update_wrapper(self, function)
@@ -103,10 +104,7 @@ class Kernel:
 
     def launch(self, args: tuple[Any, ...], kwargs: dict[str, Any], settings: Settings) -> Run:
         """Bind the arguments, and run the body on each core."""
-        try:
-            bound = self.signature.bind(*args, **kwargs)
-        except TypeError as error:
-            raise TypeError(f"{self!r}: {error}") from None
+        bound = self.bind(self.signature, args, kwargs)
         arguments = bound.arguments
         for name, value in arguments.items():
             arguments[name] = _argument(name, self.signature.parameters[name].annotation, value)
@@ -129,6 +127,14 @@ class Kernel:
 
         with lacking_on_values(), watched(self.function.__name__, body) as watched_body:
             return launch(self.function.__name__, PythonFrames(self.function), gm, settings, watched_body)
+
+    def bind(
+        self, signature: inspect.Signature, args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> inspect.BoundArguments:
+        try:
+            return signature.bind(*args, **kwargs)
+        except TypeError as error:
+            raise TypeError(f"{self!r}: {error}") from None
 
     def _kernel_type(self) -> str:
         if kind := self.options.get("kernel_type"):

@@ -2,8 +2,8 @@
 
 import ast
 import inspect
-from collections.abc import Callable, Iterator
-from types import CodeType, FunctionType
+from collections.abc import Callable
+from types import FunctionType
 from typing import Any
 
 
@@ -18,29 +18,22 @@ class _WithAsFor(ast.NodeTransformer):
         return node
 
 
-def with_loops(function: FunctionType) -> FunctionType:
+def make_loops(function: FunctionType) -> None:
     """Its whole file is compiled again, so that it keeps its lines and its closure."""
     old = function.__code__
     if "iterate" not in old.co_names:
-        return function
+        return
     try:
         lines, _ = inspect.findsource(function)
     except OSError:  # a `for` needs no source
-        return function
+        return
     tree = ast.fix_missing_locations(_WithAsFor().visit(ast.parse("".join(lines))))
-    codes = _codes(compile(tree, old.co_filename, "exec", dont_inherit=True))
-    code = next(
-        (new for new in codes if (new.co_name, new.co_firstlineno) == (old.co_name, old.co_firstlineno)), old
-    )
-    function.__code__ = code
-    return function
-
-
-def _codes(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _codes(constant)
+    codes = [compile(tree, old.co_filename, "exec", dont_inherit=True)]
+    for code in codes:  # it grows as we go
+        if code.co_name == old.co_name and code.co_firstlineno == old.co_firstlineno:
+            function.__code__ = code
+            return
+        codes += filter(inspect.iscode, code.co_consts)
 
 
 def registers_matmul(function: Callable[..., Any]) -> bool:

@@ -140,6 +140,12 @@ def new_buffer(home: Declaration, start: int, stop: int) -> Buffer:
     return Buffer(home, home.memory, start, stop, origin, core.token)
 
 
+def register_view(name: str, size_bytes: int, dtype: DType) -> View[Any]:
+    """A register that instructions read and write, as they do a tensor."""
+    home = Declaration(this_core().context.memories[name], 0, size_bytes, name)
+    return View.of(new_buffer(home, 0, size_bytes), dtype, 0, name)
+
+
 def _name_of(buffer: Buffer) -> str:
     home = buffer.declaration
     if home is NO_ARRAY:

@@ -5,12 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple, NoReturn
 
 from vtlib.asc import events
-from vtlib.asc.calls import call, form_of
 from vtlib.asc.enums import TPosition, memory_at
-from vtlib.asc.lacking import PyascClass, not_emulated
-from vtlib.asc.marks import Unemulated
-from vtlib.asc.operands import new_buffer
 from vtlib.asc.tensors import LocalTensor
+from vtlib.asc.vocabulary import PyascClass, Unemulated, call, form_of, new_buffer, not_emulated
 from vtlib.emulator.instruction import ALLOCATE, BARRIER, Flag
 from vtlib.emulator.memory import Buffer, Declaration
 from vtlib.emulator.serving import complain, fault, this_core
@@ -264,9 +261,8 @@ class TQueBind(BufferOwner):
                 "the queue has no buffers at the {call} at {here}: call {api[pipe.init_buffer]} for it first.",
             )
         holders = [*dict.fromkeys(slot.allocated_at for slot in self.slots)]
-        is_forgotten = (
-            this_core().source in holders and not self._has_freed
-        )  # more buffers would only put it off
+        # More buffers would only put that off.
+        is_forgotten = this_core().source in holders and not self._has_freed
         fault(
             "queue-misuse",
             "{name} has no free buffer for the {call} at {here}: it has {count}, and what was allocated at {holders} "

@@ -46,16 +46,16 @@ class Struct:
 
     def __init__(self, **fields: Any) -> None:
         for name, field in self.struct_fields.items():
-            if name not in fields and field.default is None and isinstance(field, Field):
+            if name in fields:
+                continue
+            if isinstance(field, StructField):
+                fields[name] = field.default or field.struct_cls()
+            elif field.default is None:
                 raise TypeError(
                     tr("{struct} needs a value for {name}", struct=type(self).__name__, name=name)
                 )
-            if name not in fields:
-                fields[name] = (
-                    field.struct_cls()
-                    if isinstance(field, StructField) and not field.default
-                    else field.default
-                )
+            else:
+                fields[name] = field.default
         for name, value in fields.items():
             setattr(self, name, value)
 
@@ -85,17 +85,11 @@ class Struct:
 
     @classmethod
     def _layout(cls) -> np.dtype[np.void]:
-        parts = cls.struct_fields.items()
-        return np.dtype(
-            [
-                (
-                    name,
-                    as_dtype(field.dtype).numpy if isinstance(field, Field) else field.struct_cls._layout(),
-                )
-                for name, field in parts
-            ],
-            align=True,
-        )
+        parts = [
+            (name, as_dtype(field.dtype).numpy if isinstance(field, Field) else field.struct_cls._layout())
+            for name, field in cls.struct_fields.items()
+        ]
+        return np.dtype(parts, align=True)
 
     def _values(self) -> tuple[Any, ...]:
         values = (getattr(self, name) for name in self.struct_fields)

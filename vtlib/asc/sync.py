@@ -1,10 +1,8 @@
 """Order within a core: flags, barriers, and the scalar unit's cache."""
 
-from vtlib.asc.calls import call, form_of
 from vtlib.asc.enums import CacheLine, DcciDst, HardEvent, MemDsbT, PipeID
 from vtlib.asc.events import shared_flag
-from vtlib.asc.marks import Static, T
-from vtlib.asc.operands import View
+from vtlib.asc.vocabulary import Static, T, View, call, form_of
 from vtlib.emulator.instruction import BARRIER, SET_FLAG, WAIT_FLAG
 from vtlib.emulator.moves import CLEAN_CACHE, DRAIN_CACHE
 from vtlib.emulator.registers import ALL_LANES

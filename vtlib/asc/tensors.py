@@ -4,20 +4,22 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated, Any, NoReturn, Self, TypeAlias
 
-from vtlib.asc.calls import call
 from vtlib.asc.enums import CacheMode, CacheRwMode, Hardware, TPosition, memory_at
-from vtlib.asc.lacking import PyascClass
-from vtlib.asc.marks import Alias
-from vtlib.asc.operands import (
+from vtlib.asc.vocabulary import (
     NO_ARRAY,
+    Alias,
     GlobalAddress,
+    PyascClass,
     View,
+    as_element,
+    call,
     declare,
     new_buffer,
+    note_scalar,
     offset_bytes,
     require_writable,
+    scalar,
 )
-from vtlib.asc.scalars import as_element, note_scalar, scalar
 from vtlib.emulator.access import Access
 from vtlib.emulator.memory import Buffer
 from vtlib.emulator.moves import GET_VALUE, SET_VALUE

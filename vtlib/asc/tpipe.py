@@ -4,14 +4,10 @@ from collections import Counter
 from typing import Annotated
 
 from vtlib.asc import events
-from vtlib.asc.arguments import in_range
-from vtlib.asc.calls import call, form_of
 from vtlib.asc.enums import HardEvent, TPosition, memory_at
-from vtlib.asc.lacking import PyascClass
-from vtlib.asc.marks import Alias, Whole
-from vtlib.asc.operands import declare
 from vtlib.asc.queues import BufferOwner, Slot, TBuf, TQueBind
 from vtlib.asc.sync import FRESH_STATE
+from vtlib.asc.vocabulary import Alias, PyascClass, Whole, call, declare, form_of, in_range
 from vtlib.emulator.instruction import Flag
 from vtlib.emulator.serving import complain, fault, this_core
 from vtlib.hardware import BLOCK_BYTES, PerChip, align_up

@@ -22,9 +22,8 @@ from vtlib.emulator.settings import Settings
 from vtlib.hardware import as_dtype, whole_number
 from vtlib.messages import tr
 
-_SMALL_BYTES = (
-    1 << 16
-)  # with values=False, a pointer still reads an array this small: it may be a tiling struct
+# With values=False, a pointer still reads an array this small: it may be a tiling struct.
+_SMALL_BYTES = 1 << 16
 
 
 class Caller(Server):

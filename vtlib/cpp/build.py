@@ -12,28 +12,13 @@ from vtlib.cpp.errors import CompileError
 from vtlib.cpp.marks import Statement
 from vtlib.cpp.reach import Reach
 from vtlib.cpp.rewrite import launch_at, rewritten
-from vtlib.cpp.sources import NO_MACROS, Macros, Sources
+from vtlib.cpp.sources import Variants
 from vtlib.cpp.unit import Unit
 from vtlib.emulator.settings import BLOCKS
 from vtlib.emulator.source import Source
 from vtlib.hardware import Chip
 
 _MATMUL_LAUNCHES = {"vt_matmul_is_served": "MIX_AIC_1_2", "vt_matmul_is_on_cube": "AIC_ONLY"}
-
-
-class Variants(NamedTuple):
-    """One source, for each kind of core. They are one unit, unless macros tell the kinds apart."""
-
-    vector: Unit
-    cube: Unit
-
-
-def variants(
-    sources: Sources, chip: Chip, macros: Macros = NO_MACROS, first: str = "", last: str = ""
-) -> Variants:
-    vector = sources.unit(chip, macros, False, first, last)
-    may_differ = sources.mentions("__DAV", "ASCEND_IS_", "g_coreType")
-    return Variants(vector, sources.unit(chip, macros, True, first, last) if may_differ else vector)
 
 
 class BuiltKernel(NamedTuple):
@@ -62,12 +47,8 @@ class Build:
                     vector = self._reaches(source.vector, name, chip)
                     cube = vector if source.cube is source.vector else self._reaches(source.cube, name, chip)
                     self.kernels[name] = _built_kernel([*parameters], vector, cube)
-        kinds = {
-            kind
-            for each in self.kernels.values()
-            for name in each.kernel_types.values()
-            for kind in BLOCKS[name]
-        }
+        kernel_types = (name for kernel in self.kernels.values() for name in kernel.kernel_types.values())
+        kinds = {is_cube for name in kernel_types for is_cube in BLOCKS[name]}
         self.units = [source.cube if kinds == {True} else source.vector for source in sources]
         self._texts = self._rewritten(self.units, main)
         is_split = {True, False} <= kinds and any(source.cube is not source.vector for source in sources)

@@ -50,12 +50,11 @@ class Calls:
         keywords: dict[str, Any] = {}
         try:
             for value in sent:
-                kind = type(value)
-                if kind is list:
+                if type(value) is list:
                     arguments.append(self._object(*value))
-                elif kind is str:
+                elif type(value) is str:
                     arguments.append(named(value))
-                elif kind is not dict:
+                elif type(value) is not dict:
                     arguments.append(value if self._unwritten is None else self._traced(value))
                 elif value[""] == "keyword":
                     keywords |= self._fields(value)

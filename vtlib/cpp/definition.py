@@ -45,9 +45,7 @@ class Definition:
     outputs: list[Parameter] = field(default_factory=list)
     attributes: list[Attribute] = field(default_factory=list)
     computes_shapes: bool = False
-    functions: dict[str, int] = field(
-        default_factory=dict, repr=False
-    )  # their addresses in the host's process
+    functions: dict[str, int] = field(default_factory=dict, repr=False)  # addresses in the host
 
     @property
     def parameters(self) -> dict[str, Parameter]:
@@ -155,9 +153,8 @@ class Registry:
                 self._operator.functions[call] = value
             case _ if call.removeprefix("List") in _KINDS:
                 self._subject.kind = call
-                self._subject.default = _typed(
-                    call, ("" if call == "String" else 0) if value is None else value
-                )
+                blank = "" if call == "String" else 0
+                self._subject.default = _typed(call, blank if value is None else value)
 
 
 def _checked(attribute: Attribute, value: Any) -> Any:

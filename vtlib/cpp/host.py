@@ -8,13 +8,12 @@ import numpy as np
 
 from vtlib import hardware
 from vtlib.asc.operands import describe
-from vtlib.cpp.build import Build, Variants, built
+from vtlib.cpp.build import Build, built
 from vtlib.cpp.context import Context, Tensor, Tiling
 from vtlib.cpp.definition import Definition, Parameter
 from vtlib.cpp.dtypes import numpy_name
-from vtlib.cpp.entries import find_entry
 from vtlib.cpp.errors import CrashError, DeclinedError
-from vtlib.cpp.sources import Sources
+from vtlib.cpp.sources import Sources, Variants
 from vtlib.emulator.settings import MOST_BLOCKS
 from vtlib.hardware import DEFAULT_CHIP, Chip, ChipLike, DTypeLike, whole_number
 from vtlib.messages import tr
@@ -38,7 +37,7 @@ class TilingFunction:
 
     def build(self, chip: Chip) -> Build:
         units = [each.unit(chip) for each in self.sources]
-        function = find_entry(self.sources[0], self._function, chip).qualified if self._function else ""
+        function = self.sources[0].entry(self._function, chip).qualified if self._function else ""
         return built(tuple(map(Variants, units, units)), chip, f"vt::call_tiling({function})")
 
     def definition(self, chip: ChipLike = DEFAULT_CHIP) -> Definition:

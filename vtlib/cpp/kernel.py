@@ -12,11 +12,10 @@ from clang.cindex import CursorKind
 from vtlib import hardware
 from vtlib.asc.kernel import Kernel
 from vtlib.cpp.arguments import Caller
-from vtlib.cpp.build import Build, built, variants
+from vtlib.cpp.build import Build, built
 from vtlib.cpp.context import Tiling
 from vtlib.cpp.diagnostics import errors_in, quoted, unknown_name
 from vtlib.cpp.dtypes import DATA_TYPES, NUMBERS
-from vtlib.cpp.entries import find_entry
 from vtlib.cpp.errors import CompileError
 from vtlib.cpp.host import TilingFunction
 from vtlib.cpp.sources import Macros, Sources
@@ -64,7 +63,7 @@ class CppKernel(Kernel):
     def launch(self, args: tuple[Any, ...], kwargs: dict[str, Any], settings: Settings) -> Run:
         kwargs = dict(kwargs)
         key = None if "tiling_key" in self.signature.parameters else kwargs.pop("tiling_key", None)
-        given = bound(self, self.signature, args, kwargs)
+        given = self.bind(self.signature, args, kwargs).arguments
         return self.run(given, key, dtypes_of(given), settings)
 
     def run(
@@ -108,7 +107,7 @@ class CppKernel(Kernel):
     def build(self, chip: Chip, dtypes: Mapping[str, str], key: int, template_arguments: str) -> Build:
         function = self._function(chip).qualified + template_arguments
         instance = f"auto vt_instance = &{function};" if template_arguments else ""
-        units = variants(self.sources, chip, self.macros(dtypes, key), self.structs(chip, key), instance)
+        units = self.sources.variants(chip, self.macros(dtypes, key), self.structs(chip, key), instance)
         return built((units,), chip, f"vt::call_kernel(&{function})", self.__name__)
 
     def _check(self) -> None:
@@ -125,12 +124,11 @@ class CppKernel(Kernel):
             raise CompileError(quoted(errors))
 
     def _function(self, chip: Chip) -> Function:
-        return find_entry(self.sources, self.__name__, chip)
+        return self.sources.entry(self.__name__, chip)
 
     def structs(self, chip: Chip, key: int) -> str:
-        return kernel_structs(
-            [each.unit(chip) for each in (self.host.sources if self.host else self._headers)], key
-        )
+        sources = self.host.sources if self.host else self._headers
+        return kernel_structs(tuple(each.unit(chip) for each in sources), key)
 
     def macros(self, dtypes: Mapping[str, str], key: int) -> Macros:
         macros: dict[str, object] = {}
@@ -195,15 +193,6 @@ def signature_of(names: Iterable[str]) -> inspect.Signature:
     return inspect.Signature(
         [inspect.Parameter(name + "_" * keyword.iskeyword(name), kind) for name in names]
     )
-
-
-def bound(
-    kernel: Kernel, signature: inspect.Signature, args: tuple[Any, ...], kwargs: dict[str, Any]
-) -> dict[str, Any]:
-    try:
-        return signature.bind(*args, **kwargs).arguments
-    except TypeError as error:
-        raise TypeError(f"{kernel!r}: {error}") from None
 
 
 def dtypes_of(given: Mapping[str, Any]) -> dict[str, str]:

@@ -63,11 +63,10 @@ def without_markers(text: bytes) -> bytes:
 
 def split_off_headers(text: bytes) -> tuple[bytes, bytes]:
     """What precedes the learner's code, the same for any file's name; and the rest, with markers that do not nest."""
-    start = LineMap(text).first_code
-    start = text.rfind(b"\n", 0, start)
-    return b"\n".join(filter(None, _MARKER.sub(b"", text[:start]).split(b"\n"))), _MARKER.sub(
-        rb'\n# \1 "\2"', text[start:]
-    )
+    start = text.rfind(b"\n", 0, LineMap(text).first_code)
+    lines = _MARKER.sub(b"", text[:start]).split(b"\n")
+    rest = _MARKER.sub(rb'\n# \1 "\2"', text[start:])
+    return b"\n".join(filter(None, lines)), rest
 
 
 def _is_learners(file: str) -> bool:

@@ -8,7 +8,6 @@ from typing import Any
 
 from vtlib import hardware
 from vtlib.asc.operands import describe
-from vtlib.cpp.entries import entries, find_entry
 from vtlib.cpp.errors import CompileError
 from vtlib.cpp.host import TilingFunction
 from vtlib.cpp.kernel import CppKernel
@@ -40,9 +39,9 @@ def ascendc(
     if not isinstance(auto_sync, bool | None):
         raise TypeError(tr("auto_sync must be True or False, not {value}", value=describe(auto_sync)))
     defines = defines or {}
-    folders = [
-        Path(each).expanduser() for each in ([includes] if isinstance(includes, str | PathLike) else includes)
-    ]
+    if isinstance(includes, str | PathLike):
+        includes = [includes]
+    folders = [Path(each).expanduser() for each in includes]
     if isinstance(source, str) and any(mark in source for mark in "\n;{"):
         sources = Sources(source, f"{_plain(name) or 'kernel'}.cpp", folders, defines, _cell_headers)
         return _load(sources, name, auto_sync)
@@ -83,9 +82,9 @@ def load_ipython_extension(shell: Any) -> None:
 
 
 def _load(sources: Sources, name: str, auto_sync: bool | None = None) -> CppKernel | TilingFunction:
-    if not name and len(found := entries(sources, hardware.chip())) == 1:
+    if not name and len(found := sources.entries(hardware.chip())) == 1:
         [name] = found
-    if find_entry(sources, _plain(name), hardware.chip()).is_kernel:
+    if sources.entry(_plain(name), hardware.chip()).is_kernel:
         return CppKernel(sources, name, auto_sync is not False)
     others = []
     if isinstance(sources.main, Path) and not sources.mentions("OP_ADD") and sources.folder.name == "op_host":

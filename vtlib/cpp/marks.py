@@ -17,9 +17,8 @@ _ONLY_LAST = (*_LABELS, CursorKind.CXX_FOR_RANGE_STMT)  # their other parts cann
 _HOLDERS = (*_LOOPS, *_LABELS, CursorKind.COMPOUND_STMT, CursorKind.IF_STMT, CursorKind.SWITCH_STMT)
 
 _MARK = "(__builtin_is_constant_evaluated() ? void() : vt::{})"
-_BEFORE_STATEMENT = (
-    " if ({}, false) {{}} else "  # it makes one statement with what follows, so it needs no braces
-)
+# It makes one statement with what follows, so it needs no braces.
+_BEFORE_STATEMENT = " if ({}, false) {{}} else "
 
 
 @dataclass

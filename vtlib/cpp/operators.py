@@ -12,7 +12,7 @@ from vtlib.asc.kernel import Kernel
 from vtlib.asc.operands import describe
 from vtlib.cpp.definition import Definition, Parameter
 from vtlib.cpp.host import TilingFunction, tensors_in
-from vtlib.cpp.kernel import CppKernel, bound, dtypes_of, signature_of
+from vtlib.cpp.kernel import CppKernel, dtypes_of, signature_of
 from vtlib.emulator.memory import GARBAGE
 from vtlib.emulator.run import Run
 from vtlib.emulator.settings import Settings
@@ -55,7 +55,8 @@ class Operator(Kernel):
         signature = signature_of(parameters)
         attributes = {name: value for name, value in kwargs.items() if name not in signature.parameters}
         tensors = {name: value for name, value in kwargs.items() if name not in attributes}
-        given = dict(zip(parameters, bound(self, signature, args, tensors).values(), strict=True))
+        bound = self.bind(signature, args, tensors)
+        given = dict(zip(parameters, bound.arguments.values(), strict=True))
         dtypes = {name: _dtypes(parameters[name], value) for name, value in given.items()}
         row = definition.row_for({name: each for name, each in dtypes.items() if each})
         for name, value in given.items():
@@ -111,13 +112,11 @@ def _dtypes(parameter: Parameter, value: Any) -> set[str]:
     """Those of the arrays that are given for it, if they are what it takes."""
     is_list = parameter.presence == "dynamic"
     arrays = value if is_list and isinstance(value, list) else [value]
-    if (
-        arrays
-        and all(isinstance(array, np.ndarray) for array in arrays)
-        and is_list == isinstance(value, list)
-    ):
+    are_arrays = arrays and all(isinstance(array, np.ndarray) for array in arrays)
+    if are_arrays and is_list == isinstance(value, list):
         return {array.dtype.name for array in arrays}
-    if parameter.presence != "required" if value is None else parameter.is_scalar:
+    needs_no_array = parameter.presence != "required" if value is None else parameter.is_scalar
+    if needs_no_array:
         return set()
     wanted = tr("a list of arrays") if is_list else tr("an array")
     raise TypeError(

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vtlib.cpp.addresses import ARRAY_ADDRESSES, MOST_ARRAY_BYTES, Addresses, padding_bytes, slot_of
-from vtlib.cpp.build import built, variants
+from vtlib.cpp.build import built
 from vtlib.cpp.errors import CrashError
 from vtlib.cpp.relay import Relay
 from vtlib.cpp.server import Server
@@ -42,7 +42,7 @@ class Program(Server):
     ) -> None:
         sources = [Sources(path, "", includes, defines, is_program=True) for path in paths]
         super().__init__(
-            built(tuple(variants(each, settings.chip) for each in sources), settings.chip), tr("the program")
+            built(tuple(each.variants(settings.chip) for each in sources), settings.chip), tr("the program")
         )
         self._name = paths[0].stem
         self._settings = settings

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from vtlib import hardware
 from vtlib.cpp.diagnostics import errors_in, quoted
-from vtlib.cpp.entries import entries
 from vtlib.cpp.errors import CompileError
 from vtlib.cpp.host import TilingFunction
 from vtlib.cpp.kernel import CppKernel
@@ -44,7 +43,7 @@ def load_project(
     kernels = {
         kernel: each
         for each in sources
-        for kernel, function in entries(each, hardware.chip()).items()
+        for kernel, function in each.entries(hardware.chip()).items()
         if function.is_kernel
     }
     # A slip of syntax can hide a kernel. With nothing said by a compiler, only such slips are believed.

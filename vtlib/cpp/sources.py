@@ -8,13 +8,14 @@ import re
 import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from vtlib.cpp import compiler
-from vtlib.cpp.diagnostics import explain_output, missing_header
+from vtlib.cpp.diagnostics import errors_in, explain_output, missing_header, quoted
 from vtlib.cpp.errors import CompileError
 from vtlib.cpp.headers import INCLUDE, chip_macros, stand_in, write_file, write_headers
 from vtlib.cpp.lines import TYPED, WRITTEN, LineMap
-from vtlib.cpp.unit import Unit, parsed
+from vtlib.cpp.unit import Function, Unit, parsed
 from vtlib.hardware import Chip
 from vtlib.messages import tr
 
@@ -24,6 +25,13 @@ NO_MACROS: Macros = {}
 _CELLS = "cells/op"  # one folder down, for a cell that includes "../x.h"
 # In GBK a character may end in the byte of a backslash, which would make the next line a part of its comment.
 _FALSE_SPLICE = re.compile(rb"(//.*[\x81-\xfe])\\(?=\r?$)", re.MULTILINE)
+
+
+class Variants(NamedTuple):
+    """One source, for each kind of core. They are one unit, unless macros tell the kinds apart."""
+
+    vector: Unit
+    cube: Unit
 
 
 class Sources:
@@ -75,6 +83,34 @@ class Sources:
         self._show_files()
         return parsed(self._texts[key], last)
 
+    def variants(self, chip: Chip, macros: Macros = NO_MACROS, first: str = "", last: str = "") -> Variants:
+        vector = self.unit(chip, macros, False, first, last)
+        may_differ = self.mentions("__DAV", "ASCEND_IS_", "g_coreType")
+        return Variants(vector, self.unit(chip, macros, True, first, last) if may_differ else vector)
+
+    def entries(self, chip: Chip) -> dict[str, Function]:
+        """Its kernels and tiling functions. Of several with one name, the first."""
+        units = reversed(self.variants(chip))
+        return {function.name: function for unit in units for function in reversed(unit.functions)}
+
+    def entry(self, name: str, chip: Chip) -> Function:
+        found = self.entries(chip)
+        if name in found:
+            return found[name]
+        unit = self.unit(chip)
+        if name.encode() in unit.text and (errors := errors_in(unit)):
+            raise CompileError(quoted(errors))
+        raise CompileError(
+            tr(
+                "{file} has no kernel or tiling function called {name}. It has: {found}."
+                if found
+                else "{file} has no kernel, which is a __global__ function, and no tiling function.",
+                file=self.name,
+                name=name,
+                found=", ".join(sorted(found)),
+            )
+        )
+
     def _has_changed(self, name: str) -> bool:
         path = Path(name)
         return path.is_absolute() and not (path.is_file() and path.read_bytes() == self.files[name])
@@ -119,11 +155,12 @@ class Sources:
                 for name in files.keys() - typed.keys():
                     _write_copy(folder / f"copies{name}", name, _FALSE_SPLICE.sub(rb"\1", files[name]))
                 main = f"copies{self.main}" if isinstance(self.main, Path) else main
-                searched = [f"-Icopies{each}" for each in self.includes] + [
+                searched = [
+                    *(f"-Icopies{each}" for each in self.includes),
                     f"-iquotecopies{self.folder}",
                     *searched,
+                    *(f"-I{Path(name).parent}" for name in files if name not in typed),
                 ]
-                searched += [f"-I{Path(name).parent}" for name in files if name not in typed]
             elif (
                 missing
                 and not (folder / WRITTEN / missing).exists()

@@ -1,6 +1,6 @@
 """Tiling structs, as the host declares them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
@@ -15,13 +15,9 @@ _REGISTERED = "vt_tiling_of_"
 _NUMBERS = {TypeKind.FLOAT: "f", TypeKind.DOUBLE: "f", TypeKind.BOOL: "b"}
 
 
-def kernel_structs(units: Sequence[Unit], key: int) -> str:
-    """Each `BEGIN_TILING_DATA_DEF` as the plain struct that the vendor's build gives the kernel."""
-    return _kernel_structs(tuple(units), key)
-
-
 @lru_cache(maxsize=32)
-def _kernel_structs(units: tuple[Unit, ...], key: int) -> str:
+def kernel_structs(units: tuple[Unit, ...], key: int) -> str:
+    """Each `BEGIN_TILING_DATA_DEF` as the plain struct that the vendor's build gives the kernel."""
     texts = {}
     registered = {}
     for node in (each.node for unit in units for each in unit.declared):

@@ -99,9 +99,7 @@ class Unit:
         return [each for each in self.declared if b"annotate(" in self.text_of(each.node)][-1]
 
 
-@lru_cache(maxsize=32)
-def parsed(text: bytes, last: str) -> Unit:
-    return Unit(text, last)
+parsed = lru_cache(maxsize=32)(Unit)
 
 
 def children(node: Cursor, *kinds: CursorKind) -> list[Cursor]:

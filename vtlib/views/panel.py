@@ -154,34 +154,37 @@ class Panel:
 
     def arrows(self, ends: ArrayLike, colour: str = style.INK, *, width_px: float = 1.5) -> None:
         """Rows of `(x, y)` from and to."""
-        look: dict[str, Any] = {
-            "arrowstyle": "->",
-            "mutation_scale": 10 + 4 * width_px,
-            "shrinkA": 0,
-            "shrinkB": 0,
-        }
+        head_px = 10 + 4 * width_px
         for arrow in np.reshape(ends, (-1, 2, 2)):
             tail, tip = ((self.x_px(x), self.y_px(y)) for x, y in arrow)
-            self._add(FancyArrowPatch(tail, tip, color=colour, lw=width_px, zorder=2, **look))
+            self._add(
+                FancyArrowPatch(
+                    tail,
+                    tip,
+                    arrowstyle="->",
+                    mutation_scale=head_px,
+                    shrinkA=0,
+                    shrinkB=0,
+                    color=colour,
+                    lw=width_px,
+                    zorder=2,
+                )
+            )
 
     def text(
         self, x: float, y: float, text: str, *, dx: float = 0, dy: float = 0, within: float = 0, **look: Any
-    ) -> bool:
+    ) -> None:
         """`Surface.text`, centred unless told otherwise, and moved `dx` px right and `dy` px down.
 
-        With `within`, a width in x units, it is left out if it does not fit. Returns whether it was drawn.
+        With `within`, a width in x units, it is left out if it does not fit.
         """
-        fits = (
-            not within
-            or text_width_px(text, look.get("size", 12), look.get("bold", False)) <= self.width_px(within) - 4
-        )
-        if fits:
+        size = look.get("size", 12)
+        if not within or text_width_px(text, size, look.get("bold", False)) <= self.width_px(within) - 4:
             self.surface.text(self.x_px(x) + dx, self.y_px(y) + dy, text, **{"align": "center", **look})
-        return fits
 
-    def label(self, x: float, y: float, text: str, on: str = style.PAPER, **look: Any) -> bool:
+    def label(self, x: float, y: float, text: str, on: str = style.PAPER, **look: Any) -> None:
         """Small `text`, in an ink that can be read on a colour."""
-        return self.text(x, y, text, **{"size": 11, "colour": style.ink_on(on), **look})
+        self.text(x, y, text, **{"size": 11, "colour": style.ink_on(on), **look})
 
     def _add(self, mark: Artist) -> None:
         self.surface.add(mark, Bbox([[self.left, self.bottom], [self.right, self.top]]))

@@ -1,15 +1,9 @@
 """A sum that stays in a register, as the intrinsic `vcadd` can leave it."""
 
-from typing import Any
-
-from vtlib.asc.calls import call
-from vtlib.asc.marks import T, Ub
-from vtlib.asc.operands import View, new_buffer
 from vtlib.asc.vector.lanes import masked
 from vtlib.asc.vector.rows import operand
 from vtlib.asc.vector.table import ROWS
-from vtlib.emulator.memory import Declaration
-from vtlib.emulator.serving import this_core
+from vtlib.asc.vocabulary import T, Ub, call, register_view
 from vtlib.emulator.vector.functions import Work
 from vtlib.emulator.vector.lanes import Steps
 
@@ -20,8 +14,7 @@ _SUM = next(row for row in ROWS if row.name == "reduce_sum")
 def accumulate_sum(src: Ub[T], repeat_time: int, src_blk_stride: int, src_rep_stride: int) -> None:
     """The sum of all the repeats, under the mask that is set. `get_acc_val` reads it."""
     size = src.dtype.size_bytes
-    home = Declaration(this_core().context.memories["ACC"], 0, size, "ACC")
-    register: View[Any] = View.of(new_buffer(home, 0, size), src.dtype, 0, home.name)
+    register = register_view("ACC", size, src.dtype)
     lanes = masked(0, repeat_time, size, sets_mask=False)
     _SUM.issue(
         Work(lanes), (register.flat(1),), (operand(src, lanes, Steps(src_blk_stride, src_rep_stride)),)

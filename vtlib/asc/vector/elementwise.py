@@ -2,13 +2,8 @@
 
 from typing import Annotated, Any
 
-from vtlib.asc.arguments import in_range, require_conversion
-from vtlib.asc.calls import call
 from vtlib.asc.enums import RoundMode
-from vtlib.asc.marks import U8, U16, Mask, OnlyOn, S, Static, T, Ub
-from vtlib.asc.operands import View
 from vtlib.asc.params import CopyRepeatParams, UnaryRepeatParams
-from vtlib.asc.scalars import as_element
 from vtlib.asc.vector.lanes import (
     BinaryRepeats,
     Count,
@@ -20,6 +15,21 @@ from vtlib.asc.vector.lanes import (
     masked,
 )
 from vtlib.asc.vector.rows import Row, operand
+from vtlib.asc.vocabulary import (
+    U8,
+    U16,
+    Mask,
+    OnlyOn,
+    S,
+    Static,
+    T,
+    Ub,
+    View,
+    as_element,
+    call,
+    in_range,
+    require_conversion,
+)
 from vtlib.emulator.casts import CAST_MODES
 from vtlib.emulator.serving import complain, this_core
 from vtlib.emulator.vector.functions import Work

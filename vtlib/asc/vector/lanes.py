@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeAlias
 
-from vtlib.asc.arguments import NothingToDo, in_range
-from vtlib.asc.calls import Group, call, form_of
 from vtlib.asc.enums import MaskMode
-from vtlib.asc.marks import U32, U64, InCpp, Mask, Static
 from vtlib.asc.params import BinaryRepeatParams, UnaryRepeatParams
+from vtlib.asc.vocabulary import U32, U64, Group, InCpp, Mask, NothingToDo, Static, call, form_of, in_range
 from vtlib.emulator.registers import ALL_LANES
 from vtlib.emulator.serving import complain, fault, this_core
 from vtlib.emulator.vector.lanes import Lanes, Steps

@@ -6,15 +6,27 @@ from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
-from vtlib.asc.arguments import in_range, require_dtype
-from vtlib.asc.calls import Group, call
 from vtlib.asc.enums import GatherMaskMode, TransposeType
-from vtlib.asc.marks import U12, U32, InCpp, Mask, Static, T, U, Ub, Whole
-from vtlib.asc.operands import View
 from vtlib.asc.params import GatherMaskParams, TransposeParamsExt
 from vtlib.asc.vector.lanes import Count, looped, masked
 from vtlib.asc.vector.overlaps import check_overlap, require_apart
 from vtlib.asc.vector.rows import Row, operand
+from vtlib.asc.vocabulary import (
+    U12,
+    U32,
+    Group,
+    InCpp,
+    Mask,
+    Static,
+    T,
+    U,
+    Ub,
+    View,
+    Whole,
+    call,
+    in_range,
+    require_dtype,
+)
 from vtlib.emulator.access import Access, listed, strided
 from vtlib.emulator.memory import Array
 from vtlib.emulator.moves import SPOIL

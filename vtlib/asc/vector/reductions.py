@@ -5,15 +5,12 @@ from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
-from vtlib.asc.arguments import in_range, require_dtype
-from vtlib.asc.calls import Group, call
 from vtlib.asc.enums import ReduceOrder
-from vtlib.asc.marks import Mask, Static, T, Ub, V, Whole
-from vtlib.asc.operands import View
 from vtlib.asc.params import BrcbRepeatParams
 from vtlib.asc.vector.lanes import CALLS_SHARE_THE_MASK, Count, Counted, check_repeats, looped, masked
 from vtlib.asc.vector.overlaps import require_apart
 from vtlib.asc.vector.rows import Row, operand
+from vtlib.asc.vocabulary import Group, Mask, Static, T, Ub, V, View, Whole, call, in_range, require_dtype
 from vtlib.emulator.access import Access, flat, listed, strided
 from vtlib.emulator.serving import fault, this_core
 from vtlib.emulator.vector.functions import Work

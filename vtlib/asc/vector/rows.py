@@ -6,10 +6,8 @@ from functools import partial
 from itertools import repeat
 from typing import Any
 
-from vtlib.asc.calls import CALLS, Call, Leaves
-from vtlib.asc.operands import View
-from vtlib.asc.scalars import as_element, note_scalar
 from vtlib.asc.vector.overlaps import check_overlap, check_strided_overlap
+from vtlib.asc.vocabulary import CALLS, Call, Leaves, View, as_element, note_scalar
 from vtlib.emulator.access import Access
 from vtlib.emulator.instruction import Operation
 from vtlib.emulator.serving import complain, this_core

@@ -3,12 +3,7 @@
 from itertools import zip_longest
 from typing import Any
 
-from vtlib.asc.arguments import require_dtype
-from vtlib.asc.calls import call
 from vtlib.asc.enums import CMPMODE, SelMode
-from vtlib.asc.lacking import lacks_option
-from vtlib.asc.marks import Mask, Static, T, U, Ub
-from vtlib.asc.operands import View, new_buffer
 from vtlib.asc.params import BinaryRepeatParams
 from vtlib.asc.vector.lanes import (
     CALLS_SHARE_THE_MASK,
@@ -21,9 +16,21 @@ from vtlib.asc.vector.lanes import (
 )
 from vtlib.asc.vector.overlaps import check_overlap
 from vtlib.asc.vector.rows import Row, operand
+from vtlib.asc.vocabulary import (
+    Mask,
+    Static,
+    T,
+    U,
+    Ub,
+    View,
+    call,
+    lacks_option,
+    new_buffer,
+    register_view,
+    require_dtype,
+)
 from vtlib.emulator.access import Access, flat
 from vtlib.emulator.findings import Region
-from vtlib.emulator.memory import Declaration
 from vtlib.emulator.moves import SPOIL, UB_COPY
 from vtlib.emulator.serving import complain, fault, this_core
 from vtlib.emulator.vector.functions import Work
@@ -41,8 +48,7 @@ _SELECT_USES_RESERVED_UB = ONLY_2201
 def _register() -> View[Any]:
     core = this_core()
     if core.registers.comparison is None:
-        home = Declaration(core.context.memories["CMPMASK"], 0, _REGISTER_BYTES, "CMPMASK")
-        core.registers.comparison = View.of(new_buffer(home, 0, home.stop), DType.UINT8, 0, home.name)
+        core.registers.comparison = register_view("CMPMASK", _REGISTER_BYTES, DType.UINT8)
     return core.registers.comparison  # type: ignore[no-any-return]
 
 

@@ -30,7 +30,7 @@ _WIDENS = [(_HALF, _FLOAT)]
 _FROM_INT64 = [(_INT64, _FLOAT), (_INT64, _INT32)]
 _NARROWS = [(_FLOAT, _HALF), (_HALF, _INT8), (_INT16, _INT8), *_FROM_INT64]
 _FLUSHES = ONLY_3510
-_REDUCES = {"sum": np.add, "max": np.maximum, "min": np.minimum}
+_EXTREMES = {"max": np.maximum, "min": np.minimum}
 
 BINARY = [elementwise.binary]
 CONVERTING = [elementwise.converting]
@@ -97,12 +97,14 @@ ROWS = (
     Row("compare", [selection.compare, selection.compare_into_register], "a bit for each lane of src0 against src1", f.compare, (*FLOATS, _INT32), _COMPARED_3510, spread=f.spread_compare),
     Row("compare_scalar", [selection.compare_scalar], "the same against a number", f.compare, (*FLOATS, _INT32), _COMPARED_3510, spread=f.spread_compare, cpp="Compares CompareScalar"),
     Row("select", SELECT, "src0 where sel_mask has a 1, else src1", f.select, FLOATS, (_BF16, *INTEGERS, *OTHER_SIZES), spread=f.spread_select, leaves_gaps=True),
-    *(Row(f"reduce_{name}", SUM if name == "sum" else EXTREME, f"the {name} of src", f.reduce_all(ufunc), FLOATS, (*(INTEGERS[2:] if name == "sum" else INTEGERS), *LONGS), _PASSES if name == "sum" else _RUNNING, f.spread_all, leaves_gaps=True)
-      for name, ufunc in _REDUCES.items()),
-    *(Row(f"whole_reduce_{name}", [reductions.sum_of_each_repeat if name == "sum" else reductions.extreme_of_each_repeat], f"the {name} of each repeat", f.reduce_groups(ufunc), FLOATS, INTEGERS, _TREE, f.spread_groups)
-      for name, ufunc in _REDUCES.items()),
+    Row("reduce_sum", SUM, "the sum of src", f.reduce_all(np.add), FLOATS, (_INT32, _UINT32, *LONGS), _PASSES, f.spread_all, leaves_gaps=True),
+    *(Row(f"reduce_{name}", EXTREME, f"the {name} of src", f.reduce_all(ufunc), FLOATS, INTEGERS + LONGS, _RUNNING, f.spread_all, leaves_gaps=True)
+      for name, ufunc in _EXTREMES.items()),
+    Row("whole_reduce_sum", [reductions.sum_of_each_repeat], "the sum of each repeat", f.reduce_groups(np.add), FLOATS, INTEGERS, _TREE, f.spread_groups),
+    *(Row(f"whole_reduce_{name}", [reductions.extreme_of_each_repeat], f"the {name} of each repeat", f.reduce_groups(ufunc), FLOATS, INTEGERS, _TREE, f.spread_groups)
+      for name, ufunc in _EXTREMES.items()),
     *(Row(f"block_reduce_{name}", [reductions.of_each_block], f"the {name} of each block", f.reduce_groups(ufunc), FLOATS, (), _pace((7, 1)), f.spread_groups)
-      for name, ufunc in _REDUCES.items()),
+      for name, ufunc in {"sum": np.add, **_EXTREMES}.items()),
     Row("pair_reduce_sum", [reductions.of_each_pair], "the sum of each pair", f.reduce_groups(np.add), FLOATS, spread=f.spread_groups),
     Row("brcb", [reductions.brcb], "a whole block for each element of src0", f.move, MOVABLE, OTHER_SIZES, leaves=PerChip({"mask": ALL_LANES}, {}), counted_sizes=()),
     Row("gather", [rearranging.gather, rearranging.gather_repeats], "src at the byte offsets in src_offset", f.move, MOVABLE, OTHER_SIZES, _pace((128 / 5, 64 / 5), (2, 2)), counted_sizes=(1,)),

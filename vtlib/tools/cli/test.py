@@ -47,17 +47,8 @@ def test(options: Namespace) -> int:
         ]
         raise ValueError(f"{''.join(places[-1:])}{error}") from error
     if failure := report.failure:
-        words = [
-            "vtlib",
-            "test",
-            options.folder,
-            options.reference,
-            "--chip",
-            options.chip,
-            "--dtype",
-            failure.case.dtype,
-        ]
-        words += ["--shape", "x".join(map(str, failure.case.sizes.values()))]
+        words = ["vtlib", "test", options.folder, options.reference, "--chip", options.chip]
+        words += ["--dtype", failure.case.dtype, "--shape", "x".join(map(str, failure.case.sizes.values()))]
         words += [*(f"-D{text}" for text in options.defines), *(f"-I{folder}" for folder in options.includes)]
         report = replace(report, again=shlex.join(map(str, words)))
     print(report)

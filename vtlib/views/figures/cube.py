@@ -8,12 +8,9 @@ from vtlib.hardware import Pipe
 from vtlib.hardware.chips import KIB
 from vtlib.messages import sentences, tr
 from vtlib.tiling.cube import CubeTiling
-from vtlib.views import style
-from vtlib.views.canvas import Canvas
+from vtlib.views.figures import Axis, Canvas, Panel, draw, style
 from vtlib.views.figures.cube_search import size_text
 from vtlib.views.figures.ub import draw_overflow
-from vtlib.views.panel import Axis, Panel
-from vtlib.views.picture import draw
 
 A, B, C = style.BLUE, style.ORANGE, style.GREEN
 _TOP, _BOTTOM = 226, 390

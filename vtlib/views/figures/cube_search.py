@@ -10,10 +10,7 @@ from vtlib.hardware import align_up, ceil_div
 from vtlib.hardware.cube import ACCUMULATOR_BYTES, FRACTAL_ROWS
 from vtlib.messages import N_, tr, trn
 from vtlib.tiling.cube import CubeSearch, CubeTiling, best_cube
-from vtlib.views import style
-from vtlib.views.canvas import Canvas
-from vtlib.views.panel import Axis, Panel
-from vtlib.views.picture import draw
+from vtlib.views.figures import Axis, Canvas, Panel, draw, style
 
 _LIMITS = {"L1": style.PINK, "L0A": style.BLUE, "L0B": style.SKY, "L0C": style.GREEN}
 _BEST = style.ORANGE

@@ -2,11 +2,7 @@
 
 from vtlib.examination.report import DECLINED, FAILED, PASSED, TOO_LONG, Outcome, Report
 from vtlib.messages import tr
-from vtlib.views import style
-from vtlib.views.canvas import Canvas
-from vtlib.views.lettering import text_width_px
-from vtlib.views.panel import Axis
-from vtlib.views.picture import draw
+from vtlib.views.figures import Axis, Canvas, draw, style, text_width_px
 
 _TOP = 36
 _MARKS = {

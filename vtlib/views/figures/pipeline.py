@@ -3,11 +3,8 @@
 from vtlib.hardware.pipes import MTE2, MTE3, V
 from vtlib.messages import N_, tr, trn
 from vtlib.tiling.pipeline import Pipeline, ideal_pipeline
-from vtlib.views import style
-from vtlib.views.canvas import Canvas
+from vtlib.views.figures import Axis, Canvas, draw, style
 from vtlib.views.figures.timeline import LEFT_PX, tile_keys
-from vtlib.views.panel import Axis
-from vtlib.views.picture import draw
 
 _MOST_TILES = 64
 

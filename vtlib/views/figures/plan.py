@@ -5,10 +5,7 @@ import numpy as np
 from vtlib.hardware import whole_number
 from vtlib.messages import N_, sentences, tr, trn
 from vtlib.tiling.vector import VectorPlan
-from vtlib.views import style
-from vtlib.views.canvas import MARGIN_PX, Canvas
-from vtlib.views.panel import Axis, Panel
-from vtlib.views.picture import draw
+from vtlib.views.figures import MARGIN_PX, Axis, Canvas, Panel, draw, style
 
 STAGES = {
     N_("align"): style.GREY,
@@ -84,11 +81,9 @@ def describe(plan: VectorPlan) -> str:
 
 def _holding(tiles: int, tile: int, tail: int) -> str:
     main = f"{tiles} × {tile}" if tiles else ""
-    return (
-        tr("{main} and a tail of {tail}" if main else "a tail of {tail}", main=main, tail=tail)
-        if tail
-        else main
-    )
+    if not tail:
+        return main
+    return tr("{main} and a tail of {tail}" if main else "a tail of {tail}", main=main, tail=tail)
 
 
 def _describe_so_far(plan: VectorPlan, stage: int, tail: int) -> str:

@@ -2,11 +2,8 @@
 
 from vtlib.messages import N_, sentences, tr, trn
 from vtlib.tiling.rows import RowPlan
-from vtlib.views import style
-from vtlib.views.canvas import Canvas
+from vtlib.views.figures import Axis, Canvas, draw, style
 from vtlib.views.figures.plan import rule_off
-from vtlib.views.panel import Axis
-from vtlib.views.picture import draw
 
 _TOP, _BOTTOM = 36, 300
 _MOST_CORES = 64  # with more, the cores are not told apart

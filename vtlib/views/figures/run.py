@@ -8,12 +8,8 @@ from vtlib.emulator.findings import Finding
 from vtlib.emulator.run import Run
 from vtlib.hardware import Pipe
 from vtlib.messages import sentences, tr, trn
-from vtlib.views import style
-from vtlib.views.canvas import Canvas
+from vtlib.views.figures import Axis, Canvas, Runs, draw, style, text_width_px
 from vtlib.views.figures.timeline import LEFT_PX, RIGHT_PX, badge, draw_timeline
-from vtlib.views.lettering import text_width_px
-from vtlib.views.panel import Axis
-from vtlib.views.picture import Runs, draw
 from vtlib.views.timeline.memory import Strip, strips_of
 from vtlib.views.timeline.scene import Cores, Scene
 

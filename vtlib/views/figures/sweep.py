@@ -4,11 +4,7 @@ import numpy as np
 
 from vtlib.emulator.sweep import Sweep, Trial, label, spelled
 from vtlib.messages import tr
-from vtlib.views import style
-from vtlib.views.canvas import Canvas
-from vtlib.views.lettering import text_width_px
-from vtlib.views.panel import Axis, Panel
-from vtlib.views.picture import draw
+from vtlib.views.figures import Axis, Canvas, Panel, draw, style, text_width_px
 
 _TOP, _MOST_PX = 36, 300
 _FAILED = style.tint(style.RED)

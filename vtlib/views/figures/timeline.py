@@ -5,11 +5,7 @@ from matplotlib.transforms import Bbox
 
 from vtlib.hardware import Pipe
 from vtlib.messages import tr
-from vtlib.views import style
-from vtlib.views.canvas import MARGIN_PX, Canvas
-from vtlib.views.lettering import text_width_px
-from vtlib.views.panel import Axis, Panel
-from vtlib.views.surface import WIDTH_PX
+from vtlib.views.figures import MARGIN_PX, WIDTH_PX, Axis, Canvas, Panel, style, text_width_px
 from vtlib.views.timeline.frame import MOST_ARROWS, Box, arrows_between, boxes_between, is_summary
 from vtlib.views.timeline.scene import TIME_LABEL, Mark, Row, Scene
 

@@ -5,11 +5,8 @@ from typing import NamedTuple
 from vtlib.hardware.chips import KIB
 from vtlib.messages import N_, sentences, tr
 from vtlib.tiling.ub import UBLayout
-from vtlib.views import style
-from vtlib.views.canvas import Canvas
+from vtlib.views.figures import Axis, Canvas, Panel, draw, style
 from vtlib.views.figures.banks import draw_banks
-from vtlib.views.panel import Axis, Panel
-from vtlib.views.picture import draw
 
 _TOP = 164  # of what is below the whole
 

@@ -27,9 +27,8 @@ class Listing:
         self.lines: list[dict[str, Any]] = []
         self._places = {}
         costs = (cost for run in reversed([*scene.runs.values()]) for cost in run.by_line)
-        shares = {
-            (cost.file, cost.line): cost.share for cost in costs
-        }  # the first run's, where several ran a line
+        # The first run's, where several ran a line.
+        shares = {(cost.file, cost.line): cost.share for cost in costs}
         for file in files:
             numbers = [number for name, number in used if name == file]
             texts = linecache.getlines(file)
