@@ -7,8 +7,16 @@ from vtlib import hardware
 from vtlib.asc.adv.matmul.checks import IN_UB
 from vtlib.asc.adv.matmul.params import CubeFormat, MatmulType, MatrixTraverse, TCubeTiling
 from vtlib.asc.enums import TPosition
-from vtlib.hardware import DEFAULT_CHIP, ChipLike, DType, DTypeLike, as_dtype, whole_number
-from vtlib.hardware.cube import ACCUMULATOR_BYTES, FRACTAL_ROWS
+from vtlib.hardware import (
+    ACCUMULATOR_BYTES,
+    DEFAULT_CHIP,
+    FRACTAL_ROWS,
+    ChipLike,
+    DType,
+    DTypeLike,
+    as_dtype,
+    whole_number,
+)
 from vtlib.tiling.cube.problem import Problem
 from vtlib.tiling.cube.within import Choice, Side, search_within
 

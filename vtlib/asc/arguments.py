@@ -14,8 +14,7 @@ from vtlib.asc.lacking import lacks_option, not_emulated
 from vtlib.asc.marks import SIZE, UNEMULATED, In, OnlyOn
 from vtlib.asc.operands import GlobalAddress, View, describe, not_an_int
 from vtlib.asc.parameters import NO_DEFAULT, Parameter, parameters_of
-from vtlib.emulator.core import Halt
-from vtlib.emulator.serving import complain, fault, this_core
+from vtlib.emulator import Halt, complain, fault, this_core
 from vtlib.hardware import Chip, DType, as_dtype
 from vtlib.messages import Message, Name, tr
 

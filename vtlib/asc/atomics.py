@@ -1,10 +1,7 @@
 """Stores that combine with what GM holds."""
 
 from vtlib.asc.vocabulary import call, require_offered, require_writable
-from vtlib.emulator.access import Access
-from vtlib.emulator.instruction import Operation
-from vtlib.emulator.moves import atomically
-from vtlib.emulator.serving import complain, this_core
+from vtlib.emulator import Access, Operation, atomically, complain, this_core
 from vtlib.hardware import DType, Pipe
 from vtlib.messages import Name
 

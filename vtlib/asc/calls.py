@@ -14,7 +14,7 @@ from vtlib.asc.arguments import NothingToDo, accepts, check_dtypes, checker, wro
 from vtlib.asc.lacking import lacks_option
 from vtlib.asc.marks import Alias, T
 from vtlib.asc.parameters import NO_DEFAULT, Parameter, parameters_of
-from vtlib.emulator.serving import running_core
+from vtlib.emulator import running_core
 from vtlib.hardware import Chip, DType, PerChip
 from vtlib.messages import tr
 

@@ -12,13 +12,20 @@ from vtlib.asc.params import DataCopyExtParams, DataCopyPadExtParams, DataCopyPa
 from vtlib.asc.vector.lanes import check_count
 from vtlib.asc.vector.overlaps import check_overlap
 from vtlib.asc.vocabulary import InCpp, Static, T, U, View, as_element, call, form_of, in_range, lacks_option
-from vtlib.emulator import moves
-from vtlib.emulator.access import Access, flat
-from vtlib.emulator.findings import Region
-from vtlib.emulator.serving import complain, fault, this_core
-from vtlib.hardware import BLOCK_BYTES, ONLY_3510, DType, PerChip, Pipe, align_up, ceil_div
-from vtlib.hardware.cube import ACCUMULATOR_BYTES
-from vtlib.hardware.pipes import MTE2, MTE3, V
+from vtlib.emulator import Access, Region, complain, fault, flat, moves, this_core
+from vtlib.hardware import (
+    ACCUMULATOR_BYTES,
+    BLOCK_BYTES,
+    MTE2,
+    MTE3,
+    ONLY_3510,
+    DType,
+    PerChip,
+    Pipe,
+    V,
+    align_up,
+    ceil_div,
+)
 from vtlib.messages import Message
 
 # By source and target.

@@ -6,9 +6,7 @@ import numpy as np
 
 from vtlib.asc.enums import PipeID
 from vtlib.asc.vocabulary import U16, Gm, Static, Ub, Whole, call, form_of, in_range
-from vtlib.emulator.instruction import SIGNAL
-from vtlib.emulator.moves import SPOIL
-from vtlib.emulator.serving import complain, fault, this_core
+from vtlib.emulator import SIGNAL, SPOIL, complain, fault, this_core
 from vtlib.emulator.signals import AWAIT_SIGNAL, EVERY_CORE, ONE_VECTOR, SAME_KIND, SYNC_ALL, Channel
 from vtlib.hardware import ONLY_3510, PerChip, Pipe
 from vtlib.hardware.pipes import CROSS_CORE_IDS, FIX, MTE1, M, S, V

@@ -33,22 +33,23 @@ from vtlib.asc.vocabulary import (
     require_dtype,
     require_offered,
 )
-from vtlib.emulator import cube
-from vtlib.emulator.access import Access, Pattern, strided
-from vtlib.emulator.serving import complain, fault, this_core
+from vtlib.emulator import Access, Pattern, complain, cube, fault, strided, this_core
 from vtlib.hardware import (
     BLOCK_BYTES,
+    FIX,
     FRACTAL_BYTES,
+    MTE1,
+    MTE2,
     ONLY_2201,
     ONLY_3510,
     DType,
+    M,
     PerChip,
     Pipe,
     align_up,
     ceil_div,
 )
 from vtlib.hardware.cube import ACCUMULATOR_BYTES, CUBE_DTYPES, FRACTAL_ROWS, SELF_ORDERING_FRACTALS
-from vtlib.hardware.pipes import FIX, MTE1, MTE2, M
 from vtlib.messages import Name
 
 _L1: TypeAlias = Annotated[View[T], In("L1")]

@@ -4,7 +4,7 @@ import re
 from typing import Any, NoReturn
 
 from vtlib.asc.vocabulary import U32, T, View, call
-from vtlib.emulator.serving import fault, this_core
+from vtlib.emulator import fault, this_core
 
 _C_CONVERSION = re.compile(r"(%[-+ #\d.]*)(?:hh?|ll?|z)?([a-zA-Z%])")
 

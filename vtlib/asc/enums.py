@@ -5,9 +5,8 @@ from itertools import product
 from typing import Any, ClassVar
 
 from vtlib.asc.lacking import no_such_name
+from vtlib.emulator import Memory, fault, this_core
 from vtlib.emulator.casts import ROUND_MODES
-from vtlib.emulator.memory import Memory
-from vtlib.emulator.serving import fault, this_core
 from vtlib.hardware import Pipe
 
 

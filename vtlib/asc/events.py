@@ -2,10 +2,8 @@
 
 from functools import lru_cache
 
-from vtlib.emulator.instruction import SET_FLAG, WAIT_FLAG, Flag
-from vtlib.emulator.serving import complain, this_core
-from vtlib.hardware import Pipe
-from vtlib.hardware.pipes import EVENT_IDS
+from vtlib.emulator import SET_FLAG, WAIT_FLAG, Flag, complain, this_core
+from vtlib.hardware import EVENT_IDS, Pipe
 
 _PAST_THE_POOL = 100  # for what synchronises by other means than flags
 shared_flag = lru_cache(maxsize=1024)(Flag)  # a long trace has many calls on few flags

@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator
 from types import CodeType, FrameType
 
 from vtlib.asc.calls import CALLS
-from vtlib.emulator.serving import this_core
-from vtlib.emulator.source import Source
+from vtlib.emulator import Source, this_core
 from vtlib.messages import tr
 
 _OURS = ("vtlib.", "vtcourse.")

@@ -25,11 +25,16 @@ from vtlib.asc.params import Params
 from vtlib.asc.scalars import lacking_on_values
 from vtlib.asc.structs import Struct
 from vtlib.asc.watchdog import watched
-from vtlib.emulator.arrays import GlobalMemory
+from vtlib.emulator import (
+    INSTRUCTION_LIMIT,
+    MOST_BLOCKS,
+    GlobalMemory,
+    KernelError,
+    Run,
+    Settings,
+    running_core,
+)
 from vtlib.emulator.launch import launch
-from vtlib.emulator.run import KernelError, Run
-from vtlib.emulator.serving import running_core
-from vtlib.emulator.settings import INSTRUCTION_LIMIT, MOST_BLOCKS, Settings
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, whole_number
 from vtlib.messages import tr
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 from typing import NoReturn
 
-from vtlib.emulator.serving import this_core
+from vtlib.emulator import this_core
 from vtlib.messages import N_, Message, Name
 
 _INSTEAD = {  # by a pattern in the name, without case or underscores

@@ -4,10 +4,8 @@ from collections.abc import Hashable
 from numbers import Integral
 from typing import Any, Generic, NoReturn, Self, TypeVar
 
-from vtlib.emulator.access import Access, Pattern, flat, strided
+from vtlib.emulator import Access, Buffer, Declaration, Memory, Pattern, fault, flat, strided, this_core
 from vtlib.emulator.checks.bounds import vetted
-from vtlib.emulator.memory import Buffer, Declaration, Memory
-from vtlib.emulator.serving import fault, this_core
 from vtlib.hardware import DType, DTypeLike, as_dtype
 from vtlib.messages import Message, tr
 

@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, TypeAlias
 
 from vtlib.asc.enums import QuantModes, TransposeType
 from vtlib.asc.marks import SIZE, U8, U12, U16, U32, U64, Alias, InCpp, Unemulated, Whole
-from vtlib.emulator.vector.lanes import Steps
+from vtlib.emulator import Steps
 from vtlib.hardware import DType, PerChip
 
 _Element: TypeAlias = Annotated[float, InCpp("T")]

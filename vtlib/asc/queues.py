@@ -8,12 +8,8 @@ from vtlib.asc import events
 from vtlib.asc.enums import TPosition, memory_at
 from vtlib.asc.tensors import LocalTensor
 from vtlib.asc.vocabulary import PyascClass, Unemulated, call, form_of, new_buffer, not_emulated
-from vtlib.emulator.instruction import ALLOCATE, BARRIER, Flag
-from vtlib.emulator.memory import Buffer, Declaration
-from vtlib.emulator.serving import complain, fault, this_core
-from vtlib.emulator.source import Source
-from vtlib.hardware import ONLY_2201, DType, Pipe
-from vtlib.hardware.pipes import FIX, MTE1, MTE2, MTE3, M, V
+from vtlib.emulator import ALLOCATE, BARRIER, Buffer, Declaration, Flag, Source, complain, fault, this_core
+from vtlib.hardware import FIX, MTE1, MTE2, MTE3, ONLY_2201, DType, M, Pipe, V
 from vtlib.messages import Message, tr
 
 

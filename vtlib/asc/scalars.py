@@ -10,9 +10,8 @@ import numpy as np
 
 from vtlib.asc.lacking import PyascClass, no_such_name, not_emulated
 from vtlib.asc.operands import describe
+from vtlib.emulator import Instruction, complain, this_core
 from vtlib.emulator.checks.unwritten import Origin
-from vtlib.emulator.instruction import Instruction
-from vtlib.emulator.serving import complain, this_core
 from vtlib.hardware import DType, DTypeLike, as_dtype
 from vtlib.messages import tr
 

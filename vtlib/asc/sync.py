@@ -3,12 +3,17 @@
 from vtlib.asc.enums import CacheLine, DcciDst, HardEvent, MemDsbT, PipeID
 from vtlib.asc.events import shared_flag
 from vtlib.asc.vocabulary import Static, T, View, call, form_of
-from vtlib.emulator.instruction import BARRIER, SET_FLAG, WAIT_FLAG
-from vtlib.emulator.moves import CLEAN_CACHE, DRAIN_CACHE
-from vtlib.emulator.registers import ALL_LANES
-from vtlib.emulator.serving import complain, this_core
-from vtlib.hardware import PerChip
-from vtlib.hardware.pipes import S
+from vtlib.emulator import (
+    ALL_LANES,
+    BARRIER,
+    CLEAN_CACHE,
+    DRAIN_CACHE,
+    SET_FLAG,
+    WAIT_FLAG,
+    complain,
+    this_core,
+)
+from vtlib.hardware import PerChip, S
 from vtlib.hardware.sizes import CACHE_LINE_BYTES
 
 _FRESH = {"mask": ALL_LANES, "counts": False, "atomic": ""}

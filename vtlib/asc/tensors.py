@@ -20,12 +20,8 @@ from vtlib.asc.vocabulary import (
     require_writable,
     scalar,
 )
-from vtlib.emulator.access import Access
-from vtlib.emulator.memory import Buffer
-from vtlib.emulator.moves import GET_VALUE, SET_VALUE
-from vtlib.emulator.serving import fault, this_core
-from vtlib.hardware import DType, DTypeLike, align_up, as_dtype
-from vtlib.hardware.pipes import S
+from vtlib.emulator import GET_VALUE, SET_VALUE, Access, Buffer, fault, this_core
+from vtlib.hardware import DType, DTypeLike, S, align_up, as_dtype
 from vtlib.messages import tr
 
 _Index: TypeAlias = Annotated[int, Alias("offset")]

@@ -8,10 +8,8 @@ from vtlib.asc.enums import HardEvent, TPosition, memory_at
 from vtlib.asc.queues import BufferOwner, Slot, TBuf, TQueBind
 from vtlib.asc.sync import FRESH_STATE
 from vtlib.asc.vocabulary import Alias, PyascClass, Whole, call, declare, form_of, in_range
-from vtlib.emulator.instruction import Flag
-from vtlib.emulator.serving import complain, fault, this_core
-from vtlib.hardware import BLOCK_BYTES, PerChip, align_up
-from vtlib.hardware.pipes import EVENT_IDS, MTE1, M
+from vtlib.emulator import Flag, complain, fault, this_core
+from vtlib.hardware import BLOCK_BYTES, EVENT_IDS, MTE1, M, PerChip, align_up
 from vtlib.hardware.sizes import MOST_BUFFERS
 
 _OWN_CUBE_FLAGS = PerChip(3, 0)  # it holds them for the vendor's matmul, from its start to its end

@@ -6,8 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from vtlib.emulator.meter import InstructionLimitError, Meter
-from vtlib.emulator.serving import this_core
+from vtlib.emulator import InstructionLimitError, Meter, this_core
 from vtlib.messages import tr
 
 IDLE_SECONDS = 5  # of processor time, so that a breakpoint may wait

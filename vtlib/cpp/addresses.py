@@ -2,8 +2,7 @@
 
 from collections.abc import Container, Mapping
 
-from vtlib.emulator.arrays import GlobalMemory
-from vtlib.emulator.memory import Array, Declaration
+from vtlib.emulator import Array, Declaration, GlobalMemory
 from vtlib.hardware import BLOCK_BYTES, Chip, PerChip
 
 # Arrays lie far apart, so that even an offset that has wrapped round is nearest to the array that it started from.

@@ -15,10 +15,7 @@ from vtlib.cpp.dtypes import STORED_AS
 from vtlib.cpp.errors import CrashError
 from vtlib.cpp.relay import Relay
 from vtlib.cpp.server import Server
-from vtlib.emulator.arrays import GlobalMemory
-from vtlib.emulator.memory import Array
-from vtlib.emulator.run import Run
-from vtlib.emulator.settings import Settings
+from vtlib.emulator import Array, GlobalMemory, Run, Settings
 from vtlib.hardware import as_dtype, whole_number
 from vtlib.messages import tr
 

@@ -14,8 +14,7 @@ from vtlib.cpp.reach import Reach
 from vtlib.cpp.rewrite import launch_at, rewritten
 from vtlib.cpp.sources import Variants
 from vtlib.cpp.unit import Unit
-from vtlib.emulator.settings import BLOCKS
-from vtlib.emulator.source import Source
+from vtlib.emulator import BLOCKS, Source
 from vtlib.hardware import Chip
 
 _MATMUL_LAUNCHES = {"vt_matmul_is_served": "MIX_AIC_1_2", "vt_matmul_is_on_cube": "AIC_ONLY"}

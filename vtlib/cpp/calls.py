@@ -13,7 +13,7 @@ from vtlib.asc.scalars import Scalar
 from vtlib.cpp.errors import CrashError
 from vtlib.cpp.sites import Site
 from vtlib.cpp.spelling import CPP, structs
-from vtlib.emulator.memory import Declaration
+from vtlib.emulator import Declaration
 from vtlib.messages import Message, tr
 
 Locate = Callable[[int], tuple[Declaration, int] | None]

@@ -12,7 +12,7 @@ from vtlib.cpp.dtypes import NUMBERS
 from vtlib.cpp.errors import CrashError
 from vtlib.cpp.server import Server
 from vtlib.cpp.structs import fields_of
-from vtlib.emulator.memory import Array
+from vtlib.emulator import Array
 from vtlib.messages import tr
 
 _MOST_RANK = 25  # of a gert::Shape

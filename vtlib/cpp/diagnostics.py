@@ -14,7 +14,7 @@ from vtlib.cpp.headers import FRAMEWORKS
 from vtlib.cpp.reach import library_refusal
 from vtlib.cpp.spelling import CppSource
 from vtlib.cpp.unit import Unit
-from vtlib.emulator.source import Source
+from vtlib.emulator import Source
 from vtlib.messages import tr
 
 _SHOWN = 3

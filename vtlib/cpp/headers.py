@@ -6,8 +6,7 @@ from pathlib import Path
 
 from vtlib.cpp.declarations import generated_headers
 from vtlib.cpp.dtypes import DATA_TYPES
-from vtlib.hardware import Chip
-from vtlib.hardware.sizes import SYSTEM_WORKSPACE_BYTES
+from vtlib.hardware import SYSTEM_WORKSPACE_BYTES, Chip
 
 INCLUDE = Path(__file__).parent / "include"
 

@@ -14,7 +14,7 @@ from vtlib.cpp.definition import Definition, Parameter
 from vtlib.cpp.dtypes import numpy_name
 from vtlib.cpp.errors import CrashError, DeclinedError
 from vtlib.cpp.sources import Sources, Variants
-from vtlib.emulator.settings import MOST_BLOCKS
+from vtlib.emulator import MOST_BLOCKS
 from vtlib.hardware import DEFAULT_CHIP, Chip, ChipLike, DTypeLike, whole_number
 from vtlib.messages import tr
 

@@ -21,8 +21,7 @@ from vtlib.cpp.host import TilingFunction
 from vtlib.cpp.sources import Macros, Sources
 from vtlib.cpp.structs import kernel_structs, tiling_headers_near
 from vtlib.cpp.unit import Function, Unit, children
-from vtlib.emulator.run import Run
-from vtlib.emulator.settings import Settings
+from vtlib.emulator import Run, Settings
 from vtlib.hardware import Chip, whole_number
 from vtlib.messages import tr
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from vtlib.cpp.headers import INCLUDE
 from vtlib.cpp.spelling import CppSource
-from vtlib.emulator.source import Source
+from vtlib.emulator import Source
 
 TYPED = "ascendc-"  # how the name of a text that is in no file starts
 WRITTEN = "written/"  # the folder of our headers that are written from tables

@@ -9,7 +9,7 @@ from clang.cindex import Cursor, CursorKind
 from vtlib.cpp.names import Written, calls_in
 from vtlib.cpp.spelling import CppSource
 from vtlib.cpp.unit import Unit, notes
-from vtlib.emulator.source import Source
+from vtlib.emulator import Source
 
 _LOOPS = (CursorKind.FOR_STMT, CursorKind.CXX_FOR_RANGE_STMT, CursorKind.WHILE_STMT, CursorKind.DO_STMT)
 _LABELS = (CursorKind.CASE_STMT, CursorKind.DEFAULT_STMT, CursorKind.LABEL_STMT)

@@ -13,11 +13,8 @@ from vtlib.asc.operands import describe
 from vtlib.cpp.definition import Definition, Parameter
 from vtlib.cpp.host import TilingFunction, tensors_in
 from vtlib.cpp.kernel import CppKernel, dtypes_of, signature_of
-from vtlib.emulator.memory import GARBAGE
-from vtlib.emulator.run import Run
-from vtlib.emulator.settings import Settings
-from vtlib.hardware import DEFAULT_CHIP, ChipLike
-from vtlib.hardware.sizes import SYSTEM_WORKSPACE_BYTES
+from vtlib.emulator import GARBAGE, Run, Settings
+from vtlib.hardware import DEFAULT_CHIP, SYSTEM_WORKSPACE_BYTES, ChipLike
 from vtlib.messages import tr
 
 

@@ -19,10 +19,7 @@ from vtlib.cpp.errors import CrashError
 from vtlib.cpp.relay import Relay
 from vtlib.cpp.server import Server
 from vtlib.cpp.sources import Macros, Sources
-from vtlib.emulator.arrays import GlobalMemory
-from vtlib.emulator.memory import GARBAGE, Array
-from vtlib.emulator.run import Run
-from vtlib.emulator.settings import Settings
+from vtlib.emulator import GARBAGE, Array, GlobalMemory, Run, Settings
 from vtlib.messages import tr
 
 

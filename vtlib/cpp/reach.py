@@ -3,8 +3,7 @@
 from clang.cindex import Cursor, CursorKind, TypeKind
 
 from vtlib.cpp.unit import Unit, constant, notes, operands
-from vtlib.emulator.settings import BLOCKS
-from vtlib.emulator.source import Source
+from vtlib.emulator import BLOCKS, Source
 from vtlib.hardware import Chip
 from vtlib.messages import tr
 

@@ -17,13 +17,8 @@ from vtlib.cpp.pointers import Pointers
 from vtlib.cpp.process import Channel
 from vtlib.cpp.server import ASKS, Server
 from vtlib.cpp.sites import Site
-from vtlib.emulator.arrays import GlobalMemory
+from vtlib.emulator import COMPUTE, MOST_BLOCKS, GlobalMemory, Run, Settings, Source, this_core
 from vtlib.emulator.launch import launch
-from vtlib.emulator.moves import COMPUTE
-from vtlib.emulator.run import Run
-from vtlib.emulator.serving import this_core
-from vtlib.emulator.settings import MOST_BLOCKS, Settings
-from vtlib.emulator.source import Source
 from vtlib.hardware import Pipe
 from vtlib.messages import tr
 

@@ -12,7 +12,7 @@ from vtlib.cpp.errors import CrashError
 from vtlib.cpp.library_calls import LibraryCalls
 from vtlib.cpp.process import Channel
 from vtlib.cpp.sites import Site
-from vtlib.emulator.meter import InstructionLimitError
+from vtlib.emulator import InstructionLimitError
 from vtlib.messages import N_, tr
 
 ASKS = -1  # in place of a handle for the result

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from vtlib.cpp.marks import Statement
 from vtlib.cpp.names import Written
 from vtlib.cpp.spelling import CppSource
-from vtlib.emulator.source import Source
+from vtlib.emulator import Source
 
 
 class Site:

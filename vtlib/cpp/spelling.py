@@ -10,8 +10,8 @@ from vtlib.asc.calls import CALLS, Call
 from vtlib.asc.enums import Enumeration, KernelType, PipeID
 from vtlib.asc.parameters import parameters_of
 from vtlib.asc.params import Params
+from vtlib.emulator import Source
 from vtlib.emulator.checks.race_mends import ADD_FLAG
-from vtlib.emulator.source import Source
 from vtlib.messages import N_, tr
 from vtlib.messages.spelling import Spelling
 

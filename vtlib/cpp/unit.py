@@ -10,7 +10,7 @@ from clang.cindex import Cursor, CursorKind, conf
 
 from vtlib.cpp.lines import LineMap, without_markers
 from vtlib.cpp.parsing import parsed_headers
-from vtlib.emulator.source import Source
+from vtlib.emulator import Source
 
 FUNCTIONS = (CursorKind.FUNCTION_DECL, CursorKind.FUNCTION_TEMPLATE)
 _SCOPES = (CursorKind.NAMESPACE, CursorKind.LINKAGE_SPEC)

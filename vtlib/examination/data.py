@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from vtlib.emulator.memory import Array
+from vtlib.emulator import Array
 from vtlib.examination.cases import Case
 from vtlib.examination.outputs import Expected
 from vtlib.examination.subjects import LIST_LENGTH, Launcher, parameters_of

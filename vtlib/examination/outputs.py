@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vtlib.emulator.memory import Array
+from vtlib.emulator import Array
 from vtlib.messages import Message, ljust
 
 _SHOWN = 4

@@ -6,8 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from vtlib.emulator.findings import first_few
-from vtlib.emulator.run import Run
+from vtlib.emulator import Run, first_few
 from vtlib.examination.cases import Case
 from vtlib.messages import N_, Message, fill, tr
 

@@ -9,10 +9,7 @@ from typing import Any
 import numpy as np
 
 from vtlib.cpp.errors import DeclinedError
-from vtlib.emulator.findings import mention
-from vtlib.emulator.memory import Array
-from vtlib.emulator.meter import InstructionLimitError
-from vtlib.emulator.run import Run
+from vtlib.emulator import Array, InstructionLimitError, Run, mention
 from vtlib.examination.cases import Case
 from vtlib.examination.data import Data, mapped
 from vtlib.examination.outputs import Expected

@@ -12,7 +12,7 @@ import ipywidgets as widgets
 from IPython.display import publish_display_data
 from PIL import Image
 
-from vtlib.emulator.run import Run
+from vtlib.emulator import Run
 from vtlib.messages import tr
 from vtlib.tracebacks import shell
 from vtlib.views.canvas import Canvas

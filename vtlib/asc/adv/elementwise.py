@@ -17,7 +17,7 @@ from vtlib.asc.operands import View
 from vtlib.asc.scalars import as_element
 from vtlib.asc.vector.lanes import check_count
 from vtlib.asc.vector.table import FLOATS, WORDS
-from vtlib.emulator.memory import Array
+from vtlib.emulator import Array
 from vtlib.hardware import DType
 
 _LateScratch: TypeAlias = Annotated[Scratch, InCpp(follows="scalar")]

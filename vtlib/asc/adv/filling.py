@@ -11,11 +11,8 @@ from vtlib.asc.atomics import issue_store
 from vtlib.asc.marks import U32, U64, Gm, InCpp, Static, T, Ub, Whole
 from vtlib.asc.scalars import as_element
 from vtlib.asc.vector.table import BYTES, COMMON, MOVABLE
-from vtlib.emulator.instruction import Operation
-from vtlib.emulator.moves import STORE
-from vtlib.emulator.serving import fault, this_core
-from vtlib.hardware import BLOCK_BYTES
-from vtlib.hardware.pipes import MTE3, S, V
+from vtlib.emulator import STORE, Operation, fault, this_core
+from vtlib.hardware import BLOCK_BYTES, MTE3, S, V
 
 _Shape: TypeAlias = Annotated[Any, InCpp("const uint32_t*", sent="vt::Sides{{{name}, dim}}")]
 

@@ -22,10 +22,7 @@ from vtlib.asc.adv.routines import Routine, Scratch, Switch
 from vtlib.asc.calls import Group
 from vtlib.asc.marks import InCpp, Static, T, Ub, Unemulated, V, Whole
 from vtlib.asc.operands import View
-from vtlib.emulator.access import Access
-from vtlib.emulator.memory import Array
-from vtlib.emulator.moves import SPOIL
-from vtlib.emulator.serving import fault, this_core
+from vtlib.emulator import SPOIL, Access, Array, fault, this_core
 from vtlib.hardware import BLOCK_BYTES, REPEAT_BYTES, DType, align_up, ceil_div, pipes
 
 Shape: TypeAlias = Annotated[Any, InCpp("const uint32_t*", sent="vt::Sides{{{name}, 2}}")]

@@ -4,8 +4,7 @@ from vtlib.asc.vector.lanes import masked
 from vtlib.asc.vector.rows import operand
 from vtlib.asc.vector.table import ROWS
 from vtlib.asc.vocabulary import T, Ub, call, register_view
-from vtlib.emulator.vector.functions import Work
-from vtlib.emulator.vector.lanes import Steps
+from vtlib.emulator import Steps, Work
 
 _SUM = next(row for row in ROWS if row.name == "reduce_sum")
 

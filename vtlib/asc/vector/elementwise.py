@@ -30,10 +30,8 @@ from vtlib.asc.vocabulary import (
     in_range,
     require_conversion,
 )
+from vtlib.emulator import Lanes, Steps, Work, complain, this_core
 from vtlib.emulator.casts import CAST_MODES
-from vtlib.emulator.serving import complain, this_core
-from vtlib.emulator.vector.functions import Work
-from vtlib.emulator.vector.lanes import Lanes, Steps
 from vtlib.hardware import ONLY_2201, ONLY_3510, DType
 
 _ESTIMATES = ONLY_2201

@@ -7,9 +7,7 @@ from typing import Annotated, Any, TypeAlias
 from vtlib.asc.enums import MaskMode
 from vtlib.asc.params import BinaryRepeatParams, UnaryRepeatParams
 from vtlib.asc.vocabulary import U32, U64, Group, InCpp, Mask, NothingToDo, Static, call, form_of, in_range
-from vtlib.emulator.registers import ALL_LANES
-from vtlib.emulator.serving import complain, fault, this_core
-from vtlib.emulator.vector.lanes import Lanes, Steps
+from vtlib.emulator import ALL_LANES, Lanes, Steps, complain, fault, this_core
 from vtlib.hardware import ONLY_2201, REPEAT_BYTES, DType
 from vtlib.hardware.sizes import MOST_REPEATS
 

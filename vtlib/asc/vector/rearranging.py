@@ -27,14 +27,20 @@ from vtlib.asc.vocabulary import (
     in_range,
     require_dtype,
 )
-from vtlib.emulator.access import Access, listed, strided
-from vtlib.emulator.memory import Array
-from vtlib.emulator.moves import SPOIL
-from vtlib.emulator.serving import fault, this_core
-from vtlib.emulator.vector.functions import Work
-from vtlib.emulator.vector.lanes import Lanes, Steps, lay_out
-from vtlib.hardware import BLOCK_BYTES, REPEAT_BYTES, DType, PerChip, ceil_div
-from vtlib.hardware.pipes import V
+from vtlib.emulator import (
+    SPOIL,
+    Access,
+    Array,
+    Lanes,
+    Steps,
+    Work,
+    fault,
+    lay_out,
+    listed,
+    strided,
+    this_core,
+)
+from vtlib.hardware import BLOCK_BYTES, REPEAT_BYTES, DType, PerChip, V, ceil_div
 from vtlib.messages import Message
 
 Kept: TypeAlias = Annotated[int, InCpp("uint64_t&")]  # there it is the last parameter

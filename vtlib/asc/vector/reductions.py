@@ -11,10 +11,7 @@ from vtlib.asc.vector.lanes import CALLS_SHARE_THE_MASK, Count, Counted, check_r
 from vtlib.asc.vector.overlaps import require_apart
 from vtlib.asc.vector.rows import Row, operand
 from vtlib.asc.vocabulary import Group, Mask, Static, T, Ub, V, View, Whole, call, in_range, require_dtype
-from vtlib.emulator.access import Access, flat, listed, strided
-from vtlib.emulator.serving import fault, this_core
-from vtlib.emulator.vector.functions import Work
-from vtlib.emulator.vector.lanes import Lanes, Steps
+from vtlib.emulator import Access, Lanes, Steps, Work, fault, flat, listed, strided, this_core
 from vtlib.hardware import BLOCK_BYTES, ONLY_3510, REPEAT_BYTES, DType, PerChip, align_up, ceil_div
 from vtlib.messages import Message
 

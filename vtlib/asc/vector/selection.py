@@ -29,14 +29,8 @@ from vtlib.asc.vocabulary import (
     register_view,
     require_dtype,
 )
-from vtlib.emulator.access import Access, flat
-from vtlib.emulator.findings import Region
-from vtlib.emulator.moves import SPOIL, UB_COPY
-from vtlib.emulator.serving import complain, fault, this_core
-from vtlib.emulator.vector.functions import Work
-from vtlib.emulator.vector.lanes import Lanes
-from vtlib.hardware import BLOCK_BYTES, ONLY_2201, REPEAT_BYTES, DType, ceil_div
-from vtlib.hardware.pipes import V
+from vtlib.emulator import SPOIL, UB_COPY, Access, Lanes, Region, Work, complain, fault, flat, this_core
+from vtlib.hardware import BLOCK_BYTES, ONLY_2201, REPEAT_BYTES, DType, V, ceil_div
 from vtlib.hardware.sizes import UB_SCRATCH_START
 
 _REGISTER_BYTES = 16

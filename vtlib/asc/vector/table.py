@@ -6,8 +6,8 @@ import numpy as np
 
 from vtlib.asc.vector import elementwise, rearranging, reductions, selection
 from vtlib.asc.vector.rows import Row
+from vtlib.emulator import ALL_LANES
 from vtlib.emulator.casts import convert
-from vtlib.emulator.registers import ALL_LANES
 from vtlib.emulator.vector import functions as f
 from vtlib.emulator.vector.cost import Pace
 from vtlib.emulator.vector.functions import each, narrowing, precisely, product_added, relu

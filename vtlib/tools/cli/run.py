@@ -7,9 +7,7 @@ from vtlib import hardware
 from vtlib.asc import NotEmulatedError
 from vtlib.cpp import CompileError, CrashError
 from vtlib.cpp.program import Program
-from vtlib.emulator.meter import InstructionLimitError
-from vtlib.emulator.run import Run
-from vtlib.emulator.settings import INSTRUCTION_LIMIT, Settings
+from vtlib.emulator import INSTRUCTION_LIMIT, InstructionLimitError, Run, Settings
 from vtlib.messages import tr
 from vtlib.tools.cli.arguments import Commands, add_build_options, command, defines_of, path, size
 

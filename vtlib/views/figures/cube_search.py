@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from vtlib.hardware import align_up, ceil_div
-from vtlib.hardware.cube import ACCUMULATOR_BYTES, FRACTAL_ROWS
+from vtlib.hardware import ACCUMULATOR_BYTES, FRACTAL_ROWS, align_up, ceil_div
 from vtlib.messages import N_, tr, trn
 from vtlib.tiling.cube import CubeSearch, CubeTiling, best_cube
 from vtlib.views.figures import Axis, Canvas, Panel, draw, style

@@ -1,6 +1,6 @@
 """The pipeline on paper, below the same tiles done one after another."""
 
-from vtlib.hardware.pipes import MTE2, MTE3, V
+from vtlib.hardware import MTE2, MTE3, V
 from vtlib.messages import N_, tr, trn
 from vtlib.tiling.pipeline import Pipeline, ideal_pipeline
 from vtlib.views.figures import Axis, Canvas, draw, style

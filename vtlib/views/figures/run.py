@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from vtlib.emulator.findings import Finding
-from vtlib.emulator.run import Run
+from vtlib.emulator import Finding, Run
 from vtlib.hardware import Pipe
 from vtlib.messages import sentences, tr, trn
 from vtlib.views.figures import Axis, Canvas, Runs, draw, style, text_width_px

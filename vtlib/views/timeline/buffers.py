@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from vtlib.emulator.instruction import Instruction
-from vtlib.emulator.memory import Declaration
-from vtlib.emulator.trace import CoreTrace
+from vtlib.emulator import CoreTrace, Declaration, Instruction
 from vtlib.messages import tr
 
 _MOST_DECLARATIONS = 256  # a kernel may declare its tensors again in each round of its loop

@@ -3,11 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from vtlib.emulator import CoreTrace, Finding, Instruction, Run
 from vtlib.emulator.bars import Bars
-from vtlib.emulator.findings import Finding
-from vtlib.emulator.instruction import Instruction
-from vtlib.emulator.run import Run
-from vtlib.emulator.trace import CoreTrace
 from vtlib.views.timeline.buffers import Slot, slots_of
 
 

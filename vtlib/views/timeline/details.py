@@ -4,10 +4,7 @@ import linecache
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from vtlib.emulator.access import Access
-from vtlib.emulator.findings import Region
-from vtlib.emulator.instruction import Instruction
-from vtlib.emulator.source import Source
+from vtlib.emulator import Access, Instruction, Region, Source
 from vtlib.messages import tr
 from vtlib.tracebacks import file_name
 from vtlib.views.timeline.core import Core

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from vtlib.emulator import Instruction
 from vtlib.emulator.bars import Bar, slices
-from vtlib.emulator.instruction import Instruction
 from vtlib.hardware import Pipe
 from vtlib.messages import tr
 from vtlib.views import style

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count, groupby, pairwise
 from typing import NamedTuple
 
-from vtlib.emulator.findings import Region
+from vtlib.emulator import Region
 from vtlib.messages import tr
 from vtlib.views import style
 from vtlib.views.timeline.buffers import Slot

@@ -5,11 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from numbers import Real
 from typing import NamedTuple
 
-from vtlib.emulator.findings import Finding
-from vtlib.emulator.instruction import SET_FLAG, WAIT_FLAG
-from vtlib.emulator.run import Run
-from vtlib.hardware import Pipe, whole_number
-from vtlib.hardware.pipes import FIX, MTE1, MTE2, MTE3, M, S, V
+from vtlib.emulator import SET_FLAG, WAIT_FLAG, Finding, Run
+from vtlib.hardware import FIX, MTE1, MTE2, MTE3, M, Pipe, S, V, whole_number
 from vtlib.messages import N_, tr
 from vtlib.views import style
 from vtlib.views.timeline.buffers import Slot

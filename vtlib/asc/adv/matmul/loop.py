@@ -9,13 +9,8 @@ from vtlib.asc.atomics import issue_store
 from vtlib.asc.cube import copy_nd_to_nz, fractals, in_l0c, left_matrix, multiply, right_matrix
 from vtlib.asc.operands import View
 from vtlib.asc.params import MmadParams, Nd2NzParams
-from vtlib.emulator import cube
-from vtlib.emulator.instruction import BARRIER
-from vtlib.emulator.moves import LOAD
-from vtlib.emulator.serving import this_core
-from vtlib.hardware import BLOCK_BYTES, DType, Pipe, align_up, ceil_div
-from vtlib.hardware.cube import FRACTAL_ROWS
-from vtlib.hardware.pipes import FIX, MTE1, MTE2, M
+from vtlib.emulator import BARRIER, LOAD, cube, this_core
+from vtlib.hardware import BLOCK_BYTES, FIX, FRACTAL_ROWS, MTE1, MTE2, DType, M, Pipe, align_up, ceil_div
 
 
 class Cube:

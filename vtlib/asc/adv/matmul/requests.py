@@ -9,14 +9,9 @@ from vtlib.asc.adv.matmul.checks import misuse
 from vtlib.asc.adv.matmul.loop import Cube
 from vtlib.asc.adv.matmul.product import Product, Store
 from vtlib.asc.operands import View, new_buffer
-from vtlib.emulator.access import Access
+from vtlib.emulator import LOAD, SIGNAL, Access, Return, Source, this_core
 from vtlib.emulator.context import STAGING_BYTES
-from vtlib.emulator.core import Return
-from vtlib.emulator.instruction import SIGNAL
-from vtlib.emulator.moves import LOAD
-from vtlib.emulator.serving import this_core
 from vtlib.emulator.signals import AWAIT_MATMUL, MATMUL, Channel
-from vtlib.emulator.source import Source
 from vtlib.hardware import DType
 from vtlib.hardware.pipes import CROSS_CORE_IDS, FIX, MTE2, MTE3, S, V
 from vtlib.messages import Message

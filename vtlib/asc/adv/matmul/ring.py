@@ -7,8 +7,7 @@ from typing import Any
 
 from vtlib.asc import events
 from vtlib.asc.operands import View, declare, new_buffer
-from vtlib.emulator.instruction import Flag
-from vtlib.emulator.serving import this_core
+from vtlib.emulator import Flag, this_core
 from vtlib.hardware import DType, Pipe
 
 
