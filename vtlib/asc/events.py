@@ -17,9 +17,8 @@ def lowest_free(source: Pipe, target: Pipe, event_id: int = 0) -> int:
 
 
 def take(source: Pipe, target: Pipe, holder: str, is_pooled: bool = True) -> Flag:
-    flag = shared_flag(
-        source, target, lowest_free(source, target, 0 if is_pooled else _PAST_THE_POOL), holder
-    )
+    event_id = lowest_free(source, target, 0 if is_pooled else _PAST_THE_POOL)
+    flag = shared_flag(source, target, event_id, holder)
     holders = this_core().registers.event_ids[source, target]
     if is_pooled and flag.id >= EVENT_IDS:
         complain(

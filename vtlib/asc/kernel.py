@@ -69,9 +69,8 @@ class Kernel:
         functools.update_wrapper(self, function)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        if running_core.get() is None and any(
-            isinstance(arg, np.ndarray) for arg in (*args, *kwargs.values())
-        ):
+        given = (*args, *kwargs.values())
+        if running_core.get() is None and any(isinstance(value, np.ndarray) for value in given):
             raise RuntimeError(
                 tr(
                     "{name} was called outside a kernel launch: write {name}[cores](...), or use vtlib.emulate",
@@ -96,9 +95,8 @@ class Kernel:
         cores = blocks[0] if isinstance(blocks, tuple) and len(blocks) in (1, 2) else blocks
 
         def launcher(*args: Any, **kwargs: Any) -> None:
-            run = self.launch(
-                args, kwargs, Settings(whole_number("cores", cores, most=MOST_BLOCKS), hardware.chip())
-            )
+            settings = Settings(whole_number("cores", cores, most=MOST_BLOCKS), hardware.chip())
+            run = self.launch(args, kwargs, settings)
             if not run.ok:
                 raise KernelError(run)
             for finding in run.findings:

@@ -142,13 +142,12 @@ class GlobalTensor(Tensor):
     def set_global_buffer(self, buffer: GlobalAddress, buffer_size: int | None = None) -> None:
         """Start at an address. With `buffer_size`, in elements, going further is out of bounds."""
         array = buffer.array
-        if buffer_size is None:
-            reach = new_buffer(array, array.start, array.stop)
-        else:
-            reach = new_buffer(
-                array, max(array.start, buffer.start), min(array.stop, (buffer + buffer_size).start)
-            )
-        self.point_to(reach, buffer.dtype, buffer.start)
+        start = array.start
+        stop = array.stop
+        if buffer_size is not None:
+            start = max(start, buffer.start)
+            stop = min(stop, (buffer + buffer_size).start)
+        self.point_to(new_buffer(array, start, stop), buffer.dtype, buffer.start)
 
     @call()
     def set_l2_cache_hint(

@@ -43,8 +43,9 @@ class Addresses:
 
     def view(self, pointer: int, size_bytes: int) -> Array | None:
         """The bytes themselves, if an array has them all."""
-        offset = pointer - slot_of(pointer)
-        array = self._declarations.get(slot_of(pointer))
+        start = slot_of(pointer)
+        offset = pointer - start
+        array = self._declarations.get(start)
         if not array or not 0 <= offset <= array.size_bytes - size_bytes:
             return None
         return self._arrays[array.name].reshape(-1).view("uint8")[offset : offset + size_bytes]

@@ -30,11 +30,13 @@ def binary(texts: Sequence[bytes], is_library: bool, may_repeat: bool) -> Path:
     is_gcc = "clang" not in compiler.version(*compiler.compiler())
     options = [str(_object(text, is_gcc)) for text in texts]
     if is_gcc and sys.platform == "linux":
-        options += ["-Wl,-z,muldefs"] * may_repeat + ["-fuse-ld=gold"] * bool(shutil.which("ld.gold"))
+        if may_repeat:
+            options.append("-Wl,-z,muldefs")
+        if shutil.which("ld.gold"):
+            options.append("-fuse-ld=gold")
     if is_library:
-        return _made(
-            [*options, "-shared", *["-undefined", "dynamic_lookup"] * (sys.platform == "darwin")], {}, ".so"
-        )
+        lookup = ["-undefined", "dynamic_lookup"] if sys.platform == "darwin" else []
+        return _made([*options, "-shared", *lookup], {}, ".so")
     sources = {
         name: (INCLUDE / "vt" / name).read_bytes()
         for name in ("runtime.cpp", "hooks.h", "relay.h", "launch.h")

@@ -149,9 +149,8 @@ class Context(Server):
         self.status = status
         fields = fields_of(self._struct, self.build.units, bytes(data))
         name = self._struct.rpartition("::")[2]
-        self.tiling = Tiling(
-            blocks, key, bytes(data), workspace_bytes, name, fields, self._choices.get(key, ())
-        )
+        choices = self._choices.get(key, ())
+        self.tiling = Tiling(blocks, key, bytes(data), workspace_bytes, name, fields, choices)
         self.is_done = True
 
 

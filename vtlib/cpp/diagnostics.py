@@ -37,6 +37,7 @@ _UNKNOWN = (
     "no type named",
     "no member named",
 )
+_SAID_AT_WHAT_FOLLOWS = ("expected ';' after class", "expected ';' after struct")
 _REASONS = ("conflicting types", "no known conversion", "couldn't infer")
 _PLAIN = {"vt::Float16<5>": "half", "vt::Float16<8>": "bfloat16_t", "AscendC::": "", "vt::": ""}
 _C_LIBRARY = (
@@ -67,26 +68,18 @@ def errors_in(unit: Unit, said: str = "", end: float = math.inf) -> dict[Source,
         if not source or source in errors or error.location.offset > end:
             continue
         name = unknown_name(error)
-        if error.spelling.startswith(
-            ("expected ';' after class", "expected ';' after struct")
-        ):  # at what follows
+        if error.spelling.startswith(_SAID_AT_WHAT_FOLLOWS):
             source = unit.lines.source(unit.text.rindex(b"}", 0, error.location.offset)) or source
-        if (
-            not said and "DTYPE_" in linecache.getline(*source.place) and b"DTYPE_" in unit.text
-        ):  # none is chosen yet
-            continue
-        is_syntax = error.category_name == "Parse Issue"
-        if not (is_syntax or (f"{source.file}:{source.line}:" in said if said else name)):
+        awaits_dtype = not said and "DTYPE_" in linecache.getline(*source.place) and b"DTYPE_" in unit.text
+        is_confirmed = f"{source.file}:{source.line}:" in said if said else name
+        if awaits_dtype or not (is_confirmed or error.category_name == "Parse Issue"):
             continue
         if name in LACKING_NAMES or name.startswith(LACKING_FAMILIES):
             return errors or {source: lacks(name)}  # the rest follow from it
         if error.spelling in ("expected '}'", "function definition is not allowed here"):
             opened = next(filter(None, (_unclosed(unit, each.node) for each in unit.declared)), None)
-            return errors or {
-                opened or next(map(unit.source, error.children), None) or source: tr(
-                    "this block is never closed. Add the missing {brace}.", brace="}"
-                )
-            }
+            source = opened or next(map(unit.source, error.children), None) or source
+            return errors or {source: tr("this block is never closed. Add the missing {brace}.", brace="}")}
         errors[source] = _explain_name(unit, name, error) if name else _explain(error)
     return errors
 

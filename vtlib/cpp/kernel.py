@@ -44,9 +44,8 @@ class CppKernel(Kernel):
         self.auto_sync = auto_sync
         self.host = host  # whose tiling structs it reads
         self._template_arguments = bracket + rest
-        self._headers = (
-            tiling_headers_near(sources) if not host and sources.mentions("GET_TILING_DATA") else []
-        )
+        needs_header = not host and sources.mentions("GET_TILING_DATA")
+        self._headers = tiling_headers_near(sources) if needs_header else []
         self._check()
 
     @property
@@ -148,17 +147,18 @@ class CppKernel(Kernel):
         arguments = []
         for index, parameter in enumerate(function.template_parameters):
             is_type = parameter.kind == CursorKind.TEMPLATE_TYPE_PARAMETER
-            users = [
+            users = (
                 value
                 for value, node in zip(given.values(), function.parameters.values(), strict=True)
                 if any(used.referenced == parameter for used in children(node, CursorKind.TYPE_REF))
-            ]
+            )
+            user: Any = next(users, None)
             if index < len(choices):
                 arguments.append(DATA_TYPES[choices[index]].cpp if is_type else str(choices[index]))
-            elif users and isinstance(users[0], np.ndarray) and users[0].dtype.name in NUMBERS:
-                arguments.append(DATA_TYPES[NUMBERS[users[0].dtype.name]].cpp)
-            elif users and hasattr(users[0], "struct"):
-                arguments.append(users[0].struct)
+            elif isinstance(user, np.ndarray) and user.dtype.name in NUMBERS:
+                arguments.append(DATA_TYPES[NUMBERS[user.dtype.name]].cpp)
+            elif hasattr(user, "struct"):
+                arguments.append(user.struct)
             elif "=" in [token.spelling for token in parameter.get_tokens()]:
                 break
             else:

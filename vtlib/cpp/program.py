@@ -38,9 +38,8 @@ class Program(Server):
         self, paths: Sequence[Path], defines: Macros, includes: Iterable[Path], settings: Settings
     ) -> None:
         sources = [Sources(path, "", includes, defines, is_program=True) for path in paths]
-        super().__init__(
-            built(tuple(each.variants(settings.chip) for each in sources), settings.chip), tr("the program")
-        )
+        units = tuple(each.variants(settings.chip) for each in sources)
+        super().__init__(built(units, settings.chip), tr("the program"))
         self._name = paths[0].stem
         self._settings = settings
         self._allocations: dict[int, Array] = {}  # by their addresses in the program

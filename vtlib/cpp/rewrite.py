@@ -66,9 +66,8 @@ def launch_at(unit: Unit, end: int) -> Cursor:
 
 def _template_names(unit: Unit) -> str:
     """g++ finds a bare `ReduceSum<float>(...)` by its arguments only if it knows some template of that name."""
-    if any(
-        unit.text_of(each.node) == b"using namespace AscendC" for each in unit.declared if not each.braces
-    ):
+    outermost = (unit.text_of(each.node) for each in unit.declared if not each.braces)
+    if b"using namespace AscendC" in outermost:
         return ""
     own = {each.node.spelling for each in unit.declared}
     code = b"".join(unit.text_of(each.node) for each in unit.declared)

@@ -85,6 +85,5 @@ def _plain(declared: Type) -> str:
     """The host's constants and namespaces are not the kernel's."""
     kind = declared.get_canonical()
     node = kind.get_declaration()
-    return str(
-        node.spelling if node.kind == CursorKind.STRUCT_DECL and "tiling" in notes(node) else kind.spelling
-    )
+    is_tiling = node.kind == CursorKind.STRUCT_DECL and "tiling" in notes(node)
+    return str(node.spelling if is_tiling else kind.spelling)

@@ -112,12 +112,8 @@ def shift_and_round(
 
 def _bit_count(src: View[Any], scalar: object) -> int:
     core = this_core()
-    return in_range(
-        core.call,
-        "scalar",
-        range(8 * src.dtype.size_bytes + 1 if _LIMITS_SHIFTS.on(core.chip) else 2**63),
-        scalar,
-    )
+    stop = 8 * src.dtype.size_bytes + 1 if _LIMITS_SHIFTS.on(core.chip) else 2**63
+    return in_range(core.call, "scalar", range(stop), scalar)
 
 
 @call()

@@ -48,16 +48,8 @@ def total_of_repeats(
 def extreme(
     row: Row, dst: Ub[T], src: Ub[T], shared_tmp_buffer: Ub[T], count: Count, cal_index: bool = False
 ) -> None:
-    _fold_all(
-        row,
-        dst,
-        src,
-        shared_tmp_buffer,
-        _EXTREME_SCRATCH,
-        looped(count, src.dtype.size_bytes),
-        None,
-        cal_index,
-    )
+    lanes = looped(count, src.dtype.size_bytes)
+    _fold_all(row, dst, src, shared_tmp_buffer, _EXTREME_SCRATCH, lanes, has_index=cal_index)
 
 
 def extreme_of_repeats(

@@ -113,9 +113,8 @@ class Row:
             )
         for place, read in enumerate(reads, 1):
             if read.meets(dst):
-                is_running_total = (self.accumulates and place == 2 and dst.dtype is not DType.INT16) or (
-                    self.reads_dst and place == len(reads)
-                )
+                is_addend = self.accumulates and place == 2 and dst.dtype is not DType.INT16
+                is_running_total = is_addend or (self.reads_dst and place == len(reads))
                 stands_still = any(steps and not steps.repeat for steps in (dst_steps, work.steps[place]))
                 check_strided_overlap(
                     dst, read, work.lanes.repeats, may_feed=is_running_total and stands_still

@@ -48,9 +48,9 @@ def _draw_cells(panel: Panel, trials: list[Trial], columns: int, best: Trial | N
     row_px = panel.height_px(1)
     for trial, x, y, fill in zip(trials, xs, ys, fills, strict=True):
         time, reason = (f"{trial.duration_us:.1f}", tr(trial.bottleneck)) if trial.ok else ("×", trial.fault)
-        lines_by_dy = (
-            {-7: time, 8: reason} if row_px >= 32 else {0: f"{time} {reason}"} if row_px >= 13 else {}
-        )
+        lines_by_dy = {0: f"{time} {reason}"} if row_px >= 13 else {}
+        if row_px >= 32:
+            lines_by_dy = {-7: time, 8: reason}
         for dy, line in lines_by_dy.items():
             panel.label(x, y, line, fill, dy=dy, within=1, bold=trial is best)
         if trial is best:

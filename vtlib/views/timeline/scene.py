@@ -75,12 +75,13 @@ class Scene:
             own = dict(enumerate(kept, len(self.findings) + 1))
             self.findings |= own
             self.launched[name] = [Core(name, run, trace, own) for trace in run.traces]
+        self.most_launched = max(len(run.traces) for run in runs.values())
         self.choose(core)
         self.window_us = self._default_window() if window_us is None else _checked_window(window_us)
 
     def choose(self, cores: Cores) -> None:
         """Lay out the rows of these cores, and mark them."""
-        wanted = _checked_cores(cores, max(map(len, self.launched.values())))
+        wanted = _checked_cores(cores, self.most_launched)
         self.cores = [
             core
             for launched in self.launched.values()

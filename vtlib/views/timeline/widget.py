@@ -144,9 +144,7 @@ class LiveTimeline(anywidget.AnyWidget):
         scene = self.scene
         finding = scene.findings[number]
         own = [core.trace.index for core in scene.cores if number in core.findings]
-        wanted = {call.core for call in finding.instructions} or {
-            *concerned(finding, max(map(len, scene.launched.values())))
-        }
+        wanted = {call.core for call in finding.instructions} or {*concerned(finding, scene.most_launched)}
         if not wanted.issubset(own):
             scene.choose(sorted(wanted)[:MOST_CORES])
         spans = [(mark.start_us, mark.end_us) for mark in scene.marks if mark.number == number]
