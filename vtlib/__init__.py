@@ -5,9 +5,7 @@ from typing import TYPE_CHECKING
 
 from vtlib import asc, host
 from vtlib.asc.kernel import Kernel, emulate
-from vtlib.emulator.findings import Finding
-from vtlib.emulator.meter import InstructionLimitError
-from vtlib.emulator.run import KernelError, Run
+from vtlib.emulator import Finding, InstructionLimitError, KernelError, Run
 from vtlib.emulator.sweep import Sweep, sweep
 from vtlib.hardware import Chip, DType, chip
 from vtlib.messages import set_language
