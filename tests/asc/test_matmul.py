@@ -207,6 +207,16 @@ def test_the_last_share_without_its_tail(shape):
     assert "set_tail" in said(run)
 
 
+def test_a_tail_for_the_rows_does_not_excuse_the_columns():
+    def rows_only(*arguments):
+        matmul, c_gm = prepared(*arguments, has_tail=False)
+        matmul.set_tail(16)
+        matmul.iterate_all(c_gm)
+        matmul.end()
+
+    assert "only 36 of its 100 are left" in said(multiply(rows_only, tiling_of(tiler(16, 100, 32)))[0])
+
+
 def test_too_few_blocks_for_the_tiling():
     run, is_right = multiply(whole, tiling_of(tiler(256, 256, 64, 4)), blocks=1)
     assert not is_right

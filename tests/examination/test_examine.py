@@ -167,3 +167,8 @@ def test_an_operator_goes_to_a_process_pool(project, tmp_path):
         assert vtlib.examine(
             operator, np.add, "(m,n),(n)->(m,n)", shapes=[(2, 9)], dtypes=["float16"], executor=executor
         ).ok
+
+
+def test_a_reference_that_needs_rows_is_told_of_the_signature():
+    with pytest.raises(np.exceptions.AxisError, match="give a signature"):
+        vtlib.examine(launch, lambda x: x.sum(axis=1))

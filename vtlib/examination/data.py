@@ -54,9 +54,14 @@ class Data:
             if name in names
         }
         with np.errstate(all="ignore"):
-            results = _several(
-                self.reference(*self.subject.for_reference(deepcopy(inputs)), **attributes), len(outputs)
-            )
+            try:
+                given = self.reference(*self.subject.for_reference(deepcopy(inputs)), **attributes)
+            except Exception as error:
+                error.add_note(
+                    tr("The reference was given {case}. For other shapes, give a signature.", case=case)
+                )
+                raise
+            results = _several(given, len(outputs))
             if len(results) != len(outputs):
                 facts = {"name": self.subject.name, "names": ", ".join(each.name for each in outputs)}
                 raise TypeError(

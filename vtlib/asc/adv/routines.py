@@ -23,7 +23,7 @@ from vtlib.emulator.routine import Computation, routine_op
 from vtlib.emulator.serving import complain, fault, this_core
 from vtlib.hardware import BLOCK_BYTES, ONLY_2201, REPEAT_BYTES, DType, DTypeLike, PerChip, as_dtype, ceil_div
 from vtlib.hardware.pipes import V
-from vtlib.messages import tr
+from vtlib.messages import N_, tr
 
 Scratch: TypeAlias = Annotated[Ub[np.uint8], InCpp(follows="the tensors")]
 Switch: TypeAlias = Static[bool]
@@ -32,6 +32,9 @@ _PACES = {row.name: row.pace for row in ROWS}
 _MESSAGE_BYTES = 128  # at the end of UB on 2201, for requests to the Cube core
 # Their pages forbid it, and the vendor's own operators do it: each reads an element before it writes it.
 _SHIPPED_IN_PLACE = ("log", "log2", "log10", "sigmoid", "tanh", "broadcast")
+_IN_SCRATCH = N_(
+    "{call} ({here}) uses {dst} as its scratch, and {name} shares {region} with it. Keep them apart."
+)
 _USES_SCRATCH = ONLY_2201  # 3510 keeps what lies between the steps in registers
 
 
@@ -91,7 +94,7 @@ class Routine:
         for source in sources:
             self._check_overlap(results[-1], source)
         for work, operand in ((work, operand) for work in spoilt for operand in (*results, *sources)):
-            require_apart(work, operand)
+            require_apart(work, operand, code=_IN_SCRATCH)
         passes = ceil_div(need.most, spoilt[0].size_bytes) if spoilt else 1
         computation = Computation(
             self.function,

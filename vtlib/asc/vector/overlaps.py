@@ -37,9 +37,11 @@ def check_strided_overlap(write: Access, read: Access, repeats: int, may_feed: b
         _report(_PARTLY if how == "partly" else _FEEDS, write, read)
 
 
-def require_apart(write: Access, read: Access, severity: Severity | None = None) -> None:
+def require_apart(
+    write: Access, read: Access, severity: Severity | None = None, code: str = _NOT_APART
+) -> None:
     if write.meets(read) and clash(write.pattern, read.pattern, read.start - write.start, 1, anywhere=True):
-        _report(_NOT_APART, write, read, severity)
+        _report(code, write, read, severity)
 
 
 def _report(code: str, write: Access, read: Access, severity: Severity | None = None) -> None:

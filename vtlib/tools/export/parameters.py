@@ -63,7 +63,9 @@ def specialise(
             return str(as_dtype(settings.get(name, dtype)))
         if kind == "ConstExpr":
             return _constant(name, values[name])
-        if kind in ("int", "float", "bool") or is_struct(inspect.unwrap(kernel).__globals__.get(kind)):
+        if kind in ("int", "float", "bool", "TCubeTiling") or is_struct(
+            inspect.unwrap(kernel).__globals__.get(kind)
+        ):
             return ""
         raise ValueError(
             tr(

@@ -62,7 +62,7 @@ def main(module: str, name: str, parameters: str, *passes_to_skip: str) -> int:
                 elif kind in SCALARS:
                     arguments[parameter] = types.PlainArgType(dtype(SCALARS[kind]))
                 else:
-                    arguments[parameter] = types.StructArgType(names[kind])
+                    arguments[parameter] = types.StructArgType(names.get(kind) or asc.adv.TCubeTiling)
             program = kernel._run_codegen(
                 types.Specialization(arguments, constants), codegen.CodegenOptions()
             )

@@ -96,11 +96,14 @@ def check_launch(tiling: TCubeTiling) -> None:
         _at_odds(tiling, Message("Part of C is never computed."))
 
 
-def check_share(product: Product, m: int, n: int, has_tail: bool) -> None:
+def check_share(product: Product, m: int, n: int, tails: tuple[bool, bool]) -> None:
     """`m` and `n` are those of the whole matrices."""
     tiling = product.tiling
     core = this_core()
-    for operand, share, whole in ((product.a, product.m, m), (product.b, product.n, n)):
+    for operand, share, whole, has_tail in (
+        (product.a, product.m, m, tails[0]),
+        (product.b, product.n, n, tails[1]),
+    ):
         if core.trace.block_idx >= tiling.used_core_num > 0 and _ends_outside(operand, product, share):
             _at_odds(tiling, Message("This core has no share, and multiplies what lies past the matrices."))
         first = _first_line(operand) % max(whole, 1)

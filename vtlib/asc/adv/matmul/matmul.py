@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Annotated, Any, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 from vtlib.asc.adv.matmul import checks
 from vtlib.asc.adv.matmul.checks import misuse
@@ -43,7 +43,7 @@ class Matmul(PyascClass):
         self._config = matmul_config or MatmulConfig()
         self._tiling: TCubeTiling | None = None
         self._tensors: dict[str, tuple[View[Any], bool]] = {}
-        self._has_tail = False
+        self._has_tail = (False, False)  # for M and for N
         self._workspace: View[Any] | None = None
         self._block: Block | None = None  # iterated, and not yet fetched
         self._restart()
@@ -87,7 +87,7 @@ class Matmul(PyascClass):
         self._share = [
             old if new == -1 else new for old, new in zip(self._share, (tail_m, tail_n, tail_k), strict=True)
         ]
-        self._has_tail = True
+        self._has_tail = (self._has_tail[0] or tail_m != -1, self._has_tail[1] or tail_n != -1)
         self._restart()
 
     @call()
@@ -293,6 +293,11 @@ class Iteration:
 
     def __bool__(self) -> bool:
         return self._advance()
+
+    if TYPE_CHECKING:
+
+        def __enter__(self) -> int: ...
+        def __exit__(self, *_: object) -> None: ...
 
 
 @call(cpp="REGIST_MATMUL_OBJ", is_declared=False)
