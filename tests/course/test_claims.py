@@ -2,12 +2,16 @@
 
 import ast
 import re
+import runpy
+import sys
+from functools import partial
 
 import nbformat
 import pytest
 
 import vtlib
 from vtcourse import catalog
+from vtcourse.lesson_23.projects import sinh_folder
 from vtlib.views import explore
 
 
@@ -43,6 +47,8 @@ def number(before, name, preset=None, **settings):
         ("evidence", "The findings", "no error"),
         ("row_plan", "A row that does not fit", "pieces"),
         ("sum_over_cores", "49 blocks", "deadlock"),
+        ("library_sigmoid", "All of UB", "capacity"),
+        ("scratch_room", "All of UB", "too little"),
         ("narrow_offsets", None, "Every offset fits"),
         ("narrow_offsets", "Real data", "core-overlap"),
     ],
@@ -124,6 +130,45 @@ def test_20_cold_half_the_cores_are_enough_and_warm_they_are_not():
 
     assert us("cold", 24) < us("cold", 48)
     assert us("warm", 24) > us("warm", 48)
+
+
+def test_21_a_library_call_saves_no_time_and_the_tile_has_a_floor_and_then_a_wall():
+    assert number("busy", "library_sigmoid") == pytest.approx(1, abs=0.15)
+    roomy, few, many = (
+        number("It takes", "scratch_room", preset) for preset in (None, "A few passes", "Nearly all of UB")
+    )
+    assert max(roomy, few) < 1.3 < 2 < many
+    assert number("each tile:", "scratch_room", "Nearly all of UB") >= 24
+
+
+@pytest.mark.parametrize("preset", ["Ragged", "Skinny", "Square"])
+def test_22_get_tiling_is_nearer_to_the_best_than_to_greedy(preset):
+    explorer = explore.three_tilings()
+    explorer.press(preset)
+    texts = [stamp.text for stamp in explorer.canvas.finished().stamps]
+    greedy, chosen, best = (float(text.partition("×")[0]) for text in texts if "the best time" in text)
+    assert chosen - best < greedy - chosen
+
+
+def test_22_get_tiling_leaves_cores_idle_and_small_blocks_leave_the_cube_waiting():
+    assert number("used_core_num is", "three_tilings", "Square") < 24
+    assert number("multiplies for", "iterations", "Small blocks") < number("multiplies for", "iterations")
+
+
+def test_23_only_one_length_loses_elements():
+    lost = [number("no core:", "tiling_edges", preset) for preset in ("3071", "3072", "3073")]
+    assert lost == [0, 3072 - 64, 0]
+
+
+def test_23_its_folder_keeps_edits_and_passes_its_own_test(tmp_path):
+    reference = sinh_folder(tmp_path) / "reference.py"
+    reference.write_text("from numpy import sinh as reference\nvalues = (-11.7, 11.7)\n")
+    assert "import sinh" in (sinh_folder(tmp_path) / "reference.py").read_text()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(tmp_path)
+        patch.setattr(vtlib, "examine", partial(vtlib.examine, shapes=[17]))
+        runpy.run_path(str(tmp_path / "test_sinh.py"))["test_sinh"]()
+    del sys.modules["reference"]
 
 
 def test_a_solution_makes_no_call_that_the_lessons_have_not_shown():

@@ -6,6 +6,7 @@ import json
 import os
 import pkgutil
 import re
+from contextlib import nullcontext
 from importlib import import_module
 from pathlib import Path
 
@@ -134,7 +135,9 @@ def test_kernel_solutions_translate(exercise, tmp_path):
             variants[launch.chip, *dtypes.values()] = dtypes | constants
     assert variants
     for settings in variants.values():
-        assert_translates(kernel, settings, tmp_path)
+        lacking = exercise.pyasc_lacks
+        with pytest.raises(pyasc.RefusedError, match=lacking) if lacking else nullcontext():
+            assert_translates(kernel, settings, tmp_path)
 
 
 @needs_pyasc

@@ -33,6 +33,9 @@ class KernelExercise(Exercise):
     cases: Sequence[Case]
     seconds: float = 5
     instruction_limit: int = 200_000
+    pyasc_lacks: str = (
+        ""  # a name in the solution that C++ has and pyasc has not, so that it cannot be exported
+    )
 
     def grade(self, answer: Any, guard: Guard) -> Failure | None:
         outcome = self.assess(answer, guard)

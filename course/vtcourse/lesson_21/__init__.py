@@ -1,0 +1,1 @@
+"""21 · Library calls."""

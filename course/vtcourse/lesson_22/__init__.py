@@ -1,0 +1,1 @@
+"""22 · The Matmul object."""

@@ -1,0 +1,1 @@
+"""23 · Your own operator."""
