@@ -40,10 +40,12 @@ void send_statements() {
     int loop = latest_loop;
     statements = latest_loop = 0;
     if (!on_core || !loop || count < FEW_STATEMENTS || depth >= DEEPEST) return;
-    int statement = stack[depth];
-    stack[depth] = loop;
+    int top = depth;
+    while (top && !stack[top]) top--;  // past our own functions
+    int statement = stack[top];
+    stack[top] = loop;
     send("!compute", count);
-    stack[depth] = statement;
+    stack[top] = statement;
 }
 
 bool is_relayed(const void* address, size_t size) {
