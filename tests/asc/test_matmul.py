@@ -205,6 +205,7 @@ def test_the_last_share_without_its_tail(shape):
     run, _ = multiply(whole, tiling_of(tiler(*shape)), has_tail=False)
     assert "only 36 of its 100 are left" in said(run)
     assert "set_tail" in said(run)
+    assert "data_copy_pad" not in repr(run)
 
 
 def test_a_tail_for_the_rows_does_not_excuse_the_columns():

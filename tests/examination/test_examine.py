@@ -125,6 +125,8 @@ def test_an_executor_changes_nothing(pool):
         (lambda: vtlib.examine(launch, doubled, "(n)=>(n)"), "a signature is like"),
         (lambda: vtlib.examine(launch, lambda x: (x, x)), "has the outputs z"),
         (lambda: vtlib.examine(launch, lambda x: x[:0]), "Pass a signature"),
+        (lambda: vtlib.examine(launch, doubled, values=(12, -12)), "values takes"),
+        (lambda: vtlib.examine(launch, doubled, values={"w": (0, 1)}), "some of x"),
         (lambda: vtlib.examine(launch, doubled, sizes={"m": [1]}), "sizes has m"),
         (lambda: vtlib.examine(launch, doubled, "(m,n)->(m,n)", shapes=[5]), "a size for each of m, n"),
     ],

@@ -36,7 +36,7 @@ def test_a_planted_fault_is_found_and_shrunk(operator, name):
     number, says, smallest = FAULTS[name]
     report = examined(operator, number, **ONE_ROW)
     assert not report.ok
-    assert says in repr(report), report
+    assert says in " ".join(repr(report).split()), report
     assert report.failure.inputs[0].shape == smallest, report
 
 

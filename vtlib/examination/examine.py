@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import redirect_stdout
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -53,7 +54,7 @@ def examine(
     subject = subject_of(op, reference, form, settings[0], hardware.chip(chip))
     names = _size_names(form, inputs)
     allowed = {name: _ascending(name, choices, names) for name, choices in (sizes or {}).items()}
-    spans = values if isinstance(values, Mapping) else {"": values or VALUES}
+    spans = _spans(values or VALUES, subject)
     data = Data(subject, reference, inputs, spans, rtol, atol, whole_number("seed", seed, least=0))
     trials = Trials(subject, data)
     ones = dict.fromkeys(names, 1)
@@ -91,6 +92,23 @@ def _ascending(name: str, choices: Sequence[int], names: list[str]) -> Sequence[
     )
     whole_number(name, ascending[0] if ascending else None)
     return ascending
+
+
+def _spans(values: Any, subject: Launcher) -> Mapping[str, tuple[float, float]]:
+    spans = values if isinstance(values, Mapping) else {"": values}
+    names = [parameter.name for parameter in subject.inputs]
+    for name, span in spans.items():
+        match span:
+            case [Real() as low, Real() as high] if low <= high and name in ("", *names):
+                continue
+        raise ValueError(
+            tr(
+                "values takes (low, high), or one for each of some of {names}; not {given}",
+                names=", ".join(names),
+                given=values,
+            )
+        )
+    return spans
 
 
 def _rows(subject: Launcher, dtypes: Sequence[DTypeLike] | None) -> list[dict[str, str]]:

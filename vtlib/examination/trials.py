@@ -15,7 +15,7 @@ from vtlib.examination.data import Data, mapped
 from vtlib.examination.outputs import Expected
 from vtlib.examination.report import DECLINED, FAILED, PASSED, TOO_LONG, Failure, Outcome
 from vtlib.examination.subjects import INSTRUCTION_LIMIT, Launcher
-from vtlib.messages import Message, tr
+from vtlib.messages import Message, fill, tr
 
 
 @dataclass(frozen=True)
@@ -44,12 +44,8 @@ class Trials:
             run = self.subject.launch([*given, *outputs], case.attributes)
         except DeclinedError as error:
             return replace(result, status=DECLINED, why=str(error))
-        except InstructionLimitError:
-            said = Message(
-                "It did not end within {limit:,} instructions. Does a loop never end?",
-                limit=INSTRUCTION_LIMIT,
-            )
-            return replace(result, status=TOO_LONG, instructions=INSTRUCTION_LIMIT, lines=(said,))
+        except InstructionLimitError as error:
+            return replace(result, status=TOO_LONG, instructions=INSTRUCTION_LIMIT, lines=(fill(str(error)),))
         except Exception as error:
             return replace(result, lines=(f"{type(error).__name__}: {error}",))
         if not isinstance(run, Run):

@@ -144,6 +144,12 @@ def _mends(access: Access, allowed: range, enlarge: Message, hint: Message | Non
     """The likeliest first."""
     if access.start < allowed.start:
         return [Message("The offset is negative.")]
+    if access.buffer.made_by is None:  # a Matmul makes this access, and no call of the learner's
+        return [
+            Message(
+                "Check this core's offset, its {api[set_tail]}, and the shapes that the tiling was given."
+            )
+        ]
     if access.stop - access.start <= access.dtype.size_bytes:
         return [Message("Check the index."), *[enlarge] * access.memory.on_chip]
     if allowed and access.start >= allowed.stop:

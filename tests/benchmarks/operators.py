@@ -1,0 +1,38 @@
+"""A Matmul and an examination, in compiles, by wall time within one run: `python -m tests.benchmarks.operators`."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+import vtlib
+from tests.benchmarks.cpp import compile_alone, ratio
+from vtcourse.lesson_22.kernels import block_by_block, tiling_by_rows
+from vtcourse.lesson_23.projects import sinh_folder
+from vtlib.cpp.headers import write_headers
+
+
+def fused_matmul(m=1024, n=640, k=256):
+    a, b, c = np.ones((m, k), np.half), np.ones((k, n), np.half), np.zeros((m, n), np.float32)
+    tiling = tiling_by_rows(m, n, k, m // 2, (128, 128))
+    assert vtlib.emulate(block_by_block, a, b, c, np.zeros(16 << 20, np.uint8), tiling, cores=1).ok
+    assert (c == k).all()
+
+
+def examination(operator):
+    report = vtlib.examine(operator, np.sinh)
+    assert report.ok, report
+    return report
+
+
+def main():
+    with TemporaryDirectory() as folder:
+        write_headers(Path(folder), {})
+        print("a fused matmul of 1024 x 640 x 256:", ratio(fused_matmul, lambda: compile_alone(folder), 5))
+        operator = vtlib.ascendc(sinh_folder(Path(folder, "Sinh")))
+        print(examination(operator).summary)  # its own builds are made here, and not counted
+        print("that examination:", ratio(lambda: examination(operator), lambda: compile_alone(folder), 3))
+
+
+if __name__ == "__main__":
+    main()
