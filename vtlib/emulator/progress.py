@@ -17,8 +17,16 @@ def progress_bar(name: str, total: int | None = None) -> "tqdm[NoReturn]":
     """It is silent where the output is not a terminal or a notebook."""
     ipython = sys.modules.get("IPython")
     line: Any = _NotebookLine(ipython) if ipython and hasattr(ipython.get_ipython(), "kernel") else None
-    return tqdm(
-        desc=name, total=total, delay=_DELAY_S, leave=False, miniters=0, unit="", file=line, disable=None
+    return tqdm(  # in a notebook each bar has a line of its own, so none moves the cursor
+        desc=name,
+        total=total,
+        delay=_DELAY_S,
+        leave=False,
+        miniters=0,
+        unit="",
+        file=line,
+        disable=None,
+        position=0 if line else None,
     )
 
 

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from vtcourse.explorer import Explorer, Presets, choice, steps
+from vtcourse.explorer import Explorer, Presets, choice
 from vtcourse.figures.cube import side_slider
 from vtcourse.lesson_22.figures import draw_cuts
 from vtcourse.lesson_22.kernels import block_by_block, tiler, tiling_by_rows
@@ -75,8 +75,8 @@ def iterations() -> Explorer:
     """One block of a mixed launch: two vector cores ask one Cube core for their base blocks."""
     workspace = np.empty(SYSTEM_WORKSPACE_BYTES, np.uint8)
 
-    def view(canvas: Canvas, base_m: int, base_n: int, k: int) -> str:
-        m = 2 * _SHARE_M
+    def view(canvas: Canvas, base_m: int, base_n: int) -> str:
+        m, k = 2 * _SHARE_M, 256
         tiling = tiling_by_rows(m, _N, k, _SHARE_M, (base_m, base_n))
         a, b, c = np.empty((m, k), np.float16), np.empty((k, _N), np.float16), np.empty((m, _N), np.float32)
         run = emulate(block_by_block, a, b, c, workspace, tiling, cores=1, values=False)
@@ -91,7 +91,6 @@ def iterations() -> Explorer:
     controls = {
         "base_m": choice("base_m", 128, (32, 64, 128)),
         "base_n": choice("base_n", 128, (64, 128, 256)),
-        "k": steps("K", 256, (64, 128, 256, 512, 1024), limits=(1, 2048)),
     }
     presets: Presets = {
         tr("Four blocks"): {},
