@@ -86,6 +86,7 @@ def read_only():
         ((np.zeros(8), zeros(8), 2, 8), "x has dtype float64"),
         ((zeros(8), read_only(), 2, 8), "writes to z, which is a read-only array"),
         ((zeros(8), zeros(8), 2, 8.5), "length must be a whole number"),
+        ((zeros(8), zeros(8), 2, 0.25), r"not 0\.25\. Divide with //"),
         ((zeros(8), zeros(8), zeros(8), 8), "factor must be a number"),
         ((zeros(8),), "missing a required argument: 'z'"),
     ],

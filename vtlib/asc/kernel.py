@@ -254,5 +254,11 @@ def _argument(name: str, annotation: object, value: Any) -> Any:
             whole_number(name, value, least=-(2**31), most=2**31 - 1, why=why)
         return int(value)
     elif not isinstance(value, bool) and (kind == "int" or str(annotation).endswith("ConstExpr[int]")):
-        whole_number(name, value, least=-(2**31))
+        raise ValueError(
+            tr(
+                "{name} must be a whole number, not {value}. Divide with //, or with asc.ceildiv to round up",
+                name=name,
+                value=value,
+            )
+        )
     return value
