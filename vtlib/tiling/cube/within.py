@@ -66,7 +66,9 @@ def search_within(
     m, n, k = sides
     base_m, base_n = np.meshgrid(m.bases(FRACTAL_ROWS, _LONGEST_BASE), n.bases(FRACTAL_ROWS, _LONGEST_BASE))
     depths = k.bases(k_unit, _LONGEST_BASE)
-    splits = list(_splits(sides, cores, splits_k))
+    splits = [*_splits(sides, cores, splits_k)][
+        ::-1
+    ]  # a tie goes to cutting N, as the vendor's examples assume
     if not (depths and splits and base_m.size):
         return None
     fits = np.all([*problem.room(base_m, base_n, depths[0]).values(), base_n <= most_base_n], axis=0)
