@@ -66,7 +66,7 @@ _L0C_FRACTAL_BYTES = FRACTAL_ROWS * _L0C_ROW_BYTES
 _LOADED = [dtype for dtype in DType if dtype.size_bytes < 8]
 _TRANSPOSED = [dtype for dtype in _LOADED if dtype not in (DType.INT16, DType.UINT16)]
 _FILLED = [dtype for dtype in _LOADED if dtype.size_bytes > 1]
-_BIAS_WIDENS = PerChip([DType.FLOAT16], [DType.FLOAT16, DType.BFLOAT16])
+NARROW_BIASES = PerChip([DType.FLOAT16], [DType.FLOAT16, DType.BFLOAT16])
 _FIXPIPE_DTYPES = {
     QuantModes.NoQuant: [(DType.FLOAT32, DType.FLOAT32), (DType.INT32, DType.INT32)],
     QuantModes.F322F16: [(DType.FLOAT32, DType.FLOAT16)],
@@ -103,7 +103,7 @@ def copy_bias(dst: View[Any], src: View[Any], rows: DataCopyParams) -> None:
             name=src.name,
         )
     chip = this_core().chip
-    widenings = [(dtype, DType.FLOAT32) for dtype in _BIAS_WIDENS.on(chip)]
+    widenings = [(dtype, DType.FLOAT32) for dtype in NARROW_BIASES.on(chip)]
     require_conversion(src, dst, widenings + _FIXPIPE_DTYPES[QuantModes.NoQuant])
     piece = BIAS_PIECE_BYTES.on(chip)
     length = rows.block_len * piece // ACCUMULATOR_BYTES
@@ -209,7 +209,7 @@ def multiply(
     bias: Annotated[View[V], In("BT", "L0C")] | None,
     params: MmadParams,
 ) -> None:
-    accumulator = DType.FLOAT32 if fm.dtype.is_float() else DType.INT32
+    accumulator = accumulator_of(fm.dtype)
     if fm.dtype not in CUBE_DTYPES or filter.dtype is not fm.dtype or dst.dtype is not accumulator:
         fault(
             "unsupported",
@@ -242,6 +242,10 @@ def multiply(
     is_large = whole_fractals >= SELF_ORDERING_FRACTALS
     op = cube.MMAD[is_large, bool(m % FRACTAL_ROWS or n % FRACTAL_ROWS)]
     this_core().issue(op, M, cube.Product(m, n, k, c not in start), (c,), (a, b, *start))
+
+
+def accumulator_of(dtype: DType) -> DType:
+    return DType.FLOAT32 if dtype.is_float() else DType.INT32
 
 
 def right_matrix(filter: View[Any], params: MmadParams) -> Access:

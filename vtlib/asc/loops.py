@@ -2,9 +2,27 @@
 
 import ast
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from types import FunctionType
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+
+class Iteration:
+    """The counts of an `iterate`. `@asc.jit` turns a `with` over it into a `for`."""
+
+    def __init__(self, advance: Callable[[], bool]) -> None:
+        self._advance = advance
+
+    def __iter__(self) -> Iterator[int]:
+        return (count for count, _ in enumerate(iter(self._advance, False)))
+
+    def __bool__(self) -> bool:
+        return self._advance()
+
+    if TYPE_CHECKING:
+
+        def __enter__(self) -> int: ...
+        def __exit__(self, *_: object) -> None: ...
 
 
 class _WithAsFor(ast.NodeTransformer):

@@ -1,6 +1,7 @@
 """An operator's tiling function, run on shapes."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from numbers import Integral
 from typing import Any
 
@@ -42,7 +43,7 @@ class TilingFunction:
 
     def definition(self, chip: ChipLike = DEFAULT_CHIP) -> Definition:
         """Its operator's OpDef, which is empty if it has none."""
-        return self.run(hardware.chip(chip)).definition
+        return _definition(self.build(hardware.chip(chip)), self.__name__, self._operator)
 
     def run(
         self, chip: Chip, tensors: Sequence[list[Tensor]] = (), attributes: Sequence[Any] = ()
@@ -101,6 +102,14 @@ class TilingFunction:
 
     def __repr__(self) -> str:
         return tr("tiling function {name}", name=self._function or self._operator)
+
+
+@lru_cache(maxsize=16)
+def _definition(build: Build, name: str, operator: str) -> Definition:
+    """Once for each build, since reading it takes a process."""
+    context = Context(build, name, operator, (), ())
+    context.run()
+    return context.definition
 
 
 def tensors_in(value: Any, parameter: Parameter, dtype: DTypeLike) -> list[Tensor]:

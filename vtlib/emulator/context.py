@@ -29,9 +29,7 @@ class Context:
         self.signals = Signals(self.traces)
         self.turns = Turns(self.signals, settings.chip, self.report)
         self.memories = on_chip_memories(settings.chip)
-        self.requests: defaultdict[int, deque[Any]] = defaultdict(
-            deque
-        )  # to a Cube core, by the core that asks
+        self.requests: defaultdict[int, deque[Any]] = defaultdict(deque)  # to a Cube core, by who asks
         if self.traces[0].is_mixed:
             self.system_workspace = gm.add_workspace(min(len(self.traces), _MOST_STAGED) * STAGING_BYTES)
         self.gm_marks = GmMarks(gm.declarations.values())

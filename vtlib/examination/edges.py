@@ -41,6 +41,11 @@ def edge_lengths(block: int, tile: int, cores: int) -> list[int]:
     ]
 
 
+def nearest(allowed: Sequence[int], size: int) -> int:
+    """The first that is no smaller, or else the largest."""
+    return allowed[min(bisect_left(allowed, size), len(allowed) - 1)]
+
+
 class Axis:
     """One size of a case, with the others held."""
 
@@ -54,10 +59,10 @@ class Axis:
 
     def cases(self) -> Iterator[Case]:
         """The likeliest to fail first."""
-        ladder = sorted({self._nearest(4**power) for power in range(12)})
+        ladder = sorted({nearest(self._allowed, 4**power) for power in range(12)})
         mixed = zip_longest(self._edges(ladder[-2:]), self._changes(ladder))
         sizes = (
-            self._nearest(size)
+            nearest(self._allowed, size)
             for pair in mixed
             for size in pair
             if size and size <= 2 * self._allowed[-1] + 64
@@ -98,16 +103,13 @@ class Axis:
         tiling = self._tiling(size)
         if not tiling:
             return {"key": None}
-        top = self._tiling(self._nearest(MOST_ELEMENTS))
+        top = self._tiling(nearest(self._allowed, MOST_ELEMENTS))
         cores = (tiling.blocks > 1, bool(top and tiling.blocks >= top.blocks))
         fields = {f".{name}": min(value, 3) for name, value in _counts(tiling).items()}
         return {"key": tiling.key, "cores": cores, **fields}
 
     def _case(self, size: int) -> Case:
         return self._base.with_sizes({self._name: size})
-
-    def _nearest(self, size: int) -> int:
-        return self._allowed[min(bisect_left(self._allowed, size), len(self._allowed) - 1)]
 
     def _is_too_large(self, size: int) -> bool:
         return self._case(size).elements > MOST_ELEMENTS

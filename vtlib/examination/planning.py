@@ -1,7 +1,6 @@
 """Which cases an examination tries, for one row of dtypes."""
 
 import random
-from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -11,17 +10,12 @@ from itertools import chain, islice, zip_longest
 from vtlib.cpp.context import Tiling
 from vtlib.cpp.errors import CrashError
 from vtlib.examination.cases import Case
-from vtlib.examination.edges import MOST_ELEMENTS, Axis
+from vtlib.examination.edges import MOST_ELEMENTS, Axis, nearest
 from vtlib.examination.subjects import Launcher
 
 ANY_SIZE = range(1, MOST_ELEMENTS + 1)
-_PLAIN_SIZES = (
-    (4, 64),
-    (64, 64),
-    (256, 256),
-    (1024, 1024),
-    (1, 1),
-)  # for outer sides, and for a row's length
+# For outer sides, and for a row's length.
+_PLAIN_SIZES = ((4, 64), (64, 64), (256, 256), (1024, 1024), (1, 1))
 _OTHER_RANKS = ({"m": 3, "n": 40}, {"k": 2, "m": 5, "n": 4099})
 
 
@@ -46,11 +40,8 @@ def planned(subject: Launcher, blank: Case, allowed: Mapping[str, Sequence[int]]
 def _plain(blank: Case, sizes: tuple[int, int], allowed: Mapping[str, Sequence[int]]) -> Case:
     tensors = blank.signature.inputs if blank.signature else [tuple(blank.sizes)]
     lengths = {tensor[-1] for tensor in tensors if tensor}
-    chosen = {}
-    for name in blank.sizes:
-        choices = allowed.get(name, ANY_SIZE)
-        chosen[name] = choices[min(bisect_left(choices, sizes[name in lengths]), len(choices) - 1)]
-    return blank.with_sizes(chosen)
+    wanted = {name: sizes[name in lengths] for name in blank.sizes}
+    return blank.with_sizes({name: nearest(allowed.get(name, ANY_SIZE), wanted[name]) for name in wanted})
 
 
 def _tiling(subject: Launcher, case: Case) -> Tiling | None:

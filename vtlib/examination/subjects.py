@@ -91,10 +91,9 @@ class CppOperator(Launcher):
         return self._operator.tiling.tile(self._with_absent(tensors, []), attributes, self._chip)
 
     def keys(self, row: Mapping[str, str]) -> set[int]:
-        shared = (
-            dict.fromkeys(self._operator.signature.parameters, row[""]) if "" in row else row
-        )  # with no OpDef
-        return self._operator.keys(dict(shared), self._chip)
+        if "" in row:  # with no OpDef, all tensors have one dtype
+            row = dict.fromkeys(self._operator.signature.parameters, row[""])
+        return self._operator.keys(dict(row), self._chip)
 
     def for_reference(self, inputs: Sequence[Any]) -> Sequence[Any]:
         return self._with_absent([*inputs], None) if self._reference_takes_all else inputs

@@ -24,7 +24,7 @@ def tiler(m: int, n: int, k: int, cores: int) -> host.MultiCoreMatmulTiling:
 
 def tiling_by_rows(m: int, n: int, k: int, rows: int, base: tuple[int, ...] = ()) -> asc.adv.TCubeTiling:
     """Each share is `rows` whole rows of C."""
-    api = tiler(m, n, k, cores=-(-m // rows))
+    api = tiler(m, n, k, cores=asc.ceildiv(m, rows))
     api.set_single_shape(rows, n, k)
     api.set_fix_split(*base)
     api.set_traverse(host.MatrixTraverse.FIRSTM)

@@ -5,18 +5,17 @@ from typing import NoReturn
 from vtlib.asc.adv.matmul.params import MatmulType, TCubeTiling
 from vtlib.asc.adv.matmul.product import Operand, Product
 from vtlib.asc.arguments import require_offered
+from vtlib.asc.cube import NARROW_BIASES
 from vtlib.asc.enums import TPosition
 from vtlib.asc.lacking import not_emulated
 from vtlib.asc.operands import GlobalAddress
 from vtlib.emulator.serving import complain, fault, this_core
-from vtlib.hardware import DType, PerChip, as_dtype
+from vtlib.hardware import DType, as_dtype
 from vtlib.hardware.cube import CUBE_DTYPES, FRACTAL_ROWS
 from vtlib.hardware.sizes import SYSTEM_WORKSPACE_BYTES
 from vtlib.messages import Message, Name
 
 IN_UB = (TPosition.VECIN, TPosition.VECOUT, TPosition.VECCALC)
-_WIDE = {DType.INT8: DType.INT32}
-_NARROW_BIASES = PerChip([DType.FLOAT16], [DType.FLOAT16, DType.BFLOAT16])
 
 
 def misuse(what: Message) -> NoReturn:
@@ -29,13 +28,13 @@ def check_types(a: MatmulType, b: MatmulType, c: MatmulType, bias: MatmulType) -
             not_emulated(Message("a Matmul with {name} at {position}", name=name, position=kind.position))
     dtype = as_dtype(a.dtype)
     require_offered(dtype, CUBE_DTYPES)
-    results = {_WIDE[dtype]} if dtype in _WIDE else {DType.FLOAT32, DType.FLOAT16, DType.BFLOAT16}
+    results = {DType.INT32} if dtype is DType.INT8 else {DType.FLOAT32, DType.FLOAT16, DType.BFLOAT16}
     if as_dtype(b.dtype) is not dtype or as_dtype(c.dtype) not in results:
         not_emulated(Message("a Matmul of {a} and {b} into {c}", a=a.dtype, b=b.dtype, c=c.dtype))
 
 
 def check_bias(bias: DType, of_a: DType) -> None:
-    offered = [_WIDE[of_a]] if of_a in _WIDE else [DType.FLOAT32, *_NARROW_BIASES.on(this_core().chip)]
+    offered = [DType.INT32] if of_a is DType.INT8 else [DType.FLOAT32, *NARROW_BIASES.on(this_core().chip)]
     require_offered(bias, offered)
 
 

@@ -6,7 +6,15 @@ from typing import Any
 from vtlib.asc.adv.matmul.product import Block, Operand, Product, Store
 from vtlib.asc.adv.matmul.ring import Ring
 from vtlib.asc.atomics import issue_store
-from vtlib.asc.cube import copy_nd_to_nz, fractals, in_l0c, left_matrix, multiply, right_matrix
+from vtlib.asc.cube import (
+    accumulator_of,
+    copy_nd_to_nz,
+    fractals,
+    in_l0c,
+    left_matrix,
+    multiply,
+    right_matrix,
+)
 from vtlib.asc.operands import View
 from vtlib.asc.params import MmadParams, Nd2NzParams
 from vtlib.emulator import BARRIER, LOAD, cube, this_core
@@ -122,7 +130,7 @@ class Cube:
             length = cut.base_lines * tiling.base_k
             room = core.context.memories[f"L0{side}"].size_bytes // (length * dtype.size_bytes)
             add(f"{side}2", dtype, MTE1, M, f"L0{side}", max(min(cut.l0_buffers, room), 1), length)
-        accumulator = DType.FLOAT32 if dtype.is_float() else DType.INT32
+        accumulator = accumulator_of(dtype)
         add("CO1", accumulator, M, FIX, "L0C", tiling.db_l0c, tiling.base_m * tiling.base_n)
         if bias_dtype:
             add("C1", bias_dtype, MTE2, MTE1, "L1", 1, tiling.base_n)

@@ -1,9 +1,8 @@
 """The object that a kernel calls."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 from vtlib.asc.adv.matmul import checks
 from vtlib.asc.adv.matmul.checks import misuse
@@ -13,6 +12,7 @@ from vtlib.asc.adv.matmul.requests import Client, Direct, Request, fetch, lent, 
 from vtlib.asc.arguments import require_dtype
 from vtlib.asc.calls import call
 from vtlib.asc.lacking import PyascClass, lacks_option
+from vtlib.asc.loops import Iteration
 from vtlib.asc.marks import In, T, Unemulated, Whole
 from vtlib.asc.operands import View, new_buffer
 from vtlib.asc.tpipe import TPipe
@@ -133,7 +133,7 @@ class Matmul(PyascClass):
         if self._link:
             self._link.wait()
 
-    def iterate(self, en_partial_sum: bool = False, sync: bool = True) -> "Iteration":
+    def iterate(self, en_partial_sum: bool = False, sync: bool = True) -> Iteration:
         """A loop over the base blocks: `for count in matmul.iterate():`, or pyasc's `with ... as count:`."""
         return Iteration(lambda: self.advance(en_partial_sum, sync))
 
@@ -280,24 +280,6 @@ class Matmul(PyascClass):
             client.ask(Request(product, [Store(block, place, block.columns)], "", True, self._source))
             self._waiting.append(place.flat(count))
             place = place.skip(count * place.dtype.size_bytes)
-
-
-class Iteration:
-    """The counts of an `iterate`. `@asc.jit` turns a `with` over it into a `for`."""
-
-    def __init__(self, advance: Callable[[], bool]) -> None:
-        self._advance = advance
-
-    def __iter__(self) -> Iterator[int]:
-        return (count for count, _ in enumerate(iter(self._advance, False)))
-
-    def __bool__(self) -> bool:
-        return self._advance()
-
-    if TYPE_CHECKING:
-
-        def __enter__(self) -> int: ...
-        def __exit__(self, *_: object) -> None: ...
 
 
 @call(cpp="REGIST_MATMUL_OBJ", is_declared=False)
