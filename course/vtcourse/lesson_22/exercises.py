@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vtcourse.grading import Edit, KernelExercise, Launch, Output, Workspace, Wrong, random_array
-from vtcourse.lesson_22.kernels import GM, ND, smaller, tiling_by_rows
+from vtcourse.lesson_22.kernels import GM, ND, tiling_by_rows
 from vtlib import asc, host
 from vtlib.hardware import ceil_div
 from vtlib.hardware.sizes import SYSTEM_WORKSPACE_BYTES
+from vtlib.kernels.cube_moves import smaller
 from vtlib.messages import tr
 
 Array = NDArray[Any]

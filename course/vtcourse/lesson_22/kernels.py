@@ -5,12 +5,6 @@ from vtlib import asc, host
 GM, ND = asc.TPosition.GM, asc.CubeFormat.ND
 
 
-@asc.jit
-def smaller(first: int, second: int) -> int:
-    """pyasc has no `min`."""
-    return first if first < second else second
-
-
 def tiler(m: int, n: int, k: int, cores: int) -> host.MultiCoreMatmulTiling:
     """For halves into floats, with nothing fixed yet."""
     api = host.MultiCoreMatmulTiling("910B1")
