@@ -1,6 +1,7 @@
 """Which lines of the source cost the time."""
 
 import linecache
+import textwrap
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
@@ -13,6 +14,7 @@ from vtlib.emulator.trace import CoreTrace
 from vtlib.messages import table, tr
 
 _END = attrgetter("end_ns")
+_TEXT_WIDTH = 52  # so that a row fits a notebook's width
 
 
 class LineCost(NamedTuple):
@@ -38,7 +40,7 @@ class ByLine(tuple[LineCost, ...]):
                 rows.append((*[""] * 6, f"{Path(file).name}:"))
             bar = "#" * round(10 * cost.share)
             figures = f"{cost.share:.0%}", bar, f"{cost.busy_us:.2f}", f"{cost.calls:,}"
-            text = linecache.getline(cost.file, cost.line).strip()
+            text = textwrap.shorten(linecache.getline(cost.file, cost.line), _TEXT_WIDTH, placeholder=" ...")
             rows.append((*figures, cost.pipe, str(cost.line), text))
         return table(rows, "><>><><")
 
