@@ -35,7 +35,7 @@ def mistakes(run):
 )
 def test_any_plan_is_bit_exact_in_any_order(launch, chip, length, cores, tile, dtype):
     x, y = np.random.default_rng(length).uniform(-999, 999, (2, length)).astype(dtype)
-    z, run = launch(x, y, vtlib.tile_vector(length, cores, tile, dtype), chip)
+    z, run = launch(x, y, vtlib.tile_vector(length, cores, tile, dtype), chip=chip)
     assert not mistakes(run)
     assert z.tobytes() == (x + y).tobytes()
     assert run.replay(length)[2][:length].tobytes() == z.tobytes()
@@ -46,7 +46,7 @@ def test_any_plan_is_bit_exact_in_any_order(launch, chip, length, cores, tile, d
 @pytest.mark.parametrize("scenario", range(4))
 def test_the_samples_data(launch, chip, scenario):
     x, y, golden = sample_data(scenario)
-    z, run = launch(x, y, vtlib.tile_vector(len(x)), chip)
+    z, run = launch(x, y, vtlib.tile_vector(len(x)), chip=chip)
     assert not mistakes(run)
     assert z.tobytes() == golden.tobytes()
 

@@ -13,7 +13,7 @@ from vtlib.kernels.sample import run_sample, sample_data
 def test_the_four_scenarios_are_bit_exact(scenario, chip):
     x, y, golden = sample_data(scenario)
     plan = tile_vector(len(x))
-    z, run = run_sample(x, y, plan, chip)
+    z, run = run_sample(x, y, plan, chip=chip)
     assert plan.scenario == scenario
     assert z.tobytes() == golden.tobytes()
     assert not run.findings

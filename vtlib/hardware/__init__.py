@@ -9,8 +9,11 @@ from vtlib.hardware.pipes import EVENT_IDS, FIX, MTE1, MTE2, MTE3, M, Pipe, S, V
 from vtlib.hardware.sizes import (
     BLOCK_BYTES,
     FRACTAL_BYTES,
+    INT32_MAX,
+    MOST_REPEATS,
     REPEAT_BYTES,
     SYSTEM_WORKSPACE_BYTES,
+    UINT32_MAX,
     align_up,
     ceil_div,
     whole_number,

@@ -15,6 +15,8 @@ GM_PIECE_BYTES = 128  # GM traffic is rounded up to such pieces, row by row
 CACHE_LINE_BYTES = 64  # of the cache through which the scalar unit reaches GM
 UB_SCRATCH_START = 184 * 1024  # on 2201, some calls use the 8 KiB from here
 MOST_BUFFERS = 64  # in one kernel
+SYSTEM_WORKSPACE_BYTES = 16 << 20  # what GetLibApiWorkSpaceSize gives
+INT32_MAX = 2**31 - 1
 UINT32_MAX = 2**32 - 1
 
 
@@ -58,6 +60,3 @@ def whole_number(
     if why:
         words = N_("{name} must be {rule}, not {value} ({why}); the nearest legal value is {nearest}")
     raise ValueError(tr(words, name=name, rule=rule, value=value, why=why, nearest=nearest))
-
-
-SYSTEM_WORKSPACE_BYTES = 16 << 20  # what GetLibApiWorkSpaceSize gives

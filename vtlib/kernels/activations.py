@@ -6,6 +6,7 @@ import numpy as np
 
 from vtlib import Kernel, asc, emulate, hardware, max_tile
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, ceil_div, whole_number
+from vtlib.kernels.helpers import load_rows, smaller, store_rows
 from vtlib.kernels.host import Array, Result, require_dtype
 from vtlib.messages import tr
 
@@ -104,14 +105,12 @@ def activation(
     blocks = asc.ceildiv(length, block)
     each = blocks // cores
     extra = blocks % cores
-    first = (core * each + (core if core < extra else extra)) * block
-    stop = first + (each + 1 if core < extra else each) * block
-    if stop > length:
-        stop = length
+    first = (core * each + smaller(core, extra)) * block
+    stop = smaller(first + (each + 1 if core < extra else each) * block, length)
 
     x_gm, z_gm = asc.GlobalTensor(), asc.GlobalTensor()
-    x_gm.set_global_buffer(x, length)
-    z_gm.set_global_buffer(z, length)
+    x_gm.set_global_buffer(x)
+    z_gm.set_global_buffer(z)
     pipe = asc.TPipe()
     x_queue = asc.TQue(asc.TPosition.VECIN, 1)
     z_queue = asc.TQue(asc.TPosition.VECOUT, 1)
@@ -123,14 +122,8 @@ def activation(
     a, b, c, d = wide[tile:], wide[2 * tile :], wide[3 * tile :], wide[4 * tile :]
 
     for start in range(first, stop, tile):
-        count = tile if tile < stop - start else stop - start
-        exactly = asc.DataCopyExtParams(1, count * size, 0, 0, 0)
-
-        x_local = x_queue.alloc_tensor(x.dtype)
-        asc.data_copy_pad(x_local, x_gm[start:], exactly, asc.DataCopyPadExtParams(x.dtype, False, 0, 0, 0))
-        x_queue.enque(x_local)
-
-        x_local = x_queue.deque(x.dtype)
+        count = smaller(tile, stop - start)
+        x_local = load_rows(x_queue, x_gm[start:], 1, count, count, tile, 0.0)
         if size == 4:
             asc.muls(wide, x_local, 1.0, count)  # a cast from float to float would round to whole numbers
         else:
@@ -150,10 +143,7 @@ def activation(
         else:
             asc.cast(z_local, wide, asc.RoundMode.CAST_RINT, count)
         z_queue.enque(z_local)
-
-        z_local = z_queue.deque(z.dtype)
-        asc.data_copy_pad(z_gm[start:], z_local, exactly)
-        z_queue.free_tensor(z_local)
+        store_rows(z_gm[start:], z_queue, 1, count, count, tile)
 
 
 @asc.jit

@@ -6,9 +6,9 @@ import numpy as np
 
 from vtlib import asc, emulate, hardware
 from vtlib.hardware import DEFAULT_CHIP, ChipLike
-from vtlib.kernels.cube_moves import smaller
+from vtlib.kernels.helpers import load_rows, smaller, store_rows
 from vtlib.kernels.host import Array, Result, require_dtype, require_like
-from vtlib.kernels.rows import RowTiling, as_tiling, first_row, load_rows, plan_for, store_rows
+from vtlib.kernels.rows import RowTiling, as_tiling, first_row, plan_for
 
 
 @asc.jit
@@ -33,7 +33,8 @@ def bias_add(x: asc.GlobalAddress, bias: asc.GlobalAddress, z: asc.GlobalAddress
     x_gm.set_global_buffer(x)
     bias_gm.set_global_buffer(bias)
     z_gm.set_global_buffer(z)
-    width, pitch = tiling.width, tiling.pitch
+    width = tiling.width
+    pitch = tiling.pitch
     row_bytes = pitch * x.dtype.sizeof()
 
     pipe = asc.TPipe()

@@ -2,10 +2,9 @@
 
 from vtlib import asc
 
-
-@asc.jit
-def smaller(x: int, y: int) -> int:
-    return x if x < y else y
+LOADS_BLOCKS = (
+    3510  # the architecture whose `load_data` takes a block of fractals, and not just a line of them
+)
 
 
 @asc.jit
@@ -23,7 +22,7 @@ def to_l0a(
     block = 32 // dst.dtype.sizeof()
     down = asc.ceildiv(rows, 16)  # in fractals
     across = asc.ceildiv(depth, block)
-    if arch == 3510:  # L0A is NZ, as L1 is
+    if arch == LOADS_BLOCKS:  # its L0A is NZ, as L1 is
         asc.load_data(
             dst, slab, asc.LoadData2DParamsV2(0, start // block, down, across, down, down, False, 0)
         )
@@ -44,19 +43,20 @@ def to_l0b(
     b_transposed: asc.ConstExpr[int],
     arch: asc.ConstExpr[int],
 ) -> None:
-    """The slab's `depth` rows of B from `start` on, as ZN."""
+    """The slab's `depth` rows of B from `start` on, as ZN. NZ of the transpose is that already."""
     block = 32 // dst.dtype.sizeof()
     first = start // block
     down = asc.ceildiv(depth, block)
     across = asc.ceildiv(columns, 16)
     height = asc.ceildiv(slab_k, 16)
-    if b_transposed:  # NZ of the transpose is already ZN
-        if arch == 3510:
-            asc.load_data(dst, slab, asc.LoadData2DParamsV2(0, first, across, down, across, across, False, 0))
+    if arch == LOADS_BLOCKS:
+        if b_transposed:
+            whole = asc.LoadData2DParamsV2(0, first, across, down, across, across, False, 0)
         else:
-            asc.load_data(dst, slab, asc.LoadData2DParams(first * across, down * across, 1, 0, 0, False, 0))
-    elif arch == 3510:
-        asc.load_data(dst, slab, asc.LoadData2DParamsV2(first, 0, down, across, height, across, True, 0))
+            whole = asc.LoadData2DParamsV2(first, 0, down, across, height, across, True, 0)
+        asc.load_data(dst, slab, whole)
+    elif b_transposed:
+        asc.load_data(dst, slab, asc.LoadData2DParams(first * across, down * across, 1, 0, 0, False, 0))
     else:
         for i in range(down):
             params = asc.LoadData2DParams(first + i, across, height, 0, 0, True, 0)

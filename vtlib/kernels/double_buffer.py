@@ -3,7 +3,6 @@
 from typing import Any
 
 from vtlib import VectorPlan, asc
-from vtlib.hardware import DEFAULT_CHIP, ChipLike
 from vtlib.kernels.host import Array, Result, launch_by_plan
 
 
@@ -79,8 +78,6 @@ def tile_length(i: int, tile: int, length: int) -> int:
     return tile if tile < left else left
 
 
-def run_double_buffered(
-    x: Array, y: Array, plan: VectorPlan, chip: ChipLike = DEFAULT_CHIP, **options: Any
-) -> Result:
+def run_double_buffered(x: Array, y: Array, plan: VectorPlan, **options: Any) -> Result:
     """x + y by a plan. `options` go to `emulate`."""
-    return launch_by_plan(double_buffered_add, x, y, plan, chip, **options)
+    return launch_by_plan(double_buffered_add, x, y, plan, **options)

@@ -4,10 +4,8 @@ A number for each row comes out of the tile by folding, and goes back by spreadi
 """
 
 from vtlib import asc, hardware
-from vtlib.hardware import ChipLike
-from vtlib.hardware.sizes import MOST_REPEATS
-from vtlib.kernels.cube_moves import smaller
-from vtlib.kernels.rows import load_rows, store_rows
+from vtlib.hardware import MOST_REPEATS, ChipLike
+from vtlib.kernels.helpers import load_rows, smaller, store_rows
 
 LANES = 64  # floats in a repeat
 NUMBERS = 256  # floats that hold a number for each row of any tile

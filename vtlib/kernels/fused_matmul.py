@@ -9,9 +9,9 @@ import numpy as np
 
 from vtlib import asc, emulate, hardware
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, ceil_div, whole_number
-from vtlib.kernels.cube_moves import smaller, to_gm, to_l0a, to_l0b, to_l1
+from vtlib.kernels.cube_moves import to_gm, to_l0a, to_l0b, to_l1
+from vtlib.kernels.helpers import load_rows, smaller, store_rows
 from vtlib.kernels.host import Array, Result, require_array, require_like
-from vtlib.kernels.rows import load_rows, store_rows
 from vtlib.messages import tr
 
 BASE = 128  # of m, n and k
@@ -86,9 +86,7 @@ def multiply(
 
             a2, b2 = a2_queue.deque(asc.half), b2_queue.deque(asc.half)
             height = 2 if rows == 1 else rows  # with one row, mmad would read A in another layout
-            params = asc.MmadParams(
-                height, columns, depth, unit_flag=0, cmatrix_source=False, cmatrix_init_val=False
-            )
+            params = asc.MmadParams(height, columns, depth, cmatrix_init_val=False)
             if start == 0:
                 asc.mmad(c_tile, a2, b2, bias2, params)
             else:
@@ -147,10 +145,10 @@ def matmul_leaky_relu(
     arch: asc.ConstExpr[int],
 ) -> None:
     a_gm, b_gm, bias_gm, c_gm = asc.GlobalTensor(), asc.GlobalTensor(), asc.GlobalTensor(), asc.GlobalTensor()
-    a_gm.set_global_buffer(a, m * k)
-    b_gm.set_global_buffer(b, k * n)
-    bias_gm.set_global_buffer(bias, n)
-    c_gm.set_global_buffer(c, m * n)
+    a_gm.set_global_buffer(a)
+    b_gm.set_global_buffer(b)
+    bias_gm.set_global_buffer(bias)
+    c_gm.set_global_buffer(c)
     pipe = asc.TPipe()
     if asc.ascend_is_aic():
         multiply(pipe, a_gm, b_gm, bias_gm, c_gm, m, n, k, arch)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vtlib import Kernel, Run, VectorPlan, emulate
-from vtlib.hardware import ChipLike, DType, as_dtype
+from vtlib.hardware import DType, as_dtype
 from vtlib.messages import tr
 
 Array: TypeAlias = NDArray[Any]
@@ -44,7 +44,7 @@ def require_like(name: str, array: object, shape: tuple[int, ...], dtype: DType)
 
 
 def launch_by_plan(
-    kernel: Kernel, x: Array, y: Array, plan: VectorPlan, chip: ChipLike, *more: int, **options: Any
+    kernel: Kernel, x: Array, y: Array, plan: VectorPlan, *more: int, **options: Any
 ) -> Result:
     """For any Add that takes a plan. It moves whole blocks, so arrays of a ragged length are padded for it."""
     for name, given in ("x", x), ("y", y):
@@ -62,4 +62,4 @@ def launch_by_plan(
         y = np.pad(y, (0, padding))
     z = np.zeros(plan.aligned_length, x.dtype)
     tiling = (plan.former_num, plan.former_length, plan.tail_length, plan.tile)
-    return z[: plan.length], emulate(kernel, x, y, z, *tiling, *more, cores=plan.cores, chip=chip, **options)
+    return z[: plan.length], emulate(kernel, x, y, z, *tiling, *more, cores=plan.cores, **options)

@@ -5,15 +5,16 @@ from typing import Any
 import numpy as np
 
 from vtlib import CubeTiling, asc, emulate
-from vtlib.hardware import DType, DTypeLike, as_dtype
-from vtlib.kernels.cube_moves import smaller, to_gm, to_l0a, to_l0b, to_l1
+from vtlib.hardware import INT32_MAX, DType, DTypeLike, as_dtype
+from vtlib.kernels.cube_moves import to_gm, to_l0a, to_l0b, to_l1
+from vtlib.kernels.helpers import smaller
 from vtlib.kernels.host import Array, Result, require_like
 from vtlib.messages import N_, tr
-from vtlib.tiling.cube.problem import INT32_MAX
 
 
 @asc.jit
 def next_a_slab(queue: asc.TQue, src: asc.GlobalTensor, rows: int, depth: int, k: int) -> asc.LocalTensor:
+    """B needs a helper of its own, since pyasc compiles each for one kind of queue."""
     slab = queue.alloc_tensor(src.dtype)
     to_l1(slab, src, rows, depth, k)
     queue.enque(slab)
@@ -63,9 +64,9 @@ def matmul(
     arch: asc.ConstExpr[int],
 ) -> None:
     a_gm, b_gm, c_gm = asc.GlobalTensor(), asc.GlobalTensor(), asc.GlobalTensor()
-    a_gm.set_global_buffer(a, m * k)
-    b_gm.set_global_buffer(b, k * n)
-    c_gm.set_global_buffer(c, m * n)
+    a_gm.set_global_buffer(a)
+    b_gm.set_global_buffer(b)
+    c_gm.set_global_buffer(c)
     accumulator = asc.float32
     if a.dtype == asc.int8:
         accumulator = asc.int32
@@ -123,9 +124,7 @@ def matmul(
 
                     a2, b2 = a2_queue.deque(a.dtype), b2_queue.deque(b.dtype)
                     height = 2 if rows == 1 else rows  # with one row, mmad would read A in another layout
-                    params = asc.MmadParams(
-                        height, columns, depth, unit_flag=0, cmatrix_source=False, cmatrix_init_val=start == 0
-                    )
+                    params = asc.MmadParams(height, columns, depth, cmatrix_init_val=start == 0)
                     asc.mmad(c_tile, a2, b2, params)
                     if (rows // 16) * (columns // 16) < 10:  # too short to order itself
                         asc.pipe_barrier(asc.PipeID.PIPE_M)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from vtlib import VectorPlan, asc
-from vtlib.hardware import DEFAULT_CHIP, ChipLike, whole_number
+from vtlib.hardware import whole_number
 from vtlib.kernels.host import Array, Result, launch_by_plan
 
 
@@ -65,8 +65,6 @@ def queued_add(
         z_queue.free_tensor(z_local)  # sets MTE3_V
 
 
-def run_queued(
-    x: Array, y: Array, plan: VectorPlan, chip: ChipLike = DEFAULT_CHIP, buffers: int = 2, **options: Any
-) -> Result:
+def run_queued(x: Array, y: Array, plan: VectorPlan, buffers: int = 2, **options: Any) -> Result:
     """x + y by a plan. `options` go to `emulate`."""
-    return launch_by_plan(queued_add, x, y, plan, chip, whole_number("buffers", buffers), **options)
+    return launch_by_plan(queued_add, x, y, plan, whole_number("buffers", buffers), **options)

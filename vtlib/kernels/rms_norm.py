@@ -6,7 +6,6 @@ import numpy as np
 
 from vtlib import asc, emulate
 from vtlib.hardware import DEFAULT_CHIP, ChipLike
-from vtlib.kernels.cube_moves import smaller
 from vtlib.kernels.float_rows import (
     FLOATS,
     LANES,
@@ -19,6 +18,7 @@ from vtlib.kernels.float_rows import (
     spread,
     store_floats,
 )
+from vtlib.kernels.helpers import smaller
 from vtlib.kernels.host import Array, Result, require_dtype, require_like
 from vtlib.kernels.rows import RowTiling, as_tiling, first_row, plan_for
 
@@ -46,7 +46,7 @@ def rms_norm(
     z_gm.set_global_buffer(z)
     width = tiling.width
     piece = tiling.pitch
-    length = tiling.tile_rows * tiling.pitch
+    length = tiling.tile_rows * piece
 
     pipe = asc.TPipe()
     x_queue = asc.TQue(asc.TPosition.VECIN, 1)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from vtlib import VectorPlan, asc
-from vtlib.hardware import DEFAULT_CHIP, ChipLike, whole_number
+from vtlib.hardware import whole_number
 from vtlib.kernels.host import Array, Result, launch_by_plan
 from vtlib.tiling.vector import SAMPLE_LENGTHS
 
@@ -69,9 +69,9 @@ def sample_add(
     asc.pipe_barrier(asc.PipeID.PIPE_ALL)
 
 
-def run_sample(x: Array, y: Array, plan: VectorPlan, chip: ChipLike = DEFAULT_CHIP, **options: Any) -> Result:
+def run_sample(x: Array, y: Array, plan: VectorPlan, **options: Any) -> Result:
     """x + y by a plan. `options` go to `emulate`."""
-    return launch_by_plan(sample_add, x, y, plan, chip, **options)
+    return launch_by_plan(sample_add, x, y, plan, **options)
 
 
 def sample_data(scenario: int) -> tuple[Array, Array, Array]:

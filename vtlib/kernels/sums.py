@@ -6,9 +6,8 @@ import numpy as np
 
 from vtlib import Kernel, Run, asc, emulate, hardware
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, ceil_div, whole_number
-from vtlib.kernels.cube_moves import smaller
+from vtlib.kernels.helpers import load_rows, smaller, store_rows
 from vtlib.kernels.host import Array, require_dtype
-from vtlib.kernels.rows import load_rows, store_rows
 
 TILE = 8192
 SLOT = 8  # floats: each core's part of the workspace is a block
@@ -47,8 +46,8 @@ def total(
     by_atomics: asc.ConstExpr[int],
 ) -> None:
     x_gm, z_gm, parts_gm = asc.GlobalTensor(), asc.GlobalTensor(), asc.GlobalTensor()
-    x_gm.set_global_buffer(x, length)
-    z_gm.set_global_buffer(z, 1)
+    x_gm.set_global_buffer(x)
+    z_gm.set_global_buffer(z)
     parts_gm.set_global_buffer(workspace)
     pipe = asc.TPipe()
     work = asc.TBuf(asc.TPosition.VECCALC)

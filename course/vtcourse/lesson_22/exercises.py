@@ -11,7 +11,7 @@ from vtcourse.lesson_22.kernels import GM, ND, tiling_by_rows
 from vtlib import asc, host
 from vtlib.hardware import ceil_div
 from vtlib.hardware.sizes import SYSTEM_WORKSPACE_BYTES
-from vtlib.kernels.cube_moves import smaller
+from vtlib.kernels.helpers import smaller
 from vtlib.messages import tr
 
 Array = NDArray[Any]

@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass
 
-from vtlib.hardware import Chip, ChipLike, DType, DTypeLike, as_dtype, whole_number
+from vtlib.hardware import INT32_MAX, Chip, ChipLike, DType, DTypeLike, as_dtype, whole_number
 from vtlib.hardware import chip as find_chip
 from vtlib.hardware.cube import ACCUMULATOR_BYTES, CUBE_DTYPES, FRACTAL_ROWS, Numbers
 from vtlib.messages import tr
-
-INT32_MAX = 2**31 - 1  # the fields of the vendor's TCubeTiling are int32
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vtlib.hardware import DEFAULT_CHIP, ChipLike, DTypeLike, align_up, ceil_div, whole_number
+from vtlib.hardware import DEFAULT_CHIP, INT32_MAX, ChipLike, DTypeLike, align_up, ceil_div, whole_number
 from vtlib.hardware.caveats import matmul_gaps
 from vtlib.hardware.cube import FRACTAL_ROWS, l1_latency_ns
 from vtlib.messages import N_, tr, trn
 from vtlib.tiling.cube import cost
-from vtlib.tiling.cube.problem import INT32_MAX, Problem
+from vtlib.tiling.cube.problem import Problem
 from vtlib.tiling.cube.shares import Work, busiest_work, tile_count
 from vtlib.tiling.structs import Struct
 

@@ -22,7 +22,7 @@ def sample(options: Namespace) -> int:
     """Make the sample's input and golden files, run its Add on the emulator, and check the output."""
     x, y, golden = sample_data(scenario(options.scenario))
     plan = tile_vector(len(x))
-    z, run = run_sample(x, y, plan, options.chip)
+    z, run = run_sample(x, y, plan, chip=options.chip)
     files = {
         "input/input_x.bin": x,
         "input/input_y.bin": y,
