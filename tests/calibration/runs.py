@@ -13,8 +13,6 @@ import numpy as np
 import vtlib
 from tests.calibration import kernels
 from vtcourse.kernels.tuned import AddSettings, time_add
-from vtlib.emulator.launch import collector_paused
-from vtlib.emulator.timing import time_traces
 from vtlib.hardware.measured import published_runs
 from vtlib.kernels.matmul import run_matmul
 
@@ -65,11 +63,7 @@ class Case:
         chip = self._shrunk(replace(self.chip, rates=rates.rates, cube_rates=rates.cube_rates))
         if self.chip.name != rates.name and with_own_hbm:
             chip = replace(chip, rates=replace(chip.rates, hbm_gb_s=self.chip.rates.hbm_gb_s))
-        if isinstance(self.run, vtlib.CubeTiling):
-            return replace(self.run, chip=chip)
-        with collector_paused():
-            timing = time_traces(self.run.traces, chip, lambda: None, self.run.timing.warm)
-        return replace(self.run, chip=chip, timing=timing)
+        return replace(self.run, chip=chip)
 
     def modelled_us(self, run=None):
         run = run or self.run

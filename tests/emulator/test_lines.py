@@ -7,7 +7,7 @@ import vtlib
 from tests.snippets import E, advice, alarms, barrier, launch, line_of, load, store, sync, ub, zeros
 from vtcourse.kernels.tuned import AddSettings, time_add
 from vtlib import asc
-from vtlib.emulator.lines import critical_path
+from vtlib.emulator.timing.lines import critical_path
 from vtlib.kernels import sums
 from vtlib.kernels.matmul import run_matmul
 from vtlib.views.timeline.details import Listing
@@ -90,9 +90,7 @@ def test_work_that_is_hidden_behind_a_copy_has_no_share_and_no_advice():
 def test_the_critical_path_spans_the_run_through_waves_and_barriers(make, waves):
     run = make()
     between_ns = (waves - 1) * 1000 * run.chip.rates.wave_us.value
-    assert sum(ns for _, ns in critical_path(run.traces, run.timing)) + between_ns == pytest.approx(
-        run.timing.working_ns
-    )
+    assert sum(ns for _, ns in critical_path(run.timing)) + between_ns == pytest.approx(run.timing.working_ns)
     assert sum(cost.busy_us for cost in run.by_line) == pytest.approx(sum(run.busy_us.values()))
 
 

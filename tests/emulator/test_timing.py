@@ -156,7 +156,7 @@ def test_bytes_that_were_loaded_before_come_from_l2_unless_it_is_bypassed(bypass
 
     timing = launch(body, zeros(8192), cores=48).timing
     assert timing.footprint_bytes == 32768 * (48 if bypass else 1)
-    assert (timing.l2_ns > 0) != bypass
+    assert (timing.l2.busy_ns > 0) != bypass
 
 
 @pytest.mark.parametrize(

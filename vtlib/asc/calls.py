@@ -14,7 +14,7 @@ from vtlib.asc.arguments import NothingToDo, accepts, check_dtypes, checker, wro
 from vtlib.asc.lacking import lacks_option
 from vtlib.asc.marks import Alias, T
 from vtlib.asc.parameters import NO_DEFAULT, Parameter, parameters_of
-from vtlib.emulator import running_core
+from vtlib.emulator import running_core, this_core
 from vtlib.hardware import Chip, DType, PerChip
 from vtlib.messages import tr
 
@@ -52,54 +52,60 @@ class Form:
     def returns(self) -> Any:
         return inspect.signature(self.function).return_annotation
 
-    def places(self, positional: int, keywords: Sequence[str]) -> dict[int, int] | None:
-        """Which argument each parameter is given, or None if they do not fit."""
+    def places(self, positional: int, keywords: Sequence[str]) -> list[int] | None:
+        """Which parameter each argument is for, or None if they do not fit."""
         by_name = {parameter.name: place for place, parameter in enumerate(self.parameters)}
         by_name |= {
             alias.name: by_name[parameter.name] for parameter in self.own if (alias := parameter.mark(Alias))
         }
         places = [*range(positional), *(by_name.get(keyword, -1) for keyword in keywords)]
         needed = {place for place, parameter in enumerate(self.parameters) if parameter.default is NO_DEFAULT}
-        if len(set(places)) == len(places) and needed <= set(places) <= set(by_name.values()):
-            return {place: index for index, place in enumerate(places)}
-        return None
+        fits = len(set(places)) == len(places) and needed <= set(places) <= set(by_name.values())
+        return places if fits else None
 
 
 class _Binding:
     """A form, as arguments of certain types fit it. What their types settle is not checked again."""
 
-    def __init__(
-        self, call: "Call", form: Form, chip: Chip, given: tuple[Any, ...], places: Mapping[int, int]
-    ) -> None:
-        self.form = form
-        leaves = call.leaves.on(chip) if isinstance(call.leaves, PerChip) else call.leaves
-        self.leaves = tuple(leaves.items())
-        self._offered = call.dtypes.on(chip) if call.dtypes else None
-        self._has_dtypes = bool(call.dtypes) or any(len(alike) > 1 for alike in form.alike)
-        self._defaults = [parameter.default for parameter in form.parameters]
-        self._places = sorted(places, key=places.__getitem__)  # of the parameter that each argument is for
+    def __init__(self, call: "Call", form: Form, chip: Chip, given: Mapping[int, object]) -> None:
+        """`given` has the arguments in the order of the call, by their parameters' places."""
+        self._form = form
+        self._places = list(given)
         self._is_in_order = self._places == list(range(len(given)))
-        self._checks = []
-        for place, parameter in enumerate(form.parameters):
-            value = given[places[place]] if place in places else parameter.default
-            if check := checker(parameter, chip, call.name, type(value)):
-                self._checks.append((place, check))
+        self._defaults = [parameter.default for parameter in form.parameters]
+        self._checks = [
+            (place, check)
+            for place, value in sorted(given.items())
+            if (check := checker(form.parameters[place], chip, call.name, type(value)))
+        ]
+        self._offered = call.dtypes.on(chip) if call.dtypes else None
+        self._has_dtypes = call.dtypes or any(len(alike) > 1 for alike in form.alike)
+        self._leaves = call.leaves.on(chip) if isinstance(call.leaves, PerChip) else call.leaves
 
-    def make(self, given: tuple[Any, ...]) -> Any:
-        form = self.form
+    def shortest_way(self) -> Callable[..., Any]:
+        """Most flags, copies and queue calls need nothing round their function."""
+        needs_more = self._checks or self._has_dtypes or self._leaves or self._form.group
+        return self._make if needs_more or not self._is_in_order else self._form.function
+
+    def _make(self, *given: Any) -> Any:
+        form = self._form
         arguments = self._defaults.copy()
         if self._is_in_order:
             arguments[: len(given)] = given
         else:
             for place, value in zip(self._places, given, strict=True):
                 arguments[place] = value
-        for place, check in self._checks:
-            arguments[place] = check(arguments[place])
-        if self._has_dtypes:
-            check_dtypes(arguments, form.alike, self._offered)
-        if form.group:
-            return form.function(*arguments[: len(form.own)], form.group(*arguments[len(form.own) :]))
-        return form.function(*arguments)
+        try:
+            for place, check in self._checks:
+                arguments[place] = check(arguments[place])
+            if self._has_dtypes:
+                check_dtypes(arguments, form.alike, self._offered)
+            if form.group:
+                arguments[len(form.own) :] = [form.group(*arguments[len(form.own) :])]
+            return form.function(*arguments)
+        finally:
+            for register, value in self._leaves.items():
+                this_core().leave(register, value)
 
 
 @dataclass(eq=False)
@@ -110,7 +116,7 @@ class Call:
     dtypes: PerChip[Sequence[DType]] | None = None
     leaves: Leaves = field(default_factory=dict)
     is_declared: bool = True  # False where a header has to declare it by hand
-    _bindings: dict[Hashable, _Binding] = field(default_factory=dict)
+    _bindings: dict[Hashable, Callable[..., Any]] = field(default_factory=dict)
 
     @cached_property
     def forms(self) -> list[Form]:
@@ -134,20 +140,16 @@ class Call:
                     )
                 )
             core.call = self.name
-            core.source = core.context.front.here()
-            given = (*args, *kwargs.values()) if kwargs else args
-            key = (core.chip.arch, *map(type, given), *kwargs)
-            binding = self._bindings.get(key) or self._bindings.setdefault(
-                key, self._bind(core.chip, given, list(kwargs))
-            )
+            core.source = core.here()
+            if kwargs:
+                args += tuple(kwargs.values())
+            key = (core.chip.arch, *map(type, args), *kwargs)
+            if not (make := self._bindings.get(key)):
+                make = self._bindings[key] = self._bind(core.chip, args, list(kwargs))
             try:
-                result = binding.make(given)
+                return make(*args)
             except NothingToDo:
-                result = None
-            for register, value in binding.leaves:
-                setattr(core.registers, register, value)
-                core.registers.set_at[register] = core.source
-            return result
+                return None
 
         return enter
 
@@ -166,23 +168,23 @@ class Call:
         )
         return entry
 
-    def _bind(self, chip: Chip, given: tuple[Any, ...], keywords: list[str]) -> _Binding:
+    def _bind(self, chip: Chip, args: tuple[Any, ...], keywords: list[str]) -> Callable[..., Any]:
         misfits = []
         for form in self.forms:
-            places = form.places(len(given) - len(keywords), keywords)
+            places = form.places(len(args) - len(keywords), keywords)
             if places is None:
                 continue
-            values = {form.parameters[place]: given[index] for place, index in sorted(places.items())}
+            given = dict(zip(places, args, strict=True))
+            values = {form.parameters[place]: value for place, value in sorted(given.items())}
             wrong = {parameter: value for parameter, value in values.items() if not accepts(parameter, value)}
-            if wrong:
-                if all(parameter.kind is not bool for parameter in wrong):  # else a longer form is meant
-                    misfits.append((wrong, self.signature(form)))
-                continue
-            return _Binding(self, form, chip, given, places)
+            if not wrong:
+                return _Binding(self, form, chip, given).shortest_way()
+            if all(parameter.kind is not bool for parameter in wrong):  # else a longer form is meant
+                misfits.append((wrong, self.signature(form)))
         if misfits:
             wrong, signature = min(misfits, key=lambda misfit: len(misfit[0]))
             raise wrong_types(self.name, wrong, signature, CALLS)
-        raise self._no_such_form(len(given), keywords)
+        raise self._no_such_form(len(args), keywords)
 
     def _no_such_form(self, count: int, keywords: list[str]) -> TypeError:
         known = {parameter.name for form in self.forms for parameter in form.parameters}

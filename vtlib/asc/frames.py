@@ -2,7 +2,7 @@
 
 import dis
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from types import CodeType, FrameType
 
 from vtlib.asc.calls import CALLS
@@ -16,17 +16,19 @@ class PythonFrames:
     def __init__(self, kernel: Callable[..., object]) -> None:
         self._kernel = kernel.__code__
         self._is_ours = str(kernel.__module__).startswith(_OURS)
-        # Hashing code is slow, so a key has its id, and the value keeps it alive.
-        self._sources: dict[tuple[int, int, int], tuple[Source, CodeType]] = {}
-        self._own_lines: dict[int, Source] = {}  # most calls are in the kernel itself
+        self._sources: dict[Hashable, Source] = {}
+        self._codes: list[CodeType] = []  # hashing code is slow, so a key has its id, and this keeps it alive
 
     def here(self) -> Source:
-        frame = sys._getframe(2)  # past the function that the learner called
-        if frame.f_code is not self._kernel:
-            return self._source(frame, is_call=True)
-        if not (source := self._own_lines.get(frame.f_lasti)):
-            source = self._own_lines[frame.f_lasti] = self._source(frame, is_call=True)
-        return source
+        called_from = frame = sys._getframe(2)  # past the function that the learner called
+        stack: Hashable = frame.f_lasti
+        while frame.f_code is not self._kernel and (caller := frame.f_back):
+            stack = (stack, id(frame.f_code), caller.f_lasti)
+            frame = caller
+        if stack not in self._sources:
+            _refuse_assignment(called_from)
+            self._sources[stack] = self._source(called_from)
+        return self._sources[stack]
 
     def variable(self, holds: Callable[[object], bool], in_parameters: bool = True) -> str:
         """Looked for from the kernel's frame down to the running helper's."""
@@ -40,21 +42,13 @@ class PythonFrames:
                         return name
         return ""
 
-    def _source(self, frame: FrameType, is_call: bool = False) -> Source:
+    def _source(self, frame: FrameType) -> Source:
         code = frame.f_code
-        caller = self._source(frame.f_back) if code is not self._kernel and frame.f_back else None
-        key = (id(code), frame.f_lasti, id(caller))
-        if key not in self._sources:
-            if is_call:
-                _refuse_assignment(frame)
-            self._sources[key] = self._new_source(frame, caller), code
-        return self._sources[key][0]
-
-    def _new_source(self, frame: FrameType, caller: Source | None) -> Source:
-        code = frame.f_code
-        module = _module(frame)
-        if caller is None:
+        self._codes.append(code)
+        if code is self._kernel or not frame.f_back:
             return Source(code.co_filename, frame.f_lineno)
+        caller = self._source(frame.f_back)
+        module = _module(frame)
         if module.startswith("vtlib.asc") or (module.startswith(_OURS) and not self._is_ours):
             return caller  # a helper of ours is no place for the learner to look
         if code.co_name.startswith("<"):  # a comprehension or a lambda

@@ -69,8 +69,9 @@ class Kernel:
         functools.update_wrapper(self, function)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        given = (*args, *kwargs.values())
-        if running_core.get() is None and any(isinstance(value, np.ndarray) for value in given):
+        if not running_core.get() and any(
+            isinstance(value, np.ndarray) for value in (*args, *kwargs.values())
+        ):
             raise RuntimeError(
                 tr(
                     "{name} was called outside a kernel launch: write {name}[cores](...), or use vtlib.emulate",
@@ -99,8 +100,8 @@ class Kernel:
             run = self.launch(args, kwargs, settings)
             if not run.ok:
                 raise KernelError(run)
-            for finding in run.findings:
-                if finding.severity == "warning":
+            for finding in run.checked:
+                if finding.severity == "warning" and not finding.is_waived:
                     warnings.warn(repr(finding), RuntimeWarning, stacklevel=2)
 
         return launcher

@@ -68,7 +68,7 @@ def _operator(function: Callable[..., Any], reflected: bool = False) -> Callable
         ours = [operand for operand in operands if isinstance(operand, Scalar)]
         halves = [number.dtype for number in ours if number.dtype in (DType.FLOAT16, DType.BFLOAT16)]
         if halves and (core := this_core()):
-            core.source = core.context.front.here()
+            core.source = core.here()
             complain(
                 "unsupported",
                 "the scalar unit cannot compute with {dtype} ({here}), and the vendor's compiler rejects it. "

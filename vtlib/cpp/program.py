@@ -100,7 +100,7 @@ class Program(Server):
         relay = Relay(name, self, Addresses(gm, starts, arrays))
         run = relay.run(gm, replace(self._settings, cores=self._blocks, kernel_type=kernel.kernel_type(key)))
         stores = (
-            access for trace in run.traces for instruction in trace.program for access in instruction.writes
+            access for trace in run.untimed for instruction in trace.program for access in instruction.writes
         )
         outputs = {access.buffer.declaration.name for access in stores if not access.memory.on_chip}
         self._unawaited.append(

@@ -1,7 +1,7 @@
 """An operand: the elements that one instruction touches in one buffer."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -192,16 +192,3 @@ class Views(dict[Access, Array]):
         if access.memory.on_chip and not access.is_gathered:
             self[access] = view
         return view
-
-    def apply(
-        self,
-        function: Callable[..., object],
-        params: Any,
-        writes: tuple[Access, ...],
-        reads: tuple[Access, ...],
-    ) -> None:
-        arrays = [*map(self.__getitem__, writes + reads)]
-        function(params, *arrays)
-        for access in writes:
-            if access.is_gathered:
-                access.write_back(self.data[access.memory], arrays[writes.index(access)])

@@ -58,6 +58,7 @@ class Core:
     def __init__(self, trace: CoreTrace, context: Context) -> None:
         self.trace = trace
         self.context = context
+        self.here = context.front.here
         self.chip = context.settings.chip
         self.registers = Registers()
         self.unwritten = Unwritten(trace, context.gm_marks, context.report)
@@ -109,6 +110,11 @@ class Core:
         if meter.issued >= meter.next_tick:
             meter.tick(self.trace)
             self.unwritten.follow()
+
+    def leave(self, register: str, value: object) -> None:
+        """Set a register, and remember which line did."""
+        setattr(self.registers, register, value)
+        self.registers.set_at[register] = self.source
 
     def barrier_all(self) -> None:
         self._wait_while(lambda: self._stalled, Message("the barrier on all pipes"))

@@ -113,7 +113,7 @@ class Evidence:
     said: Message
     instructions: tuple[Instruction, ...] = ()
     region: Region | None = None
-    stake_us: float | None = None
+    stake_ns: float = 0.0  # for advice on speed
     upcoming: int | None = None  # for a mistake in a call: the place in the program that it is about to take
     severity: Severity | None = None  # where it is not that of its kind
 
@@ -122,6 +122,9 @@ class Evidence:
         """Those of its instructions, then any others that its message names."""
         named = (part for part in self.said.parts() if isinstance(part, Source))
         return tuple(dict.fromkeys([*(call.source for call in self.instructions), *named]))
+
+
+Advice: TypeAlias = tuple[str, Evidence]  # with its kind
 
 
 class _Tally(NamedTuple):
@@ -139,16 +142,14 @@ class Report:
         self.occurrences = 0
         self.has_guessed = False  # a call needed a value, in a run without values
 
-    def add(self, kind: str, key: Hashable, trace: CoreTrace, explain: Callable[[], Evidence]) -> None:
-        """Count one occurrence. `explain` is called at once if the key is new, and otherwise never."""
+    def add(
+        self, kind: str, key: Hashable, trace: CoreTrace, evidence: Evidence | Callable[[], Evidence]
+    ) -> None:
+        """Count one occurrence. Evidence that is slow to gather is a function, called only if the key is new."""
         if (kind, key) not in self._tallies:
-            self._tallies[kind, key] = _Tally(kind, explain(), Counter())
+            self._tallies[kind, key] = _Tally(kind, evidence() if callable(evidence) else evidence, Counter())
         self._tallies[kind, key].by_core[trace.index] += 1
         self.occurrences += 1
-
-    @property
-    def has_error(self) -> bool:
-        return any(finding.severity == "error" and not finding.is_waived for finding in self.findings())
 
     def findings(self) -> tuple[Finding, ...]:
         """Errors first, then warnings, then advice."""
@@ -179,7 +180,7 @@ class Report:
             sources,
             instructions,
             evidence.region,
-            evidence.stake_us,
+            evidence.stake_ns / 1000 or None,
             by_core.total(),
             tuple(sorted(by_core)),
             evidence.said,

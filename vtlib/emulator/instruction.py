@@ -143,16 +143,22 @@ class Instruction:
 
     def execute(self, views: Views) -> None:
         """Compute its values; or, where the views are of marks, which of its bytes are unwritten."""
+        if self.op.stepwise and (repeats := self.writes[0].shape[0]) > 1:
+            for index in range(repeats):
+                writes, reads = (
+                    tuple(access.part(index) for access in side) for side in (self.writes, self.reads)
+                )
+                Instruction(self.op, self.pipe, self.core, self.source, self.params, writes, reads).execute(
+                    views
+                )
+            return
         function = self.op.spread if views.marks else self.op.apply
         assert function
-        if self.op.stepwise:
-            for index in range(self.writes[0].shape[0]):
-                writes, reads = (
-                    tuple(operand.part(index) for operand in side) for side in (self.writes, self.reads)
-                )
-                views.apply(function, self.params, writes, reads)
-        else:
-            views.apply(function, self.params, self.writes, self.reads)
+        arrays = [*map(views.__getitem__, self.writes + self.reads)]
+        function(self.params, *arrays)
+        for access in self.writes:
+            if access.is_gathered:
+                access.write_back(views.data[access.memory], arrays[self.writes.index(access)])
 
     def __repr__(self) -> str:
         return f"{self.pipe}: {self.label} (line {self.line})"

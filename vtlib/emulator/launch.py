@@ -1,4 +1,4 @@
-"""Runs a kernel's body once for each core, then checks and times the traces."""
+"""Runs a kernel's body once for each core, then checks the traces."""
 
 import gc
 from collections.abc import Callable, Iterator
@@ -9,7 +9,6 @@ import numpy as np
 
 from vtlib.emulator.arrays import GlobalMemory
 from vtlib.emulator.checks.passes import check_launch
-from vtlib.emulator.checks.speed import advise
 from vtlib.emulator.context import Context
 from vtlib.emulator.core import Core, Halt, Return
 from vtlib.emulator.meter import Meter
@@ -18,7 +17,6 @@ from vtlib.emulator.run import Run
 from vtlib.emulator.serving import running_core
 from vtlib.emulator.settings import Settings
 from vtlib.emulator.source import FrontEnd
-from vtlib.emulator.timing import time_traces
 from vtlib.emulator.trace import CoreTrace
 from vtlib.messages import tr
 
@@ -28,18 +26,13 @@ def launch(
 ) -> Run:
     if running_core.get():
         raise RuntimeError(tr("{name} was launched inside a kernel: call a helper as {name}(...)", name=name))
-    chip = settings.chip
     with np.errstate(all="ignore"), collector_paused(), progress_bar(name) as bar, gm:
         context = Context(front, gm, settings, Meter(name, settings.instruction_limit, settings.cores, bar))
         context.turns.run(partial(_run_core, context, body))
         check_launch(context)
-        timing = time_traces(context.traces, chip, context.meter.show, warm=settings.l2 == "warm")
-        if not context.report.has_error:
-            advise(context.traces, chip, timing, context.report)
-    found = context.report.findings()
-    findings = tuple(finding for finding in found if not finding.is_waived)
-    waived = tuple(finding for finding in found if finding.is_waived)
-    return Run(name, chip, settings.values, context.traces, findings, waived, timing, gm)
+    return Run(
+        name, settings.chip, settings.values, settings.l2, context.traces, context.report.findings(), gm
+    )
 
 
 def _run_core(context: Context, body: Callable[[], object], trace: CoreTrace) -> None:

@@ -3,7 +3,8 @@
 import json
 import math
 import random
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -13,53 +14,87 @@ import numpy as np
 
 from vtlib.emulator.access import Views
 from vtlib.emulator.arrays import Arrays, GlobalMemory
-from vtlib.emulator.caveats import gaps
-from vtlib.emulator.checks.speed import overlap
 from vtlib.emulator.chrome import trace_events
 from vtlib.emulator.findings import Finding
-from vtlib.emulator.lines import ByLine, by_line
 from vtlib.emulator.memory import Contents
-from vtlib.emulator.profile import Profile, kinds_of_core, profile_of
 from vtlib.emulator.replay import shuffled_launch
-from vtlib.emulator.timing import Timing
+from vtlib.emulator.timing.advice import advise
+from vtlib.emulator.timing.caveats import gaps
+from vtlib.emulator.timing.lines import ByLine, by_line
+from vtlib.emulator.timing.profile import Profile, profile_of
+from vtlib.emulator.timing.scheduler import Scheduler
+from vtlib.emulator.timing.totals import Timing
 from vtlib.emulator.trace import CoreTrace
-from vtlib.hardware import Chip, Pipe, whole_number
+from vtlib.hardware import Chip, whole_number
 from vtlib.hardware.caveats import caveat
-from vtlib.messages import N_, tr, trn
+from vtlib.messages import tr, trn
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """One trace, with its findings and its modelled times. Nothing in it was measured on a chip."""
+    """One trace, with its findings and its modelled times. Nothing in it was measured on a chip.
+
+    It is timed when a time or a piece of advice is first asked for.
+    """
 
     name: str
     chip: Chip
     values: bool
-    traces: tuple[CoreTrace, ...]  # one for each launched core
-    findings: tuple[Finding, ...]
-    waived: tuple[Finding, ...]  # those that a comment on one of their lines accepts
-    timing: Timing
-    gm: GlobalMemory = field(repr=False)
+    l2: str
+    untimed: tuple[CoreTrace, ...]  # `traces`, for a reader that needs no times
+    checked: tuple[Finding, ...]  # all but the advice on speed, waived or not
+    gm: GlobalMemory
     tiling: Any = None  # what an operator's tiling function chose
+    takes_waivers: bool = True
+
+    @property
+    def errors(self) -> list[Finding]:
+        return [finding for finding in self._standing(self.checked) if finding.severity == "error"]
 
     @property
     def ok(self) -> bool:
         """No error. There may be warnings and advice."""
-        return all(finding.severity != "error" for finding in self.findings)
+        return not self.errors
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return self._standing(self._advised)
+
+    @property
+    def waived(self) -> tuple[Finding, ...]:
+        """Those that a comment on one of their lines accepts."""
+        return tuple(finding for finding in self._advised if finding not in self.findings)
+
+    def _standing(self, findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
+        return tuple(finding for finding in findings if not (finding.is_waived and self.takes_waivers))
+
+    @cached_property
+    def _advised(self) -> tuple[Finding, ...]:
+        timing = self.timing  # a finding's instructions have their times
+        return self.checked + advise(timing) if self.ok else self.checked
+
+    @cached_property
+    def timing(self) -> Timing:
+        return Scheduler(Timing(self.untimed, self.chip, self.l2 == "warm")).run()
+
+    @property
+    def traces(self) -> Sequence[CoreTrace]:
+        """One for each launched core."""
+        return self.timing.traces
 
     @property
     def cores(self) -> int:
         """The blocks that were launched. In a mixed launch, each is several cores."""
-        return self.traces[-1].block + 1
+        return self.untimed[-1].block + 1
 
     @property
     def halted(self) -> bool:
         """Whether a fault or a deadlock stopped some core early."""
-        return any(trace.halted for trace in self.traces)
+        return any(trace.halted for trace in self.untimed)
 
     @property
     def instruction_count(self) -> int:
-        return sum(len(trace.program) for trace in self.traces)
+        return sum(len(trace.program) for trace in self.untimed)
 
     @property
     def duration_us(self) -> float:
@@ -69,39 +104,32 @@ class Run:
     @property
     def busy_us(self) -> dict[str, float]:
         """Each pipe's busy time, averaged over the cores in use. A copy is busy while it queues for HBM."""
-        kinds = kinds_of_core(self.traces, self.timing).values()  # of two kinds, the busier counts
-        return {pipe.name: max(busy_us[pipe] for _, busy_us in kinds) for pipe in Pipe}
+        return self.timing.busy_us
 
     @property
     def overlap(self) -> float:
         """On the core that ends last: 0 if its pipes take turns, 1 if all hide behind the busiest."""
-        last = self.timing.last
-        return overlap(self.traces[last], self.timing.busy_ns[last])
+        return self.timing.overlap
 
     @property
     def bottleneck(self) -> str:
         """`"launch"`, `"HBM"`, `"L2"`, or the name of the busiest pipe."""
-        working_ns = self.timing.working_ns
-        if working_ns < self.timing.launch_ns:
-            return N_("launch")
-        shared_ns, shared = max((self.timing.hbm_ns, "HBM"), (self.timing.l2_ns, "L2"))
-        busy_us = self.busy_us
-        return shared if shared_ns > 0.85 * working_ns else max(busy_us, key=busy_us.__getitem__)
+        return self.timing.bottleneck
 
     @property
     def caveat(self) -> str:
         """Why the duration only ranks designs; empty where published measurements support it."""
-        return caveat(gaps(self.traces, self.chip, self.timing, self.bottleneck))
+        return caveat(gaps(self.timing))
 
     @property
     def profile(self) -> Profile:
         """The modelled times, under the names that msprof gives the measured ones."""
-        return profile_of(self.traces, self.timing, self.chip, self.duration_us)
+        return profile_of(self.timing, self.duration_us)
 
     @cached_property
     def by_line(self) -> ByLine:
         """The source lines that give a pipe work, by their shares of the critical path."""
-        return by_line(self.traces, self.timing)
+        return by_line(self.timing)
 
     def replay(self, seed: int = 0) -> Arrays:
         """New arrays, as another order that the flags allow would leave them. The kernel is not run again."""
@@ -109,9 +137,9 @@ class Run:
             raise ValueError(tr("replay needs the data, and this run was made with values=False"))
         rng = random.Random(whole_number("seed", seed, least=0))
         gm = self.gm.copy_at_launch()
-        views = [Views(Contents(gm)) for _ in self.traces]
+        views = [Views(Contents(gm)) for _ in self.untimed]
         with np.errstate(all="ignore"):
-            for instruction in shuffled_launch(self.traces, rng):
+            for instruction in shuffled_launch(self.untimed, rng):
                 instruction.execute(views[instruction.core])
         return self.gm.arrays_in(gm)
 

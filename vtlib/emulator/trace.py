@@ -49,6 +49,10 @@ class CoreTrace:
     end_ns: float = 0.0
 
     @property
+    def working_ns(self) -> float:
+        return self.end_ns - self.start_ns
+
+    @property
     def label(self) -> str:
         if not self.is_mixed:
             return tr("core {index}", index=self.block_idx)

@@ -136,7 +136,7 @@ class KernelExercise(Exercise):
             )
         limit = self.instruction_limit
         run = emulate(kernel, *arguments, cores=launch.cores, chip=launch.chip, instruction_limit=limit)
-        unwaived = replace(run, findings=run.findings + run.waived, waived=())
+        unwaived = replace(run, takes_waivers=False)
         return Trial(launch, arguments, names, unwaived)
 
 

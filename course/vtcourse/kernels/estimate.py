@@ -43,7 +43,7 @@ def add_in_full(settings: AddSettings) -> Estimate:
             tr("the scalar loop has {n:,} instructions, too many to run in full", n=3 * settings.length)
         )
     run = time_add(settings)
-    return Estimate(run.duration_us, run.busy_us, run.timing.hbm_ns / 1000, run, N_("run in full"))
+    return Estimate(run.duration_us, run.busy_us, run.timing.hbm.busy_ns / 1000, run, N_("run in full"))
 
 
 def _one_wave(settings: AddSettings) -> Estimate:
@@ -74,7 +74,7 @@ def _one_wave(settings: AddSettings) -> Estimate:
         scaled(few.duration_us, more.duration_us)
         + (chip.launch_ns(settings.cores) - chip.launch_ns(cores)) / 1000,
         {pipe: scaled(few.busy_us[pipe], busy_us) for pipe, busy_us in more.busy_us.items()},
-        scaled(few.timing.hbm_ns, more.timing.hbm_ns) / 1000,
+        scaled(few.timing.hbm.busy_ns, more.timing.hbm.busy_ns) / 1000,
         more,
     )
 

@@ -63,7 +63,9 @@ def evidence(
             notes.insert(0, tr("The emulator carries on where a chip would abort."))
         if clue == "the copies":
             return sentences([draw_copies(canvas, run, length, z.itemsize), *notes])
-        return sentences([draw_run(replace(run, findings=()), canvas, core=range(cores)), *notes])
+        return sentences(
+            [draw_run(replace(run, checked=()), canvas, core=range(cores), advice=False), *notes]
+        )
 
     shuffles = {tr("as written"): 0} | {tr("shuffle {n}", n=n): n for n in range(1, 6)}
     controls = {

@@ -94,8 +94,7 @@ def _fold_all(
         )
         writes.insert(0, scratch.flat(length, hint=hint))
         if CALLS_SHARE_THE_MASK.on(core.chip):  # each round sets its own
-            core.registers.mask = None
-            core.registers.set_at["mask"] = core.source
+            core.leave("mask", None)
     row.issue(Work(lanes, "VALUE_INDEX" if has_index else None), tuple(writes), (operand(src, lanes, steps),))
 
 

@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Collection
-from functools import partial
 
 from vtlib.emulator.findings import Evidence, Region, Report, first_few
 from vtlib.emulator.memory import Declaration
@@ -17,10 +16,10 @@ def check_capacity(trace: CoreTrace, chip: Chip, report: Report) -> None:
         home.memory: home for home in reversed(trace.declarations) if home.stop > home.memory.size_bytes
     }
     for memory, culprit in first_over.items():
-        report.add("capacity", memory, trace, partial(_explain_overflow, trace, chip, culprit))
+        report.add("capacity", memory, trace, _explain_overflow(trace, chip, culprit))
     for home in trace.declarations:
         if home.stop > chip.ub_usable_bytes and home.memory.name == "UB" and home.memory not in first_over:
-            report.add("capacity", "reserved", trace, partial(_explain_reserved, chip, home))
+            report.add("capacity", "reserved", trace, _explain_reserved(chip, home))
             break
 
 

@@ -83,7 +83,7 @@ def check_output_gaps(
                 gaps.append(Region(array.name, cursor - array.start, min(start, array.stop) - array.start))
             cursor = max(cursor, stop)
         if gaps and not array.is_workspace:
-            report.add("output-gap", array, traces[store.core], partial(_explain_gaps, gaps, store))
+            report.add("output-gap", array, traces[store.core], _explain_gaps(gaps, store))
 
 
 def _explain_alias(trace: CoreTrace, own: Instruction, hazard: Hazard) -> Evidence:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import partial
 from itertools import pairwise
 
 from vtlib.emulator.findings import Evidence, Report
@@ -20,7 +19,7 @@ def check_flags(trace: CoreTrace, report: Report) -> None:
             uses[instruction.params.bit].append(instruction)
         elif instruction.op is BARRIER and instruction.pipe in (MTE1, M, FIX) and trace.is_cube is False:
             # The other way round is harmless: the vendor's headers drop a Cube core's barrier on V.
-            report.add("deadlock", instruction.source.place, trace, partial(_no_such_pipe, instruction))
+            report.add("deadlock", instruction.source.place, trace, _no_such_pipe(instruction))
             trace.halted = True
     for calls in uses.values():
         for misuse in _misuses(trace, calls):
@@ -29,7 +28,7 @@ def check_flags(trace: CoreTrace, report: Report) -> None:
                 calls[0].params.event,
                 *(call.source.place for call in misuse.instructions),
             )
-            report.add("flag-misuse", key, trace, partial(Evidence, misuse.said, misuse.instructions))
+            report.add("flag-misuse", key, trace, misuse)
 
 
 def _no_such_pipe(barrier: Instruction) -> Evidence:
@@ -126,7 +125,7 @@ def explain_deadlock(
 ) -> None:
     """`stalled` is each stuck pipe's queue, headed by its wait; `held_call` waits for one of them."""
     key = frozenset(queue[0].source.place for queue in stalled)
-    report.add("deadlock", key, trace, partial(_story, trace, stalled, held_call, held_at))
+    report.add("deadlock", key, trace, _story(trace, stalled, held_call, held_at))
 
 
 def _story(

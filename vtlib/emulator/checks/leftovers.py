@@ -1,8 +1,5 @@
 """Modes that a kernel leaves on. They outlast it, and the next kernel on that core starts in them."""
 
-from dataclasses import replace
-from functools import partial
-
 from vtlib.emulator.findings import Evidence, Report, Severity
 from vtlib.emulator.registers import Registers
 from vtlib.emulator.trace import CoreTrace
@@ -26,9 +23,8 @@ _LEFT_ON = {  # by register
         "kernel's masks. Call {api[set_mask_norm]} after the last call that needs it."
     ),
 }
-_MILDER: dict[str, Severity] = {
-    "busy_matmul": "warning"
-}  # the vendor requires an End only between two Matmuls
+# The vendor requires an End only between two Matmuls.
+_MILDER: dict[str, Severity] = {"busy_matmul": "warning"}
 
 
 def check_leftovers(trace: CoreTrace, registers: Registers, report: Report) -> None:
@@ -36,4 +32,4 @@ def check_leftovers(trace: CoreTrace, registers: Registers, report: Report) -> N
         if getattr(registers, register):
             source = registers.set_at[register]
             evidence = Evidence(Message(code, source=source), severity=_MILDER.get(register))
-            report.add("left-on", source.place, trace, partial(replace, evidence))
+            report.add("left-on", source.place, trace, evidence)

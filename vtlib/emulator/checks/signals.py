@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 
 from vtlib.emulator.findings import Evidence, Report
@@ -51,7 +50,7 @@ def explain_hang(signals: Signals, waits: Sequence[Instruction], held_cores: int
             source=wait.source,
             cause=cause,
         )
-        report.add("deadlock", wait.source.place, trace, partial(Evidence, said))
+        report.add("deadlock", wait.source.place, trace, Evidence(said))
 
 
 def _post_count(signals: Signals, channel: Channel) -> int:
@@ -103,7 +102,7 @@ def check_signals(signals: Signals, report: Report) -> None:
         barrier = None if channel.mode == ONE_VECTOR else barriers.get(channel.id or 0)
         for misuse in _misuses(trace, posts, takers, barrier) if posts and channel.mode != MATMUL else ():
             key = (misuse.said.code, misuse.instructions[0].source.place)
-            report.add("flag-misuse", key, trace, partial(replace, misuse))
+            report.add("flag-misuse", key, trace, misuse)
 
 
 def _misuses(

@@ -5,15 +5,13 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from vtlib.emulator.access import Access
-from vtlib.emulator.checks.advice import Advice
-from vtlib.emulator.findings import Region
+from vtlib.emulator.findings import Advice, Evidence, Region
 from vtlib.emulator.instruction import Instruction
 from vtlib.emulator.memory import Declaration
 from vtlib.emulator.trace import CoreTrace
 from vtlib.emulator.vector.cost import bank_cycles, cost_key, is_strided
 from vtlib.emulator.vector.functions import Work
-from vtlib.hardware import BLOCK_BYTES, Chip, banks
-from vtlib.hardware.pipes import V
+from vtlib.hardware import BLOCK_BYTES, Chip, V, banks
 from vtlib.messages import Message
 
 
@@ -52,7 +50,7 @@ def bank_advice(trace: CoreTrace, chip: Chip, least_ns: float) -> Iterator[Advic
         )
     else:
         return
-    yield Advice("bank-conflict", said, stake_ns, (call,), Region.of((call.writes + call.reads)[-1]))
+    yield "bank-conflict", Evidence(said, (call,), Region.of((call.writes + call.reads)[-1]), stake_ns)
 
 
 def _loss_ns(call: Instruction, chip: Chip, starts: Sequence[int] = ()) -> float:

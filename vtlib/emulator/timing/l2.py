@@ -14,9 +14,10 @@ class L2:
 
     def __init__(self, chip: Chip) -> None:
         self.fill_bytes = int(chip.rates.fill_bytes.value)
-        self.footprint_bytes = 0  # stored, or loaded from HBM
+        self._filled_bytes = 0
         self._age_bytes = max(chip.l2_bytes // _AGES, 1)
-        self._age, self._mark = 0, b"\1"
+        self._age = 0
+        self._mark = b"\1"
         self._tables: dict[Memory, bytearray] = {}
 
     def touch(self, gm: Access, pieces: int | Array) -> int:
@@ -32,8 +33,8 @@ class L2:
             marks = np.frombuffer(table, np.uint8, offset=first)
             absent = len(pieces) - int(np.count_nonzero(marks[pieces]))
             marks[pieces] = self._mark[0]
-        self.footprint_bytes += absent * self.fill_bytes
-        while self.footprint_bytes > (self._age + 1) * self._age_bytes:
+        self._filled_bytes += absent * self.fill_bytes
+        while self._filled_bytes > (self._age + 1) * self._age_bytes:
             self._forget_oldest()
         return absent
 

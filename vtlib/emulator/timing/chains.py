@@ -26,7 +26,7 @@ class Chains:
         cost = self._costs.get(key)
         if cost is None:
             cost = self._costs[key] = call.op.busy_ns(call, self._chip, 1)
-        if before is None:
+        if before is None or before.after:
             return ready_ns, ready_ns + cost
         reduced = before.op.pace and before.op.pace.is_tree
         if self._fuses and call.clock is before.clock and not reduced and _are_alike(call, before):

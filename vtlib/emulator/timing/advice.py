@@ -3,20 +3,18 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import partial
+from dataclasses import replace
 from itertools import chain, pairwise
 
-from vtlib.emulator.checks.advice import Advice
-from vtlib.emulator.checks.banks import bank_advice
-from vtlib.emulator.findings import Evidence, Report
+from vtlib.emulator.findings import Advice, Evidence, Finding, Report
 from vtlib.emulator.instruction import BARRIER, WAIT_FLAG, Instruction
-from vtlib.emulator.lines import critical_path
 from vtlib.emulator.memory import Memory
 from vtlib.emulator.moves import GET_VALUE, LOAD, STORE
-from vtlib.emulator.timing import Timing
+from vtlib.emulator.timing.bank_advice import bank_advice
+from vtlib.emulator.timing.lines import critical_path
+from vtlib.emulator.timing.totals import Timing
 from vtlib.emulator.trace import CoreTrace
-from vtlib.hardware import Chip
-from vtlib.hardware.pipes import MTE2, MTE3, S, V
+from vtlib.hardware import MTE2, MTE3, Chip, S, V
 from vtlib.messages import N_, Message
 
 FULL_RATE_BYTES = 16 * 1024  # a copy reaches its full bandwidth from about here
@@ -27,40 +25,33 @@ WORTH_SAYING = 0.01  # of the duration
 WORTH_BATCHING = 0.1  # the same, where the mend is a new design
 
 
-def overlap(trace: CoreTrace, busy_ns: Sequence[float]) -> float:
-    """Of the time that could hide behind the busiest pipe, the share that does: 0 is serial, 1 is ideal."""
-    hideable_ns = sum(busy_ns) - max(busy_ns)
-    hidden_ns = sum(busy_ns) - (trace.end_ns - trace.start_ns)
-    return min(1.0, max(0.0, round(hidden_ns / hideable_ns, 9))) if hideable_ns else 0.0
-
-
-def advise(traces: Sequence[CoreTrace], chip: Chip, timing: Timing, report: Report) -> None:
-    last = traces[timing.last]
+def advise(timing: Timing) -> tuple[Finding, ...]:
+    last = timing.last
     least_ns = WORTH_SAYING * timing.duration_ns
     found = chain(
-        _small_copies(last, chip), _row_by_row(traces, last, timing, chip), bank_advice(last, chip, least_ns)
+        _small_copies(last, timing.chip), _row_by_row(timing), bank_advice(last, timing.chip, least_ns)
     )
     if not last.is_mixed:  # there, the two kinds of core have other work, and wait for each other
-        found = chain(_imbalance(traces, last, timing), _no_overlap(last, timing), found)
-    for advice in found:
+        found = chain(_imbalance(timing), _no_overlap(timing), found)
+    report = Report(timing.traces)
+    for kind, advice in found:
         if advice.stake_ns >= least_ns:
-            stake_us = advice.stake_ns / 1000
             said = Message(
                 "{advice} At stake: up to {stake:.2f} us of {duration:.2f}, by the model.",
                 advice=advice.said,
-                stake=stake_us,
+                stake=advice.stake_ns / 1000,
                 duration=timing.duration_ns / 1000,
             )
-            report.add(
-                advice.kind, None, last, partial(Evidence, said, advice.shown, advice.region, stake_us)
-            )
+            report.add(kind, None, last, replace(advice, said=said))
+    return report.findings()
 
 
-def _imbalance(traces: Sequence[CoreTrace], last: CoreTrace, timing: Timing) -> Iterator[Advice]:
+def _imbalance(timing: Timing) -> Iterator[Advice]:
+    traces = timing.traces
     cores = timing.physical_cores
     moved = [0] * cores
     for trace in traces:
-        moved[trace.index % cores] += sum([gm.size_bytes for gm in trace.gm_copies])
+        moved[trace.index % cores] += sum(gm.size_bytes for gm in trace.gm_copies)
     most = max(moved)
     mean = sum(moved) / cores
     if most <= 1.2 * mean:
@@ -84,8 +75,9 @@ def _imbalance(traces: Sequence[CoreTrace], last: CoreTrace, timing: Timing) -> 
         )
     else:
         return
-    shown = (last.copies or traces[moved.index(most)].copies)[-1]
-    yield Advice("imbalance", said, min(timing.slack_ns, timing.working_ns * (1 - mean / most)), (shown,))
+    shown = (timing.last.copies or traces[moved.index(most)].copies)[-1]
+    stake_ns = min(timing.slack_ns, timing.working_ns * (1 - mean / most))
+    yield "imbalance", Evidence(said, (shown,), stake_ns=stake_ns)
 
 
 def _is_uneven(traces: Sequence[CoreTrace]) -> bool:
@@ -101,12 +93,12 @@ def _is_uneven(traces: Sequence[CoreTrace]) -> bool:
     )
 
 
-def _no_overlap(trace: CoreTrace, timing: Timing) -> Iterator[Advice]:
+def _no_overlap(timing: Timing) -> Iterator[Advice]:
+    trace = timing.last
     busy_ns = timing.busy_ns[trace.index]
     loads = [load for load in trace.by_pipe[MTE2] if load.reads]
     rounds = len({tuple(load.clock) for load in loads})  # a tile's loads all wait for the same things
-    hidden = overlap(trace, busy_ns)
-    if rounds < 3 or hidden > 0.45 or trace.learnt:
+    if rounds < 3 or timing.overlap > 0.45 or trace.learnt:
         return
     barriers = [call for call in trace.program if call.op is BARRIER and call.params is None]
     if len(barriers) >= rounds - 1:
@@ -118,14 +110,15 @@ def _no_overlap(trace: CoreTrace, timing: Timing) -> Iterator[Advice]:
         mend = [_more_buffers(trace) or _wait_less(trace, loads[-1])]
     said = Message(
         "the pipes mostly take turns: the next load ({source}) has to wait for the tile before it. {mend}"
-        if hidden > 0.1
+        if timing.overlap > 0.1
         else "the pipes take turns: the next load ({source}) has to wait for the tile before it. {mend}",
         source=loads[-1].source,
         mend=mend,
     )
     ideal_ns = max(busy_ns) + (sum(busy_ns) - max(busy_ns)) / rounds / 2  # with some filling and draining
-    yield Advice(
-        "no-overlap", said, min(timing.slack_ns, trace.end_ns - trace.start_ns - ideal_ns), (loads[-1],)
+    yield (
+        "no-overlap",
+        Evidence(said, (loads[-1],), stake_ns=min(timing.slack_ns, trace.working_ns - ideal_ns)),
     )
 
 
@@ -195,16 +188,17 @@ def _small_copies(trace: CoreTrace, chip: Chip) -> Iterator[Advice]:
         size=example.writes[0].size_bytes,
         full=FULL_RATE_BYTES,
     )
-    yield Advice("small-copy", said, waste_ns, (example,))
+    yield "small-copy", Evidence(said, (example,), stake_ns=waste_ns)
 
 
-def _row_by_row(traces: Sequence[CoreTrace], last: CoreTrace, timing: Timing, chip: Chip) -> Iterator[Advice]:
+def _row_by_row(timing: Timing) -> Iterator[Advice]:
     """What short vector calls, and scalar reads of their results, add to the critical path."""
-    if not last.by_pipe[S] and not any(map(_is_short, last.by_pipe[V])):
+    chip = timing.chip
+    if not timing.last.by_pipe[S] and not any(map(_is_short, timing.last.by_pipe[V])):
         return
     short_ns: dict[Instruction, float] = {}
     reads_ns: dict[Instruction, float] = {}
-    for (call, ns), (cause, _) in pairwise(critical_path(traces, timing)):
+    for (call, ns), (cause, _) in pairwise(critical_path(timing)):
         if _is_short(call):
             short_ns[call] = ns - call.params.lanes.repeats * call.op.pace.cycles(call, chip) * chip.cycle_ns
         elif call.op is GET_VALUE and cause.pipe is V:
@@ -223,7 +217,10 @@ def _row_by_row(traces: Sequence[CoreTrace], last: CoreTrace, timing: Timing, ch
         repeated = [call for call in lost_ns if counts[call.source.place] >= MANY_CALLS]
         if repeated and stake_ns >= WORTH_BATCHING * timing.duration_ns:
             worst = max(repeated, key=lambda call: lost_ns[call] * counts[call.source.place])
-            yield Advice(kind, Message(words, what=worst.said, source=worst.source), stake_ns, (worst,))
+            yield (
+                kind,
+                Evidence(Message(words, what=worst.said, source=worst.source), (worst,), stake_ns=stake_ns),
+            )
 
 
 def _is_short(call: Instruction) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vtlib.emulator.instruction import Instruction
-from vtlib.emulator.timing import Timing
+from vtlib.emulator.timing.totals import Timing
 from vtlib.emulator.trace import CoreTrace
 from vtlib.messages import table, tr
 
@@ -45,14 +45,15 @@ class ByLine(tuple[LineCost, ...]):
         return table(rows, "><>><><")
 
 
-def by_line(traces: Sequence[CoreTrace], timing: Timing) -> ByLine:
+def by_line(timing: Timing) -> ByLine:
+    traces = timing.traces
     calls = defaultdict(list)
     for trace in traces:
         for work in trace.by_pipe:
             for call in work:
                 calls[call.source.place].append(call)
     critical_ns: defaultdict[tuple[str, int], float] = defaultdict(float)
-    for call, ns in critical_path(traces, timing):
+    for call, ns in critical_path(timing):
         critical_ns[call.source.place] += ns
     whole_ns = sum(critical_ns.values()) or 1
     costs = []
@@ -64,8 +65,9 @@ def by_line(traces: Sequence[CoreTrace], timing: Timing) -> ByLine:
     return ByLine(sorted(costs, key=attrgetter("share", "busy_us"), reverse=True))
 
 
-def critical_path(traces: Sequence[CoreTrace], timing: Timing) -> Iterator[tuple[Instruction, float]]:
+def critical_path(timing: Timing) -> Iterator[tuple[Instruction, float]]:
     """From the last instruction back, each time to the last that it had to wait for; with the ns that each adds."""
+    traces = timing.traces
     call = _last(traces)
     while call:
         trace = traces[call.core]

@@ -1,15 +1,13 @@
 """Whether a published run is like this one. Where none is, the modelled time only ranks designs."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from vtlib.emulator.moves import COMPUTE
 from vtlib.emulator.routine import Computation
-from vtlib.emulator.timing import Timing
-from vtlib.emulator.trace import CoreTrace
-from vtlib.hardware import ONLY_2201, ONLY_3510, Chip, PerChip
+from vtlib.emulator.timing.totals import Timing
+from vtlib.hardware import MTE3, ONLY_2201, ONLY_3510, M, PerChip, S, V
 from vtlib.hardware.caveats import chip_gaps, matmul_gaps
-from vtlib.hardware.pipes import MTE3, M, S, V
 from vtlib.messages import tr
 
 # The vector calls that set the time of some published run.
@@ -20,19 +18,20 @@ _WARM_RUNS_WERE_TIMED = ONLY_2201
 _SMALLEST_COPY_BYTES = 8192  # among kernels that also store
 
 
-def gaps(traces: Sequence[CoreTrace], chip: Chip, timing: Timing, bottleneck: str) -> Iterator[str]:
+def gaps(timing: Timing) -> Iterator[str]:
     """What the run has that no published one has."""
-    last = traces[timing.last]
+    chip = timing.chip
+    last = timing.last
     duration_us = timing.duration_ns / 1000
     is_like_empty = _EMPTY_KERNELS_WERE_TIMED.on(chip) and not timing.copies
     yield from chip_gaps(chip)
-    if any(trace.learnt or trace.is_mixed for trace in traces):
+    if any(trace.learnt or trace.is_mixed for trace in timing.traces):
         yield tr("cores that wait for each other")
     if routine := next((call for call in last.by_pipe[V] if type(call.params) is Computation), None):
         yield tr("the time of {call} is assumed", call=routine.label)
     if any(instruction.op.atomic for instruction in last.program):
         yield tr("atomic stores")
-    if traces[-1].block >= timing.physical_cores and not is_like_empty:
+    if timing.blocks > timing.physical_cores and not is_like_empty:
         yield tr("work in waves")
     if sum(work.busy_ns for work in last.by_pipe[S] if work.op is COMPUTE) > timing.duration_ns / 10:
         yield tr("plain C++, at an assumed rate")
@@ -47,28 +46,30 @@ def gaps(traces: Sequence[CoreTrace], chip: Chip, timing: Timing, bottleneck: st
     else:
         if duration_us < 2 and not is_like_empty:
             yield tr("under {us} us", us=2)
-        yield from _work_gaps(last, chip, timing.busy_ns[last.index])
-        if timing.copies and bottleneck not in ("V", "S"):
-            yield from _copy_gaps(chip, timing, stores=bool(last.by_pipe[MTE3]))
+        yield from _work_gaps(timing)
+        if timing.copies and timing.bottleneck not in ("V", "S"):
+            yield from _copy_gaps(timing)
 
 
-def _work_gaps(trace: CoreTrace, chip: Chip, busy_ns: Sequence[float]) -> Iterator[str]:
-    working_ns = trace.end_ns - trace.start_ns
+def _work_gaps(timing: Timing) -> Iterator[str]:
+    trace = timing.last
+    busy_ns = timing.busy_ns[trace.index]
     untimed: Counter[str] = Counter()
-    for call in trace.by_pipe[V] if busy_ns[V] > working_ns / 2 else ():
-        if call.op.name not in _TIMED_CALLS.on(chip):
+    for call in trace.by_pipe[V] if busy_ns[V] > trace.working_ns / 2 else ():
+        if call.op.name not in _TIMED_CALLS.on(timing.chip):
             untimed[call.op.name] += round(call.busy_ns)
     if untimed.total() > busy_ns[V] / 10:
         yield tr("no measured run is bound by {call}", call=untimed.most_common(1)[0][0])
-    if busy_ns[S] > working_ns / 4 and any(scalar.gm_access for scalar in trace.by_pipe[S]):
+    if busy_ns[S] > trace.working_ns / 4 and any(scalar.gm_access for scalar in trace.by_pipe[S]):
         yield tr("scalar accesses to GM")
 
 
-def _copy_gaps(chip: Chip, timing: Timing, stores: bool) -> Iterator[str]:
-    fits = timing.footprint_bytes < chip.l2_bytes
-    if fits and not timing.warm:
+def _copy_gaps(timing: Timing) -> Iterator[str]:
+    stores = timing.last.by_pipe[MTE3]
+    fits = timing.footprint_bytes < timing.chip.l2_bytes
+    if fits and not timing.is_warm:
         yield tr("cold data that fits in L2")
-    if timing.warm and not _WARM_RUNS_WERE_TIMED.on(chip):
+    if timing.is_warm and not _WARM_RUNS_WERE_TIMED.on(timing.chip):
         yield tr("no measured run is warm like this")
     if not fits and 1 < timing.physical_cores < timing.chip_cores:
         yield tr("between one core and all")

@@ -1,13 +1,11 @@
 """A run's times under the column names of the vendor's profiler, msprof."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from unicodedata import normalize
 
-from vtlib.emulator.timing import Timing
-from vtlib.emulator.trace import CoreTrace
-from vtlib.hardware import Chip, Pipe
-from vtlib.hardware.pipes import FIX, MTE1, MTE2, MTE3, M, S, V
+from vtlib.emulator.timing.totals import Timing
+from vtlib.hardware import FIX, MTE1, MTE2, MTE3, M, S, V
 from vtlib.messages import N_, table, tr
 
 _COLUMNS = {  # by whether the core is a Cube: its own time, its prefix, and its pipes
@@ -44,8 +42,8 @@ class Profile(dict[str, float]):
 
     def _rows(self) -> list[tuple[str, str]]:
         return [
-            (name + "(us)" * name.endswith(("time", "Duration")), f"{it:.{3 * isinstance(it, float)}f}")
-            for name, it in self.items()
+            (name + "(us)" * name.endswith(("time", "Duration")), f"{value:.{3 * isinstance(value, float)}f}")
+            for name, value in self.items()
         ]
 
     def __repr__(self) -> str:
@@ -56,24 +54,13 @@ def _letters(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.lower())
 
 
-def kinds_of_core(traces: Sequence[CoreTrace], timing: Timing) -> dict[bool, tuple[float, dict[Pipe, float]]]:
-    """For Cube cores (True) and vector cores: a physical core's mean working time, and its pipes', in us."""
-    kinds = {}
-    for is_cube in sorted({bool(it.is_cube) for it in traces}, reverse=True):
-        own = [it for it in traces if bool(it.is_cube) == is_cube]
-        share = 1 / 1000 / timing.physical_cores / max(1, sum(it.block == 0 for it in own))
-        busy_us = {pipe: share * sum(timing.busy_ns[it.index][pipe] for it in own) for pipe in Pipe}
-        kinds[is_cube] = share * sum(it.end_ns - it.start_ns for it in own), busy_us
-    return kinds
-
-
-def profile_of(traces: Sequence[CoreTrace], timing: Timing, chip: Chip, duration_us: float) -> Profile:
-    profile = Profile({"Task Duration": duration_us, "Block Num": traces[-1].block + 1})
-    for is_cube, (working_us, busy_us) in kinds_of_core(traces, timing).items():
-        own_time, prefix, pipes = _COLUMNS[is_cube]
-        working_ns = sum(it.end_ns - it.start_ns for it in traces if bool(it.is_cube) == is_cube)
-        profile[own_time], profile[f"{prefix}_total_cycles"] = working_us, round(working_ns / chip.cycle_ns)
+def profile_of(timing: Timing, duration_us: float) -> Profile:
+    profile = Profile({"Task Duration": duration_us, "Block Num": timing.blocks})
+    for kind in timing.kinds:
+        own_time, prefix, pipes = _COLUMNS[kind.is_cube]
+        profile[own_time] = kind.working_us
+        profile[f"{prefix}_total_cycles"] = round(kind.total_ns / timing.chip.cycle_ns)
         for name, pipe in pipes.items():
-            profile[f"{prefix}_{name}_time"] = busy_us[pipe]
-            profile[f"{prefix}_{name}_ratio"] = busy_us[pipe] / working_us if working_us else 0.0
+            profile[f"{prefix}_{name}_time"] = kind.busy_us[pipe]
+            profile[f"{prefix}_{name}_ratio"] = kind.busy_us[pipe] / (kind.working_us or 1)
     return profile
