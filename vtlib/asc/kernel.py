@@ -124,10 +124,11 @@ class Kernel:
             matmul_cube_only=self.options.get("matmul_cube_only", False),
         )
 
+        positional = bound.args
+        keywords = bound.kwargs
+
         def body() -> None:
-            self.function(
-                *map(_own, bound.args), **{name: _own(value) for name, value in bound.kwargs.items()}
-            )
+            self.function(*map(_own, positional), **{name: _own(value) for name, value in keywords.items()})
 
         with lacking_on_values(), watched(self.function.__name__, body) as watched_body:
             return launch(self.function.__name__, PythonFrames(self.function), gm, settings, watched_body)

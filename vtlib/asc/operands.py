@@ -42,7 +42,7 @@ class GlobalAddress:
 class View(Generic[Element]):
     """The elements of a buffer from one byte on. Each access that is made through it is checked."""
 
-    __slots__ = ("_last", "_name", "buffer", "dtype", "memory", "start")
+    __slots__ = ("_name", "buffer", "dtype", "memory", "start")
 
     @classmethod
     def of(cls, buffer: Buffer, dtype: DType, start: int, name: str = "") -> Self:
@@ -54,7 +54,6 @@ class View(Generic[Element]):
         self.dtype = dtype
         self.start = start
         self._name = name if buffer.memory.on_chip else buffer.name
-        self._last: Access | None = None  # tile after tile makes the same access, so they share one record
         return self
 
     @property
@@ -81,12 +80,20 @@ class View(Generic[Element]):
     def access(
         self, pattern: Pattern, alignment: int = 0, filler_bytes: int = 0, hint: Message | None = None
     ) -> Access:
-        access = self._last
-        if access is None or access.pattern is not pattern:
-            access = self._last = Access(
-                self._name or self.name, self.buffer, self.dtype, self.start, pattern
-            )
-        return vetted(access, alignment or self.memory.alignment_bytes, filler_bytes, hint)
+        """Tile after tile makes the same access on the chip. Once it is found sound, they share its record."""
+        core = this_core()
+        buffer = self.buffer
+        key = None
+        if self.memory.on_chip and not buffer.freed_at:
+            key = (core.source, buffer.declaration, buffer.stop, self.start, self.dtype, pattern, alignment)
+            if access := core.sound_accesses.get(key):
+                return access
+        found = core.report.occurrences
+        access = Access(self._name or self.name, buffer, self.dtype, self.start, pattern)
+        access = vetted(access, alignment or self.memory.alignment_bytes, filler_bytes, hint)
+        if key and core.report.occurrences == found:
+            core.sound_accesses[key] = access
+        return access
 
     def flat(self, count: int, alignment: int = 0, hint: Message | None = None) -> Access:
         return self.access(flat(self.dtype.size_bytes, count), alignment, 0, hint)

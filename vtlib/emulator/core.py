@@ -1,7 +1,7 @@
 """One core: it takes instructions in program order, and runs each as soon as its pipe's flags allow."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -58,12 +58,14 @@ class Core:
     def __init__(self, trace: CoreTrace, context: Context) -> None:
         self.trace = trace
         self.context = context
+        self.report = context.report
         self.here = context.front.here
         self.chip = context.settings.chip
         self.registers = Registers()
         self.unwritten = Unwritten(trace, context.gm_marks, context.report)
         self.token = object()  # stands for this core in its buffers, without a reference cycle
         self.tensors_made = 0
+        self.sound_accesses: dict[Hashable, Access] = {}
         self.on_cube: list[Callable[[], None]] = []  # called once it turns out to be a Cube core
         self.on_finish: list[Callable[[], None]] = []
         self._views = Views(Contents(context.gm.live)) if context.settings.values else None
@@ -133,7 +135,7 @@ class Core:
     def peek(self, access: Access) -> Array | None:
         """What an operand holds now, or None in a run without values."""
         if self._views is None:
-            self.context.report.has_guessed = True
+            self.report.has_guessed = True
             return None
         return self._views[access]
 
@@ -141,7 +143,7 @@ class Core:
         while self.on_finish:
             self.on_finish.pop()()
         self._wait_while(lambda: self._stalled)
-        check_leftovers(self.trace, self.registers, self.context.report)
+        check_leftovers(self.trace, self.registers, self.report)
 
     def _is_for_other_kind(self, instruction: Instruction) -> bool:
         """A mixed kernel is compiled for each kind of core, and each drops the calls of the other."""
@@ -230,7 +232,7 @@ class Core:
         while is_held():
             waits = [queue[0] for queue in self._stalled if queue[0].op in WAITS]
             if not waits:
-                explain_deadlock(self.trace, self._stalled, held_call, self.source, self.context.report)
+                explain_deadlock(self.trace, self._stalled, held_call, self.source, self.report)
                 raise Halt
             self.unwritten.follow()  # the others may read what this core has stored
             if not self.context.turns.wait(waits):

@@ -28,7 +28,7 @@ def complain(kind: str, code: str, /, cause: Hashable = None, **arguments: Any) 
         severity=arguments.get("severity"),
         upcoming=len(core.trace.program),
     )
-    core.context.report.add(kind, key, core.trace, evidence)
+    core.report.add(kind, key, core.trace, evidence)
 
 
 def fault(kind: str, code: str, /, **arguments: Any) -> NoReturn:

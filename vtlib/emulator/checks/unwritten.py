@@ -64,7 +64,8 @@ class Unwritten:
         self._views = Views(self._marks, marks=True)
         self._gm_origins = gm.origins
         self._chip_origins: _Origins = defaultdict(dict)
-        self._clean: set[Access] = set()  # on chip, and seen to have no mark since marks were last set
+        # On chip, and seen to have no mark since marks were last set in their memory.
+        self._clean: defaultdict[Memory, set[Access]] = defaultdict(set)
         self._followed = 0
         self.scalars: dict[Instruction, Origin] = {}  # instructions that read, or were given, such a scalar
 
@@ -75,7 +76,7 @@ class Unwritten:
                 if not buffer.keeps_bytes:
                     self._marks[buffer.memory][buffer.start : buffer.stop] = 1
                     self._chip_origins.pop(buffer.declaration, None)
-                    self._clean.clear()
+                    self._clean[buffer.memory].clear()
             elif (
                 any(map(self._is_marked, instruction.reads))
                 or instruction.op.leaves_gaps
@@ -97,7 +98,7 @@ class Unwritten:
 
     def _is_marked(self, access: Access) -> bool:
         """False only where none of its bytes is."""
-        if access in self._clean:
+        if access in self._clean[access.memory]:
             return False
         if type(access) is Overrun:
             return True
@@ -106,11 +107,12 @@ class Unwritten:
         if self._marks.any_in_span(access):
             return True
         if access.memory.on_chip:
-            self._clean.add(access)
+            self._clean[access.memory].add(access)
         return False
 
     def _spread(self, instruction: Instruction) -> None:
-        self._clean.clear()
+        for access in instruction.writes:
+            self._clean[access.memory].clear()
         origin = self.scalars.get(instruction) or self._origin_of_sources(instruction)
         if not instruction.writes:
             if origin:

@@ -12,7 +12,7 @@ from vtlib.emulator.timing.bandwidth import Bandwidth
 from vtlib.emulator.timing.chains import Chains
 from vtlib.emulator.timing.totals import Timing
 from vtlib.emulator.trace import CoreTrace
-from vtlib.hardware import FIX, MTE2, MTE3, S, V
+from vtlib.hardware import FIX, MTE2, MTE3, Pipe, S, V
 
 _TICK_COPIES = 4096
 
@@ -20,7 +20,7 @@ _TICK_COPIES = 4096
 class _Lane(NamedTuple):
     """One pipe of one core."""
 
-    pipe: int
+    pipe: Pipe
     ends: list[float]  # when its first 0, 1, 2, ... instructions have ended
     waiting: defaultdict[int, list[int]]  # the tasks that wait for each of those ends
 
@@ -69,9 +69,7 @@ class Scheduler:
             for trace in self._blocks[block]:
                 trace.start_ns = trace.end_ns = start_ns
                 self._lanes[trace.index] = [
-                    _Lane(pipe, [start_ns], defaultdict(list))
-                    for pipe, work in enumerate(trace.by_pipe)
-                    if work
+                    _Lane(pipe, [start_ns], defaultdict(list)) for pipe in Pipe if trace.by_pipe[pipe]
                 ]
                 for lane in self._lanes[trace.index]:
                     self._lanes_left[block] += 1
