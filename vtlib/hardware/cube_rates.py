@@ -5,7 +5,7 @@
 
 from dataclasses import dataclass
 
-from vtlib.hardware.rates import FREE, NO_LIMIT, Constant
+from vtlib.hardware.rates import Constant, fitted, sourced
 
 
 @dataclass(frozen=True)
@@ -22,41 +22,41 @@ class CubeRates:
     mmad_start_cycles: Constant  # lost by each mmad, even back to back
     mmad_latency_cycles: Constant
     float_cycles: Constant  # for one pair of float fractals; the other types take one cycle
-    set_up_us: Constant = FREE  # what a Cube kernel takes to start, beyond the launch
-    miss_ns: Constant = FREE  # these two are as in `Rates`, for a Cube core
-    shared_gb_s: Constant = NO_LIMIT
+    set_up_us: Constant  # what a Cube kernel takes to start, beyond the launch
+    miss_ns: Constant  # these two are as in `Rates`, for a Cube core
+    shared_gb_s: Constant
 
 
 _PEAK_RATES = "asc-devkit, the table of the Cube instructions' peak rates"
 
 CUBE_RATES_2201 = CubeRates(
-    row_ns=Constant(1.83, "fitted", "matmul.csv, one core"),
-    l1_load_gb_s=Constant(172, "fitted", "matmul.csv, all cores"),
-    crowding=Constant(0.208, "fitted", "matmul.csv, all cores"),
-    l1_latency_ns=Constant(50.6, "fitted", "matmul.csv, one core"),
-    l0a_bytes_per_cycle=Constant(256, "sourced", _PEAK_RATES),
-    l0b_bytes_per_cycle=Constant(128, "sourced", _PEAK_RATES),
-    l0_latency_cycles=Constant(47, "fitted", "matmul.csv, MTE1 times on one core"),
-    mmad_start_cycles=Constant(35.8, "fitted", "matmul.csv, Cube times with two L1 buffers"),
-    mmad_latency_cycles=Constant(26.2, "fitted", "matmul.csv, Cube times on one core"),
-    float_cycles=Constant(2, "sourced", _PEAK_RATES),
-    set_up_us=Constant(4, "fitted", "short matmuls"),
-    miss_ns=Constant(4.4, "fitted", "short rows"),
-    shared_gb_s=Constant(556, "fitted", "shared reads"),
+    row_ns=fitted(1.83, "matmul.csv, one core"),
+    l1_load_gb_s=fitted(172, "matmul.csv, all cores"),
+    crowding=fitted(0.208, "matmul.csv, all cores"),
+    l1_latency_ns=fitted(50.6, "matmul.csv, one core"),
+    l0a_bytes_per_cycle=sourced(256, _PEAK_RATES),
+    l0b_bytes_per_cycle=sourced(128, _PEAK_RATES),
+    l0_latency_cycles=fitted(47, "matmul.csv, MTE1 times on one core"),
+    mmad_start_cycles=fitted(35.8, "matmul.csv, Cube times with two L1 buffers"),
+    mmad_latency_cycles=fitted(26.2, "matmul.csv, Cube times on one core"),
+    float_cycles=sourced(2, _PEAK_RATES),
+    set_up_us=fitted(4, "short matmuls"),
+    miss_ns=fitted(4.4, "short rows"),
+    shared_gb_s=fitted(556, "shared reads"),
 )
 
 CUBE_RATES_3510 = CubeRates(
-    row_ns=Constant(0.929, "fitted", "matmul.csv, one core"),
-    l1_load_gb_s=Constant(154, "fitted", "matmul.csv, all cores"),
-    crowding=Constant(0.108, "fitted", "matmul.csv, all cores"),
-    l1_latency_ns=Constant(349, "fitted", "matmul.csv, one core"),
-    l0a_bytes_per_cycle=Constant(256, "sourced", _PEAK_RATES),
-    l0b_bytes_per_cycle=Constant(256, "sourced", _PEAK_RATES),
-    l0_latency_cycles=Constant(27.1, "fitted", "matmul.csv, MTE1 times on one core"),
-    mmad_start_cycles=Constant(2.03, "fitted", "matmul.csv, Cube times with two L1 buffers"),
-    mmad_latency_cycles=Constant(90.2, "fitted", "matmul.csv, Cube times on one core"),
-    float_cycles=Constant(8, "sourced", _PEAK_RATES),
-    set_up_us=Constant(2.7, "fitted", "short matmuls"),
-    miss_ns=Constant(3, "fitted", "short rows"),
-    shared_gb_s=Constant(731, "fitted", "shared reads"),
+    row_ns=fitted(0.929, "matmul.csv, one core"),
+    l1_load_gb_s=fitted(154, "matmul.csv, all cores"),
+    crowding=fitted(0.108, "matmul.csv, all cores"),
+    l1_latency_ns=fitted(349, "matmul.csv, one core"),
+    l0a_bytes_per_cycle=sourced(256, _PEAK_RATES),
+    l0b_bytes_per_cycle=sourced(256, _PEAK_RATES),
+    l0_latency_cycles=fitted(27.1, "matmul.csv, MTE1 times on one core"),
+    mmad_start_cycles=fitted(2.03, "matmul.csv, Cube times with two L1 buffers"),
+    mmad_latency_cycles=fitted(90.2, "matmul.csv, Cube times on one core"),
+    float_cycles=sourced(8, _PEAK_RATES),
+    set_up_us=fitted(2.7, "short matmuls"),
+    miss_ns=fitted(3, "short rows"),
+    shared_gb_s=fitted(731, "shared reads"),
 )

@@ -4,19 +4,20 @@
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 
 @dataclass(frozen=True)
 class Constant:
-    value: float
     basis: Literal["sourced", "fitted", "assumed"]
+    value: float
     source: str
 
 
-# For the finer effects, where the rates of a user's own chip leave them out.
-FREE = Constant(0, "assumed", "no such cost")
-NO_LIMIT = Constant(float("inf"), "assumed", "no such limit")
+sourced = partial(Constant, "sourced")
+fitted = partial(Constant, "fitted")
+assumed = partial(Constant, "assumed")
 
 
 @dataclass(frozen=True)
@@ -34,23 +35,20 @@ class Rates:
     vector_start_cycles: Constant
     read_write_cycles: Constant  # a repeat whose write meets a read in one bank
     scalar_cycles: Constant  # one get_value or set_value
-    launch_all_us: Constant = FREE  # the more that it takes to start every core
-    wave_us: Constant = FREE  # between two blocks on one core
-    input_us: Constant = FREE  # the more that a launch takes for each of its first two inputs
-    kept_share: Constant = Constant(0.9, "assumed", "most of it")  # of L2, what streaming data can fill
-    write_cost: Constant = Constant(1, "assumed", "as a read")  # HBM's time for a byte that it stores
-    fill_bytes: Constant = Constant(512, "assumed", "a whole line")  # what L2 fetches at once
-    split_bytes: Constant = FREE  # what a row loses by touching one 512 B line more than it needs
-    # the least that a core takes for each line from HBM, however little of it it wants
-    miss_ns: Constant = FREE
-    shared_gb_s: Constant = NO_LIMIT  # one address in HBM, to all the cores that read it together
-    # through L2, the most that queue so; the others fall behind, and find it there
-    queued_readers: Constant = Constant(1, "assumed", "no queue")
-    # the least time from the start of a call to that of one that depends on it
-    vector_chain_cycles: Constant = FREE
-    reduce_cycles: Constant = FREE  # the more that a reduction takes to start
-    statement_cycles: Constant = Constant(2, "assumed", "in plain C++: a statement, or a loop's test or step")
-    cross_core_ns: Constant = Constant(500, "assumed", "a signal between cores, as about two trips to GM")
+    launch_all_us: Constant  # the more that it takes to start every core
+    wave_us: Constant  # between two blocks on one core
+    input_us: Constant  # the more that a launch takes for each of its first two inputs
+    kept_share: Constant  # of L2, what streaming data can fill
+    write_cost: Constant  # HBM's time for a byte that it stores
+    fill_bytes: Constant  # what L2 fetches at once
+    split_bytes: Constant  # what a row loses by touching one 512 B line more than it needs
+    miss_ns: Constant  # the least that a core takes for each line from HBM, however little of it it wants
+    shared_gb_s: Constant  # one address in HBM, to all the cores that read it together
+    queued_readers: Constant  # through L2, the most that queue so; the others fall behind, and find it there
+    vector_chain_cycles: Constant  # the least time from the start of a call to that of one that depends on it
+    reduce_cycles: Constant  # the more that a reduction takes to start
+    statement_cycles: Constant = Constant("assumed", 2, "in plain C++: a statement, or a loop's test or step")
+    cross_core_ns: Constant = Constant("assumed", 500, "a signal between cores, as about two trips to GM")
 
     def spilled(self, l2_fulls: float) -> float:
         """Of data that would fill L2 so many times, the part that is pushed out before the launch ends."""
@@ -62,54 +60,54 @@ class Rates:
 
 
 RATES_2201 = Rates(
-    launch_us=Constant(0.7, "sourced", "cann-samples, npu_execution: scheduling, set-up and the report"),
-    input_us=Constant(0.65, "fitted", "small warm kernels"),
-    launch_all_us=Constant(0.7, "assumed", "as on 3510"),
-    wave_us=Constant(0.92, "assumed", "as on 3510"),
-    hbm_gb_s=Constant(1500, "fitted", "large Adds and copies"),
-    l2_gb_s=Constant(5500, "fitted", "reads that L2 serves"),
-    burst_bytes=Constant(1900, "fitted", "large Adds"),
-    kept_share=Constant(0.65, "fitted", "large Adds with the hint"),
-    write_cost=Constant(1.27, "fitted", "large Adds"),
-    fill_bytes=Constant(512, "assumed", "a whole line"),
-    split_bytes=Constant(560, "fitted", "misaligned rows"),
-    miss_ns=Constant(6.2, "fitted", "short rows"),
-    shared_gb_s=Constant(556, "fitted", "shared reads"),
-    queued_readers=Constant(5.6, "fitted", "short matmuls"),
-    load_gb_s=Constant(88, "fitted", "small warm kernels"),
-    store_gb_s=Constant(118.9, "sourced", "mskpp, resource910b.cpp: 110.7 GiB/s in large copies"),
-    latency_ns=Constant(176, "fitted", "Adds on one core"),
-    copy_interval_ns=Constant(11, "sourced", "asc-devkit, data_copy: back-to-back copies of 128 B"),
-    vector_start_cycles=Constant(23.6, "fitted", "vector times of Adds"),
-    vector_chain_cycles=Constant(53, "fitted", "row-wise kernels"),
-    reduce_cycles=Constant(21, "fitted", "reductions"),
-    read_write_cycles=Constant(1.8, "fitted", "bank placements"),
-    scalar_cycles=Constant(11.34, "fitted", "the scalar Add"),
+    launch_us=sourced(0.7, "cann-samples, npu_execution: scheduling, set-up and the report"),
+    input_us=fitted(0.65, "small warm kernels"),
+    launch_all_us=assumed(0.7, "as on 3510"),
+    wave_us=assumed(0.92, "as on 3510"),
+    hbm_gb_s=fitted(1500, "large Adds and copies"),
+    l2_gb_s=fitted(5500, "reads that L2 serves"),
+    burst_bytes=fitted(1900, "large Adds"),
+    kept_share=fitted(0.65, "large Adds with the hint"),
+    write_cost=fitted(1.27, "large Adds"),
+    fill_bytes=assumed(512, "a whole line"),
+    split_bytes=fitted(560, "misaligned rows"),
+    miss_ns=fitted(6.2, "short rows"),
+    shared_gb_s=fitted(556, "shared reads"),
+    queued_readers=fitted(5.6, "short matmuls"),
+    load_gb_s=fitted(88, "small warm kernels"),
+    store_gb_s=sourced(118.9, "mskpp, resource910b.cpp: 110.7 GiB/s in large copies"),
+    latency_ns=fitted(176, "Adds on one core"),
+    copy_interval_ns=sourced(11, "asc-devkit, data_copy: back-to-back copies of 128 B"),
+    vector_start_cycles=fitted(23.6, "vector times of Adds"),
+    vector_chain_cycles=fitted(53, "row-wise kernels"),
+    reduce_cycles=fitted(21, "reductions"),
+    read_write_cycles=fitted(1.8, "bank placements"),
+    scalar_cycles=fitted(11.34, "the scalar Add"),
 )
-RATES_40_CORES = replace(RATES_2201, hbm_gb_s=Constant(1230, "fitted", "large Adds on a 40-core A3 part"))
+RATES_40_CORES = replace(RATES_2201, hbm_gb_s=fitted(1230, "large Adds on a 40-core A3 part"))
 
 RATES_3510 = Rates(
-    launch_us=Constant(1.38, "fitted", "empty kernels"),
-    input_us=Constant(0.65, "assumed", "as on 2201"),
-    launch_all_us=Constant(0.7, "fitted", "empty kernels"),
-    wave_us=Constant(0.92, "fitted", "empty kernels"),
-    hbm_gb_s=Constant(1640, "fitted", "large Adds and copies"),
-    l2_gb_s=Constant(5000, "sourced", "asc-devkit, matmul_high_performance"),
-    burst_bytes=Constant(1900, "assumed", "as on 2201"),
-    kept_share=Constant(0.86, "fitted", "large Adds with the hint"),
-    write_cost=Constant(1.38, "fitted", "large Adds"),
-    fill_bytes=Constant(128, "sourced", "asc-devkit: L2 is read in 128 B"),
-    split_bytes=Constant(50, "fitted", "misaligned rows"),
-    miss_ns=Constant(3, "assumed", "as on a Cube core"),
-    shared_gb_s=Constant(1580, "fitted", "shared reads"),
-    queued_readers=Constant(6.1, "fitted", "short matmuls"),
-    load_gb_s=Constant(85, "fitted", "reads that L2 serves"),
-    store_gb_s=Constant(118.9, "assumed", "as on 2201"),
-    latency_ns=Constant(295, "fitted", "Adds on one core"),
-    copy_interval_ns=Constant(22.4, "fitted", "copies of 128 B"),
-    vector_start_cycles=Constant(32, "fitted", "vector times of Adds"),
-    vector_chain_cycles=Constant(53, "assumed", "as on 2201"),
-    reduce_cycles=Constant(0, "assumed", "as any other call"),
-    read_write_cycles=Constant(2, "assumed", "as a read-read conflict"),
-    scalar_cycles=Constant(10, "fitted", "the scalar Add"),
+    launch_us=fitted(1.38, "empty kernels"),
+    input_us=assumed(0.65, "as on 2201"),
+    launch_all_us=fitted(0.7, "empty kernels"),
+    wave_us=fitted(0.92, "empty kernels"),
+    hbm_gb_s=fitted(1640, "large Adds and copies"),
+    l2_gb_s=sourced(5000, "asc-devkit, matmul_high_performance"),
+    burst_bytes=assumed(1900, "as on 2201"),
+    kept_share=fitted(0.86, "large Adds with the hint"),
+    write_cost=fitted(1.38, "large Adds"),
+    fill_bytes=sourced(128, "asc-devkit: L2 is read in 128 B"),
+    split_bytes=fitted(50, "misaligned rows"),
+    miss_ns=assumed(3, "as on a Cube core"),
+    shared_gb_s=fitted(1580, "shared reads"),
+    queued_readers=fitted(6.1, "short matmuls"),
+    load_gb_s=fitted(85, "reads that L2 serves"),
+    store_gb_s=assumed(118.9, "as on 2201"),
+    latency_ns=fitted(295, "Adds on one core"),
+    copy_interval_ns=fitted(22.4, "copies of 128 B"),
+    vector_start_cycles=fitted(32, "vector times of Adds"),
+    vector_chain_cycles=assumed(53, "as on 2201"),
+    reduce_cycles=assumed(0, "as any other call"),
+    read_write_cycles=assumed(2, "as a read-read conflict"),
+    scalar_cycles=fitted(10, "the scalar Add"),
 )
