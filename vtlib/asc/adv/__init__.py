@@ -5,7 +5,7 @@
 from collections.abc import Callable as _Callable
 from typing import Any as _Any
 
-from vtlib.asc.adv import elementwise, filling, rows
+from vtlib.asc.adv import elementwise, filling, norms, reductions, softmaxes
 from vtlib.asc.adv.matmul.matmul import Matmul, register_matmul
 from vtlib.asc.adv.matmul.params import MatmulConfig, MatmulType, TCubeTiling
 from vtlib.asc.adv.params import (

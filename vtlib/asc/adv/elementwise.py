@@ -10,13 +10,10 @@ from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
-from vtlib.asc.adv.routines import Routine, Scratch, Switch
-from vtlib.asc.calls import Group
-from vtlib.asc.marks import U8, U32, InCpp, S, Static, T, Ub
-from vtlib.asc.operands import View
-from vtlib.asc.scalars import as_element
+from vtlib.asc.adv.routines import Routine, Scratch, Switch, issue
 from vtlib.asc.vector.lanes import check_count
 from vtlib.asc.vector.table import FLOATS, WORDS
+from vtlib.asc.vocabulary import U8, U32, Group, InCpp, S, Static, T, Ub, View, as_element
 from vtlib.emulator import Array
 from vtlib.hardware import DType
 
@@ -32,46 +29,37 @@ class Extent(Group):
     is_reuse_source: Switch = False
 
 
-def _each(routine: Routine, dst: View[Any], operands: list[Any], extent: Extent) -> None:
-    """`operands` are tensors, and then numbers."""
-    tensors = [operand for operand in operands if isinstance(operand, View)]
+def _each(dst: View[Any], sources: list[View[Any]], extent: Extent, *numbers: object) -> None:
+    first = sources[0]
     count = (
-        (tensors[0].buffer.stop - tensors[0].start) // tensors[0].dtype.size_bytes
-        if extent.count is None
-        else extent.count
+        (first.buffer.stop - first.start) // first.dtype.size_bytes if extent.count is None else extent.count
     )
     check_count(count)
     if count:
-        routine.issue(
-            [dst.flat(count)],
-            [tensor.flat(count) for tensor in tensors],
-            extent.temp_buffer,
-            *operands[len(tensors) :],
-        )
+        issue([dst.flat(count)], [source.flat(count) for source in sources], extent.temp_buffer, *numbers)
 
 
-def unary(routine: Routine, dst: Ub[T], src: Ub[T], extent: Extent) -> None:
-    _each(routine, dst, [src], extent)
+def unary(dst: Ub[T], src: Ub[T], extent: Extent) -> None:
+    _each(dst, [src], extent)
 
 
-def binary(routine: Routine, dst: Ub[T], src0: Ub[T], src1: Ub[T], extent: Extent) -> None:
-    _each(routine, dst, [src0, src1], extent)
+def binary(dst: Ub[T], src0: Ub[T], src1: Ub[T], extent: Extent) -> None:
+    _each(dst, [src0, src1], extent)
 
 
-def scalar_second(routine: Routine, dst: Ub[T], src0: Ub[T], scalar: T, extent: Extent) -> None:
-    _each(routine, dst, [src0, as_element(scalar, dst.dtype).item()], extent)
+def scalar_second(dst: Ub[T], src0: Ub[T], scalar: T, extent: Extent) -> None:
+    _each(dst, [src0], extent, as_element(scalar, dst.dtype).item())
 
 
-def scalar_first(routine: Routine, dst: Ub[T], base: T, src1: Ub[T], extent: Extent) -> None:
-    _each(routine, dst, [src1, as_element(base, dst.dtype).item(), True], extent)
+def scalar_first(dst: Ub[T], base: T, src1: Ub[T], extent: Extent) -> None:
+    _each(dst, [src1], extent, as_element(base, dst.dtype).item(), True)
 
 
-def gated(routine: Routine, dst: Ub[T], src0: Ub[T], src1: Ub[T], scalar: float, extent: Extent) -> None:
-    _each(routine, dst, [src0, src1, scalar], extent)
+def gated(dst: Ub[T], src0: Ub[T], src1: Ub[T], scalar: float, extent: Extent) -> None:
+    _each(dst, [src0, src1], extent, scalar)
 
 
 def clamp(
-    routine: Routine,
     dst: Ub[T],
     src: Ub[T],
     scalar: T,
@@ -79,11 +67,10 @@ def clamp(
     temp_buffer: Scratch | None = None,
     is_reuse_source: Switch = False,
 ) -> None:
-    _each(routine, dst, [src, as_element(scalar, dst.dtype).item()], Extent(count, temp_buffer))
+    _each(dst, [src], Extent(count, temp_buffer), as_element(scalar, dst.dtype).item())
 
 
 def gelu(
-    routine: Routine,
     dst: Ub[T],
     src: Ub[T],
     count: int,
@@ -91,17 +78,14 @@ def gelu(
     high_precision: Switch = False,
     high_performance: Switch = False,
 ) -> None:
-    _each(routine, dst, [src], Extent(count, temp_buffer))
+    _each(dst, [src], Extent(count, temp_buffer))
 
 
-def swish(
-    routine: Routine, dst: Ub[T], src: Ub[T], count: int, scalar: T, is_reuse_source: Switch = False
-) -> None:
-    _each(routine, dst, [src, as_element(scalar, dst.dtype).item()], Extent(count))
+def swish(dst: Ub[T], src: Ub[T], count: int, scalar: T, is_reuse_source: Switch = False) -> None:
+    _each(dst, [src], Extent(count), as_element(scalar, dst.dtype).item())
 
 
 def exp(
-    routine: Routine,
     dst: Ub[T],
     src: Ub[T],
     count: int,
@@ -109,11 +93,10 @@ def exp(
     temp_buffer: Scratch | None = None,
     is_reuse_source: Switch = False,
 ) -> None:
-    _each(routine, dst, [src, taylor_expand_level], Extent(count, temp_buffer))
+    _each(dst, [src], Extent(count, temp_buffer), taylor_expand_level)
 
 
 def axpy(
-    routine: Routine,
     dst: Ub[S],
     src: Ub[T],
     scalar: T,
@@ -121,7 +104,7 @@ def axpy(
     temp_buffer: _LateScratch,
     is_reuse_source: Switch = False,
 ) -> None:
-    _each(routine, dst, [src, dst, as_element(scalar, src.dtype).item()], Extent(count, temp_buffer))
+    _each(dst, [src, dst], Extent(count, temp_buffer), as_element(scalar, src.dtype).item())
 
 
 def _from_math(function: Callable[[float], float]) -> Callable[[Array], Array]:
@@ -140,9 +123,8 @@ def _exp(x: Array, taylor_terms: int) -> Array:
     return np.where(np.isfinite(x) & bool(taylor_terms), np.exp(whole) * series, np.exp(x))
 
 
-def _power(first: Array, second: Any, is_swapped: bool = False) -> Array:
-    base, exponent = (second, first) if is_swapped else (first, second)
-    return np.asarray(np.float_power(base, exponent))
+def _power(first: Array, second: Any, is_swapped: bool = False) -> Any:
+    return np.float_power(second, first) if is_swapped else np.float_power(first, second)
 
 
 def _swish(x: Array, beta: float = 1) -> Any:
@@ -153,10 +135,8 @@ def _gelu(x: Array) -> Any:
     return x / (1 + np.exp(-math.sqrt(8 / math.pi) * (x + 0.044715 * x**3)))
 
 
-def _faster_gelu_v2(x: Array) -> Array:
-    return np.asarray(
-        x * (np.sign(x) * (0.5 - 0.1444 * (np.minimum(np.abs(0.7071 * x), 1.769) - 1.769) ** 2) + 0.5)
-    )
+def _faster_gelu_v2(x: Array) -> Any:
+    return x * (np.sign(x) * (0.5 - 0.1444 * (np.minimum(np.abs(0.7071 * x), 1.769) - 1.769) ** 2) + 0.5)
 
 
 # The scratch is as the vendor's host functions have it (asc-devkit, impl/adv_api/tiling). The steps are assumed.
@@ -169,7 +149,7 @@ Routine("acos", [unary], np.arccos, "mul*46 sqrt", (6, 2))
 Routine("atan", [unary], np.arctan, "mul*70 div*4", (12, 5))
 Routine("sinh", [unary], np.sinh, "mul*3 exp div", (4, 1))
 Routine("cosh", [unary], np.cosh, "mul*3 exp div", (6, 2))
-Routine("tanh", [unary], np.tanh, "mul*5 exp div", (4, 1))
+Routine("tanh", [unary], np.tanh, "mul*5 exp div", (4, 1), is_shipped_in_place=True)
 Routine("asinh", [unary], np.arcsinh, "mul*20 sqrt ln", (3, 3))
 Routine("acosh", [unary], np.arccosh, "mul*4 sqrt ln", (2, 1))
 Routine("atanh", [unary], np.arctanh, "mul*4 div ln", (4, 1))
@@ -183,9 +163,9 @@ Routine("round", [unary], np.rint, "cast", (2, 0))
 Routine("trunc", [unary], np.trunc, "cast", (2, 0), works_in_place=True)
 Routine("frac", [unary], lambda x: x - np.trunc(x), "cast sub", (4, 0))
 Routine("sign", [unary], np.sign, "duplicate*2 compare*2 select*2", (3, 3))
-Routine("log", [unary], np.log, "ln")
-Routine("log2", [unary], np.log2, "ln muls", (2, 0))
-Routine("log10", [unary], np.log10, "ln muls")
+Routine("log", [unary], np.log, "ln", is_shipped_in_place=True)
+Routine("log2", [unary], np.log2, "ln muls", (2, 0), is_shipped_in_place=True)
+Routine("log10", [unary], np.log10, "ln muls", is_shipped_in_place=True)
 Routine("exp", [exp], _exp, "mul*24 exp", (8, 3))
 Routine("power", [binary, scalar_second, scalar_first], _power, "mul*30 ln exp", (14, 4), dtypes=(*FLOATS, DType.INT32))
 Routine("fmod", [binary], np.fmod, "div cast mul sub", (6, 0))
@@ -193,7 +173,7 @@ Routine("xor", [binary], np.bitwise_xor, "mul*4", (1, 1), dtypes=WORDS)
 Routine("axpy", [axpy], lambda x, dst, scalar: x * scalar + dst, "muls add", (4, 1), works_in_place=True)
 Routine("clamp_max", [clamp], np.minimum, "compare select", (1 / 16, 1 / 32))
 Routine("clamp_min", [clamp], np.maximum, "compare select", (1 / 16, 1 / 32))
-Routine("sigmoid", [unary], lambda x: 1 / (1 + np.exp(-x)), "muls exp adds duplicate div", (1, 1))
+Routine("sigmoid", [unary], lambda x: 1 / (1 + np.exp(-x)), "muls exp adds duplicate div", (1, 1), is_shipped_in_place=True)
 Routine("silu", [unary], _swish, "muls exp adds div")
 Routine("swish", [swish], _swish, "muls exp adds div")
 Routine("gelu", [gelu], _gelu, "mul*10 exp*2 div", (3, 3), works_in_place=True)

@@ -1,16 +1,17 @@
 """The calls that fill a tensor: from a smaller one, with a progression, or in GM with one number."""
 
+# ruff: noqa: E501  (a row is a line)
+
 from dataclasses import replace
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
 from vtlib.asc import events
-from vtlib.asc.adv.routines import Routine, Scratch, Switch, ub_that_is_left
+from vtlib.asc.adv.routines import Routine, Scratch, Switch, issue, ub_that_is_left
 from vtlib.asc.atomics import issue_store
-from vtlib.asc.marks import U32, U64, Gm, InCpp, Static, T, Ub, Whole
-from vtlib.asc.scalars import as_element
 from vtlib.asc.vector.table import BYTES, COMMON, MOVABLE
+from vtlib.asc.vocabulary import U32, U64, Gm, InCpp, Static, T, Ub, Whole, as_element
 from vtlib.emulator import STORE, Operation, fault, this_core
 from vtlib.hardware import BLOCK_BYTES, MTE3, S, V
 
@@ -18,7 +19,6 @@ _Shape: TypeAlias = Annotated[Any, InCpp("const uint32_t*", sent="vt::Sides{{{na
 
 
 def broadcast(
-    routine: Routine,
     dst: Ub[T],
     src: Ub[T],
     dst_shape: _Shape,
@@ -50,57 +50,37 @@ def broadcast(
         )
     if all(dst_shape):
         size = dst.dtype.size_bytes
-        routine.issue(
+        issue(
             [dst.strided(dst_shape, (dst_shape[1] * size,))],
             [src.strided(src_shape, (src_shape[1] * size,))],
             temp_buffer,
         )
 
 
-def progression(routine: Routine, dst: Ub[T], first_value: T, diff_value: T, count: U32) -> None:
+def progression(dst: Ub[T], first_value: T, diff_value: T, count: U32) -> None:
     if count:
         first, step = (as_element(number, dst.dtype).item() for number in (first_value, diff_value))
-        routine.issue([dst.flat(count)], [], None, first, step, count)
+        issue([dst.flat(count)], [], None, first, step, count)
 
 
-def fill_gm(routine: Routine, dst: Gm[T], size: U64, value: T = 0) -> None:  # type: ignore[assignment]
+def fill_gm(dst: Gm[T], size: U64, value: T = 0) -> None:  # type: ignore[assignment]
     """It fills the UB that is left, and stores that again and again. The scalar unit waits for the last store."""
-    if not size or this_core().trace.is_cube:
+    core = this_core()
+    if not size or core.trace.is_cube:
         return
     blank = ub_that_is_left(dst.dtype)
     piece = min(size, max(blank.buffer.stop - blank.start, BLOCK_BYTES) // dst.dtype.size_bytes)
-    routine.issue([blank.flat(piece)], [], None, as_element(value, dst.dtype))
-    events.order(V, MTE3, routine.name)
-    store = replace(STORE, name=routine.name, label=Operation("").label)
+    issue([blank.flat(piece)], [], None, as_element(value, dst.dtype))
+    events.order(V, MTE3, core.call)
+    store = replace(STORE, name=core.call, label=Operation("").label)
     for first in range(0, size, piece):
         count = min(piece, size - first)
         issue_store(store, MTE3, None, dst.skip(first * dst.dtype.size_bytes).flat(count), blank.flat(count))
-    events.order(MTE3, S, routine.name)
+    events.order(MTE3, S, core.call)
 
 
-Routine(
-    "broadcast",
-    [broadcast],
-    np.asarray,
-    "copy",
-    (0.01, 0.01),
-    lambda *_: 0,
-    MOVABLE + BYTES,
-    cpp="Broadcast BroadCast",
-)
-Routine(
-    "arith_progression",
-    [progression],
-    lambda first, step, count: first + step * np.arange(count),
-    "adds",
-    dtypes=COMMON,
-    cpp="ArithProgression Arange",
-)
-Routine(
-    "init_global_memory",
-    [fill_gm],
-    np.asarray,
-    "duplicate",
-    dtypes=MOVABLE,
-    cpp="InitGlobalMemory InitOutput Fill",
-)
+# fmt: off
+Routine("broadcast", [broadcast], np.asarray, "copy", (0.01, 0.01), lambda *_: 0, MOVABLE + BYTES, is_shipped_in_place=True, cpp="Broadcast BroadCast")
+Routine("arith_progression", [progression], lambda first, step, count: first + step * np.arange(count), "adds", dtypes=COMMON, cpp="ArithProgression Arange")
+Routine("init_global_memory", [fill_gm], np.asarray, "duplicate", dtypes=MOVABLE, cpp="InitGlobalMemory InitOutput Fill")
+# fmt: on

@@ -3,26 +3,27 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from vtlib.asc.calls import CALLS, Call, call
-from vtlib.asc.marks import InCpp, Static, Ub
-from vtlib.asc.operands import View, new_buffer
 from vtlib.asc.tensors import LocalTensor
 from vtlib.asc.vector.overlaps import check_overlap, require_apart
 from vtlib.asc.vector.table import FLOATS, ROWS
-from vtlib.emulator.access import Access
-from vtlib.emulator.core import Halt
-from vtlib.emulator.instruction import BARRIER
-from vtlib.emulator.memory import Array, Declaration
-from vtlib.emulator.registers import ALL_LANES
+from vtlib.asc.vocabulary import CALLS, Call, InCpp, Static, Ub, View, call, new_buffer
+from vtlib.emulator import ALL_LANES, BARRIER, Access, Array, Declaration, Halt, complain, fault, this_core
 from vtlib.emulator.routine import Computation, routine_op
-from vtlib.emulator.serving import complain, fault, this_core
-from vtlib.hardware import BLOCK_BYTES, ONLY_2201, REPEAT_BYTES, DType, DTypeLike, PerChip, as_dtype, ceil_div
-from vtlib.hardware.pipes import V
+from vtlib.hardware import (
+    BLOCK_BYTES,
+    ONLY_2201,
+    REPEAT_BYTES,
+    DType,
+    DTypeLike,
+    PerChip,
+    V,
+    as_dtype,
+    ceil_div,
+)
 from vtlib.messages import N_, tr
 
 Scratch: TypeAlias = Annotated[Ub[np.uint8], InCpp(follows="the tensors")]
@@ -30,8 +31,6 @@ Switch: TypeAlias = Static[bool]
 ROUTINES: dict[str, "Routine"] = {}
 _PACES = {row.name: row.pace for row in ROWS}
 _MESSAGE_BYTES = 128  # at the end of UB on 2201, for requests to the Cube core
-# Their pages forbid it, and the vendor's own operators do it: each reads an element before it writes it.
-_SHIPPED_IN_PLACE = ("log", "log2", "log10", "sigmoid", "tanh", "broadcast")
 _IN_SCRATCH = N_(
     "{call} ({here}) uses {dst} as its scratch, and {name} shares {region} with it. Keep them apart."
 )
@@ -46,22 +45,22 @@ class ScratchBytes(NamedTuple):
 @dataclass(eq=False)
 class Routine:
     name: str
-    forms: Sequence[Any]  # functions: each takes the routine, and then the call's own parameters
+    forms: list[Callable[..., None]]  # each makes its accesses, and calls `issue`
     function: Callable[..., Any]  # on float64; it gives an array, or one for each result
     steps: str  # the basic calls that it takes for each element. `mul*8` is eight like `mul`
     scratch: tuple[float, float] = (0, 0)  # in sizes of its source, for half and for float
     least_scratch: Callable[[int, int], int] | None = None  # from a row's length and an element's size
     dtypes: Sequence[DType] = FLOATS
     works_in_place: bool = False
+    is_shipped_in_place: bool = False  # its page forbids that, and the vendor's own operators do it
     cpp: str = ""
 
     def __post_init__(self) -> None:
         ROUTINES[self.name] = self
 
     def entry(self) -> Callable[..., Any]:
-        forms: list[Callable[..., Any]] = [partial(form, self) for form in self.forms]
         dtypes = PerChip(self.dtypes, self.dtypes)
-        described = Call(self.name, forms, self.cpp, dtypes, leaves={"mask": ALL_LANES, "counts": False})
+        described = Call(self.name, self.forms, self.cpp, dtypes, leaves={"mask": ALL_LANES, "counts": False})
         CALLS[f"adv.{self.name}"] = described
         return described.named_entry(
             "A high-level call. Without `temp_buffer`, its scratch is the UB that the TPipe has left."
@@ -74,59 +73,57 @@ class Routine:
         )
         return ScratchBytes(max(least, math.ceil(factor * math.prod(shape) * element_bytes)), least)
 
-    def issue(
-        self,
-        results: Sequence[Access],
-        sources: Sequence[Access],
-        scratch: View[Any] | None,
-        *numbers: object,
-        spread: Callable[[Array], Any] = np.asarray,
-    ) -> None:
-        """The last result is the main one. `spread` says where in it an unwritten element of a source shows."""
-        core = this_core()
-        largest = max((*sources, results[-1]), key=lambda operand: operand.size_bytes)
-        need = self.scratch_bytes(largest.shape, largest.dtype.size_bytes)
-        spoilt = (
-            _spoilt(scratch, need, not self.least_scratch)
-            if need.most and _USES_SCRATCH.on(core.chip)
-            else ()
-        )
-        for source in sources:
-            self._check_overlap(results[-1], source)
-        for work, operand in ((work, operand) for work in spoilt for operand in (*results, *sources)):
-            require_apart(work, operand, code=_IN_SCRATCH)
-        passes = ceil_div(need.most, spoilt[0].size_bytes) if spoilt else 1
-        computation = Computation(
-            self.function,
-            numbers,
-            range(len(spoilt), len(spoilt) + len(results)),
-            spread,
-            self._cycles(largest, passes),
-        )
-        core.issue(
-            routine_op(self.name, is_fill=not sources), V, computation, (*spoilt, *results), tuple(sources)
-        )
-        if not core.trace.orders_v:
-            core.issue(BARRIER, V, V)
-
-    def _check_overlap(self, result: Access, source: Access) -> None:
+    def check_overlap(self, result: Access, source: Access) -> None:
         if self.works_in_place:
             return check_overlap(result, source)
-        gets_by = self.name in _SHIPPED_IN_PLACE and result.start == source.start
+        gets_by = self.is_shipped_in_place and result.start == source.start
         require_apart(result, source, "warning" if gets_by else None)
 
-    def _cycles(self, operand: Access, passes: int) -> float:
+    def cycles(self, operand: Access, passes: int) -> float:
         """A call that needs more scratch for half than for float works in float, between two casts."""
         chip = this_core().chip
-        widens = operand.dtype.size_bytes == 2 and self.scratch[0] > self.scratch[1]
+        size = operand.dtype.size_bytes
+        widens = size == 2 and self.scratch[0] > self.scratch[1]
         repeats = ceil_div(operand.size_bytes * (1 + widens), REPEAT_BYTES)
         cycles = 0.0
         for step in [*self.steps.split(), *["cast*2"] * widens]:
             name, _, times = step.partition("*")
-            pace = _PACES[name].by_chip.on(chip)[widens or operand.dtype.size_bytes > 2]
+            pace = _PACES[name].by_chip.on(chip)[widens or size > 2]
             each_pass = chip.rates.vector_start_cycles.value + pace * repeats / passes
             cycles += int(times or 1) * passes * max(each_pass, chip.rates.vector_chain_cycles.value)
         return cycles
+
+
+def issue(
+    results: Sequence[Access],
+    sources: Sequence[Access],
+    scratch: View[Any] | None,
+    *numbers: object,
+    spread: Callable[[Array], Any] = np.asarray,
+) -> None:
+    """The instruction of the call that is running.
+
+    The last result is the main one. `spread` says where in it an unwritten element of a source shows.
+    """
+    core = this_core()
+    routine = ROUTINES[core.call]
+    largest = max((*sources, results[-1]), key=lambda operand: operand.size_bytes)
+    need = routine.scratch_bytes(largest.shape, largest.dtype.size_bytes)
+    uses_scratch = need.most and _USES_SCRATCH.on(core.chip)
+    spoilt = _spoilt(scratch, need, not routine.least_scratch) if uses_scratch else ()
+    for source in sources:
+        routine.check_overlap(results[-1], source)
+    passes = 1
+    for work in spoilt:
+        passes = ceil_div(need.most, work.size_bytes)
+        for operand in *results, *sources:
+            require_apart(work, operand, code=_IN_SCRATCH)
+    writes = (*spoilt, *results)
+    cycles = routine.cycles(largest, passes)
+    computation = Computation(routine.function, numbers, range(len(spoilt), len(writes)), spread, cycles)
+    core.issue(routine_op(routine.name, is_fill=not sources), V, computation, writes, tuple(sources))
+    if not core.trace.orders_v:
+        core.issue(BARRIER, V, V)
 
 
 def scratch_bytes(function: Callable[..., Any], shape: int | Sequence[int], dtype: DTypeLike) -> ScratchBytes:

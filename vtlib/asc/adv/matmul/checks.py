@@ -4,15 +4,11 @@ from typing import NoReturn
 
 from vtlib.asc.adv.matmul.params import MatmulType, TCubeTiling
 from vtlib.asc.adv.matmul.product import Operand, Product
-from vtlib.asc.arguments import require_offered
 from vtlib.asc.cube import NARROW_BIASES
 from vtlib.asc.enums import TPosition
-from vtlib.asc.lacking import not_emulated
-from vtlib.asc.operands import GlobalAddress
-from vtlib.emulator.serving import complain, fault, this_core
-from vtlib.hardware import DType, as_dtype
-from vtlib.hardware.cube import CUBE_DTYPES, FRACTAL_ROWS
-from vtlib.hardware.sizes import SYSTEM_WORKSPACE_BYTES
+from vtlib.asc.vocabulary import GlobalAddress, not_emulated, require_offered
+from vtlib.emulator import complain, fault, this_core
+from vtlib.hardware import CUBE_DTYPES, FRACTAL_ROWS, SYSTEM_WORKSPACE_BYTES, DType, as_dtype
 from vtlib.messages import Message, Name
 
 IN_UB = (TPosition.VECIN, TPosition.VECOUT, TPosition.VECCALC)
@@ -22,36 +18,24 @@ def misuse(what: Message) -> NoReturn:
     fault("matmul-misuse", "{call} ({here}) {what}", what=what)
 
 
-def check_types(a: MatmulType, b: MatmulType, c: MatmulType, bias: MatmulType) -> None:
-    for name, kind in {"A": a, "B": b, "C": c, "bias": bias}.items():
-        if kind.position is not TPosition.GM and (name in "AB" or kind.position not in IN_UB):
-            not_emulated(Message("a Matmul with {name} at {position}", name=name, position=kind.position))
-    dtype = as_dtype(a.dtype)
-    require_offered(dtype, CUBE_DTYPES)
-    results = {DType.INT32} if dtype is DType.INT8 else {DType.FLOAT32, DType.FLOAT16, DType.BFLOAT16}
-    if as_dtype(b.dtype) is not dtype or as_dtype(c.dtype) not in results:
-        not_emulated(Message("a Matmul of {a} and {b} into {c}", a=a.dtype, b=b.dtype, c=c.dtype))
+def dtypes_of(**types: MatmulType) -> dict[str, DType]:
+    """Those of "a", "b", "c" and "bias", if such a Matmul is emulated."""
+    for name, kind in types.items():
+        if kind.position is not TPosition.GM and (name in "ab" or kind.position not in IN_UB):
+            shown = name if name == "bias" else name.upper()
+            not_emulated(Message("a Matmul with {name} at {position}", name=shown, position=kind.position))
+    dtypes = {name: as_dtype(kind.dtype) for name, kind in types.items()}
+    a, b, c, _ = dtypes.values()
+    require_offered(a, CUBE_DTYPES)
+    results = {DType.INT32} if a is DType.INT8 else {DType.FLOAT32, DType.FLOAT16, DType.BFLOAT16}
+    if b is not a or c not in results:
+        not_emulated(Message("a Matmul of {a} and {b} into {c}", a=a, b=b, c=c))
+    return dtypes
 
 
 def check_bias(bias: DType, of_a: DType) -> None:
     offered = [DType.INT32] if of_a is DType.INT8 else [DType.FLOAT32, *NARROW_BIASES.on(this_core().chip)]
     require_offered(bias, offered)
-
-
-def check_tiling(tiling: TCubeTiling, dtype: DType, has_k_down: bool) -> None:
-    k_unit = max(dtype.block_length, FRACTAL_ROWS * has_k_down)
-    units = {"base_m": FRACTAL_ROWS, "base_n": FRACTAL_ROWS, "base_k": k_unit}
-    for name in (*units, "single_core_m", "single_core_n", "single_core_k"):
-        value = getattr(tiling, name)
-        if value < 1 or value % units.get(name, 1):
-            fault(
-                "matmul-misuse",
-                "the tiling's {name} is {value} at {call} ({here}), and must be a positive multiple of {unit}. "
-                "Where {api[get_tiling]} finds no tiling, it gives -1 and leaves zeros.",
-                name=Name(name),
-                value=value,
-                unit=units.get(name, 1),
-            )
 
 
 def check_served(workspace: object) -> None:
@@ -95,39 +79,49 @@ def check_launch(tiling: TCubeTiling) -> None:
         _at_odds(tiling, Message("Part of C is never computed."))
 
 
-def check_share(product: Product, m: int, n: int, tails: tuple[bool, bool]) -> None:
-    """`m` and `n` are those of the whole matrices."""
+def check_product(product: Product, tails: set[str]) -> None:
+    """`tails` are the sides of the share that the kernel has set."""
     tiling = product.tiling
-    core = this_core()
-    for operand, share, whole, has_tail in (
-        (product.a, product.m, m, tails[0]),
-        (product.b, product.n, n, tails[1]),
-    ):
-        if core.trace.block_idx >= tiling.used_core_num > 0 and _ends_outside(operand, product, share):
-            _at_odds(tiling, Message("This core has no share, and multiplies what lies past the matrices."))
-        first = _first_line(operand) % max(whole, 1)
-        if not has_tail and not first % share and 0 < whole - first < share:
-            complain(
+    has_k_down = product.a.has_k_down or product.b.has_k_down
+    k_unit = max(product.a.tensor.dtype.block_length, FRACTAL_ROWS * has_k_down)
+    for name, unit in ("base_m", FRACTAL_ROWS), ("base_n", FRACTAL_ROWS), ("base_k", k_unit):
+        value = getattr(tiling, name)
+        if value < 1 or value % unit:
+            fault(
                 "matmul-misuse",
-                "{call} ({here}) takes a whole share of {share} from {name}, and only {left} of its {whole} are left "
-                "for this core. Give {api[set_tail]} the last share's real size first.",
-                name=operand.tensor.name,
-                share=share,
-                left=whole - first,
-                whole=whole,
+                "the tiling's {name} is {value} at {call} ({here}), and must be a positive multiple of {unit}. "
+                "Where {api[get_tiling]} finds no tiling, it gives -1 and leaves zeros.",
+                name=Name(name),
+                value=value,
+                unit=unit,
             )
+    share = (tiling.single_core_m, tiling.single_core_n, tiling.single_core_k)
+    if min(share) < 1:
+        misuse(Message("is given a share of {share}. A core with no share must not call it.", share=share))
+    _check_share(tiling, product.a, "single_core_m" in tails)
+    _check_share(tiling, product.b, "single_core_n" in tails)
 
 
-def _first_line(operand: Operand) -> int:
+def _check_share(tiling: TCubeTiling, operand: Operand, has_tail: bool) -> None:
     tensor = operand.tensor
-    row, column = divmod(
-        (tensor.start - tensor.buffer.declaration.start) // tensor.dtype.size_bytes, operand.pitch
-    )
-    return column if operand.has_k_down else row
-
-
-def _ends_outside(operand: Operand, product: Product, share: int) -> bool:
-    return operand.part(share - 1, product.k - 1).start >= operand.tensor.buffer.declaration.stop
+    array = tensor.buffer.declaration
+    share = operand.share_lines
+    whole = operand.whole_lines
+    ends_outside = operand.part(share - 1, tiling.single_core_k - 1).start >= array.stop
+    if this_core().trace.block_idx >= tiling.used_core_num > 0 and ends_outside:
+        _at_odds(tiling, Message("This core has no share, and multiplies what lies past the matrices."))
+    row, column = divmod((tensor.start - array.start) // tensor.dtype.size_bytes, operand.pitch)
+    first = (column if operand.has_k_down else row) % max(whole, 1)
+    if not has_tail and not first % share and 0 < whole - first < share:
+        complain(
+            "matmul-misuse",
+            "{call} ({here}) takes a whole share of {share} from {name}, and only {left} of its {whole} are left "
+            "for this core. Give {api[set_tail]} the last share's real size first.",
+            name=tensor.name,
+            share=share,
+            left=whole - first,
+            whole=whole,
+        )
 
 
 def _at_odds(tiling: TCubeTiling, effect: Message) -> None:

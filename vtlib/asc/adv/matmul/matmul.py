@@ -6,19 +6,25 @@ from typing import Annotated, Any, TypeAlias
 
 from vtlib.asc.adv.matmul import checks
 from vtlib.asc.adv.matmul.checks import misuse
+from vtlib.asc.adv.matmul.loop import Cube
 from vtlib.asc.adv.matmul.params import MatmulConfig, MatmulType, TCubeTiling
-from vtlib.asc.adv.matmul.product import Block, Cut, Operand, Product, Store
-from vtlib.asc.adv.matmul.requests import Client, Direct, Request, fetch, lent, serve, staging
-from vtlib.asc.arguments import require_dtype
-from vtlib.asc.calls import call
-from vtlib.asc.lacking import PyascClass, lacks_option
+from vtlib.asc.adv.matmul.product import Block, Product, Request
+from vtlib.asc.adv.matmul.requests import Client, fetch, lent, serve, staging
 from vtlib.asc.loops import Iteration
-from vtlib.asc.marks import In, T, Unemulated, Whole
-from vtlib.asc.operands import View, new_buffer
 from vtlib.asc.tpipe import TPipe
-from vtlib.emulator.access import Access
-from vtlib.emulator.serving import this_core
-from vtlib.hardware import as_dtype
+from vtlib.asc.vocabulary import (
+    In,
+    PyascClass,
+    T,
+    Unemulated,
+    View,
+    Whole,
+    call,
+    lacks_option,
+    new_buffer,
+    require_dtype,
+)
+from vtlib.emulator import Access, this_core
 from vtlib.messages import Message, Name
 
 _Result: TypeAlias = Annotated[View[T], In("GM UB")]
@@ -38,12 +44,12 @@ class Matmul(PyascClass):
         bias: MatmulType | None = None,
         matmul_config: MatmulConfig | None = None,
     ) -> None:
-        self._types = {"a": a, "b": b, "c": c, "bias": bias or c}
-        checks.check_types(*self._types.values())
+        self._dtypes = checks.dtypes_of(a=a, b=b, c=c, bias=bias or c)
         self._config = matmul_config or MatmulConfig()
-        self._tiling: TCubeTiling | None = None
-        self._tensors: dict[str, tuple[View[Any], bool]] = {}
-        self._has_tail = (False, False)  # for M and for N
+        self._tiling: TCubeTiling | None = None  # with the shapes that the kernel has set since
+        self._tensors: dict[str, View[Any]] = {}
+        self._is_transposed: dict[str, bool] = {}
+        self._tails: set[str] = set()  # the sides of the share that the kernel has set
         self._workspace: View[Any] | None = None
         self._block: Block | None = None  # iterated, and not yet fetched
         self._restart()
@@ -51,15 +57,12 @@ class Matmul(PyascClass):
     @call()
     def init(self, tiling: TCubeTiling) -> None:
         """Take a tiling, and its shapes."""
-        steps = {
-            name: max(getattr(tiling, name), 1)
-            for name in ("step_m", "step_n", "step_k_a", "step_k_b", "db_l0c")
-        }
+        names = ("step_m", "step_n", "step_k_a", "step_k_b", "db_l0c")
+        counts = {name: max(getattr(tiling, name), 1) for name in names}
         if not self._config.do_multi_data_load:
-            steps |= {"step_k_a": 1, "step_k_b": 1}
-        self._tiling = replace(tiling, **steps)
-        self._whole = (tiling.m, tiling.n, tiling.k_a, tiling.k_b, tiling.n)
-        self._share = [tiling.single_core_m, tiling.single_core_n, tiling.single_core_k]
+            counts.update(step_k_a=1, step_k_b=1)
+        self._tiling = replace(tiling, **counts)
+        self._c_pitch = tiling.n
 
     @call()
     def set_tensor_a(self, tensor: View[T], transpose: bool = False) -> None:
@@ -74,7 +77,7 @@ class Matmul(PyascClass):
     def set_bias(self, tensor: View[T]) -> None:
         if self._config.enable_set_bias:
             self._set("bias", tensor, False)
-            checks.check_bias(tensor.dtype, as_dtype(self._types["a"].dtype))
+            checks.check_bias(tensor.dtype, self._dtypes["a"])
 
     @call(cpp="DisableBias ClearBias")
     def disable_bias(self) -> None:
@@ -83,11 +86,10 @@ class Matmul(PyascClass):
     @call()
     def set_tail(self, tail_m: int = -1, tail_n: int = -1, tail_k: int = -1) -> None:
         """The size of this core's share, where it is not the tiling's. -1 leaves a side as it is."""
-        self._registered()
-        self._share = [
-            old if new == -1 else new for old, new in zip(self._share, (tail_m, tail_n, tail_k), strict=True)
-        ]
-        self._has_tail = (self._has_tail[0] or tail_m != -1, self._has_tail[1] or tail_n != -1)
+        share = {"single_core_m": tail_m, "single_core_n": tail_n, "single_core_k": tail_k}
+        tails = {side: size for side, size in share.items() if size != -1}
+        self._tiling = replace(self._registered(), **tails)
+        self._tails.update(tails)
         self._restart()
 
     @call()
@@ -97,19 +99,19 @@ class Matmul(PyascClass):
     @call()
     def set_org_shape(self, org_m: int, org_n: int, org_ka: int, org_kb: int = 0, org_kc: int = 0) -> None:
         """The whole matrices, which give the rows' pitches. `org_kc` is C's, where that is not `org_n`."""
-        self._whole = (org_m, org_n, org_ka, org_kb or org_ka, org_kc or org_n)
+        self._tiling = replace(self._registered(), m=org_m, n=org_n, k_a=org_ka, k_b=org_kb or org_ka)
+        self._c_pitch = org_kc or org_n
 
     @call()
     def set_workspace(self, addr: Any, size: int = 0) -> None:
         """GM for all of this core's C, in which an `iterate` with sync=False leaves it."""
-        dtype = as_dtype(self._types["c"].dtype)
         buffer = (
             addr.buffer
             if isinstance(addr, View)
             else new_buffer(addr.array, addr.array.start, addr.array.stop)
         )
         buffer.name = buffer.name or buffer.declaration.name
-        self._workspace = lent(View.of(buffer, dtype, addr.start))
+        self._workspace = lent(View.of(buffer, self._dtypes["c"], addr.start))
 
     @call()
     def iterate_all(
@@ -123,9 +125,7 @@ class Matmul(PyascClass):
     ) -> None:
         """The whole share, block by block."""
         if self._start():
-            self._deliver(
-                [*self._blocks], tensor, en_atomic, False, sync if sync or wait_iterate_all else None
-            )
+            self._deliver([*self._blocks], tensor, en_atomic, waits=sync, waits_later=wait_iterate_all)
             self._blocks.clear()
 
     @call()
@@ -140,10 +140,10 @@ class Matmul(PyascClass):
     @call(cpp="Iterate")
     def advance(self, en_partial_sum: Unemulated[bool] = False, sync: bool = True) -> bool:
         """Go on to the next base block. False if none is left."""
+        self._source = this_core().source
         if not self._product and (product := self._start()) and not sync and isinstance(self._link, Client):
             self._run_ahead(product, self._link)
         self._block = self._blocks.popleft() if self._blocks else None
-        self._source = this_core().source
         return bool(self._block)
 
     @call()
@@ -156,11 +156,11 @@ class Matmul(PyascClass):
         if self._waiting:
             if not tensor.memory.on_chip:
                 lacks_option("sync=False, GM")
-            require_dtype("c", tensor, self._waiting[0].dtype)
+            require_dtype("c", tensor, self._dtypes["c"])
             self._link.wait()
             fetch(tensor.flat(self._waiting[0].shape[0]), self._waiting.popleft())
         elif self._block:
-            self._deliver([self._block], tensor, en_atomic, en_sequential_write, True)
+            self._deliver([self._block], tensor, en_atomic, is_packed=en_sequential_write)
         else:
             misuse(Message("has no block to fetch. Call it once after each {api[iterate]} that has one."))
         self._block = None
@@ -174,12 +174,12 @@ class Matmul(PyascClass):
         self._restart()
 
     @property
-    def _link(self) -> Client | Direct | None:
+    def _link(self) -> Client | Cube | None:
         """None on a vector core, where the Matmul is for the Cube core alone."""
         self._registered()
         core = this_core()
         if core.trace.is_cube is not False:
-            core.registers.matmul_link = core.registers.matmul_link or Direct()
+            core.registers.matmul_link = core.registers.matmul_link or Cube()
         return core.registers.matmul_link  # type: ignore[no-any-return]
 
     def _registered(self) -> TCubeTiling:
@@ -196,39 +196,20 @@ class Matmul(PyascClass):
     def _set(self, name: str, tensor: View[Any], transpose: bool) -> None:
         if tensor.memory.on_chip:
             lacks_option(tensor.memory.name)
-        require_dtype(name, tensor, as_dtype(self._types[name].dtype))
-        self._tensors[name] = (lent(tensor), transpose)
+        require_dtype(name, tensor, self._dtypes[name])
+        self._tensors[name] = lent(tensor)
+        self._is_transposed[name] = transpose
         self._restart()
 
     def _start(self) -> Product | None:
         if not self._link:
             return None
-        if missing := [name for name in "ab" if name not in self._tensors]:
-            misuse(
-                Message(
-                    "has no tensor to multiply. Call {setter} first.", setter=Name(f"set_tensor_{missing[0]}")
-                )
-            )
-        tiling = self._registered()
-        m, n, k_a, k_b, _ = self._whole
-        (a, a_transposed), (b, b_transposed) = self._tensors["a"], self._tensors["b"]
-        bias = self._tensors["bias"][0] if "bias" in self._tensors else None
-        checks.check_tiling(tiling, a.dtype, a_transposed or not b_transposed)
-        a_cut = Cut(tiling.base_m, tiling.depth_a1, tiling.step_k_a, tiling.db_l0a)
-        b_cut = Cut(tiling.base_n, tiling.depth_b1, tiling.step_k_b, tiling.db_l0b)
-        operands = (
-            Operand("A", a, m if a_transposed else k_a, a_transposed, a_cut),
-            Operand("B", b, k_b if b_transposed else n, not b_transposed, b_cut),
-        )
-        self._product = Product(tiling, *operands, bias, *self._share)
-        if min(self._share) < 1:
-            misuse(
-                Message(
-                    "is given a share of {share}. A core with no share must not call it.",
-                    share=tuple(self._share),
-                )
-            )
-        checks.check_share(self._product, m, n, self._has_tail)
+        for name in "ab":
+            if name not in self._tensors:
+                setter = Name(f"set_tensor_{name}")
+                misuse(Message("has no tensor to multiply. Call {setter} first.", setter=setter))
+        self._product = Product(self._tiling, self._tensors, self._is_transposed)
+        checks.check_product(self._product, self._tails)
         self._blocks = deque(self._product.blocks())
         self._source = this_core().source
         if self._config.enable_end:
@@ -236,36 +217,40 @@ class Matmul(PyascClass):
         return self._product
 
     def _deliver(
-        self, blocks: list[Block], tensor: View[Any], atomic: int, is_packed: bool, sync: bool | None
+        self,
+        blocks: list[Block],
+        tensor: View[Any],
+        atomic: int,
+        is_packed: bool = False,
+        waits: bool = True,
+        waits_later: bool = False,
     ) -> None:
-        """With `sync` None, the Cube core does not say when it has ended. It reaches UB only through GM."""
+        """The Cube core reaches UB only through GM, so a result for UB is always waited for."""
         assert self._product
         assert self._link
-        require_dtype("c", tensor, as_dtype(self._types["c"].dtype))
+        require_dtype("c", tensor, self._dtypes["c"])
         in_ub = tensor.memory.on_chip
-        if in_ub and (atomic or isinstance(self._link, Direct)):
+        if in_ub and (atomic or isinstance(self._link, Cube)):
             lacks_option("UB, en_atomic" if atomic else "UB, matmul_cube_only")
         size = tensor.dtype.size_bytes
         first = blocks[0]
-        pitch = first.columns if is_packed else self._product.n if in_ub else self._whole[-1]
+        m, n = self._product.a.share_lines, self._product.b.share_lines
+        pitch = first.columns if is_packed else n if in_ub else self._c_pitch
         target = lent(staging(tensor.dtype) if in_ub else tensor)
-        offsets = [0 if is_packed else (block.top * pitch + block.left) * size for block in blocks]
-        stores = [
-            Store(block, target.skip(offset), pitch) for block, offset in zip(blocks, offsets, strict=True)
-        ]
+        places = {
+            block: target.skip(0 if is_packed else (block.top * pitch + block.left) * size)
+            for block in blocks
+        }
+        waits |= in_ub
         self._link.ask(
-            Request(self._product, stores, _ATOMICS[atomic], in_ub or sync is not None, self._source)
+            Request(self._product, places, pitch, _ATOMICS[atomic], waits or waits_later, self._source)
         )
-        if sync or in_ub:
+        if waits:
             self._link.wait()
         if in_ub:
-            shape = (self._product.m, self._product.n) if blocks[1:] else (first.rows, first.columns)
-            fetch(
-                *(
-                    view.skip(offsets[0]).strided(shape, (pitch * size,), alignment=size)
-                    for view in (tensor, target)
-                )
-            )
+            shape = (m, n) if blocks[1:] else (first.rows, first.columns)
+            views = tensor.skip(places[first].start - target.start), places[first]
+            fetch(*(view.strided(shape, (pitch * size,), alignment=size) for view in views))
 
     def _run_ahead(self, product: Product, client: Client) -> None:
         place = self._workspace
@@ -277,7 +262,7 @@ class Matmul(PyascClass):
             )
         for block in self._blocks:
             count = block.rows * block.columns
-            client.ask(Request(product, [Store(block, place, block.columns)], "", True, self._source))
+            client.ask(Request(product, {block: place}, block.columns, "", True, self._source))
             self._waiting.append(place.flat(count))
             place = place.skip(count * place.dtype.size_bytes)
 

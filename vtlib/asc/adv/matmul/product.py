@@ -1,11 +1,11 @@
-"""A core's share of a matmul, and its base blocks in their order."""
+"""What a Matmul asks of the Cube core: a share of a product, and where to store its base blocks."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from vtlib.asc.adv.matmul.params import TCubeTiling
 from vtlib.asc.operands import View
+from vtlib.emulator import Source
 
 
 class Block(NamedTuple):
@@ -17,56 +17,67 @@ class Block(NamedTuple):
     columns: int
 
 
-class Store(NamedTuple):
-    block: Block
-    dst: View[Any]
-    pitch: int
+@dataclass(frozen=True, eq=False)
+class Operand:
+    """A or B in GM, with what the tiling says of it. A line is a row of A, or a column of B."""
 
-
-class Cut(NamedTuple):
-    """What the tiling says of one operand."""
-
+    side: str  # "A" or "B"
+    tensor: View[Any]
+    has_k_down: bool  # as A has when it is transposed, and B when it is not
+    whole_lines: int
+    whole_k: int
+    share_lines: int
     base_lines: int
     blocks_in_l1: int
     blocks_per_load: int
     l0_buffers: int
 
-
-@dataclass(frozen=True, eq=False)
-class Operand:
-    """A or B in GM. A line is a row of A, or a column of B."""
-
-    side: str  # "A" or "B"
-    tensor: View[Any]
-    pitch: int
-    has_k_down: bool  # as A has when it is transposed, and B when it is not
-    cut: Cut
+    @property
+    def pitch(self) -> int:
+        return self.whole_lines if self.has_k_down else self.whole_k
 
     def part(self, line: int, k: int) -> View[Any]:
         row, column = (k, line) if self.has_k_down else (line, k)
         return self.tensor.skip((row * self.pitch + column) * self.tensor.dtype.size_bytes)
 
 
-class Product(NamedTuple):
+class Product:
     """A core's share, as the Matmul was told of it."""
 
-    tiling: TCubeTiling
-    a: Operand
-    b: Operand
-    bias: View[Any] | None
-    m: int
-    n: int
-    k: int
+    def __init__(
+        self, tiling: TCubeTiling, tensors: dict[str, View[Any]], is_transposed: dict[str, bool]
+    ) -> None:
+        self.tiling = tiling
+        self.bias = tensors.get("bias")
+        self.a = Operand(
+            *("A", tensors["a"], is_transposed["a"], tiling.m, tiling.k_a, tiling.single_core_m),
+            *(tiling.base_m, tiling.depth_a1, tiling.step_k_a, tiling.db_l0a),
+        )
+        self.b = Operand(
+            *("B", tensors["b"], not is_transposed["b"], tiling.n, tiling.k_b, tiling.single_core_n),
+            *(tiling.base_n, tiling.depth_b1, tiling.step_k_b, tiling.db_l0b),
+        )
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self) -> list[Block]:
         """Order 0 goes down M, `step_n` blocks wide; order 1 goes along N, `step_m` blocks high."""
         tiling = self.tiling
-        tops = range(0, self.m, tiling.base_m)
-        lefts = range(0, self.n, tiling.base_n)
-        along, across, step = (
-            (lefts, tops, tiling.step_m) if tiling.iterate_order else (tops, lefts, tiling.step_n)
+        m, n = tiling.single_core_m, tiling.single_core_n
+        blocks = (
+            Block(top, left, min(tiling.base_m, m - top), min(tiling.base_n, n - left))
+            for top in range(0, m, tiling.base_m)
+            for left in range(0, n, tiling.base_n)
         )
-        for band in range(0, len(across), step):
-            for place in ((first, second) for first in along for second in across[band : band + step]):
-                top, left = reversed(place) if tiling.iterate_order else place
-                yield Block(top, left, min(tiling.base_m, self.m - top), min(tiling.base_n, self.n - left))
+        if tiling.iterate_order:
+            return sorted(
+                blocks, key=lambda block: (block.top // (tiling.base_m * tiling.step_m), block.left)
+            )
+        return sorted(blocks, key=lambda block: block.left // (tiling.base_n * tiling.step_n))
+
+
+class Request(NamedTuple):
+    product: Product
+    places: dict[Block, View[Any]]  # in GM
+    pitch: int
+    atomic: str  # how its stores combine with C, if they do
+    is_answered: bool
+    source: Source  # the line that asked for it

@@ -2,35 +2,19 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
 from vtlib.asc import events
 from vtlib.asc.adv.matmul.checks import misuse
 from vtlib.asc.adv.matmul.loop import Cube
-from vtlib.asc.adv.matmul.product import Product, Store
+from vtlib.asc.adv.matmul.product import Request
 from vtlib.asc.operands import View, new_buffer
-from vtlib.emulator import LOAD, SIGNAL, Access, Return, Source, this_core
+from vtlib.emulator import LOAD, SIGNAL, Access, Return, this_core
 from vtlib.emulator.context import STAGING_BYTES
 from vtlib.emulator.signals import AWAIT_MATMUL, MATMUL, Channel
-from vtlib.hardware import DType
-from vtlib.hardware.pipes import CROSS_CORE_IDS, FIX, MTE2, MTE3, S, V
+from vtlib.hardware import FIX, MTE2, MTE3, DType, S, V
+from vtlib.hardware.pipes import CROSS_CORE_IDS
 from vtlib.messages import Message
-
-
-class Request(NamedTuple):
-    product: Product
-    stores: list[Store]
-    atomic: str  # how its stores combine with C, if they do
-    is_answered: bool
-    source: Source
-
-    def run(self, cube: Cube) -> None:
-        """At the line that asked for it."""
-        core = this_core()
-        core.source = self.source
-        core.call = "Matmul"
-        for store in self.stores:
-            cube.store(self.product, store, self.atomic)
 
 
 def serve() -> NoReturn:
@@ -44,7 +28,7 @@ def serve() -> NoReturn:
         channels.remove(signal.params)
         if request := core.context.requests[signal.core].popleft():
             channels.append(signal.params)
-            request.run(cube)
+            cube.ask(request)
             if request.is_answered:
                 core.issue(SIGNAL, FIX, signal.params)
     raise Return
@@ -76,23 +60,9 @@ class Client:
         this_core().issue(AWAIT_MATMUL, S, [self._channel])
 
 
-class Direct:
-    """The same, where the kernel's code runs on the Cube core itself."""
-
-    def __init__(self) -> None:
-        self._cube = Cube()
-
-    def ask(self, request: Request) -> None:
-        request.run(self._cube)
-
-    def wait(self) -> None:
-        """The work is this core's own, so there is no answer to wait for."""
-
-
 def lent(tensor: View[Any]) -> View[Any]:
     """A tensor in GM as it points now, for the Cube core to use."""
-    name = tensor.name
-    return View.of(replace(tensor.buffer, made_by=None, name=name), tensor.dtype, tensor.start)
+    return View.of(replace(tensor.buffer, made_by=None, name=tensor.name), tensor.dtype, tensor.start)
 
 
 def staging(dtype: DType) -> View[Any]:

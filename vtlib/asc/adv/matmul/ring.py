@@ -1,14 +1,25 @@
 """A Matmul's buffers in one of the Cube core's memories, with the flags that guard them."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from vtlib.asc import events
 from vtlib.asc.operands import View, declare, new_buffer
 from vtlib.emulator import Flag, this_core
-from vtlib.hardware import DType, Pipe
+from vtlib.hardware import DType, Pipe, align_up
+
+
+class Buffers(NamedTuple):
+    """What a ring is to have."""
+
+    memory: str
+    writer: Pipe
+    reader: Pipe
+    number: int
+    length: int
+    dtype: DType
 
 
 @dataclass(eq=False)
@@ -21,20 +32,21 @@ class _Slot:
 class Ring:
     """Buffers that are used in turn. What one still holds is not loaded again."""
 
-    def __init__(
-        self, name: str, dtype: DType, writer: Pipe, reader: Pipe, memory: str, starts: range
-    ) -> None:
-        self._writer = writer
-        self._reader = reader
+    def __init__(self, name: str, buffers: Buffers, used_bytes: Counter[str]) -> None:
+        """They lie after the `used_bytes` of their memory, and add to those."""
+        self._buffers = buffers
         self._slots: deque[_Slot] = deque()
         self._current: _Slot | None = None
-        for start in starts:
-            home = declare(this_core().context.memories[memory], start, starts.step)
+        memory = this_core().context.memories[buffers.memory]
+        size_bytes = align_up(buffers.length * buffers.dtype.size_bytes, memory.alignment_bytes)
+        for _ in range(buffers.number):
+            home = declare(memory, used_bytes[memory.name], size_bytes)
+            used_bytes[memory.name] = home.stop
+            home.dtype = buffers.dtype
             home.owner = f"Matmul {name}"
-            home.dtype = dtype
             buffer = new_buffer(home, home.start, home.stop)
             buffer.name = home.owner
-            self._slots.append(_Slot(View.of(buffer, dtype, start, home.owner)))
+            self._slots.append(_Slot(View.of(buffer, buffers.dtype, home.start, home.owner)))
 
     def get(self, what: Hashable, fill: Callable[[View[Any]], None]) -> View[Any]:
         """A buffer that holds `what`, ready for its reader."""
@@ -49,7 +61,7 @@ class Ring:
             slot.holds = what
             self._slots.rotate(-1)
             fill(slot.tensor)
-            events.order(self._writer, self._reader, "Matmul")
+            events.order(self._buffers.writer, self._buffers.reader, "Matmul")
         return slot.tensor
 
     def retire(self) -> None:
@@ -61,4 +73,6 @@ class Ring:
 
     def _leave(self) -> None:
         if self._current:
-            self._current.free = events.set_free(self._reader, self._writer, "Matmul", is_pooled=False)
+            self._current.free = events.set_free(
+                self._buffers.reader, self._buffers.writer, "Matmul", is_pooled=False
+            )
