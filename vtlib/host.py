@@ -11,6 +11,7 @@ from vtlib.hardware import (
     ACCUMULATOR_BYTES,
     DEFAULT_CHIP,
     FRACTAL_ROWS,
+    INT32_MAX,
     ChipLike,
     DType,
     DTypeLike,
@@ -44,14 +45,14 @@ class MatmulApiTiling:
 
     def __init__(self, platform: ChipLike = DEFAULT_CHIP) -> None:
         self._chip = hardware.chip(platform)
+        self._room = self._chip  # with what the Matmul may use of each memory
         self._a = self._b = self._c = MatmulType(TPosition.GM, CubeFormat.ND, DType.FLOAT16)
         self._sides = [Side(), Side(), Side()]
-        self._whole: tuple[int, ...] = ()
+        self._org_shape: tuple[int, ...] = ()  # M, N, and the K of A and of B
         self._has_bias = False
         self._order = 0
         self._cores = 1
         self._splits_k = False
-        self._room: dict[str, int] = {}
 
     def set_a_type(
         self, pos: TPosition, format: CubeFormat, dtype: DTypeLike, is_trans: bool = False
@@ -75,7 +76,7 @@ class MatmulApiTiling:
 
     def set_org_shape(self, m: int, n: int, k_a: int, k_b: int = 0) -> None:
         """The matrices as they lie in GM."""
-        self._whole = (m, n, k_a, k_b or k_a)
+        self._org_shape = (m, n, k_a, k_b or k_a)
 
     def enable_bias(self, is_bias: bool = False) -> None:
         self._has_bias = bool(is_bias)
@@ -97,50 +98,47 @@ class MatmulApiTiling:
     ) -> None:
         """The bytes that the Matmul may use."""
         sizes = {"l1_bytes": l1_size, "l0c_bytes": l0c_size, "ub_bytes": ub_size, "bias_bytes": bt_size}
-        self._room = {name: size for name, size in sizes.items() if size >= 0}
+        smaller = {name: size for name, size in sizes.items() if 0 <= size < getattr(self._chip, name)}
+        self._room = replace(self._chip, **smaller)  # type: ignore[arg-type]
 
     def get_tiling(self, tiling: TCubeTiling) -> int:
         """Fill `tiling` and give 0; or give -1 where nothing fits. The vendor's search may choose otherwise."""
-        whole = self._whole or tuple(self._sides[place].length for place in (0, 1, 2, 2))
+        m, n, k = (side.length for side in self._sides)
+        org_shape = self._org_shape or (m, n, k, k)
         sides = [
-            replace(side, length=side.length if side.length > 0 else length)
-            for side, length in zip(self._sides, whole, strict=False)
+            side if side.length > 0 else replace(side, length=length)
+            for side, length in zip(self._sides, org_shape, strict=False)
         ]
-        choice = self._search(sides) if min(side.length for side in sides) > 0 else None
+        choice = self._search(sides)
         if not choice:
             return -1
-        depth = choice.step * choice.buffers["L1"]
-        found = TCubeTiling(
-            *(choice.cores, *whole, *choice.shares, *choice.bases),
-            **dict.fromkeys(("depth_a1", "depth_b1"), depth),
-            **dict.fromkeys(("step_k_a", "step_k_b"), choice.step),
-            **dict.fromkeys(
-                ("step_m", "step_n", "batch_m", "batch_n", "single_batch_m", "single_batch_n"), 1
-            ),
-            **{f"db_{memory.lower()}": choice.buffers[memory] for memory in ("L0A", "L0B", "L0C")},
-            is_bias=self._has_bias,
-            iterate_order=self._order,
-        )
-        vars(tiling).update(vars(found))
+        tiling.__init__(
+            choice.cores, *org_shape, *choice.shares, *choice.bases
+        )  # the first fields; zeros after
+        tiling.step_k_a = tiling.step_k_b = choice.step
+        tiling.depth_a1 = tiling.depth_b1 = choice.step * choice.buffers["L1"]
+        tiling.db_l0a = choice.buffers["L0A"]
+        tiling.db_l0b = choice.buffers["L0B"]
+        tiling.db_l0c = choice.buffers["L0C"]
+        tiling.is_bias = self._has_bias
+        tiling.iterate_order = self._order
+        for name in "step_m", "step_n", "batch_m", "batch_n", "single_batch_m", "single_batch_n":
+            setattr(tiling, name, 1)
         return 0
 
     def _search(self, sides: list[Side]) -> Choice | None:
-        room = {
-            name: getattr(self._chip, name) for name in ("l1_bytes", "l0c_bytes", "ub_bytes", "bias_bytes")
-        }
-        room = {name: min(size, self._room.get(name, size)) for name, size in room.items()}
-        most_base_n = room["bias_bytes"] // ACCUMULATOR_BYTES if self._has_bias else 2**31
-        if self._c.position in IN_UB:  # a base block must fit there
-            room["l0c_bytes"] = min(
-                room["l0c_bytes"], room["ub_bytes"] * ACCUMULATOR_BYTES // self._c.dtype.size_bytes
-            )
-        chip = replace(
-            self._chip,
-            l1_bytes=room["l1_bytes"] - self._has_bias * room["bias_bytes"],
-            l0c_bytes=room["l0c_bytes"],
-        )
         m, n, k = (side.length for side in sides)
-        problem = Problem.checked(m, n, k, self._a.dtype, chip, bool(self._b.is_trans))
+        if min(m, n, k) < 1:
+            return None
+        room = self._room
+        most_base_n = INT32_MAX
+        if self._has_bias:
+            most_base_n = room.bias_bytes // ACCUMULATOR_BYTES
+            room = replace(room, l1_bytes=room.l1_bytes - room.bias_bytes)
+        if self._c.position in IN_UB:  # a base block must fit there
+            in_ub = room.ub_bytes * ACCUMULATOR_BYTES // self._c.dtype.size_bytes
+            room = replace(room, l0c_bytes=min(room.l0c_bytes, in_ub))
+        problem = Problem.checked(m, n, k, self._a.dtype, room, bool(self._b.is_trans))
         k_unit = max(problem.k_multiple, FRACTAL_ROWS * bool(self._a.is_trans))
         return search_within(problem, sides, self._cores, self._splits_k, k_unit, most_base_n)
 

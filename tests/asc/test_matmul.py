@@ -298,3 +298,10 @@ def test_the_search_gives_minus_one_where_nothing_fits():
     api = tiler(1024, 1024, 1024)
     api.set_fix_split(256, 256, -1)
     assert api.get_tiling(asc.adv.TCubeTiling()) == -1
+
+
+@pytest.mark.parametrize(("side", "cores", "has_tail"), [(512, 16, False), (2048, 24, True)])
+def test_the_search_takes_a_tail_only_where_that_saves_much(side, cores, has_tail):
+    tiling = tiling_of(tiler(side, side, side, 24))
+    assert tiling.used_core_num == cores
+    assert bool(side % tiling.single_core_m or side % tiling.single_core_n) == has_tail

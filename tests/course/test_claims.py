@@ -151,7 +151,7 @@ def test_22_get_tiling_is_nearer_to_the_best_than_to_greedy(preset):
 
 
 def test_22_get_tiling_leaves_cores_idle_and_small_blocks_leave_the_cube_waiting():
-    assert number("used_core_num is", "three_tilings", "Square") < 24
+    assert number("used_core_num is", "three_tilings", "Skinny") < 24
     assert number("multiplies for", "iterations", "Small blocks") < number("multiplies for", "iterations")
 
 

@@ -3,8 +3,16 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from vtlib.hardware import DType, DTypeLike, align_up, as_dtype, ceil_div, whole_number
-from vtlib.hardware.sizes import MOST_REPEATS, UINT32_MAX
+from vtlib.hardware import (
+    MOST_REPEATS,
+    UINT32_MAX,
+    DType,
+    DTypeLike,
+    align_up,
+    as_dtype,
+    ceil_div,
+    whole_number,
+)
 from vtlib.messages import tr
 from vtlib.tiling.structs import Struct, every_core
 

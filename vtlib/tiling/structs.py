@@ -1,7 +1,6 @@
 """A tiling as the host hands it to a kernel: a C++ struct of uint32 fields."""
 
-from vtlib.hardware import whole_number
-from vtlib.hardware.sizes import UINT32_MAX
+from vtlib.hardware import UINT32_MAX, whole_number
 from vtlib.messages import tr
 
 MOST_LISTED = 1_000_000  # of a plan's spans, or of a pipeline's tiles

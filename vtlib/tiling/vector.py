@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from vtlib.hardware import DType, DTypeLike, align_up, as_dtype, whole_number
-from vtlib.hardware.sizes import UINT32_MAX
+from vtlib.hardware import UINT32_MAX, DType, DTypeLike, align_up, as_dtype, whole_number
 from vtlib.messages import N_, tr, trn
 from vtlib.tiling.structs import Struct, every_core
 

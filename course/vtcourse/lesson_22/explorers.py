@@ -72,7 +72,7 @@ def three_tilings() -> Explorer:
 
 
 def iterations() -> Explorer:
-    """One block of a mixed launch: two vector cores ask one Cube core for their base blocks."""
+    """In a mixed launch, two vector cores ask one Cube core for their base blocks."""
     workspace = np.empty(SYSTEM_WORKSPACE_BYTES, np.uint8)
 
     def view(canvas: Canvas, base_m: int, base_n: int) -> str:
@@ -83,7 +83,7 @@ def iterations() -> Explorer:
         start_us = run.traces[0].start_ns / 1000
         draw_run(run, canvas, range(3), (start_us, run.duration_us), memory=False, advice=False)
         return tr(
-            "Blocks for each vector core: {blocks}. The Cube multiplies for {share:.0%} of the time (modelled).",
+            "Base blocks for each vector core: {blocks}. The Cube multiplies for {share:.0%} of the time (modelled).",
             blocks=len(run.traces[1].by_pipe[Pipe.MTE3]),
             share=run.timing.busy_ns[0][Pipe.M] / 1000 / (run.duration_us - start_us),
         )

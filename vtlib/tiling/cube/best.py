@@ -1,14 +1,13 @@
-"""The fastest tiling that the cost model knows, by branch and bound.
+"""The fastest tiling that the cost model knows.
 
-A layout is a base_m, a base_n and a split across cores; a loop is a base_k and two steps. Each layout gets a
-floor that no loop can beat, and only layouts whose floor is under the best time so far are priced in full.
-Buffers need no search: a second one is taken wherever it fits.
+A layout is a base_m, a base_n and a split across cores; a loop is a base_k and two steps. A few likely loops rank
+the layouts, and the best of those are then priced with every loop. Buffers need no search: a second one is taken
+wherever it fits.
 """
 
 import numpy as np
 
-from vtlib.hardware import DEFAULT_CHIP, ChipLike, DTypeLike, align_up, ceil_div, cube
-from vtlib.hardware.cube import FRACTAL_ROWS, Numbers
+from vtlib.hardware import DEFAULT_CHIP, FRACTAL_ROWS, ChipLike, DTypeLike, Numbers, align_up, ceil_div, cube
 from vtlib.tiling.cube import cost
 from vtlib.tiling.cube.greedy import repaired_cube
 from vtlib.tiling.cube.problem import Problem
@@ -16,9 +15,8 @@ from vtlib.tiling.cube.shares import busiest_work
 from vtlib.tiling.cube.tiling import CubeTiling
 
 # On a small problem these caps cut off nothing that could win. A large one keeps the most promising.
-MOST_LAYOUTS = 800
-MOST_PROBED = 120
-MOST_PRICED = 8000
+MOST_LAYOUTS = 400
+MOST_PRICED = 4000
 
 _FEW_STEPS = 16  # up to this many steps along K, every step_ka and step_kb is tried; past it, a ladder
 _LADDER = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64]
@@ -35,9 +33,8 @@ def best_cube(
     cores: int | None = None,
 ) -> CubeTiling:
     """The legal tiling with the least `duration_us`, with one or two buffers, on at most `cores` cores."""
-    repaired = repaired_cube(
-        m, n, k, dtype, chip, b_transposed, cores
-    )  # a rival, in case the caps cut it off
+    # The repaired search is a rival, in case the caps cut its tiling off.
+    repaired = repaired_cube(m, n, k, dtype, chip, b_transposed, cores)
     found = bounded_search(repaired.tiling, repaired.cores)
     return min(found, repaired.tiling, key=lambda tiling: tiling.duration_us)
 
@@ -45,46 +42,33 @@ def best_cube(
 def bounded_search(problem: Problem, cores: int) -> CubeTiling:
     base_m, base_n, share_m, share_n, _ = layouts = _layouts(problem, cores)
     work = busiest_work(problem, *layouts)
-    floors = cost.floor_ns(problem, work, _with_buffers(problem, base_m, base_n, 1, 1, 1).l0c_buffers)
+    likely = _likely_loops(problem, base_m, base_n)
+    guesses = (_with_buffers(problem, base_m, base_n, *guess) for guess in likely)
+    times = np.array([cost.duration_ns(problem, work, guess) for guess in guesses])
+    ranked = np.lexsort([times[0], times.min(0)])  # by the best guess, and then by the first
 
-    def price(layout: Numbers, loops: Numbers) -> Numbers:
-        loop = _with_buffers(problem, base_m[layout], base_n[layout], *loops)
-        return cost.duration_ns(problem, work.take(layout), loop)
-
-    # A few likely loops for each layout give a time to beat, and an order in which to try the layouts.
-    probes = _likely_loops(problem, base_m, base_n)
-    probed = _least(floors + price(slice(None), probes[:, 0]), MOST_PROBED)
-    times = price(np.tile(probed, probes.shape[1]), probes[..., probed].reshape(3, -1)).reshape(
-        -1, len(probed)
-    )
-    order = times.min(0).argsort(kind="stable")
-    ranked = probed[order]
-    candidates = ranked[:1]
-    loops = probes[:, times[:, order[0]].argmin(), candidates]
-
+    # A candidate is a layout, by its place, and a loop. The best so far is the first.
+    places = ranked[:1]
+    loops = likely[times[:, ranked[0]].argmin()][:, places]
     every_loop = _all_loops(problem)
-    for layout in ranked[floors[ranked] < times.min()]:
-        fits = _fits(problem, base_m[layout], base_n[layout], *every_loop)
+    for place in ranked:
+        fits = problem.fits(base_m[place], base_n[place], *every_loop)
         loops = np.hstack([loops, every_loop[:, fits]])
-        candidates = np.append(candidates, np.full(fits.sum(), layout))
-        if len(candidates) > MOST_PRICED:
+        places = np.append(places, [place] * fits.sum())
+        if len(places) > MOST_PRICED:
             break
-    winner = price(candidates, loops).argmin()
-    best = candidates[winner]
-    loop = _with_buffers(problem, base_m[best], base_n[best], *loops[:, winner])
+    candidates = _with_buffers(problem, base_m[places], base_n[places], *loops)
+    winner = cost.duration_ns(problem, work.take(places), candidates).argmin()
+    best = places[winner]
     return CubeTiling(
-        problem.m,
-        problem.n,
-        problem.k,
-        base_m[best],
-        base_n[best],
+        *(problem.m, problem.n, problem.k, base_m[best], base_n[best]),
         dtype=problem.dtype,
         chip=problem.chip,
         b_transposed=problem.b_transposed,
         cores=work.cores[best],
         single_core_m=share_m[best],
         single_core_n=share_n[best],
-        **loop._asdict(),
+        **{name: choices[winner] for name, choices in candidates._asdict().items()},
     )
 
 
@@ -93,7 +77,7 @@ def _layouts(problem: Problem, cores: int) -> Numbers:
     m, n = problem.m, problem.n
     longest = problem.chip.l0c_bytes // (FRACTAL_ROWS * cube.ACCUMULATOR_BYTES)
     bases = np.meshgrid(*(np.arange(16, min(align_up(side, 16), longest) + 1, 16) for side in (m, n)))
-    base_m, base_n = np.array(bases)[:, _fits(problem, *bases, problem.k_multiple)]
+    base_m, base_n = np.array(bases)[:, problem.fits(*bases, problem.k_multiple)]
 
     # One share for each core, in a grid.
     grids = {
@@ -118,15 +102,13 @@ def _layouts(problem: Problem, cores: int) -> Numbers:
 
 def _least(times: Numbers, count: int) -> Numbers:
     """The places of the least finite times. Ties go to the first, so that every machine gives one answer."""
-    last = min(count, len(times)) - 1
-    places = np.flatnonzero((times <= np.partition(times, last)[last]) & np.isfinite(times))
-    return places[times[places].argsort(kind="stable")[:count]]
+    return times.argsort(kind="stable")[: min(count, np.isfinite(times).sum())]
 
 
 def rough_ns(
     problem: Problem, base_m: Numbers, base_n: Numbers, share_m: Numbers, share_n: Numbers
 ) -> Numbers:
-    """Only for ranking layouts, where there are too many to give each a floor. Fewer loads break ties."""
+    """Only for ranking layouts, where there are too many to price each. Fewer loads break ties."""
     chip, k = problem.chip, problem.k
     size = problem.dtype.size_bytes
     row = column = cube.l1_load_ns(chip, 1, k * size, chip.cube_cores)
@@ -148,25 +130,21 @@ def _all_loops(problem: Problem) -> Numbers:
     deepest = min(problem.chip.l0a_bytes // (FRACTAL_ROWS * problem.dtype.size_bytes), 4095)
     base_k = np.arange(unit, min(align_up(problem.k, unit), deepest) + 1, unit)
     steps = ceil_div(problem.k, base_k[:, None])
-    step = np.union1d(range(1, _FEW_STEPS), _LADDER)
+    step = np.array(sorted({*range(1, _FEW_STEPS), *_LADDER}))
     tried = (step <= steps) & ((steps <= _FEW_STEPS) | np.isin(step, _LADDER))
     depth, of_a, of_b = np.nonzero(tried[:, :, None] & tried[:, None])
     return np.stack([base_k[depth], step[of_a], step[of_b]])
 
 
 def _likely_loops(problem: Problem, base_m: Numbers, base_n: Numbers) -> Numbers:
-    """Legal loops for each layout, indexed by [base_k or step_ka or step_kb, guess, layout]."""
+    """Legal loops for each layout, indexed by [guess, base_k or step_ka or step_kb, layout]."""
     unit = problem.k_multiple
     room = problem.room(base_m, base_n, unit)
     in_l1, in_l0 = np.maximum([room["L1"] // 2, np.minimum(room["L0A"], room["L0B"]) // 2], 1)
     depth, slab = np.minimum(_LIKELY, ceil_div(problem.k, unit))[:, :, None]
     depth = depth.clip(max=np.minimum(in_l1, in_l0))
     steps = np.minimum(ceil_div(slab, depth), in_l1 // depth)
-    return np.stack([depth * unit, steps, steps])
-
-
-def _fits(problem: Problem, *sizes: Numbers) -> Numbers:
-    return np.all(np.broadcast_arrays(*problem.room(*sizes).values()), axis=0)
+    return np.stack([depth * unit, steps, steps], axis=1)
 
 
 def _with_buffers(

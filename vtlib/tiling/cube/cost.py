@@ -11,8 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ceil, maximum, minimum
 
-from vtlib.hardware import align_up, ceil_div, cube
-from vtlib.hardware.cube import FRACTAL_ROWS, Numbers
+from vtlib.hardware import FRACTAL_ROWS, Numbers, align_up, ceil_div, cube
 from vtlib.tiling.cube.problem import Problem
 from vtlib.tiling.cube.shares import Work
 
@@ -29,6 +28,10 @@ class Loop(NamedTuple):
     l0_buffers: Numbers
     l0c_buffers: Numbers
 
+    def slabs(self, k: int) -> tuple[Numbers, Numbers]:
+        """The lengths along K that one copy brings into L1, of A and of B."""
+        return minimum(self.step_ka * self.base_k, k), minimum(self.step_kb * self.base_k, k)
+
 
 class Busy(NamedTuple):
     """The nanoseconds for which one tile of C occupies each pipe."""
@@ -44,15 +47,25 @@ def longest(*times: Numbers) -> Numbers:
     return reduce(maximum, times)
 
 
-def busy_ns(problem: Problem, work: Work, steps: Numbers, slab_a: Numbers, slab_b: Numbers) -> Busy:
-    """`slab_a` and `slab_b` are the lengths along K that one copy brings into L1."""
+def totals_ns(problem: Problem, work: Work, loop: Loop) -> dict[str, Numbers]:
+    """For one candidate: how long each pipe of its busiest core works, and HBM and L2."""
+    pipes = Busy(*((work.counts * ns).sum() for ns in _busy_ns(problem, work, loop)))
+    load = pipes.load_a + pipes.load_b
+    if loop.l1_buffers == 1:  # nothing hides the latency, and a profiler counts it as MTE2's
+        copies = ceil_div(problem.k, min(loop.slabs(problem.k))) * work.counts.sum()
+        load += copies * cube.l1_latency_ns(problem.chip)
+    hbm, (l2,) = _memory_ns(problem, work)
+    return {"MTE2": load, "MTE1": pipes.mte1, "M": pipes.mmad, "FIX": pipes.fixpipe, "HBM": hbm, "L2": l2}
+
+
+def _busy_ns(problem: Problem, work: Work, loop: Loop) -> Busy:
     chip, dtype, k = problem.chip, problem.dtype, problem.k
     rows, columns = (ceil(side / FRACTAL_ROWS) * FRACTAL_ROWS for side in (work.rows, work.columns))
     k_bytes = align_up(k, problem.k_multiple) * dtype.size_bytes
     return Busy(
-        *_load_ns(problem, work, k, slab_a, slab_b),
+        *_load_ns(problem, work, k, *loop.slabs(k)),
         cube.l0_load_ns(chip, "L0A", k_bytes) * rows + cube.l0_load_ns(chip, "L0B", k_bytes) * columns,
-        cube.mmad_ns(chip, rows.astype(int), columns.astype(int), k, dtype, calls=steps),
+        cube.mmad_ns(chip, rows.astype(int), columns.astype(int), k, dtype, calls=ceil(k / loop.base_k)),
         cube.fixpipe_ns(chip, work.rows, work.columns * problem.out_dtype.size_bytes),
     )
 
@@ -75,7 +88,7 @@ def _load_ns(
     return work.rows * one_row(slab_a), cube.l1_load_ns(chip, k, work.columns * size, work.cores)
 
 
-def memory_ns(problem: Problem, work: Work) -> tuple[float, Numbers]:
+def _memory_ns(problem: Problem, work: Work) -> tuple[float, Numbers]:
     """How long HBM and L2 are busy. A byte comes from HBM once, and from L2 after that."""
     rates = problem.chip.rates
     k_bytes = problem.k * problem.dtype.size_bytes
@@ -102,10 +115,9 @@ class _Stream(NamedTuple):
     tile_ns: Numbers  # once all buffers are in use
 
 
-def _stream(
-    problem: Problem, loop: Loop, busy: Busy, slab_a: Numbers, slab_b: Numbers, step: Numbers
-) -> _Stream:
+def _stream(problem: Problem, loop: Loop, busy: Busy, step: Numbers) -> _Stream:
     k = problem.k
+    slab_a, slab_b = loop.slabs(k)
     buffers = loop.l1_buffers
     short = minimum(slab_a, slab_b)
     long = maximum(slab_a, slab_b)
@@ -144,10 +156,10 @@ def _stream(
 def duration_ns(problem: Problem, work: Work, loop: Loop) -> Numbers:
     """The busiest core's first tile from end to end, and then the pace of each of its other tiles."""
     chip, k = problem.chip, problem.k
-    slab_a, slab_b = (minimum(step * loop.base_k, k) for step in (loop.step_ka, loop.step_kb))
+    slab_a, slab_b = loop.slabs(k)
     steps = ceil(k / loop.base_k)
     mmad_latency = cube.mmad_latency_ns(chip)
-    busy = busy_ns(problem, work, steps, slab_a, slab_b)
+    busy = _busy_ns(problem, work, loop)
 
     # L0A and L0B: MTE1 fills them, and the Cube empties them, once for each step.
     move = busy.mte1 / steps
@@ -158,7 +170,7 @@ def duration_ns(problem: Problem, work: Work, loop: Loop) -> Numbers:
     step = longest(move, multiply + barrier, l0_trip / loop.l0_buffers)
 
     # L1: MTE2 fills it, and MTE1 empties it, once for each slab.
-    turns, first_stream, stream = _stream(problem, loop, busy, slab_a, slab_b, step)
+    turns, first_stream, stream = _stream(problem, loop, busy, step)
     load = busy.load_a + busy.load_b
     turn_steps = steps / turns
     stream = maximum(load, stream)
@@ -172,7 +184,7 @@ def duration_ns(problem: Problem, work: Work, loop: Loop) -> Numbers:
 
     # The first tile has nothing to overlap with, and all cores read theirs from HBM together.
     first = work._replace(rows=work.rows[FIRST], columns=work.columns[FIRST])
-    cold = cold_read_ns(problem, work, slab_a, slab_b)
+    cold = _cold_read_ns(problem, work, slab_a, slab_b)
     opening_a, _ = _load_ns(problem, first, slab_a, slab_a, slab_a)
     _, opening_b = _load_ns(problem, first, slab_b, slab_b, slab_b)
     late_a, late_b = _miss_ns(problem, work, busy, slab_a, slab_b)
@@ -190,7 +202,7 @@ def duration_ns(problem: Problem, work: Work, loop: Loop) -> Numbers:
     reads = problem.m / work.opening_rows, problem.n / (work.opening_across * work.columns[FIRST])
     again_a, again_b = (minimum(ceil(count), work.counts.sum(0)) - 1 for count in reads)
     stalls = work.in_step * again_a * maximum(late_a - slack, 0) + again_b * maximum(late_b - slack, 0)
-    return finish_ns(problem, work, busy, multiplied + stalls + l0_trip[FIRST] - step[FIRST], pace)
+    return _finish_ns(problem, work, busy, multiplied + stalls + l0_trip[FIRST] - step[FIRST], pace)
 
 
 def _miss_ns(problem: Problem, work: Work, busy: Busy, slab_a: Numbers, slab_b: Numbers) -> list[Numbers]:
@@ -211,7 +223,7 @@ def _miss_ns(problem: Problem, work: Work, busy: Busy, slab_a: Numbers, slab_b: 
     return [a, late(k, columns, problem.n, down, busy.load_b[FIRST])]
 
 
-def cold_read_ns(problem: Problem, work: Work, slab_a: Numbers, slab_b: Numbers) -> Numbers:
+def _cold_read_ns(problem: Problem, work: Work, slab_a: Numbers, slab_b: Numbers) -> Numbers:
     """HBM's time for the inputs of all the cores' first tiles."""
     k = problem.k
     size = problem.dtype.size_bytes
@@ -226,7 +238,7 @@ def cold_read_ns(problem: Problem, work: Work, slab_a: Numbers, slab_b: Numbers)
     return (work.opening_rows * one_row(slab_a) + b_bytes) / problem.chip.rates.hbm_gb_s.value
 
 
-def finish_ns(problem: Problem, work: Work, busy: Busy, first_tile: Numbers, pace: Numbers) -> Numbers:
+def _finish_ns(problem: Problem, work: Work, busy: Busy, first_tile: Numbers, pace: Numbers) -> Numbers:
     """The whole kernel, given when the first tile is in L0C and the pace of each size of tile."""
     chip = problem.chip
     rates = problem.chip.rates
@@ -241,24 +253,4 @@ def finish_ns(problem: Problem, work: Work, busy: Busy, first_tile: Numbers, pac
     fixed = (
         chip.launch_ns(work.cores, on_cube=True) + cube.l1_latency_ns(chip) + cube.fixpipe_latency_ns(chip)
     )
-    return fixed + longest(core, *memory_ns(problem, work))
-
-
-def floor_ns(problem: Problem, work: Work, l0c_buffers: Numbers) -> Numbers:
-    """No loop is faster than this: the longest copies, and all the overlap that L0C allows."""
-    chip, k = problem.chip, problem.k
-    busy = busy_ns(problem, work, 1, k, k)
-    load = busy.load_a + busy.load_b
-    compute = maximum(busy.mte1, busy.mmad)
-    one_step = 1 / ceil_div(k, problem.k_multiple)
-    load_bound = (
-        maximum(load[FIRST], cold_read_ns(problem, work, k, k)) + (busy.mte1 + busy.mmad)[FIRST] * one_step
-    )
-    first_tile = (
-        cube.l0_latency_ns(chip)
-        + cube.mmad_latency_ns(chip)
-        + maximum(load_bound, compute[FIRST] + load[FIRST] * one_step)
-    )
-    l0c_trip = busy.mmad + busy.fixpipe + cube.fixpipe_latency_ns(chip)
-    pace = longest(load, compute, busy.fixpipe, l0c_trip / l0c_buffers)
-    return finish_ns(problem, work, busy, first_tile, pace)
+    return fixed + longest(core, *_memory_ns(problem, work))

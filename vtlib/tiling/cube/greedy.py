@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
-from vtlib.hardware import DEFAULT_CHIP, ChipLike, DTypeLike, align_up, ceil_div, whole_number
-from vtlib.hardware.cube import FRACTAL_ROWS
+from vtlib.hardware import DEFAULT_CHIP, FRACTAL_ROWS, ChipLike, DTypeLike, align_up, ceil_div, whole_number
 from vtlib.messages import N_, tr, trn
 from vtlib.tiling.cube.problem import Problem
 from vtlib.tiling.cube.tiling import CubeTiling

@@ -1,10 +1,24 @@
 """One matmul on one chip, and the memory that a choice of tiles for it needs."""
 
 from dataclasses import dataclass
+from functools import reduce
 
-from vtlib.hardware import INT32_MAX, Chip, ChipLike, DType, DTypeLike, as_dtype, whole_number
-from vtlib.hardware import chip as find_chip
-from vtlib.hardware.cube import ACCUMULATOR_BYTES, CUBE_DTYPES, FRACTAL_ROWS, Numbers
+import numpy as np
+
+from vtlib import hardware
+from vtlib.hardware import (
+    ACCUMULATOR_BYTES,
+    CUBE_DTYPES,
+    FRACTAL_ROWS,
+    INT32_MAX,
+    Chip,
+    ChipLike,
+    DType,
+    DTypeLike,
+    Numbers,
+    as_dtype,
+    whole_number,
+)
 from vtlib.messages import tr
 
 
@@ -32,7 +46,7 @@ class Problem:
         if b_transposed not in (True, False):
             raise ValueError(tr("b_transposed must be True or False, not {given!r}", given=b_transposed))
         m, n, k = (whole_number(*side, most=INT32_MAX) for side in zip("mnk", (m, n, k), strict=True))
-        return Problem(m, n, k, element, find_chip(chip), bool(b_transposed))
+        return Problem(m, n, k, element, hardware.chip(chip), bool(b_transposed))
 
     @property
     def out_dtype(self) -> DType:
@@ -68,6 +82,9 @@ class Problem:
             memory: self.capacity_bytes[memory] // needs
             for memory, needs in self.buffer_bytes(*sizes).items()
         }
+
+    def fits(self, *sizes: Numbers) -> Numbers:
+        return reduce(np.minimum, self.room(*sizes).values()) > 0
 
     def require_room(self) -> None:
         """Refuse a chip that cannot hold even the smallest tile, and name the limits that bind."""

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vtlib.hardware import ceil_div
-from vtlib.hardware.cube import Numbers
+from vtlib.hardware import Numbers, ceil_div
 from vtlib.tiling.cube.problem import Problem
 
 

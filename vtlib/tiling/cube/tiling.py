@@ -6,9 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vtlib.hardware import DEFAULT_CHIP, INT32_MAX, ChipLike, DTypeLike, align_up, ceil_div, whole_number
+from vtlib.hardware import (
+    DEFAULT_CHIP,
+    FRACTAL_ROWS,
+    INT32_MAX,
+    ChipLike,
+    DTypeLike,
+    align_up,
+    ceil_div,
+    whole_number,
+)
 from vtlib.hardware.caveats import matmul_gaps
-from vtlib.hardware.cube import FRACTAL_ROWS, l1_latency_ns
 from vtlib.messages import N_, tr, trn
 from vtlib.tiling.cube import cost
 from vtlib.tiling.cube.problem import Problem
@@ -204,26 +212,18 @@ class CubeTiling(Problem, Struct):
         split = (self.base_m, self.base_n, self.single_core_m, self.single_core_n, cores)
         return busiest_work(self, *np.array(split)[:, None])
 
+    @property
+    def _loop(self) -> cost.Loop:
+        return cost.Loop(*(getattr(self, name) for name in cost.Loop._fields))
+
     @cached_property
     def duration_us(self) -> float:
-        loop = cost.Loop(*(getattr(self, name) for name in cost.Loop._fields))
-        return float(cost.duration_ns(self, self._work, loop)[0]) / 1000
+        return float(cost.duration_ns(self, self._work, self._loop)[0]) / 1000
 
     @property
     def busy_us(self) -> dict[str, float]:
         """How long each pipe of the busiest core works, and the two memories that all cores share."""
-        steps = ceil_div(self.k, self.base_k)
-        slabs = (min(step * self.base_k, self.k) for step in (self.step_ka, self.step_kb))
-        pipes = cost.Busy(
-            *((self._work.counts * ns).sum() for ns in cost.busy_ns(self, self._work, steps, *slabs))
-        )
-        load = pipes.load_a + pipes.load_b
-        if self.l1_buffers == 1:  # nothing hides the latency, and a profiler counts it as MTE2's
-            copies = ceil_div(steps, min(self.step_ka, self.step_kb)) * self._work.counts.sum()
-            load += copies * l1_latency_ns(self.chip)
-        hbm, (l2,) = cost.memory_ns(self, self._work)
-        busy = {"MTE2": load, "MTE1": pipes.mte1, "M": pipes.mmad, "FIX": pipes.fixpipe, "HBM": hbm, "L2": l2}
-        return {name: float(ns) / 1000 for name, ns in busy.items()}
+        return {name: float(ns) / 1000 for name, ns in cost.totals_ns(self, self._work, self._loop).items()}
 
     @property
     def bottleneck(self) -> str:
@@ -265,32 +265,26 @@ class CubeTiling(Problem, Struct):
         }
 
     def __repr__(self) -> str:
-        problem = N_("{tiling.m} x {tiling.n} x {tiling.k} {tiling.dtype} on {tiling.chip.name}")
+        head = N_("{tiling.m} x {tiling.n} x {tiling.k} {tiling.dtype} on {tiling.chip.name}")
         if self.b_transposed:
-            problem = N_(
+            head = N_(
                 "{tiling.m} x {tiling.n} x {tiling.k} {tiling.dtype}, B transposed on {tiling.chip.name}"
             )
-        use = (f"{name} {used / self.capacity_bytes[name]:.0%}" for name, used in self.used_bytes.items())
-        lines = [
-            tr(problem, tiling=self),
-            tr(
-                "base {tiling.base_m} x {tiling.base_n} x {tiling.base_k}, "
-                "steps {tiling.step_ka} and {tiling.step_kb}, "
-                "shares of {tiling.single_core_m} x {tiling.single_core_n} on {cores}",
-                tiling=self,
-                cores=trn("{n} core", "{n} cores", self.used_cores),
-            ),
-            tr(
-                "buffers: L1 {tiling.l1_buffers}, L0A/B {tiling.l0_buffers}, L0C {tiling.l0c_buffers}; "
-                "use: {use}",
-                tiling=self,
-                use=", ".join(use),
-            ),
-        ]
+        sizes = N_(
+            "base {tiling.base_m} x {tiling.base_n} x {tiling.base_k}, steps {tiling.step_ka} and {tiling.step_kb}, "
+            "shares of {tiling.single_core_m} x {tiling.single_core_n} on {cores}"
+        )
+        buffers = N_(
+            "buffers: L1 {tiling.l1_buffers}, L0A/B {tiling.l0_buffers}, L0C {tiling.l0c_buffers}; use: {use}"
+        )
         modelled = N_("modelled {tiling.duration_us:.1f} us, bottleneck {tiling.bottleneck}")
         if self.caveat:
             modelled = N_(
-                "modelled {tiling.duration_us:.1f} us, bottleneck {tiling.bottleneck} "
-                "(ranks only: {tiling.caveat})"
+                "modelled {tiling.duration_us:.1f} us, bottleneck {tiling.bottleneck} (ranks only: {tiling.caveat})"
             )
+        cores = trn("{n} core", "{n} cores", self.used_cores)
+        use = ", ".join(
+            f"{name} {used / self.capacity_bytes[name]:.0%}" for name, used in self.used_bytes.items()
+        )
+        lines = [tr(words, tiling=self, cores=cores, use=use) for words in (head, sizes, buffers)]
         return "\n  ".join(lines + (self.violation_lines or [tr(modelled, tiling=self)]))
