@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from vtlib import asc, emulate, hardware
+from vtlib import asc, emulate, hardware, host
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, ceil_div, whole_number
-from vtlib.kernels.cube_moves import to_gm, to_l0a, to_l0b, to_l1
 from vtlib.kernels.helpers import load_rows, smaller, store_rows
 from vtlib.kernels.host import Array, Result, require_array, require_like
 from vtlib.messages import tr
@@ -18,6 +17,8 @@ BASE = 128  # of m, n and k
 READY = 0  # flags: to the vector cores, and back
 TAKEN = 1
 PARTNERS = 2  # the mode of a flag between a block's two kinds of core
+GM = asc.TPosition.GM
+ND = asc.CubeFormat.ND
 
 
 @asc.jit
@@ -27,79 +28,28 @@ def multiply(
     b_gm: asc.GlobalTensor,
     bias_gm: asc.GlobalTensor,
     c_gm: asc.GlobalTensor,
-    m: int,
-    n: int,
-    k: int,
-    arch: asc.ConstExpr[int],
+    workspace: asc.GlobalAddress,
+    tiling: asc.adv.TCubeTiling,
 ) -> None:
-    a1_queue = asc.TQue(asc.TPosition.A1, 1)
-    b1_queue = asc.TQue(asc.TPosition.B1, 1)
-    a2_queue = asc.TQue(asc.TPosition.A2, 1)
-    b2_queue = asc.TQue(asc.TPosition.B2, 1)
-    bias1_queue = asc.TQue(asc.TPosition.C1, 1)
-    bias2_queue = asc.TQue(asc.TPosition.C2, 1)
-    c_queue = asc.TQue(asc.TPosition.CO1, 1)
-    pipe.init_buffer(a1_queue, 2, BASE * BASE * 2)
-    pipe.init_buffer(b1_queue, 2, BASE * BASE * 2)
-    pipe.init_buffer(a2_queue, 2, BASE * BASE * 2)
-    pipe.init_buffer(b2_queue, 2, BASE * BASE * 2)
-    pipe.init_buffer(bias1_queue, 1, BASE * 4)
-    pipe.init_buffer(bias2_queue, 1, BASE * 4)
-    pipe.init_buffer(c_queue, 2, BASE * BASE * 4)
+    """The loads and the loop along K are left to a Matmul object, which lesson 22 explains."""
+    halves = asc.adv.MatmulType(GM, ND, asc.half)
+    floats = asc.adv.MatmulType(GM, ND, asc.float32)
+    matmul = asc.adv.Matmul(halves, halves, floats, floats)
+    asc.adv.register_matmul(pipe, workspace, matmul, tiling)
 
     block = asc.get_block_idx()
-    across = asc.ceildiv(n, BASE)
-    tiles = asc.ceildiv(m, BASE) * across
+    across = asc.ceildiv(tiling.n, BASE)
+    tiles = asc.ceildiv(tiling.m, BASE) * across
     for index in range(block, tiles, asc.get_block_num()):
         top = index // across * BASE
         left = index % across * BASE
-        rows = smaller(BASE, m - top)
-        columns = smaller(BASE, n - left)
+        matmul.set_tensor_a(a_gm[top * tiling.k_a :])
+        matmul.set_tensor_b(b_gm[left:])
+        matmul.set_bias(bias_gm[left:])
+        matmul.set_tail(smaller(BASE, tiling.m - top), smaller(BASE, tiling.n - left))
+        matmul.iterate_all(c_gm[top * tiling.n + left :])
+        matmul.end()
 
-        bias1 = bias1_queue.alloc_tensor(asc.float32)
-        asc.data_copy(bias1, bias_gm[left:], asc.Nd2NzParams(1, 1, columns, 0, columns, 1, 1, 0))
-        bias1_queue.enque(bias1)
-        bias1 = bias1_queue.deque(asc.float32)
-        bias2 = bias2_queue.alloc_tensor(asc.float32)
-        asc.data_copy(bias2, bias1, columns)
-        bias1_queue.free_tensor(bias1)
-        bias2_queue.enque(bias2)
-        bias2 = bias2_queue.deque(asc.float32)
-        c_tile = c_queue.alloc_tensor(asc.float32)
-
-        for start in range(0, k, BASE):
-            depth = smaller(BASE, k - start)
-            a1, b1 = a1_queue.alloc_tensor(asc.half), b1_queue.alloc_tensor(asc.half)
-            to_l1(a1, a_gm[top * k + start :], rows, depth, k)
-            to_l1(b1, b_gm[start * n + left :], depth, columns, n)
-            a1_queue.enque(a1)
-            b1_queue.enque(b1)
-
-            a1, b1 = a1_queue.deque(asc.half), b1_queue.deque(asc.half)
-            a2, b2 = a2_queue.alloc_tensor(asc.half), b2_queue.alloc_tensor(asc.half)
-            to_l0a(a2, a1, rows, 0, depth, arch)
-            to_l0b(b2, b1, columns, 0, depth, depth, 0, arch)
-            a1_queue.free_tensor(a1)
-            b1_queue.free_tensor(b1)
-            a2_queue.enque(a2)
-            b2_queue.enque(b2)
-
-            a2, b2 = a2_queue.deque(asc.half), b2_queue.deque(asc.half)
-            height = 2 if rows == 1 else rows  # with one row, mmad would read A in another layout
-            params = asc.MmadParams(height, columns, depth, cmatrix_init_val=False)
-            if start == 0:
-                asc.mmad(c_tile, a2, b2, bias2, params)
-            else:
-                asc.mmad(c_tile, a2, b2, params)
-            asc.pipe_barrier(asc.PipeID.PIPE_M)
-            a2_queue.free_tensor(a2)
-            b2_queue.free_tensor(b2)
-
-        bias2_queue.free_tensor(bias2)
-        c_queue.enque(c_tile)
-        c_tile = c_queue.deque(asc.float32)
-        to_gm(c_gm[top * n + left :], c_tile, rows, columns, n)
-        c_queue.free_tensor(c_tile)
         asc.cross_core_set_flag(READY, PARTNERS, asc.PipeID.PIPE_FIX)
         if index > block:  # a flag counts only to 15, so the Cube core must not run far ahead
             asc.cross_core_wait_flag(TAKEN, PARTNERS, asc.PipeID.PIPE_S)
@@ -132,17 +82,15 @@ def activate(pipe: asc.TPipe, c_gm: asc.GlobalTensor, m: int, n: int, slope: flo
         asc.cross_core_set_flag(TAKEN, PARTNERS, asc.PipeID.PIPE_MTE2)
 
 
-@asc.jit(kernel_type=asc.KernelType.MIX_AIC_1_2)
+@asc.jit(kernel_type=asc.KernelType.MIX_AIC_1_2, matmul_cube_only=True)
 def matmul_leaky_relu(
     a: asc.GlobalAddress,
     b: asc.GlobalAddress,
     bias: asc.GlobalAddress,
     c: asc.GlobalAddress,
-    m: int,
-    n: int,
-    k: int,
+    workspace: asc.GlobalAddress,
+    tiling: asc.adv.TCubeTiling,
     slope: float,
-    arch: asc.ConstExpr[int],
 ) -> None:
     a_gm, b_gm, bias_gm, c_gm = asc.GlobalTensor(), asc.GlobalTensor(), asc.GlobalTensor(), asc.GlobalTensor()
     a_gm.set_global_buffer(a)
@@ -151,9 +99,22 @@ def matmul_leaky_relu(
     c_gm.set_global_buffer(c)
     pipe = asc.TPipe()
     if asc.ascend_is_aic():
-        multiply(pipe, a_gm, b_gm, bias_gm, c_gm, m, n, k, arch)
+        multiply(pipe, a_gm, b_gm, bias_gm, c_gm, workspace, tiling)
     if asc.ascend_is_aiv():
-        activate(pipe, c_gm, m, n, slope)
+        activate(pipe, c_gm, tiling.m, tiling.n, slope)
+
+
+def tiling_for(m: int, n: int, k: int, chip: ChipLike = DEFAULT_CHIP) -> asc.adv.TCubeTiling:
+    """For one tile at a time, of such a product."""
+    api = host.MatmulApiTiling(chip)
+    api.set_c_type(GM, ND, asc.float32)
+    api.enable_bias(True)
+    api.set_org_shape(m, n, k)
+    api.set_shape(BASE, BASE, k)
+    api.set_fix_split(BASE, BASE, BASE)
+    tiling = asc.adv.TCubeTiling()
+    api.get_tiling(tiling)
+    return tiling
 
 
 def run_matmul_leaky_relu(
@@ -168,7 +129,6 @@ def run_matmul_leaky_relu(
     """A and B are halves; the bias and C are floats. `cores` counts blocks. `options` go to `emulate`."""
     if require_array("a", a).ndim != 2 or require_array("b", b).ndim != 2:
         raise ValueError(tr("a and b must be matrices, not of shapes {a} and {b}", a=a.shape, b=np.shape(b)))
-    chip = hardware.chip(chip)
     why = tr("a copy's row pitch has 16 bits")
     m = whole_number("m", len(a))
     n = whole_number("n", b.shape[1], most=65535, why=why)
@@ -177,7 +137,8 @@ def run_matmul_leaky_relu(
     require_like("b", b, (k, n), asc.half)
     require_like("bias", bias, (n,), asc.float32)
     if cores is None:
-        cores = min(chip.cube_cores, ceil_div(m, BASE) * ceil_div(n, BASE))
+        cores = min(hardware.chip(chip).cube_cores, ceil_div(m, BASE) * ceil_div(n, BASE))
     c = np.empty((m, n), np.float32)
-    arguments = (a.ravel(), b.ravel(), bias.ravel(), c, m, n, k, slope, chip.arch)
+    workspace = np.empty(32, np.uint8)  # a Matmul on the Cube core alone does not use it
+    arguments = (a.ravel(), b.ravel(), bias.ravel(), c, workspace, tiling_for(m, n, k, chip), slope)
     return c, emulate(matmul_leaky_relu, *arguments, cores=cores, chip=chip, **options)

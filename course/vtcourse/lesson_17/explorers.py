@@ -6,7 +6,7 @@ from vtcourse.explorer import Explorer, Presets, choice, slider, steps
 from vtcourse.lesson_17.kernels import ATOMICS, BARRIER, NO_BARRIER, SKIPPED_BARRIER, matmul_alone, total
 from vtlib.asc.kernel import emulate
 from vtlib.hardware import Pipe
-from vtlib.kernels.fused_matmul import BASE, run_matmul_leaky_relu
+from vtlib.kernels.fused_matmul import BASE, run_matmul_leaky_relu, tiling_for
 from vtlib.messages import tr
 from vtlib.views.canvas import Canvas
 from vtlib.views.figures.run import draw_run
@@ -62,7 +62,8 @@ def cube_and_vectors() -> Explorer:
         window_us = (run.traces[0].start_ns / 1000, run.duration_us)
         draw_run(run, canvas, range(3), window_us, memory=False, advice=False)
         c, bias = np.empty(tiles * BASE * BASE, np.float32), np.empty(BASE, np.float32)
-        alone = emulate(matmul_alone, a, b, bias, c, tiles, k, cores=1, values=False)
+        tiling = tiling_for(len(a), BASE, k)
+        alone = emulate(matmul_alone, a, b, bias, c, np.empty(32, np.uint8), tiling, cores=1, values=False)
         cube_us, alone_us = (each.traces[0].by_pipe[Pipe.FIX][-1].end_ns / 1000 for each in (run, alone))
         return tr(
             "The activation adds {added:.2f} µs (modelled): {last:.2f} for the last tile, and {lost:.2f} that the "

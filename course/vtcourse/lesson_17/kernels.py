@@ -50,14 +50,14 @@ def total(
             store(z, part, 1, 1)
 
 
-@asc.jit(kernel_type=asc.KernelType.MIX_AIC_1_2)
+@asc.jit(kernel_type=asc.KernelType.MIX_AIC_1_2, matmul_cube_only=True)
 def matmul_alone(
     a: asc.GlobalAddress,
     b: asc.GlobalAddress,
     bias: asc.GlobalAddress,
     c: asc.GlobalAddress,
-    tiles: int,
-    k: int,
+    workspace: asc.GlobalAddress,
+    tiling: asc.adv.TCubeTiling,
 ) -> None:
     """The fused kernel's Cube core, for its time alone: the vector cores answer for every tile at once."""
     a_gm, b_gm, bias_gm, c_gm = asc.GlobalTensor(), asc.GlobalTensor(), asc.GlobalTensor(), asc.GlobalTensor()
@@ -66,9 +66,9 @@ def matmul_alone(
     bias_gm.set_global_buffer(bias)
     c_gm.set_global_buffer(c)
     if asc.ascend_is_aic():
-        multiply(asc.TPipe(), a_gm, b_gm, bias_gm, c_gm, tiles * BASE, BASE, k, 2201)
+        multiply(asc.TPipe(), a_gm, b_gm, bias_gm, c_gm, workspace, tiling)
     if asc.ascend_is_aiv():
-        for _ in range(tiles):
+        for _ in range(tiling.m // BASE):
             asc.cross_core_set_flag(TAKEN, PARTNERS, asc.PipeID.PIPE_MTE2)
 
 
