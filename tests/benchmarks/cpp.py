@@ -1,5 +1,6 @@
 """The C++ front end's speed, in wall time, as ratios within one run: `python -m tests.benchmarks.cpp`."""
 
+import resource
 import subprocess
 import time
 from itertools import count
@@ -38,11 +39,16 @@ def compile_alone(folder):
     subprocess.run([*compiler.compiler(), *flags, *macros, "kernel.cpp"], cwd=folder, check=True)
 
 
-def ratio(ours, theirs, rounds):
+def cpu_seconds():
+    """With that of the processes that have ended."""
+    return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
+def ratio(ours, theirs, rounds, clock=time.perf_counter):
     def seconds(work):
-        start = time.perf_counter()
+        start = clock()
         work()
-        return time.perf_counter() - start
+        return clock() - start
 
     pairs = [(seconds(ours), seconds(theirs)) for _ in range(rounds)]
     return f"{median(a / b for a, b in pairs):.1f}x ({median(a for a, _ in pairs):.2f} s)"

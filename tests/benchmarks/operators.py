@@ -1,12 +1,13 @@
-"""A Matmul and an examination, in compiles, by wall time within one run: `python -m tests.benchmarks.operators`."""
+"""A Matmul and an examination, in compiles, within one run: `python -m tests.benchmarks.operators`."""
 
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
 import vtlib
-from tests.benchmarks.cpp import compile_alone, ratio
+from tests.benchmarks.cpp import compile_alone, cpu_seconds, ratio
 from vtcourse.lesson_22.kernels import block_by_block, tiling_by_rows
 from vtcourse.lesson_23.projects import sinh_folder
 from vtlib.cpp.headers import write_headers
@@ -31,7 +32,9 @@ def main():
         print("a fused matmul of 1024 x 640 x 256:", ratio(fused_matmul, lambda: compile_alone(folder), 5))
         operator = vtlib.ascendc(sinh_folder(Path(folder, "Sinh")))
         print(examination(operator).summary)  # its own builds are made here, and not counted
-        print("that examination:", ratio(lambda: examination(operator), lambda: compile_alone(folder), 3))
+        for name, clock in (("wall", time.perf_counter), ("CPU", cpu_seconds)):
+            measured = ratio(lambda: examination(operator), lambda: compile_alone(folder), 3, clock)
+            print(f"that examination, in {name} time:", measured)
 
 
 if __name__ == "__main__":

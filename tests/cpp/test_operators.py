@@ -229,3 +229,55 @@ def test_a_tiling_function_that_asks_for_ever_is_stopped(monkeypatch):
     tile = tiling_function('Input("x");', "0; while (context->GetInputShape(0)) {}")
     with pytest.raises(vtlib.InstructionLimitError, match=r"The loop at Tile\.cpp:4 "):
         tile(8)
+
+
+def test_no_blocks_is_told_from_no_call_of_setblockdim():
+    source = """#include "register/op_def_registry.h"
+    ge::graphStatus Tile(gert::TilingContext* context) {
+        int64_t length = context->GetInputShape(0)->GetShapeSize();
+        if (length > 1) context->SetBlockDim(length / 64);
+        return ge::GRAPH_SUCCESS;
+    }"""
+    tile = vtlib.ascendc(source, "Tile")
+    with pytest.raises(
+        CrashError, match=r"Tile asks for 0 blocks at Tile\.cpp:4, .*Round the number of cores up"
+    ):
+        tile(63)
+    with pytest.raises(CrashError, match="Tile never calls context->SetBlockDim"):
+        tile(1)
+
+
+def initialized(value):
+    host = f"""#include "register/op_def_registry.h"
+    ge::graphStatus Tile(gert::TilingContext* context) {{
+        context->SetNeedAtomic(context->GetInputShape(0)->GetShapeSize() > 1);
+        return context->SetBlockDim(1);
+    }}
+    namespace ops {{ struct Op : OpDef {{ Op(const char* name) : OpDef(name) {{
+        Input("x"); Output("z").DataType({{ge::DT_FLOAT, ge::DT_INT64}}).InitValue({value});
+    }} }}; OP_ADD(Op); }}"""
+    kernel = "__global__ __aicore__ void k(GM_ADDR x, GM_ADDR z, GM_ADDR workspace, GM_ADDR tiling) {}"
+    return vtlib.ascendc(kernel).tiled_by(vtlib.ascendc(host))
+
+
+@pytest.mark.parametrize(
+    ("value", "as_float", "as_int"),
+    [
+        ("0", 0, 0),
+        ("{ScalarType::INT16, -1}", np.nan, -1),
+        ("{{ScalarType::FLOAT32, 1.5}, {ScalarType::INT64, INT64_MAX}}", 1.5, 2**63 - 1),
+    ],
+)
+def test_an_output_starts_as_its_initvalue(value, as_float, as_int):
+    op = initialized(value)
+    for dtype, expected in ((np.float32, as_float), (np.int64, as_int)):
+        x, z = np.full((2, 5), 7, dtype)
+        assert vtlib.emulate(op, x, z).ok
+        np.testing.assert_array_equal(z, np.full(5, expected, dtype))
+
+
+def test_an_initvalue_needs_setneedatomic():
+    x, z = np.full((2, 1), 7, np.float32)
+    with pytest.warns(RuntimeWarning, match="does not call SetNeedAtomic"):
+        vtlib.emulate(initialized("0"), x, z)
+    assert z[0] == 7

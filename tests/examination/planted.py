@@ -12,7 +12,7 @@ FAULTS = {
     "the host divides by zero": (8, "divides by zero", (1, 1)),
     "a buffer is never freed": (9, "queue-misuse", (5, 1)),
     "cores with no rows still work": (10, "out-of-bounds", (1, 13)),  # less stays in the padding
-    "a loop's counter has 8 bits": (11, "The loop at shift.cpp", (2049, 64)),
+    "a loop's counter has 8 bits": (11, "The loop at shift.cpp", (4096, 8)),
     "no wait before the second use": (12, "race", (5, 1)),
 }
 

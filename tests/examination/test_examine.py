@@ -174,3 +174,49 @@ def test_an_operator_goes_to_a_process_pool(project, tmp_path):
 def test_a_reference_that_needs_rows_is_told_of_the_signature():
     with pytest.raises(np.exceptions.AxisError, match="give a signature"):
         vtlib.examine(launch, lambda x: x.sum(axis=1))
+
+
+@asc.jit
+def double_by_blocks(x, z, length, wraps_at):
+    tile = ub(0, 32, x.dtype)
+    start = 0
+    while start < length:
+        count = min(32, length - start)
+        load(tile, gm(x)[start:], count)
+        asc.muls(tile, tile, 2.0, count)
+        store(gm(z)[start:], tile, count)
+        asc.pipe_barrier(asc.PipeID.PIPE_ALL)
+        start = (start + 32) % wraps_at
+
+
+def by_blocks(x, z, wraps_at):
+    return vtlib.emulate(double_by_blocks, x, z, x.size, wraps_at, cores=1)
+
+
+def test_an_endless_loop_that_only_a_case_past_the_limit_reaches_is_a_failure():
+    def examined(wraps_at):
+        sizes = {"n": [*range(1000, 9000, 1000), 20_000, 500_000, 1_000_000]}
+        options = {"attributes": {"wraps_at": wraps_at}, "sizes": sizes, "dtypes": ["float32"]}
+        return vtlib.examine(by_blocks, doubled, **options)
+
+    endless = examined(2**16)
+    assert not endless.ok
+    assert "touched nothing new in GM" in repr(endless.failure)
+    only_long = examined(2**30)
+    assert only_long.ok
+    assert "too long to run" in only_long.summary
+
+
+def test_a_shape_that_is_given_is_never_too_long():
+    options = {"attributes": {"wraps_at": 2**30}, "dtypes": ["float32"]}
+    report = vtlib.examine(by_blocks, doubled, shapes=[400_000], **options)
+    assert report.ok
+    assert report.outcomes[0].instructions > 60_000
+
+
+def test_the_widest_dtype_gets_the_largest_size_and_each_gets_the_chief_edges():
+    lengths = {"float16": set(), "float32": set()}
+    for outcome in vtlib.examine(launch, doubled).outcomes:
+        lengths[outcome.case.dtype].add(outcome.case.elements)
+    assert 2**22 in lengths["float32"] - lengths["float16"]
+    assert {1, 16, 17, 129, 2049, 2**16 + 17, 8 * (2 * 2048 + 16) + 3} <= lengths["float16"]

@@ -1,6 +1,6 @@
 """What the addresses in a C++ process stand for."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 from vtlib.emulator import Array, Declaration, GlobalMemory
 from vtlib.hardware import BLOCK_BYTES, Chip, PerChip
@@ -18,41 +18,33 @@ _MORE_PADDING_BYTES = PerChip(BLOCK_BYTES, 0)
 
 
 class Addresses:
-    """`known` are the arrays that a core reads at no cost, and even in a run without values: a tiling struct, say."""
+    """A launch's arrays, by name, and where each starts.
+
+    `known` are those that a core reads at no cost, and even in a run without values: a tiling struct, say.
+    """
 
     def __init__(
-        self,
-        gm: GlobalMemory,
-        starts: Mapping[str, int],
-        arrays: Mapping[str, Array],
-        known: Container[str] = (),
+        self, arrays: Mapping[str, Array], starts: Iterable[int], values: bool, known: Container[str] = ()
     ) -> None:
-        self._declarations = {start: gm.declarations[name] for name, start in starts.items()}
+        self.gm = GlobalMemory(arrays, values)
+        self.declarations = dict(zip(starts, self.gm.declarations.values(), strict=False))
         self._arrays = arrays
         self._known = known
 
     def locate(self, pointer: int) -> tuple[Declaration, int] | None:
         """The array that a pointer is in or is nearest to, and the byte of its memory."""
-        start = slot_of(pointer)
-        array = self._declarations.get(start)
-        return (array, array.start + pointer - start) if array else None
+        array = self.declarations.get(slot_of(pointer))
+        return (array, array.start + pointer - slot_of(pointer)) if array else None
 
-    def is_known(self, pointer: int) -> bool:
-        array = self._declarations.get(slot_of(pointer))
-        return array is not None and array.name in self._known
-
-    def view(self, pointer: int, size_bytes: int) -> Array | None:
+    def view(self, pointer: int, size_bytes: int, only_known: bool = False) -> Array | None:
         """The bytes themselves, if an array has them all."""
-        start = slot_of(pointer)
-        offset = pointer - start
-        array = self._declarations.get(start)
+        offset = pointer - slot_of(pointer)
+        array = self.declarations.get(slot_of(pointer))
         if not array or not 0 <= offset <= array.size_bytes - size_bytes:
             return None
+        if only_known and array.name not in self._known:
+            return None
         return self._arrays[array.name].reshape(-1).view("uint8")[offset : offset + size_bytes]
-
-    def peek(self, pointer: int, size_bytes: int) -> bytes:
-        view = self.view(pointer, size_bytes)
-        return b"" if view is None else view.tobytes()
 
 
 def slot_of(pointer: int) -> int:

@@ -12,10 +12,9 @@ from vtlib.asc.operands import describe
 from vtlib.cpp.addresses import ARRAY_ADDRESSES, Addresses, padding_bytes
 from vtlib.cpp.build import Build
 from vtlib.cpp.dtypes import STORED_AS
-from vtlib.cpp.errors import CrashError
-from vtlib.cpp.relay import Relay
-from vtlib.cpp.server import Server
-from vtlib.emulator import Array, GlobalMemory, Run, Settings
+from vtlib.cpp.library_calls import LibraryCalls
+from vtlib.cpp.relay import run_cores
+from vtlib.emulator import Array, Run, Settings
 from vtlib.hardware import as_dtype, whole_number
 from vtlib.messages import tr
 
@@ -23,7 +22,7 @@ from vtlib.messages import tr
 _SMALL_BYTES = 1 << 16
 
 
-class Caller(Server):
+class Caller(LibraryCalls):
     """Stands in for the host. Only an operator names a `workspace`: its arrays are the runtime's own."""
 
     def __init__(
@@ -38,23 +37,13 @@ class Caller(Server):
             settings, kernel_type=build.kernels[name].kernel_type(key) or settings.kernel_type
         )
         self._arrays: dict[str, Array] = {}
-        self._starts: dict[str, int] = {}
         self._known: set[str] = set()
-        self._result: Run | None = None
 
     def result(self) -> Run:
         try:
             self.run()
         finally:
             print(self.printed, end="")
-        if self._result is None:
-            raise CrashError(
-                tr(
-                    "{who} ended its process {where}. A kernel ends with return.",
-                    who=self.who,
-                    where=self.where,
-                )
-            )
         return self._result
 
     def tiling_key(self) -> int:
@@ -109,14 +98,13 @@ class Caller(Server):
         return np.array(value, as_dtype(dtype).numpy).tobytes()
 
     def launch(self, *_: object) -> None:
-        gm = GlobalMemory(self._arrays, self._settings.values)
+        addresses = Addresses(self._arrays, ARRAY_ADDRESSES, self._settings.values, self._known)
         if self._workspace:
-            for name, array in gm.declarations.items():
-                array.is_unwritten = array.is_workspace = name == self._workspace
+            for array in addresses.declarations.values():
+                array.is_unwritten = array.is_workspace = array.name == self._workspace
                 if not array.is_workspace:
                     array.padding_bytes = padding_bytes(array.size_bytes, self._settings.chip)
-        addresses = Addresses(gm, self._starts, self._arrays, self._known)
-        self._result = Relay(self.who, self, addresses).run(gm, self._settings)
+        self._result = run_cores(self.who, self, addresses, self._settings)
         self.is_done = True
 
     def _place(self, name: str, array: Array) -> int:
@@ -125,8 +113,7 @@ class Caller(Server):
         if not self._settings.values and array.nbytes <= _SMALL_BYTES and array.dtype.kind in "iu":
             self._known.add(name)
         self._arrays[name] = array
-        self._starts[name] = ARRAY_ADDRESSES[len(self._starts)]
-        return self._starts[name]
+        return ARRAY_ADDRESSES[len(self._arrays) - 1]
 
 
 def _as_bytes(value: Any) -> bytes | None:

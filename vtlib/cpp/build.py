@@ -1,6 +1,6 @@
 """A program that is ready to run. As the vendor does, it compiles a kernel once for each kind of core."""
 
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from vtlib.cpp.errors import CompileError
 from vtlib.cpp.marks import Statement
 from vtlib.cpp.reach import Reach
 from vtlib.cpp.rewrite import launch_at, rewritten
+from vtlib.cpp.sites import Site
 from vtlib.cpp.sources import Variants
 from vtlib.cpp.unit import Unit
 from vtlib.emulator import BLOCKS, Source
@@ -34,7 +35,8 @@ class Build:
 
     def __init__(self, sources: tuple[Variants, ...], chip: Chip, main: str = "", entry: str = "") -> None:
         self.chip = chip
-        self.statements: list[Statement] = []
+        self._statements: list[Statement] = []
+        self.site = cache(partial(Site, statements=self._statements))
         self.kernels: dict[str, BuiltKernel] = {}
         self._entry = entry
         self._refusals: dict[Source, str] = {}
@@ -49,20 +51,23 @@ class Build:
         kernel_types = (name for kernel in self.kernels.values() for name in kernel.kernel_types.values())
         kinds = {is_cube for name in kernel_types for is_cube in BLOCKS[name]}
         self.units = [source.cube if kinds == {True} else source.vector for source in sources]
-        self._texts = self._rewritten(self.units, main)
-        is_split = {True, False} <= kinds and any(source.cube is not source.vector for source in sources)
-        self._cube_units = [source.cube for source in sources if is_split]
-        self._cube_texts = self._rewritten(self._cube_units, main)
+        builds = [self.units]
+        if {True, False} <= kinds and any(source.cube is not source.vector for source in sources):
+            builds.append([source.cube for source in sources])
+        self._makers = [
+            partial(self._compiled, units, self._rewritten(units, main), is_library=units is not self.units)
+            for units in builds
+        ]
+        self._files: dict[Path, object] = {}  # each with its stamp
         self.files()
         if self._refusals:
             raise CompileError(quoted(self._refusals))
 
     def files(self) -> list[Path]:
         """The program, and any library that its Cube cores run. They are made again if the cache has lost them."""
-        files = [self._compiled(self.units, self._texts, is_library=False)]
-        if self._cube_units:
-            files.append(self._compiled(self._cube_units, self._cube_texts, is_library=True))
-        return files
+        if not self._files or any(_stamp(file) != stamp for file, stamp in self._files.items()):
+            self._files = {file: _stamp(file) for file in (make() for make in self._makers)}
+        return [*self._files]
 
     def _compiled(self, units: list[Unit], texts: list[bytes], is_library: bool) -> Path:
         try:  # the vendor links a host's files into several libraries, so they may repeat a definition
@@ -92,13 +97,17 @@ class Build:
         launched = {
             name for name in self.kernels for unit in units if f"vt_launch_{name}(".encode() in unit.text
         }
-        texts = [rewritten(unit, self.statements, launched, bool(self._entry)) for unit in units]
-        if main and texts:
+        texts = [rewritten(unit, self._statements, launched, bool(self._entry)) for unit in units]
+        if main:
             texts[0] += f'\n# 1 "<ours>"\nint main() {{ {main}; }}\n'.encode()
         return texts
 
 
 built = lru_cache(maxsize=32)(Build)
+
+
+def _stamp(file: Path) -> object:
+    return file.is_file() and (file.stat().st_mtime_ns, file.stat().st_size)
 
 
 def _built_kernel(parameters: list[str], vector: list[Reach], cube: list[Reach]) -> BuiltKernel:

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 from vtlib.cpp.build import Build
 from vtlib.cpp.definition import Definition, Registry
 from vtlib.cpp.dtypes import NUMBERS
-from vtlib.cpp.errors import CrashError
-from vtlib.cpp.server import Server
+from vtlib.cpp.errors import CrashError, DeclinedError
+from vtlib.cpp.library_calls import LibraryCalls
 from vtlib.cpp.structs import fields_of
-from vtlib.emulator import Array
-from vtlib.messages import tr
+from vtlib.emulator import MOST_BLOCKS, Array
+from vtlib.messages import N_, tr
 
+_GRAPH_FAILED = 2**32 - 1
 _MOST_RANK = 25  # of a gert::Shape
 
 
@@ -29,6 +30,7 @@ class Tiling:
     struct: str = ""
     fields: dict[str, Any] = field(default_factory=dict, hash=False)
     template_arguments: tuple[int, ...] = ()
+    needs_atomic: bool = False
 
     def pack(self) -> bytes:
         return self.data
@@ -50,7 +52,7 @@ class Tensor(NamedTuple):
     array: Array | None = None
 
 
-class Context(Server):
+class Context(LibraryCalls):
     """Answers include/vt/context.h. With no tensors, it stops once the operator has described itself."""
 
     def __init__(
@@ -65,14 +67,24 @@ class Context(Server):
         self.registry = Registry(build.chip)
         self.define = self.registry.note
         self.definition = Definition()
-        self.status = 0
-        self.tiling: Tiling | None = None
         self._operator = operator
         self._tensors = tensors
         self._attributes = attributes
         self._handed: list[Tensor] = []
         self._struct = ""
+        self._wrong_blocks = tr("{name} never calls context->SetBlockDim.", name=who)
         self._choices: dict[int, tuple[int, ...]] = {}
+
+    def tiling(self) -> Tiling:
+        self.run()
+        if self._status:
+            status = "GRAPH_FAILED" if self._status == _GRAPH_FAILED else self._status
+            failed = tr("{name} returned {status}, not GRAPH_SUCCESS", name=self.who, status=status)
+            raise DeclinedError(f"{failed}\n{self.printed}".strip())
+        print(self.printed, end="")
+        if not 1 <= self._tiling.blocks <= MOST_BLOCKS:
+            raise CrashError(self._wrong_blocks)
+        return self._tiling
 
     def start(self, function: int) -> None:
         """The OpDef is the one that is named, or the one that has this function, or the only one."""
@@ -116,13 +128,8 @@ class Context(Server):
 
     def values(self, number: int) -> bytes:
         if (array := self._handed[number].array) is None:
-            raise CrashError(
-                tr(
-                    "{who} reads a tensor's values {where}. Give that tensor as an array.",
-                    who=self.who,
-                    where=self.where,
-                )
-            )
+            words = N_("{who} reads a tensor's values {where}. Give that tensor as an array.")
+            raise CrashError(self.said(words))
         return array.tobytes()
 
     def attribute(self, index: int, wanted: str) -> bytes:
@@ -145,12 +152,22 @@ class Context(Server):
         self._choices[key] = choices
         return key
 
-    def tiled(self, status: int, blocks: int, key: int, workspace_bytes: int, data: list[int]) -> None:
-        self.status = status
+    def set_blocks(self, count: int) -> None:
+        """Only the last count matters, so the complaint waits."""
+        words = N_(
+            "{who} asks for {count} blocks {where}, and the chip takes 1 to {most}. "
+            "Round the number of cores up, and keep it above 0."
+        )
+        self._wrong_blocks = self.said(words, count=count, most=MOST_BLOCKS)
+
+    def tiled(
+        self, status: int, blocks: int, key: int, workspace_bytes: int, needs_atomic: bool, data: list[int]
+    ) -> None:
+        self._status = status
         fields = fields_of(self._struct, self.build.units, bytes(data))
         name = self._struct.rpartition("::")[2]
         choices = self._choices.get(key, ())
-        self.tiling = Tiling(blocks, key, bytes(data), workspace_bytes, name, fields, choices)
+        self._tiling = Tiling(blocks, key, bytes(data), workspace_bytes, name, fields, choices, needs_atomic)
         self.is_done = True
 
 

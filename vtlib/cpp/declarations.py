@@ -101,13 +101,13 @@ def _struct(kind: type[Params], methods: str = "") -> str:
         field.name for field in fields if not field.is_keyword_only and field.kind is not DType
     )
     constructors = [_constructor(kind, names.split()) for names in kind.constructors or [positional]]
-    python_names = ", ".join(field.name for field in fields)
+    python_names = " ".join(field.name for field in fields)
     values = ", ".join(_member(kind, field.name) for field in fields)
     return f"""namespace AscendC {{ {"template <class T>" if _has_element(kind) else ""} struct {kind.__name__} {{
     {" ".join(_field(field, _member(kind, field.name)) for field in fields)}
     {kind.__name__}() = default;
     {" ".join(constructors)} {methods}
-    void vt_put() const {{ vt::put_struct("{kind.__name__}", "{python_names}", {values}); }}
+    void vt_put() const {{ vt::put_list("{kind.__name__} {python_names}", {values}); }}
 }}; }}"""
 
 

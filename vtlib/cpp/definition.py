@@ -10,11 +10,13 @@ import numpy as np
 from vtlib.asc.operands import describe
 from vtlib.cpp.dtypes import DATA_TYPES
 from vtlib.cpp.errors import CrashError
+from vtlib.emulator import Array
 from vtlib.hardware import Chip
 from vtlib.messages import tr
 
 _OPTIONS = ("optional", "optional", "required", "dynamic", "optional")  # as in ops::Option
 _KINDS = {"Int": Integral, "Float": Real, "Bool": Integral, "String": str}
+_SCALAR_TYPES = ("u8", "i8", "u4", "i4", "u2", "i2", "u1", "i1", "f4", "f2")  # as in ops::ScalarType
 _CONFIGS = {2201: ("ascend910b",), 3510: ("ascend950", "ascend910_95")}
 
 
@@ -28,6 +30,14 @@ class Parameter:
     is_in_rows: bool = True
     is_scalar: bool = False  # it may be given as a number, or a list of them
     follows: str = ""  # the input whose dtype it has
+    initial: list[np.generic] = field(default_factory=list)  # its InitValue: one, or one for each of `dtypes`
+
+    def initialize(self, array: Array) -> None:
+        """As a memset does, so a number of another type gives its bits."""
+        place = self.dtypes.index(array.dtype.name) if array.dtype.name in self.dtypes else 0
+        number = self.initial[place % len(self.initial)]
+        bits = array.reshape(-1).view(np.uint8)
+        bits[:] = np.tile(np.frombuffer(number, np.uint8), bits.size // number.itemsize + 1)[: bits.size]
 
 
 @dataclass
@@ -147,6 +157,10 @@ class Registry:
                 self._subject.is_scalar = True
             case "Follow" if rest in ((), (0,), (1,)):  # all of it, or its dtype
                 self._subject.follows = value
+            case "InitValue":
+                self._subject.initial = [
+                    np.array(number).astype(_SCALAR_TYPES[kind])[()] for kind, number in value
+                ]
             case "OutputShapeDependOnCompute":
                 self._operator.computes_shapes = True
             case "Tiling" | "TilingParse" | "Info":

@@ -71,7 +71,7 @@ _LISTS = {
             ParamType AttrType Int Float Bool String Scalar ScalarList ValueDepend Follow OutputShapeDependOnCompute
         """,
         "VT_IGNORES({})": """
-            To AutoContiguous IgnoreContiguous InitValue Version Comment DynamicCompileStaticFlag
+            To AutoContiguous IgnoreContiguous Version Comment DynamicCompileStaticFlag
             DynamicFormatFlag DynamicRankSupportFlag DynamicShapeSupportFlag NeedCheckSupportFlag
             PrecisionReduceFlag ExtendCfgInfo InferShape InferDataType InferShapeRange SetCheckSupport
         """,

@@ -13,13 +13,9 @@ from vtlib.cpp.build import Build, built
 from vtlib.cpp.context import Context, Tensor, Tiling
 from vtlib.cpp.definition import Definition, Parameter
 from vtlib.cpp.dtypes import numpy_name
-from vtlib.cpp.errors import CrashError, DeclinedError
 from vtlib.cpp.sources import Sources, Variants
-from vtlib.emulator import MOST_BLOCKS
 from vtlib.hardware import DEFAULT_CHIP, Chip, ChipLike, DTypeLike, whole_number
 from vtlib.messages import tr
-
-_GRAPH_FAILED = 2**32 - 1
 
 
 class TilingFunction:
@@ -41,16 +37,12 @@ class TilingFunction:
         function = self.sources[0].entry(self._function, chip).qualified if self._function else ""
         return built(tuple(map(Variants, units, units)), chip, f"vt::call_tiling({function})")
 
+    def described(self, chip: ChipLike = DEFAULT_CHIP) -> Context:
+        return _described(self.build(hardware.chip(chip)), self.__name__, self._operator)
+
     def definition(self, chip: ChipLike = DEFAULT_CHIP) -> Definition:
         """Its operator's OpDef, which is empty if it has none."""
-        return _definition(self.build(hardware.chip(chip)), self.__name__, self._operator)
-
-    def run(
-        self, chip: Chip, tensors: Sequence[list[Tensor]] = (), attributes: Sequence[Any] = ()
-    ) -> Context:
-        context = Context(self.build(chip), self.__name__, self._operator, tensors, attributes)
-        context.run()
-        return context
+        return self.described(chip).definition
 
     def __call__(
         self,
@@ -79,37 +71,18 @@ class TilingFunction:
         return self.tile(given, definition.attribute_values(attributes), hardware.chip(chip))
 
     def tile(self, tensors: Sequence[list[Tensor]], attributes: Sequence[Any], chip: Chip) -> Tiling:
-        host = self.run(chip, tensors, attributes)
-        if host.status:
-            status = "GRAPH_FAILED" if host.status == _GRAPH_FAILED else host.status
-            failed = tr("{name} returned {status}, not GRAPH_SUCCESS", name=self.__name__, status=status)
-            raise DeclinedError(f"{failed}\n{host.printed}".strip())
-        print(host.printed, end="")
-        if not host.tiling:
-            raise CrashError(
-                tr("{name} ended its process. A tiling function ends with return.", name=self.__name__)
-            )
-        if not 1 <= host.tiling.blocks <= MOST_BLOCKS:
-            raise CrashError(
-                tr(
-                    "{name} asks for {blocks} blocks, and the chip takes 1 to {most}. Call context->SetBlockDim.",
-                    name=self.__name__,
-                    blocks=host.tiling.blocks,
-                    most=MOST_BLOCKS,
-                )
-            )
-        return host.tiling
+        return Context(self.build(chip), self.__name__, self._operator, tensors, attributes).tiling()
 
     def __repr__(self) -> str:
         return tr("tiling function {name}", name=self._function or self._operator)
 
 
 @lru_cache(maxsize=16)
-def _definition(build: Build, name: str, operator: str) -> Definition:
-    """Once for each build, since reading it takes a process."""
-    context = Context(build, name, operator, (), ())
+def _described(build: Build, name: str, operator: str) -> Context:
+    """The host, once it has told of its operators. That takes a process, so it is done once for each build."""
+    context = Context(build, name, operator)
     context.run()
-    return context.definition
+    return context
 
 
 def tensors_in(value: Any, parameter: Parameter, dtype: DTypeLike) -> list[Tensor]:

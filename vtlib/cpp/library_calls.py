@@ -2,22 +2,27 @@
 
 import math
 from dataclasses import astuple
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from vtlib.asc.adv.matmul.params import TCubeTiling
 from vtlib.asc.adv.routines import ROUTINES
-from vtlib.cpp.calls import named
 from vtlib.cpp.dtypes import DATA_TYPES
-from vtlib.hardware import Chip
+from vtlib.cpp.server import Server
+from vtlib.cpp.spelling import named
 from vtlib.host import MultiCoreMatmulTiling
 
 
-class LibraryCalls:
-    def __init__(self, chip: Chip) -> None:
-        self._chip = chip
-        self._tilers: dict[int, MultiCoreMatmulTiling] = {}  # by their addresses in C++
+class LibraryCalls(Server):
+    @cached_property
+    def _tilers(self) -> dict[int, MultiCoreMatmulTiling]:
+        """By their addresses in C++."""
+        return {}
+
+    def name_struct(self, name: str) -> None:
+        """Only an operator's host has a use for its tiling's name."""
 
     def size_of(self, number: int) -> int:
         name = DATA_TYPES[number].numpy if number in DATA_TYPES else ""
@@ -34,7 +39,7 @@ class LibraryCalls:
 
     def matmul(self, address: int, method: str, *sent: Any) -> None:
         if method == "__init__":
-            self._tilers[address] = MultiCoreMatmulTiling(self._chip)
+            self._tilers[address] = MultiCoreMatmulTiling(self.build.chip)
         else:
             getattr(self._tilers[address], method)(*map(_decoded, sent))
 
@@ -46,6 +51,6 @@ class LibraryCalls:
 
 
 def _decoded(sent: Any) -> Any:
-    if isinstance(sent, dict):
-        return DATA_TYPES[sent["number"]].numpy
+    if isinstance(sent, list):
+        return DATA_TYPES[sent[0]].numpy
     return named(sent) if isinstance(sent, str) else sent

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from vtlib.cpp.headers import INCLUDE
 from vtlib.cpp.spelling import CppSource
-from vtlib.emulator import Source
 
 TYPED = "ascendc-"  # how the name of a text that is in no file starts
 WRITTEN = "written/"  # the folder of our headers that are written from tables
@@ -37,7 +36,7 @@ class LineMap:
         named = dict.fromkeys(stretch.file for stretch in self._stretches)
         self.files = [file for file in named if file not in system and _is_learners(file)]
 
-    def source(self, offset: int) -> Source | None:
+    def source(self, offset: int) -> CppSource | None:
         """None, unless the byte is the learner's."""
         stretch = self._stretch(offset)
         if stretch.file not in self.files:

@@ -1,15 +1,12 @@
 """Marks each of the learner's statements, so that a running core knows its line and its callers'."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from clang.cindex import Cursor, CursorKind
 
-from vtlib.cpp.names import Written, calls_in
 from vtlib.cpp.spelling import CppSource
 from vtlib.cpp.unit import Unit, notes
-from vtlib.emulator import Source
 
 _LOOPS = (CursorKind.FOR_STMT, CursorKind.CXX_FOR_RANGE_STMT, CursorKind.WHILE_STMT, CursorKind.DO_STMT)
 _LABELS = (CursorKind.CASE_STMT, CursorKind.DEFAULT_STMT, CursorKind.LABEL_STMT)
@@ -21,17 +18,10 @@ _MARK = "(__builtin_is_constant_evaluated() ? void() : vt::{})"
 _BEFORE_STATEMENT = " if ({}, false) {{}} else "
 
 
-@dataclass
-class Statement:
+class Statement(NamedTuple):
     unit: Unit
     node: Cursor
-    source: Source
-    _calls: dict[str, list[Written]] = field(default_factory=dict)
-
-    def calls(self, name: str) -> list[Written]:
-        if name not in self._calls:
-            self._calls[name] = list(calls_in(self.unit, self.node, name))
-        return self._calls[name]
+    source: CppSource
 
 
 class Insertion(NamedTuple):

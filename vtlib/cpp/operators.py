@@ -1,6 +1,7 @@
 """An operator: a kernel with its tiling function, and the OpDef that rules its launch."""
 
 import inspect
+import warnings
 from copy import copy
 from dataclasses import replace
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 from vtlib import hardware
 from vtlib.asc.kernel import Kernel
 from vtlib.asc.operands import describe
+from vtlib.cpp.context import Tiling
 from vtlib.cpp.definition import Definition, Parameter
 from vtlib.cpp.host import TilingFunction, tensors_in
 from vtlib.cpp.kernel import CppKernel, dtypes_of, signature_of
@@ -64,6 +66,9 @@ class Operator(Kernel):
             definition.attribute_values(attributes),
             settings.chip,
         )
+        for name, parameter in parameters.items():
+            if parameter.initial and settings.values:
+                _initialize(parameter, given[name], tiling)
         *names, workspace, tiling_name = self.kernel.signature.parameters
         # An output whose shape the kernel computes has one more parameter, for that shape.
         shapes = [np.zeros(9 * len(definition.outputs), np.uint64)] * definition.computes_shapes
@@ -103,6 +108,19 @@ class Operator(Kernel):
             parameters=", ".join(self.signature.parameters),
             function=self.tiling.__name__,
         )
+
+
+def _initialize(output: Parameter, value: Any, tiling: Tiling) -> None:
+    """The vendor promises an InitValue only to a tiling function that asks for it."""
+    if not tiling.needs_atomic:
+        words = tr(
+            "the InitValue of {name} is left out, since the tiling function does not call SetNeedAtomic(true)",
+            name=output.name,
+        )
+        warnings.warn(words, RuntimeWarning, stacklevel=4)
+    elif value is not None:
+        for array in value if isinstance(value, list) else [value]:
+            output.initialize(array)
 
 
 def _dtypes(parameter: Parameter, value: Any) -> set[str]:

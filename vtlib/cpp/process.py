@@ -52,11 +52,17 @@ def started(
 
 @contextmanager
 def running(
-    command: Sequence[str], variables: Mapping[str, str], **options: Any
+    files: Sequence[object], command: Sequence[str], **options: Any
 ) -> Iterator[tuple[subprocess.Popen[bytes], Channel]]:
+    """The files are a program, and any library that its Cube cores run."""
     ours, theirs = socket.socketpair()
-    variables = {**variables, "VTLIB_CHANNEL": str(theirs.fileno()), "VTLIB_IDLE_SECONDS": str(IDLE_SECONDS)}
-    with ours, theirs, started(command, variables, pass_fds=[theirs.fileno()], **options) as process:
+    variables = {
+        "VTLIB_CHANNEL": str(theirs.fileno()),
+        "VTLIB_IDLE_SECONDS": str(IDLE_SECONDS),
+        "VTLIB_CUBE_LIBRARY": "".join(map(str, files[1:])),
+    }
+    options |= {"executable": files[0], "pass_fds": [theirs.fileno()]}
+    with ours, theirs, started(command, variables, **options) as process:
         theirs.close()
         try:
             yield process, Channel(ours)

@@ -16,10 +16,10 @@ import numpy as np
 from vtlib.cpp.addresses import ARRAY_ADDRESSES, MOST_ARRAY_BYTES, Addresses, padding_bytes, slot_of
 from vtlib.cpp.build import built
 from vtlib.cpp.errors import CrashError
-from vtlib.cpp.relay import Relay
-from vtlib.cpp.server import Server
+from vtlib.cpp.library_calls import LibraryCalls
+from vtlib.cpp.relay import dismiss, run_cores
 from vtlib.cpp.sources import Macros, Sources
-from vtlib.emulator import GARBAGE, Array, GlobalMemory, Run, Settings
+from vtlib.emulator import GARBAGE, MOST_BLOCKS, Array, Run, Settings
 from vtlib.messages import tr
 
 
@@ -31,7 +31,7 @@ class _Unawaited(NamedTuple):
     written: dict[int, str]  # its outputs' names, by their addresses
 
 
-class Program(Server):
+class Program(LibraryCalls):
     most_idle_calls = math.inf  # a host may run for as long as it likes
 
     def __init__(
@@ -82,34 +82,42 @@ class Program(Server):
 
     def launch(self, name: str, key: int, *pointers: int) -> None:
         """An array is called by the first parameter that points into it. A pointer in GM may reach the others."""
+        if not 1 <= self._blocks <= MOST_BLOCKS:
+            raise CrashError(
+                tr(
+                    "{name} is launched with {blocks} blocks, and the chip takes 1 to {most}. "
+                    "Write {name}<<<blocks, nullptr, stream>>>(...).",
+                    name=name,
+                    blocks=self._blocks,
+                    most=MOST_BLOCKS,
+                )
+            )
         kernel = self.build.kernels[name]
         names = {start: f"aclrtMalloc#{number}" for number, start in enumerate(self._allocations, 1)}
         for parameter, pointer in reversed(list(zip(kernel.parameters, pointers, strict=True))):
             if slot_of(pointer) in names:
                 names[slot_of(pointer)] = parameter
         arrays = {names[start]: array for start, array in self._allocations.items()}
-        starts = {array_name: start for start, array_name in names.items()}
-        gm = GlobalMemory(arrays, values=True)
+        addresses = Addresses(arrays, names, values=True)
         # The host may also have written through the pointer itself.
         self._untouched = {
             start for start in self._untouched & {*names} if (self._allocations[start] == GARBAGE).all()
         }
-        for array in gm.declarations.values():
-            array.is_unwritten = starts[array.name] in self._untouched
+        for start, array in addresses.declarations.items():
+            array.is_unwritten = start in self._untouched
             array.padding_bytes = padding_bytes(array.size_bytes, self._settings.chip)
-        relay = Relay(name, self, Addresses(gm, starts, arrays))
-        run = relay.run(gm, replace(self._settings, cores=self._blocks, kernel_type=kernel.kernel_type(key)))
+        settings = replace(self._settings, cores=self._blocks, kernel_type=kernel.kernel_type(key))
+        run = run_cores(name, self, addresses, settings)
         stores = (
             access for trace in run.untimed for instruction in trace.program for access in instruction.writes
         )
         outputs = {access.buffer.declaration.name for access in stores if not access.memory.on_chip}
-        self._unawaited.append(
-            _Unawaited(name, self._stream, {starts[each]: each for each in outputs & starts.keys()})
-        )
+        written = {start: array for start, array in names.items() if array in outputs}
+        self._unawaited.append(_Unawaited(name, self._stream, written))
         self._blocks = 0
         self._report(run)
         sys.stdout.flush()
-        relay.dismiss_host()
+        dismiss(self)
 
     def synchronize(self, *streams: int) -> None:
         """With no stream, it waits for all."""

@@ -33,7 +33,7 @@ def load_project(
             ).strip()
         )
     hosts = host_sources(folder / "op_host", defines, includes)
-    definitions = TilingFunction(hosts).run(hardware.chip()).registry.definitions if hosts else {}
+    definitions = TilingFunction(hosts).described().registry.definitions if hosts else {}
     operators = [each.name for each in definitions.values() if each.parameters and "Tiling" in each.functions]
     operator = _choose(operators, name, tr("operators with an OpDef and a tiling function"), folder)
 

@@ -3,19 +3,19 @@
 import struct
 import subprocess
 import tempfile
+from collections import Counter
 from collections.abc import Sequence
+from enum import Enum
 from typing import Any, NoReturn
 
 from vtlib.cpp import process
 from vtlib.cpp.build import Build
 from vtlib.cpp.errors import CrashError
-from vtlib.cpp.library_calls import LibraryCalls
-from vtlib.cpp.process import Channel
 from vtlib.cpp.sites import Site
 from vtlib.emulator import InstructionLimitError
 from vtlib.messages import N_, tr
 
-ASKS = -1  # in place of a handle for the result
+_ASKS = -1  # in place of a handle for the result
 _SHOWN_BYTES = 1 << 16
 _FAILURES = {  # by the word that vt::fail is given
     "signal": N_("{who} crashed {where}: {detail}. Look for a wild pointer, or an index past an array."),
@@ -29,20 +29,21 @@ _FAILURES = {  # by the word that vt::fail is given
     "idle": N_(
         "{who} was stopped {where}: it ran for {seconds} s without one call. Does a loop never end? {loop}"
     ),
+    "pointer": N_("{here}: a pointer points to no array in GM, and to no tensor."),
+    "exit": N_("{who} ended its process {where}. It must end with return."),
 }
 
 
-class Server(LibraryCalls):
+class Server:
     """A message "!name" calls the method of that name, which answers with a number or with bytes."""
 
-    channel: Channel
     most_idle_calls: float = 200_000
 
     def __init__(self, build: Build, who: str) -> None:
-        super().__init__(build.chip)
         self.build = build
         self.who = who
         self.site = Site()
+        self.visits = Counter[Site]()
         self.is_done = False
         self.idle_calls = 0
         self.printed = ""
@@ -56,73 +57,68 @@ class Server(LibraryCalls):
             finally:
                 output.seek(0)
                 self.printed = output.read(_SHOWN_BYTES).decode(errors="replace")
+        if not self.is_done:
+            self.fail("exit")
 
     def run_with(self, command: Sequence[str], **options: Any) -> int:
-        program, *libraries = self.build.files()
-        variables = {"VTLIB_CUBE_LIBRARY": "".join(map(str, libraries))}
-        with process.running(command, variables, executable=program, **options) as (running, channel):
+        with process.running(self.build.files(), command, **options) as (running, channel):
             self.serve(channel)
             return 0 if self.is_done else running.wait()
 
-    def serve(self, channel: Channel) -> None:
+    def serve(self, channel: process.Channel) -> None:
         self.channel = channel
-        sites: dict[str, Site] = {}
         try:
             for head, result, *sent in channel:
-                if head not in sites:
-                    sites[head] = Site(head, self.build.statements)
-                site = self.site = sites[head]
+                site = self.site = self.build.site(head)
+                self.visits[site] += 1
                 self.count()
-                if site.python[0] != "!":
-                    self.call(sent, result)
-                    continue
-                answer = getattr(self, site.python[1:], self.call)(*sent)
+                if site.python[0] == "!":
+                    answer = getattr(self, site.python[1:], self.call)(*sent)
+                else:
+                    answer = self.call(sent, result > 0)
                 if self.is_done:
                     return
-                if result == ASKS:
-                    data = answer if isinstance(answer, bytes) else b""
-                    channel.send(struct.pack("Qd", len(data) or (answer or 0) % 2**64, 0) + data)
+                if result == _ASKS:
+                    channel.send(_packed(answer))
         except InstructionLimitError as error:
-            raise InstructionLimitError(f"{error} {self._longest_loop}".strip()) from None
+            raise type(error)(f"{error} {self._longest_loop}".strip()) from None
         except KeyboardInterrupt as interrupt:
             if self.site.source.line:
-                note = tr("{who} was interrupted {where}.", who=self.who, where=self.where)
-                interrupt.add_note(f"{note} {self._longest_loop}".strip())
+                interrupt.add_note(self.said(N_("{who} was interrupted {where}. {loop}")))
             raise
 
-    @property
-    def where(self) -> str:
+    def said(self, words: str, **facts: object) -> str:
+        """The words may also name `{who}` it is, `{where}` it stands, and its longest `{loop}`."""
         source = self.site.source
-        return tr("at {here}", here=source) if source.line else tr("before its first call")
+        where = tr("at {here}", here=source) if source.line else tr("before its first call")
+        return tr(words, who=self.who, here=source, where=where, loop=self._longest_loop, **facts).strip()
 
     def count(self) -> None:
         """Called at each message. A core starts again from 0 at each instruction."""
         self.idle_calls += 1
         if self.idle_calls > self.most_idle_calls:
-            raise InstructionLimitError(
-                tr(
-                    "{who} was stopped {where}: it made {limit:,} calls that issue nothing. Does a loop never end?",
-                    who=self.who,
-                    where=self.where,
-                    limit=self.most_idle_calls,
-                )
+            words = N_(
+                "{who} was stopped {where}: it made {limit:,} calls that issue nothing. Does a loop never end?"
             )
+            raise InstructionLimitError(self.said(words, limit=self.most_idle_calls))
 
-    def call(self, *sent: Any) -> None:
-        here = self.site.source
+    def call(self, *sent: Any) -> Any:
         raise CrashError(
-            tr("{here}: the host calls {name}, which only a kernel can", here=here, name=self.site.cpp)
+            self.said(N_("{here}: the host calls {name}, which only a kernel can"), name=self.site.cpp)
         )
-
-    def name_struct(self, name: str) -> None:
-        """Only an operator's host has a use for its tiling's name."""
 
     def loop(self, turns: int) -> None:
-        here = self.site.source
-        self._longest_loop = tr(
-            "The loop at {here} has gone round over {turns:,} times.", here=here, turns=turns - 1
+        self._longest_loop = self.said(
+            N_("The loop at {here} has gone round over {turns:,} times."), turns=turns - 1
         )
 
-    def fail(self, why: str, detail: str) -> NoReturn:
-        facts = {"detail": detail.strip(), "seconds": process.IDLE_SECONDS, "loop": self._longest_loop}
-        raise CrashError(tr(_FAILURES[why], who=self.who, where=self.where, **facts).strip())
+    def fail(self, why: str, detail: str = "") -> NoReturn:
+        raise CrashError(self.said(_FAILURES[why], detail=detail.strip(), seconds=process.IDLE_SECONDS))
+
+
+def _packed(answer: Any) -> bytes:
+    """As vt::Answer. Bytes follow their count."""
+    if isinstance(answer, bytes):
+        return _packed(len(answer)) + answer
+    number = answer.value if isinstance(answer, Enum) else 0 if answer is None else answer
+    return struct.pack("Qd", int(number) % 2**64 if isinstance(number, int) else 0, number)

@@ -1,10 +1,12 @@
 """How C++ writes the names of `vtlib.asc`, and its lines."""
 
 from collections.abc import Iterator
+from functools import cache, reduce
 from itertools import pairwise
 from pathlib import PurePath
 from typing import Any
 
+from vtlib import asc
 from vtlib.asc.adv.params import Tiling
 from vtlib.asc.calls import CALLS, Call
 from vtlib.asc.enums import Enumeration, KernelType, PipeID
@@ -32,6 +34,14 @@ def enum_name(kind: Any) -> str:
 
 def structs() -> list[type[Params]]:
     return [kind for kind in Params.__subclasses__() + Tiling.__subclasses__() if kind is not Tiling]
+
+
+@cache
+def named(path: str) -> Any:
+    """What C++ means by a name that it sends."""
+    first, *others = path.split(".")
+    kinds = {kind.__name__: kind for kind in (*structs(), *Enumeration.__subclasses__())}
+    return reduce(getattr, others, kinds.get(first) or getattr(asc, first))
 
 
 def _described() -> Iterator[tuple[str, str]]:

@@ -13,27 +13,28 @@ _TENSORS = r"\((?:\w+(?:,\w+)*,?)?\)(?:,\((?:\w+(?:,\w+)*,?)?\))*"
 
 
 class Signature(NamedTuple):
+    tensors: list[Sides]  # the inputs, then the outputs
     inputs: list[Sides]
-    outputs: list[Sides]
 
     @classmethod
     def parse(cls, text: str) -> "Signature":
-        found = re.fullmatch(f"({_TENSORS})?->({_TENSORS})", "".join(str(text).split()))
-        if not found:
+        bare = "".join(str(text).split())
+        if not re.fullmatch(f"({_TENSORS})?->{_TENSORS}", bare):
             raise ValueError(tr('a signature is like "(m,n),(n)->(m,1)", and {text!r} is not', text=text))
-        return cls(
-            *([_sides(tensor) for tensor in re.findall(r"\((.*?)\)", side)] for side in found.groups(""))
-        )
+        return cls(_tensors(bare), _tensors(bare.partition("->")[0]))
 
     @property
     def names(self) -> list[str]:
         """Those that the inputs decide."""
-        sides = (side for tensor in self.inputs or self.outputs for side in tensor)
+        sides = (side for tensor in self.inputs or self.tensors for side in tensor)
         return [side for side in dict.fromkeys(sides) if isinstance(side, str)]
 
 
-def _sides(text: str) -> Sides:
-    return tuple(int(side) if side.isdecimal() else side for side in text.split(",") if side)
+def _tensors(text: str) -> list[Sides]:
+    return [
+        tuple(int(side) if side.isdecimal() else side for side in re.findall(r"\w+", tensor))
+        for tensor in text.split("(")[1:]
+    ]
 
 
 @dataclass(frozen=True)
@@ -47,19 +48,19 @@ class Case:
     def dtype(self) -> str:
         return next(iter(self.dtypes.values()))
 
-    def shape(self, place: int, is_output: bool = False) -> tuple[int, ...]:
-        if not self.signature:
-            return tuple(self.sizes.values())
-        sides = (self.signature.outputs if is_output else self.signature.inputs)[place]
+    def dtype_of(self, tensor: str) -> str:
+        return self.dtypes.get(tensor, self.dtype)
+
+    def shape(self, place: int) -> tuple[int, ...]:
+        """Of a tensor, by its place among the inputs and then the outputs."""
+        sides = self.signature.tensors[place] if self.signature else self.sizes
         return tuple(side if isinstance(side, int) else self.sizes.get(side, 1) for side in sides)
 
     @property
     def elements(self) -> int:
         """Of its largest tensor."""
-        counts = [len(tensors) for tensors in self.signature] if self.signature else [1, 0]
-        return max(
-            prod(self.shape(place, bool(side))) for side, count in enumerate(counts) for place in range(count)
-        )
+        count = len(self.signature.tensors) if self.signature else 1
+        return max(prod(self.shape(place)) for place in range(count))
 
     def with_sizes(self, sizes: Mapping[str, int]) -> "Case":
         return replace(self, sizes={**self.sizes, **sizes})

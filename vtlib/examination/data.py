@@ -1,6 +1,6 @@
 """A case's inputs, and what the reference expects of its outputs."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
@@ -11,7 +11,7 @@ import numpy as np
 from vtlib.emulator import Array
 from vtlib.examination.cases import Case
 from vtlib.examination.outputs import Expected
-from vtlib.examination.subjects import LIST_LENGTH, Launcher, parameters_of
+from vtlib.examination.subjects import LIST_LENGTH, Subject, parameters_of
 from vtlib.messages import tr
 
 # rtol and atol, as in the vendor's test kit (hicann/ops-test-kit, docs/Precision_Comparison.md)
@@ -23,7 +23,7 @@ _GRID = 512  # values between those. On a grid, long sums of floats are exact in
 
 @dataclass(frozen=True)
 class Data:
-    subject: Launcher
+    subject: Subject
     reference: Callable[..., Any]
     maker: Callable[..., Any] | None
     values: Mapping[str, tuple[float, float]]  # by input, and "" for all
@@ -38,21 +38,17 @@ class Data:
         inputs: list[Any] = []
         for place, parameter in enumerate(self.subject.inputs):
             shape = (1,) if parameter.is_scalar and not case.signature else case.shape(place)
-            dtype = np.dtype(case.dtypes.get(parameter.name, case.dtype))
+            dtype = np.dtype(case.dtype_of(parameter.name))
             span = self.values.get(parameter.name, self.values.get("", VALUES))
             make = partial(_random, rng, shape, dtype, *span)
             inputs.append([make() for _ in range(LIST_LENGTH)] if parameter.presence == "dynamic" else make())
         return inputs
 
-    def expected(self, case: Case, inputs: Sequence[Any]) -> list[Any]:
+    def expected(self, case: Case, inputs: list[Any]) -> list[Any]:
         """An `Expected` for each output, or a list of them."""
         outputs = self.subject.outputs
-        names = [parameter.name for parameter in parameters_of(self.reference)]
-        attributes = {
-            name: value
-            for name, value in {**self.subject.defaults, **case.attributes}.items()
-            if name in names
-        }
+        settings = {**self.subject.defaults, **case.attributes}
+        attributes = {name: settings[name] for name in parameters_of(self.reference) if name in settings}
         with np.errstate(all="ignore"):
             try:
                 given = self.reference(*self.subject.for_reference(deepcopy(inputs)), **attributes)
@@ -63,12 +59,12 @@ class Data:
                 raise
             results = _several(given, len(outputs))
             if len(results) != len(outputs):
-                facts = {"name": self.subject.name, "names": ", ".join(each.name for each in outputs)}
                 raise TypeError(
                     tr(
                         "{name} has the outputs {names}, and the reference gives {count}",
+                        name=self.subject.name,
+                        names=", ".join(each.name for each in outputs),
                         count=len(results),
-                        **facts,
                     )
                 )
             return [
@@ -77,13 +73,16 @@ class Data:
 
     def _held_to(self, case: Case, place: int, result: Any) -> Expected:
         array = np.asarray(result)
-        shape = case.shape(place, is_output=True)
+        shape = case.shape(len(self.subject.inputs) + place)
         if case.signature and array.size == np.prod(shape):
             array = array.reshape(shape)
         elif array.dtype == object or (array.shape != shape and not case.signature and not self.maker):
-            facts = {"given": array.shape, "shape": shape}
             raise ValueError(
-                tr("for inputs of the shape {shape}, the reference gives {given}. Pass a signature", **facts)
+                tr(
+                    "for inputs of the shape {shape}, the reference gives {given}. Pass a signature",
+                    shape=shape,
+                    given=array.shape,
+                )
             )
         dtype = case.dtypes.get(self.subject.outputs[place].name) or _dtype_of_result(array, case.dtype)
         rtol, atol = _TOLERANCES.get(dtype, (0, 0))

@@ -2,6 +2,7 @@
 
 import inspect
 import io
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import redirect_stdout
@@ -14,11 +15,12 @@ import numpy as np
 from vtlib import hardware
 from vtlib.emulator.sweep import label
 from vtlib.examination.cases import Case, Signature
-from vtlib.examination.data import VALUES, Data
+from vtlib.examination.data import VALUES
+from vtlib.examination.limits import INSTRUCTION_LIMIT
 from vtlib.examination.planning import planned
 from vtlib.examination.report import FAILED, Report
 from vtlib.examination.search import run_plan, shrunk
-from vtlib.examination.subjects import Launcher, subject_of
+from vtlib.examination.subjects import Subject
 from vtlib.examination.trials import Trials
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, DTypeLike, whole_number
 from vtlib.messages import tr
@@ -51,19 +53,19 @@ def examine(
     given = locals().copy()
     form = None if signature is None else Signature.parse(signature)
     settings = [attributes or {}] if isinstance(attributes, Mapping | None) else attributes
-    subject = subject_of(op, reference, form, settings[0], hardware.chip(chip))
+    subject = Subject(op, reference, form, settings[0], hardware.chip(chip))
     names = _size_names(form, inputs)
     allowed = {name: _ascending(name, choices, names) for name, choices in (sizes or {}).items()}
     spans = _spans(values or VALUES, subject)
-    data = Data(subject, reference, inputs, spans, rtol, atol, whole_number("seed", seed, least=0))
-    trials = Trials(subject, data)
+    limit = INSTRUCTION_LIMIT if shapes is None else math.inf
+    trials = Trials(subject, reference, inputs, spans, rtol, atol, whole_number("seed", seed, least=0), limit)
     ones = dict.fromkeys(names, 1)
     blanks = [Case(ones, row, setting, form) for row in _rows(subject, dtypes) for setting in settings]
     count = max(whole_number("cases", cases) // len(blanks), min(cases, _LEAST_CASES))
 
     with redirect_stdout(io.StringIO()):  # operators print as they tile
         if shapes is None:
-            plan = [case for blank in blanks for case in planned(subject, blank, allowed, count)]
+            plan = [*planned(subject.tiling, blanks, allowed, count)]
         else:
             plan = [_with_shape(blank, shape) for shape in shapes for blank in blanks]
         outcomes = run_plan(trials, plan, executor)
@@ -71,7 +73,7 @@ def examine(
             failed = shrunk(trials, failed, allowed, outcomes) if shapes is None else failed
             failure = replace(trials.run(failed), status=FAILED)
             return Report(subject.name, tuple(outcomes), failure, again=_again(given, failed))
-    keys = {key for blank in blanks for key in subject.keys(blank.dtypes)}
+    keys = {key for blank in blanks for key in subject.keys(blank)}
     reached = {outcome.tiling.key for outcome in outcomes if outcome.tiling}
     return Report(subject.name, tuple(outcomes), unreached_keys=tuple(sorted(keys - reached)))
 
@@ -94,7 +96,7 @@ def _ascending(name: str, choices: Sequence[int], names: list[str]) -> Sequence[
     return ascending
 
 
-def _spans(values: Any, subject: Launcher) -> Mapping[str, tuple[float, float]]:
+def _spans(values: Any, subject: Subject) -> Mapping[str, tuple[float, float]]:
     spans = values if isinstance(values, Mapping) else {"": values}
     names = [parameter.name for parameter in subject.inputs]
     for name, span in spans.items():
@@ -111,7 +113,7 @@ def _spans(values: Any, subject: Launcher) -> Mapping[str, tuple[float, float]]:
     return spans
 
 
-def _rows(subject: Launcher, dtypes: Sequence[DTypeLike] | None) -> list[dict[str, str]]:
+def _rows(subject: Subject, dtypes: Sequence[DTypeLike] | None) -> list[dict[str, str]]:
     listed = [dtypes] if isinstance(dtypes, str) else dtypes
     names = [hardware.as_dtype(dtype).numpy.name for dtype in listed or ("float16", "float32")]
     if not subject.rows:

@@ -1,150 +1,122 @@
 """What is examined: a C++ operator, or a function that launches a Python kernel."""
 
 import inspect
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from vtlib.asc.kernel import Kernel, emulate
-from vtlib.cpp.context import Tensor, Tiling
-from vtlib.cpp.definition import Parameter
-from vtlib.cpp.operators import Operator
-from vtlib.emulator.run import Run
+from vtlib.cpp import CrashError, Operator, Tiling, TilingFunction
+from vtlib.cpp.context import Tensor
+from vtlib.cpp.definition import Definition, Parameter
 from vtlib.examination.cases import Case, Signature
 from vtlib.hardware import Chip
 from vtlib.messages import tr
 
-LIST_LENGTH = 2  # of a dynamic input
-INSTRUCTION_LIMIT = 60_000  # for one case
+LIST_LENGTH = 2  # of a dynamic tensor
 
 
-class Launcher:
-    """`launch(*inputs, *outputs, **attributes)` gives a run, or None for a shape that it declines."""
-
-    def __init__(
-        self, launch: Callable[..., Run | None], input_count: int | None, attributes: Collection[str]
-    ) -> None:
-        tensors = [*map(Parameter, _tensor_names(launch, attributes) or ())]
-        self._launch = launch
-        self.name = getattr(launch, "__name__", "launch")
-        self.inputs = tensors[: -1 if input_count is None else input_count]
-        self.outputs = tensors[len(self.inputs) :]
-        self.rows: list[dict[str, str]] = []
-        self.defaults: dict[str, Any] = {}
-
-    def tiling(self, case: Case) -> Tiling | None:
-        return None
-
-    def keys(self, row: Mapping[str, str]) -> set[int]:
-        return set()
-
-    def for_reference(self, inputs: Sequence[Any]) -> Sequence[Any]:
-        return inputs
-
-    def launch(self, tensors: list[Any], attributes: Mapping[str, Any]) -> Run | None:
-        return self._launch(*tensors, **attributes)
-
-
-class CppOperator(Launcher):
-    """Where it is given fewer inputs than its OpDef has, the last optional ones are absent."""
+class Subject:
+    """Where the signature or the reference has fewer inputs than the OpDef, the last optional ones are absent."""
 
     def __init__(
-        self, operator: Operator, input_count: int | None, reference_count: int | None, chip: Chip
+        self,
+        op: Any,
+        reference: Callable[..., Any],
+        signature: Signature | None,
+        attributes: Mapping[str, Any],
+        chip: Chip,
     ) -> None:
-        self._operator = operator
+        self._op = op
         self._chip = chip
-        self._definition = definition = operator.tiling.definition(chip)
-        self._parameters = [*definition.parameters.values()] or [
-            *map(Parameter, operator.signature.parameters)
-        ]
-        declared = definition.inputs if definition.parameters else self._parameters[: input_count or -1]
-        count = len(declared) if input_count is None else input_count
-        optional = [parameter for parameter in declared if parameter.presence == "optional"]
-        self._absent = optional[len(optional) + count - len(declared) :]
-        self._reference_takes_all = reference_count == len(declared)
-        self.name = operator.__name__
-        self.inputs = [parameter for parameter in declared if parameter not in self._absent]
-        self.outputs = self._parameters[len(declared) :]
+        self._is_cpp = isinstance(op, Operator)
+        self.name = getattr(op, "__name__", "launch")
+        if self._is_cpp:
+            definition = op.tiling.definition(chip)
+            definition.attribute_values(attributes)  # a mistake in these is the caller's, and no failing case
+            names = op.signature.parameters
+        elif callable(op) and not isinstance(op, Kernel):
+            definition = Definition()
+            names = _tensor_names(op, attributes) or ()
+        else:
+            raise TypeError(
+                tr(
+                    "examine takes an operator, or a function that launches a kernel, "
+                    "such as lambda x, z: vtlib.emulate(kernel, x, z, x.size)"
+                )
+            )
         self.rows = [row for row in definition.rows if row]
-        self.defaults = {
-            each.name: each.default for each in definition.attributes if each.presence != "required"
-        }
-        if len(self.inputs) != count:
-            facts = {"name": self.name, "names": ", ".join(parameter.name for parameter in declared)}
+        self.defaults = {attribute.name: attribute.default for attribute in definition.attributes}
+        parameters = [*definition.parameters.values()] or [*map(Parameter, names)]
+
+        taken = _tensor_names(reference, [*attributes, *self.defaults])
+        count = len(signature.inputs) if signature else len(taken) if taken is not None else None
+        declared = (
+            definition.inputs if definition.parameters else parameters[: -1 if count is None else count]
+        )
+        optional = [parameter for parameter in declared if parameter.presence == "optional"]
+        absent = [] if count is None else optional[len(optional) + count - len(declared) :]
+        self._absent_places = [*map(parameters.index, absent)]
+        self._reference_takes_all = len(taken or ()) == len(declared)
+        self.inputs = [parameter for parameter in declared if parameter not in absent]
+        self.outputs = parameters[len(declared) :]
+        if count not in (None, len(self.inputs)):
             raise TypeError(
                 tr(
                     "{name} has the inputs {names}, and the reference or the signature has {count}",
+                    name=self.name,
+                    names=", ".join(parameter.name for parameter in declared),
                     count=count,
-                    **facts,
                 )
             )
 
-    def tiling(self, case: Case) -> Tiling:
+    def tiling(self, case: Case) -> Tiling | None:
+        """None if there is none. The case itself will say why."""
+        if not self._is_cpp:
+            return None
         tensors = [
-            [Tensor(case.shape(place, is_output), case.dtypes.get(parameter.name, case.dtype))]
+            [Tensor(case.shape(place), case.dtype_of(parameter.name))]
             * (LIST_LENGTH if parameter.presence == "dynamic" else 1)
-            for is_output, parameters in ((False, self.inputs), (True, self.outputs))
-            for place, parameter in enumerate(parameters)
+            for place, parameter in enumerate(self.inputs + self.outputs)
         ]
-        attributes = self._definition.attribute_values(case.attributes)
-        return self._operator.tiling.tile(self._with_absent(tensors, []), attributes, self._chip)
+        function: TilingFunction = self._op.tiling
+        attributes = function.definition(self._chip).attribute_values(case.attributes)
+        with suppress(CrashError):
+            return function.tile(self._with_absent(tensors, []), attributes, self._chip)
+        return None
 
-    def keys(self, row: Mapping[str, str]) -> set[int]:
-        if "" in row:  # with no OpDef, all tensors have one dtype
-            row = dict.fromkeys(self._operator.signature.parameters, row[""])
-        return self._operator.keys(dict(row), self._chip)
+    def keys(self, case: Case) -> set[int]:
+        if not self._is_cpp:
+            return set()
+        row = {name: case.dtype_of(name) for name in self._op.signature.parameters}
+        return set(self._op.keys(row, self._chip))
 
-    def for_reference(self, inputs: Sequence[Any]) -> Sequence[Any]:
-        return self._with_absent([*inputs], None) if self._reference_takes_all else inputs
+    def for_reference(self, inputs: list[Any]) -> list[Any]:
+        return self._with_absent(inputs) if self._reference_takes_all else inputs
 
-    def launch(self, tensors: list[Any], attributes: Mapping[str, Any]) -> Run:
-        arguments = self._with_absent(tensors, None)
-        return emulate(
-            self._operator, *arguments, chip=self._chip, instruction_limit=INSTRUCTION_LIMIT, **attributes
-        )
+    def launch(self, tensors: list[Any], attributes: Mapping[str, Any]) -> object:
+        """Its run. A function gives None for a shape that it declines."""
+        if self._is_cpp:
+            return emulate(self._op, *self._with_absent(tensors), chip=self._chip, **attributes)
+        return self._op(*tensors, **attributes)
 
-    def _with_absent(self, tensors: list[Any], absent: object) -> list[Any]:
-        for parameter in self._absent:
-            tensors.insert(self._parameters.index(parameter), absent)
+    def _with_absent(self, tensors: list[Any], absent: object = None) -> list[Any]:
+        for place in self._absent_places:
+            tensors.insert(place, absent)
         return tensors
 
 
-def subject_of(
-    op: Any, reference: Callable[..., Any], form: Signature | None, attributes: Mapping[str, Any], chip: Chip
-) -> Launcher:
-    is_cpp = isinstance(op, Operator)
-    if not is_cpp and (isinstance(op, Kernel) or not callable(op)):
-        raise TypeError(
-            tr(
-                "examine takes an operator, or a function that launches a kernel, "
-                "such as lambda x, z: vtlib.emulate(kernel, x, z, x.size)"
-            )
-        )
-    names = [*attributes]
-    if is_cpp:
-        definition = op.tiling.definition(chip)
-        definition.attribute_values(attributes)  # a mistake in these is the caller's, and no failing case
-        names += (attribute.name for attribute in definition.attributes)
-    taken = _tensor_names(reference, names)
-    reference_count = None if taken is None else len(taken)
-    count = len(form.inputs) if form else reference_count
-    return CppOperator(op, count, reference_count, chip) if is_cpp else Launcher(op, count, names)
-
-
-def parameters_of(function: Callable[..., Any]) -> list[inspect.Parameter]:
-    if isinstance(function, np.ufunc):
-        return [
-            inspect.Parameter(f"x{place}", inspect.Parameter.POSITIONAL_ONLY) for place in range(function.nin)
-        ]
-    return [*inspect.signature(function).parameters.values()]
+def parameters_of(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
+    return {} if isinstance(function, np.ufunc) else inspect.signature(function).parameters
 
 
 def _tensor_names(function: Callable[..., Any], attributes: Collection[str]) -> list[str] | None:
     """None if it takes any number."""
-    needed = [
-        each for each in parameters_of(function) if each.default is each.empty and each.name not in attributes
-    ]
+    if isinstance(function, np.ufunc):
+        return ["x"] * function.nin
+    needed = [each for each in parameters_of(function).values() if each.default is each.empty]
     if any(each.kind is each.VAR_POSITIONAL for each in needed):
         return None
-    return [each.name for each in needed if each.kind < each.KEYWORD_ONLY]
+    return [each.name for each in needed if each.kind < each.KEYWORD_ONLY and each.name not in attributes]

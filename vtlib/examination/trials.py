@@ -12,16 +12,15 @@ from vtlib.cpp.errors import DeclinedError
 from vtlib.emulator import Array, InstructionLimitError, Run, mention
 from vtlib.examination.cases import Case
 from vtlib.examination.data import Data, mapped
+from vtlib.examination.limits import INSTRUCTION_LIMIT, TooLongError, watched
 from vtlib.examination.outputs import Expected
 from vtlib.examination.report import DECLINED, FAILED, PASSED, TOO_LONG, Failure, Outcome
-from vtlib.examination.subjects import INSTRUCTION_LIMIT, Launcher
 from vtlib.messages import Message, fill, tr
 
 
 @dataclass(frozen=True)
-class Trials:
-    subject: Launcher
-    data: Data
+class Trials(Data):
+    limit: float  # of the instructions in one case
 
     def outcome(self, case: Case) -> Outcome:
         """Without its run, which would be slow to bring back from another process."""
@@ -29,8 +28,8 @@ class Trials:
         return Outcome(case, outcome.status, outcome.tiling, outcome.instructions, outcome.why)
 
     def run(self, case: Case) -> Failure:
-        inputs = self.data.inputs(case)
-        expected = self.data.expected(case, inputs)
+        inputs = self.inputs(case)
+        expected = self.expected(case, inputs)
         given = deepcopy(inputs)
         in_place = {
             parameter.name: tensor for parameter, tensor in zip(self.subject.inputs, given, strict=True)
@@ -41,11 +40,13 @@ class Trials:
         ]
         result = Failure(case, FAILED, inputs=tuple(inputs), outputs=tuple(outputs))
         try:
-            run = self.subject.launch([*given, *outputs], case.attributes)
+            with watched(self.limit):
+                run = self.subject.launch([*given, *outputs], case.attributes)
         except DeclinedError as error:
             return replace(result, status=DECLINED, why=str(error))
         except InstructionLimitError as error:
-            return replace(result, status=TOO_LONG, instructions=INSTRUCTION_LIMIT, lines=(fill(str(error)),))
+            status = TOO_LONG if isinstance(error, TooLongError) else FAILED
+            return replace(result, status=status, instructions=INSTRUCTION_LIMIT, lines=(fill(str(error)),))
         except Exception as error:
             return replace(result, lines=(f"{type(error).__name__}: {error}",))
         if not isinstance(run, Run):
@@ -70,7 +71,7 @@ class Trials:
         if not any(each.wrong(output).size for _, each, output in self._pairs(expected, outputs)):
             return []
         with suppress(Exception):
-            expected = self.data.expected(case, [mapped(_widened, tensor) for tensor in inputs])
+            expected = self.expected(case, [mapped(_widened, tensor) for tensor in inputs])
         arrays = zip((parameter.name for parameter in self.subject.inputs), inputs, strict=True)
         named = {name: tensor for name, tensor in arrays if isinstance(tensor, np.ndarray)}
         for name, each, output in self._pairs(expected, outputs):

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vtcourse.grading.words import Line
-from vtlib.examination.edges import edge_lengths
 from vtlib.examination.outputs import Expected, garbage_like
+from vtlib.examination.planning import edge_lengths
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, DTypeLike, align_up, as_dtype
 from vtlib.messages import Message
 

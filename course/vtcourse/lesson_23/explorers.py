@@ -7,12 +7,9 @@ import numpy as np
 from vtcourse.explorer import CannotDraw, Explorer, Presets, choice, slider, steps
 from vtcourse.grading.cpp import loaded
 from vtcourse.lesson_23.projects import SINH_HOST, SINH_KERNEL, quick_sinh
-from vtlib import hardware
 from vtlib.cpp import NoCompilerError, Operator, Tiling
 from vtlib.examination.cases import Case
-from vtlib.examination.edges import MOST_ELEMENTS
-from vtlib.examination.planning import planned
-from vtlib.examination.subjects import CppOperator
+from vtlib.examination.planning import MOST_ELEMENTS, planned
 from vtlib.messages import tr
 from vtlib.views import style
 from vtlib.views.canvas import Canvas
@@ -23,22 +20,20 @@ _BLANK = Case({"n": 1}, {"": "float16"}, {}, None)
 _LENGTHS = (1, 16, 17, 100, 768, 769, 3071, 3072, 3073, 6993, 65_536, 10**6, MOST_ELEMENTS)
 
 
-class _Survey(CppOperator):
+class _Survey:
     """Plans an examination, and keeps every tiling that was asked for on the way."""
 
     def __init__(self, operator: Operator) -> None:
-        super().__init__(operator, 1, 1, hardware.chip())
+        self._operator = operator
         self._known: dict[int, Tiling] = {}
-        self.lengths = [case.elements for case in planned(self, _BLANK, {}, _MOST_CASES)]
+        plan = planned(lambda case: self.at(case.elements), [_BLANK], {}, _MOST_CASES)
+        self.lengths = [case.elements for case in plan]
         self.curve = {length: self.at(length) for length in sorted({*self._known, *self.lengths})}
 
-    def tiling(self, case: Case) -> Tiling:
-        if case.elements not in self._known:
-            self._known[case.elements] = super().tiling(case)
-        return self._known[case.elements]
-
     def at(self, length: int) -> Tiling:
-        return self.tiling(_BLANK.with_sizes({"n": length}))
+        if length not in self._known:
+            self._known[length] = self._operator.tiling(length)
+        return self._known[length]
 
 
 @cache

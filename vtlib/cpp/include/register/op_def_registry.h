@@ -24,8 +24,20 @@ namespace ops {
 enum Option { IGNORE, OPTIONAL, REQUIRED, DYNAMIC, VIRTUAL };
 enum class DependScope { ALL, TILING };
 enum class FollowType { ALL, DTYPE, FORMAT, SHAPE };
+enum class ScalarType { UINT64, INT64, UINT32, INT32, UINT16, INT16, UINT8, INT8, FLOAT32, FLOAT16 };
 template <class Enum>
-void vt_put(Enum member) { vt::put_signed(int(member)); }
+void vt_put(Enum member) { vt::put(int(member)); }
+
+struct ScalarVar {
+    ScalarType type;
+    long double number;  // it holds any integer
+    template <class Number>
+    ScalarVar(ScalarType type, Number number) : type(type), number(number) {}
+    void vt_put() const {
+        if (type < ScalarType::FLOAT32) vt::put_list(type, uint64_t(__int128(number)));
+        else vt::put_list(type, number);
+    }
+};
 
 // One class stands for all that an OpDef hands out.
 struct Builder {
@@ -46,6 +58,9 @@ struct Builder {
     Builder& UnknownShapeFormat(const std::vector<ge::Format>&) { return *this; }
     Builder& TilingInputsDataDependency(std::initializer_list<int>) { return *this; }
     Builder& InputsDataDependency(std::initializer_list<int>) { return *this; }
+    Builder& InitValue(uint64_t zero) { return InitValue({ScalarType::UINT8, zero}); }
+    Builder& InitValue(const ScalarVar& value) { return InitValue(std::vector{value}); }
+    VT_NOTES_LIST(InitValue, ScalarVar)
     VT_NOTES_LIST(DataType, ge::DataType) VT_NOTES_LIST(DataTypeList, ge::DataType)
     VT_NOTES_LIST(ListInt, int64_t) VT_NOTES_LIST(ListFloat, float)
 #include "vt/builder_calls.h"

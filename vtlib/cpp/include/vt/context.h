@@ -16,7 +16,7 @@ constexpr graphStatus SUCCESS = GRAPH_SUCCESS, FAILED = GRAPH_FAILED;
 enum Format { FORMAT_NCHW, FORMAT_NHWC, FORMAT_ND, FORMAT_NC1HWC0, FORMAT_FRACTAL_Z, FORMAT_NDHWC = 27,
               FORMAT_FRACTAL_NZ = 29, FORMAT_NCDHW };
 
-inline void vt_put(DataType type) { vt::put_signed(type); }
+inline void vt_put(DataType type) { vt::put(int(type)); }
 inline int GetSizeByDataType(DataType type) { return vt::ask("!size_of", type); }
 
 inline int GetPrimaryFormat(int format) { return format; }
@@ -145,6 +145,7 @@ struct TilingContext : vt::Context {
     size_t workspaces[16];
     uint64_t key;
     uint32_t blocks;
+    bool needs_atomic;
 
     template <class T = void>
     T* GetCompiledInfo() const { return static_cast<T*>(compile_info); }
@@ -158,10 +159,10 @@ struct TilingContext : vt::Context {
         return static_cast<T*>(data.GetData());
     }
     size_t* GetWorkspaceSizes(size_t) { return workspaces; }
-    ge::graphStatus SetBlockDim(uint32_t count) { return blocks = count, ge::GRAPH_SUCCESS; }
+    ge::graphStatus SetBlockDim(uint32_t count) { return vt::send("!set_blocks", blocks = count), ge::GRAPH_SUCCESS; }
     ge::graphStatus SetSimdNumBlocks(uint32_t count) { return SetBlockDim(count); }
     ge::graphStatus SetTilingKey(uint64_t value) { return key = value, ge::GRAPH_SUCCESS; }
-    ge::graphStatus SetNeedAtomic(bool) { return ge::GRAPH_SUCCESS; }
+    ge::graphStatus SetNeedAtomic(bool needs) { return needs_atomic = needs, ge::GRAPH_SUCCESS; }
     ge::graphStatus SetScheduleMode(uint32_t) { return ge::GRAPH_SUCCESS; }
     int32_t GetDeterministic() const { return 0; }
     uint32_t GetBlockDim() const { return blocks; }
@@ -199,7 +200,8 @@ inline void call_tiling(TilingFunction tile = nullptr) {
     ge::graphStatus status = parse ? parse(&context) : ge::GRAPH_SUCCESS;
     if (!status) status = ask<TilingFunction>("!function", "Tiling")(&context);
     fflush(nullptr);
-    ask("!tiled", status, context.blocks, context.key, context.workspaces[0], List<uint8_t>{context.data.bytes, context.data.size});
+    ask("!tiled", status, context.blocks, context.key, context.workspaces[0], context.needs_atomic,
+        List<uint8_t>{context.data.bytes, context.data.size});
 }
 
 }  // namespace vt

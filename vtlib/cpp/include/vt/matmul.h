@@ -31,7 +31,7 @@ struct MatmulConfig : MatmulShapeParams, MatmulBiasParams {
     constexpr void vt_take(const MatmulShapeParams& shape) { MatmulShapeParams::operator=(shape); }
     constexpr void vt_take(const MatmulBiasParams& bias) { enableSetBias = bias.enableSetBias; }
     void vt_put() const {
-        vt::put_struct("adv.MatmulConfig", "do_multi_data_load, enable_set_bias, enable_end", doMultiDataLoad, enableSetBias, enableEnd);
+        vt::put_list("adv.MatmulConfig do_multi_data_load enable_set_bias enable_end", doMultiDataLoad, enableSetBias, enableEnd);
     }
 };
 
@@ -106,7 +106,7 @@ struct MatmulType {
     static constexpr TPosition pos = position;
     static constexpr CubeFormat format = layout;
     static constexpr bool isTrans = transposed, ibShare = shared;
-    void vt_put() const { vt::put_struct("adv.MatmulType", "position, format, dtype, is_trans", pos, format, vt::dtype<T>, isTrans); }
+    void vt_put() const { vt::put_list("adv.MatmulType position format dtype is_trans", pos, format, vt::dtype<T>, isTrans); }
 };
 
 template <class A, class B, class C, class Bias>

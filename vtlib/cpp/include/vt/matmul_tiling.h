@@ -10,7 +10,7 @@ namespace matmul_tiling {
 
 using AscendC::TPosition, AscendC::MatrixTraverse, AscendC::CubeFormat, AscendC::ScheduleType;
 enum class DataType { DT_FLOAT, DT_FLOAT16, DT_INT8, DT_INT32, DT_BF16 = 27, DT_BFLOAT16 = 27 };
-inline void vt_put(DataType type) { vt::put_struct("dtype", "number", int(type)); }
+inline void vt_put(DataType type) { vt::put_list(int(type)); }
 
 struct MatmulConfigParams {
     MatmulConfigParams(...) {}

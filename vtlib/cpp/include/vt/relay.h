@@ -42,12 +42,9 @@ void begin(const Call& call, int result);
 void end();
 Answer answer();
 void* answer_bytes();
-void open(char bracket);
-void close(char bracket);
-void put_key(const char* names, int index = 0);  // `names` is a list with commas
-void put_bool(bool value);
-void put_signed(int64_t value);
-void put_unsigned(uint64_t value);
+void open();
+void close();
+void put_whole(const char* format, uintmax_t bits);  // after a %s, for a comma
 void put_real(double value);
 void put_text(const char* text);
 int new_handle();
@@ -69,24 +66,21 @@ constexpr Name dtype = dtype_of<std::remove_cv_t<T>>;
 
 template <class T>
 void put(const T& value) {
-    if constexpr (std::is_same_v<T, bool>) put_bool(value);
+    if constexpr (std::is_same_v<T, bool>) put_whole(value ? "%strue" : "%sfalse", 0);
     else if constexpr (std::is_same_v<T, Name> || std::is_same_v<T, char*>) put_text(value);
-    else if constexpr (std::is_pointer_v<T>) put_unsigned(uintptr_t(value));
     else if constexpr (std::is_enum_v<T>) vt_put(value);
     else if constexpr (std::is_floating_point_v<T>) put_real(value);
-    else if constexpr (std::is_unsigned_v<T>) put_unsigned(value);
-    else if constexpr (std::is_signed_v<T>) put_signed(value);
+    else if constexpr (std::is_unsigned_v<T> || std::is_pointer_v<T>) put_whole("%s%ju", uintmax_t(value));
+    else if constexpr (std::is_signed_v<T>) put_whole("%s%jd", value);
     else value.vt_put();
 }
 
-template <class... Fields>
-void put_struct(const char* name, const char* names, const Fields&... fields) {
-    int index = 0;
-    open('{');
-    put_key("");
-    put_text(name);
-    ((put_key(names, index++), put(fields)), ...);
-    close('}');
+// Its first item says what it is: a handle; "list", "address" or "keyword"; or a struct's name and its fields' names.
+template <class... Items>
+void put_list(Items... items) {
+    open();
+    (put(items), ...);
+    close();
 }
 
 template <class T>
@@ -94,16 +88,16 @@ struct List {
     const T* items;
     size_t count;
     void vt_put() const {
-        open('[');
+        open();
         for (size_t i = 0; i < count; i++) put(items[i]);
-        close(']');
+        close();
     }
 };
 
 struct Address {
     const volatile void* pointer;
     Name dtype;
-    void vt_put() const { put_struct("address", "pointer, dtype", pointer, dtype); }
+    void vt_put() const { put_list("address", pointer, dtype); }
 };
 
 template <class T>
@@ -112,7 +106,7 @@ struct Keyword {
     T value;
     bool is_given;
     void vt_put() const {
-        if (is_given) put_struct("keyword", name, value);
+        if (is_given) put_list("keyword", name, value);
     }
 };
 template <class T>
@@ -123,7 +117,7 @@ Keyword<T> keyword(const char* name, T value, bool is_given = true) {
 // An object that lives in Python.
 struct Handle {
     int id = 0;
-    void vt_put() const { put(List<int>{&id, 1}); }
+    void vt_put() const { put_list(id); }
 };
 
 // `result` is the handle that the result gets, or 0 to drop it, or ASKS.

@@ -55,15 +55,13 @@ void kill_cores() {
     _exit(1);
 }
 
-void append(const char* format, ...) {
-    va_list values;
-    va_start(values, format);
-    length += vsnprintf(batch + length, sizeof batch - length, format, values);
-    va_end(values);
+template <class... Values>
+void append(const char* format, Values... values) {
+    length += snprintf(batch + length, sizeof batch - length, format, values...);
     if (length >= sizeof batch) abort();
 }
 
-const char* separator() { return !length ? "[" : strchr("[{:", batch[length - 1]) ? "" : ","; }
+const char* separator() { return !length ? "[" : batch[length - 1] == '[' ? "" : ","; }
 
 void flush() {
     if (length) append("]\n");
@@ -92,12 +90,6 @@ int receive(void* data, size_t size) {
         rest = {static_cast<char*>(rest.iov_base) + count, rest.iov_len - count};
     }
     return descriptor;
-}
-
-void append_item(const char* names, int index) {
-    while (index-- > 0 && names) names = strchr(names, ',') ? strchr(names, ',') + 1 : nullptr;
-    names = names ? names + strspn(names, " ") : "UNKNOWN";
-    append("%.*s", int(strcspn(names, ", =")), names);
 }
 
 void on_signal(int number) {
@@ -130,26 +122,18 @@ int kernel_count;
 
 namespace vt {
 
-void open(char bracket) { append("%s%c", separator(), bracket); }
-void close(char bracket) { append("%c", bracket); }
-void put_bool(bool value) { append("%s%s", separator(), value ? "true" : "false"); }
-void put_unsigned(uint64_t value) { append("%s%ju", separator(), uintmax_t(value)); }
-void put_signed(int64_t value) { append("%s%jd", separator(), intmax_t(value)); }
+void open() { append("%s[", separator()); }
+void close() { append("]"); }
+void put_whole(const char* format, uintmax_t bits) { append(format, separator(), bits); }
 
 void put_real(double value) {
     append(isnan(value) ? "%sNaN" : !isinf(value) ? "%s%.16e" : value > 0 ? "%sInfinity" : "%s-Infinity", separator(), value);
 }
 
 void put_text(const char* text) {
-    open('"');
+    append("%s\"", separator());
     for (; *text; text++) append(uint8_t(*text) < ' ' || strchr("\"\\", *text) ? "\\u%04x" : "%c", *text);
-    close('"');
-}
-
-void put_key(const char* names, int index) {
-    open('"');
-    append_item(names, index);
-    append("\":");
+    append("\"");
 }
 
 void begin(const Call& call, int result) {
@@ -163,7 +147,7 @@ void begin(const Call& call, int result) {
 }
 
 void end() {
-    close(']');
+    close();
     complete = length;
     if (length > BATCH_BYTES) flush();
 }

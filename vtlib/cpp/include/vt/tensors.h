@@ -26,13 +26,7 @@ struct Tensor : View {
     T& operator()(int64_t index) const { return *ask<T*>("!element", *this, vt_address, index * int64_t(sizeof(T))); }
     void SetShapeInfo(const AscendC::ShapeInfo& shape) { vt_shape = shape; }
     AscendC::ShapeInfo GetShapeInfo() const { return vt_shape; }
-    void vt_put() const {
-        open('[');
-        put(vt_handle.id);
-        put(vt_offset);
-        put(dtype<T>);
-        close(']');
-    }
+    void vt_put() const { put_list(vt_handle.id, vt_offset, dtype<T>); }
 };
 
 }  // namespace vt
