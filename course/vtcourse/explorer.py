@@ -8,13 +8,11 @@ import ipywidgets as widgets
 from traitlets import TraitError
 
 from vtcourse.controls import Slider, chip_choice, choice, dtype_choice, not_among, slider, steps, switch
-from vtcourse.figures.frames import live_png
 from vtlib.emulator.launch import collector_paused
 from vtlib.messages import fill, tr
 from vtlib.tracebacks import is_deliberate
-from vtlib.views.canvas import Canvas
+from vtlib.views.canvas import WIDTH_PX, Canvas
 from vtlib.views.picture import Picture, caption, publish, publish_for_storing
-from vtlib.views.surface import WIDTH_PX
 from vtlib.views.timeline.widget import LiveTimeline
 
 __all__ = [
@@ -69,7 +67,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
             "object_fit": "contain",
             "object_position": "left",
         }
-        self.image = widgets.Image(format="png", layout={"width": "100%", "margin": "4px 0", **shrinking})
+        self.image = widgets.Image(format="svg+xml", layout={"width": "100%", "margin": "4px 0", **shrinking})
         self._caption = widgets.HTML(layout={"flex": "none"})
         buttons = [self._button(name) for name in (*self.presets, *self.actions)]
         wrapping = {"flex_flow": "row wrap", "flex": "none", "overflow": "visible"}
@@ -151,7 +149,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
                 self.timeline = LiveTimeline(scene, layout={"flex": "0 0.01 auto", "overflow": "hidden auto"})
             parts.append(self.timeline)
         if canvas.scene_px < canvas.height_px:
-            self.image.value = live_png(canvas)
+            self.image.value = canvas.svg(canvas.scene_px).encode()
             parts.append(self.image)
         self.children = [*self._rows, *parts, self._caption]
 

@@ -1,5 +1,7 @@
 """The live timeline under a real pointer and keyboard, in both themes; and every explorer in a small window."""
 
+import re
+
 import pytest
 
 from tests.browser.lab import LAPTOP, Notebook, write_notebook
@@ -182,11 +184,11 @@ def test_the_label_of_a_hang_is_whole(browser, server, folder):
     notebook.run_all()
     explorer = notebook.cell("explore.sum_over_cores()")
     explorer.get_by_role("button", name="One core skips it").click()
-    label = explorer.locator(".vt-remark", has_text="waits for other cores").first
+    label = explorer.locator(".vt-remark", has_text=re.compile(r"waits\sfor\sother\scores")).first
     overhang_px = label.evaluate(
         """label => {
-            const [{x, width}, window] = [label.getBBox(), label.ownerSVGElement.viewBox.baseVal];
-            return x + width - window.x - window.width;
+            const {x, width} = label.ownerSVGElement, plot = label.closest(".vt-plot").getBoundingClientRect();
+            return label.getBoundingClientRect().right - plot.x - x.baseVal.value - width.baseVal.value;
         }"""
     )
     notebook.close()

@@ -13,6 +13,7 @@ import vtlib
 from vtcourse import catalog
 from vtcourse.lesson_23.projects import sinh_folder
 from vtlib.views import explore
+from vtlib.views.timeline.frame import boxes_in
 
 
 def caption(name, preset=None, **settings):
@@ -99,7 +100,7 @@ def test_15_and_16_draw_nothing_in_ub_that_is_larger_than_ub():
 
 def test_a_legend_names_every_repeat_and_every_wave():
     def texts(explorer):
-        return {stamp.text for stamp in explorer.canvas.finished().stamps}
+        return {stamp.text for stamp in explorer.canvas.stamps}
 
     assert set("01234567") <= texts(explore.lanes(repeats=8))
     assert {"0, 8…", "1, 9…", "7"} <= texts(explore.lanes(repeats=10))
@@ -118,10 +119,10 @@ def test_17_the_activation_adds_only_the_last_tile_unless_k_is_short():
 
 def test_17_the_49th_block_never_starts():
     explorer = explore.sum_over_cores(cores=49)
-    shown = explorer.timeline.shown
-    rows = [place for place, row in enumerate(shown["rows"]) if row["name"].startswith("core 48")]
-    assert not [box for box in shown["frame"]["boxes"] if box["row"] in rows]
-    assert [mark["words"] for mark in shown["marks"] if mark["row"] in rows] == ["it never starts"]
+    scene = explorer.timeline.scene
+    rows = [row for row in scene.rows.values() if row.name.startswith("core 48")]
+    assert not [box for box in boxes_in(scene) if box.row in rows]
+    assert [mark.words for mark in scene.marks if mark.row in rows] == ["it never starts"]
 
 
 def test_20_cold_half_the_cores_are_enough_and_warm_they_are_not():
@@ -145,7 +146,7 @@ def test_21_a_library_call_saves_no_time_and_the_tile_has_a_floor_and_then_a_wal
 def test_22_get_tiling_is_nearer_to_the_best_than_to_greedy(preset):
     explorer = explore.three_tilings()
     explorer.press(preset)
-    texts = [stamp.text for stamp in explorer.canvas.finished().stamps]
+    texts = [stamp.text for stamp in explorer.canvas.stamps]
     greedy, chosen, best = (float(text.partition("×")[0]) for text in texts if "the best time" in text)
     assert chosen - best < greedy - chosen
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from vtlib.views.timeline.details import Listing
 
 import vtlib
 from tests.snippets import E, advice, alarms, barrier, launch, line_of, load, store, sync, ub, zeros
@@ -10,7 +11,6 @@ from vtlib import asc
 from vtlib.emulator.timing.lines import critical_path
 from vtlib.kernels import sums
 from vtlib.kernels.matmul import run_matmul
-from vtlib.views.timeline.details import Listing
 from vtlib.views.timeline.scene import Scene
 
 ROWS, WIDTH = 128, 64

@@ -18,7 +18,6 @@ from vtcourse.grading.cpp import bare_code
 from vtcourse.lesson_18 import kernels as kernels_shown
 from vtlib.messages import catalogues as at_run_time
 from vtlib.messages import sentences, tr
-from vtlib.views.lettering import cjk_font
 
 CATALOGUES = catalogues()
 CHINESE = " ".join(said for it in CATALOGUES if not it.original for said in it.chinese().values())
@@ -120,8 +119,8 @@ def test_an_explorer_is_chinese_and_readable(name, chinese):
     texts = [*explorer.presets, *explorer.actions, *(it.description for it in explorer.controls.values())]
     for preset in explorer.presets:
         explorer.press(preset)
-        texts += [explorer.summary, *(it.text for it in explorer.canvas.finished().stamps)]
-        assert not (cjk_font() and misplaced_text(explorer.canvas)), preset
+        texts += [explorer.summary, *(it.text for it in explorer.canvas.stamps)]
+        assert not misplaced_text(explorer.canvas), preset
     explorer.close()
     assert not english_in(texts, code=inspect.getsource(kernels_shown))
 
@@ -130,7 +129,7 @@ def test_an_explorer_is_chinese_and_readable(name, chinese):
 def test_a_run_is_told_in_chinese(name, chinese):
     run = RUNS[name]()
     canvas, alt = drawn(run)
-    assert not english_in([repr(run), alt, *(it.text for it in canvas.finished().stamps)])
+    assert not english_in([repr(run), alt, *(it.text for it in canvas.stamps)])
 
 
 def test_english_is_told_from_chinese_and_from_code(chinese):

@@ -1,7 +1,9 @@
 import io
+import shutil
 import subprocess
 import sys
 from itertools import combinations
+from xml.etree import ElementTree
 
 import matplotlib
 import numpy as np
@@ -10,16 +12,16 @@ from matplotlib.colors import to_rgb
 from PIL import Image
 
 from tests.views.sweep import misplaced_text
-from vtcourse.figures.frames import live_png
+from vtcourse.commands.doctor import draws_chinese
+from vtcourse.explorer import Explorer
 from vtlib.hardware import Pipe
 from vtlib.views import style
-from vtlib.views.canvas import WIDTH_PX, Canvas
-from vtlib.views.lettering import SCALE, cjk_font, text_mask
+from vtlib.views.canvas import SCALE, WIDTH_PX, Canvas
 from vtlib.views.panel import Axis
 
 
 def pixels(png):
-    return np.asarray(Image.open(io.BytesIO(png)))
+    return np.asarray(Image.open(io.BytesIO(png)).convert("RGB"))
 
 
 def colour_at(canvas, x_px, y_px):
@@ -57,31 +59,23 @@ def test_a_picture_is_sharper_than_the_screen():
     assert pixels(canvas.png()).shape == (200 * SCALE, WIDTH_PX * SCALE, 3)
 
 
-def test_a_sliders_picture_keeps_the_paper_exactly_and_each_fill_within_three_levels():
-    canvas = Canvas()
-    canvas.start(200)
-    fills = [
-        style.PAPER,
-        style.FAINT,
-        *(style.tint(it, share) for it in style.SERIES for share in (0.05, 0.14, 1)),
-    ]
-    lefts = 20 * np.arange(len(fills))
-    canvas.sheet.bars(lefts, 20, 20, 20, fills)
-    for left, fill in zip(lefts, fills, strict=True):
-        canvas.text(left, 100, "shades", colour=fill, upright=True)
-    whole, live = pixels(canvas.png()), Image.open(io.BytesIO(live_png(canvas)))
-    assert live.mode == "P"
-    assert len(np.unique(whole.reshape(-1, 3), axis=0)) > 256
-    middles = int(30 * SCALE), ((lefts + 10) * SCALE).astype(int)
-    error = abs(np.asarray(live.convert("RGB"), int)[middles] - whole[middles])
-    assert not error[0].any()
-    assert error.max() <= 3
+def test_a_sliders_picture_keeps_the_paper_and_each_of_thousands_of_fills_exactly():
+    fills = [f"#{number:06x}" for number in range(0, 2**24, 2**11 + 1)]
+
+    def view(canvas):
+        canvas.start(100)
+        canvas.sheet.bars(np.arange(len(fills)) / 10, 20, 1, 20, fills)
+        return "shades"
+
+    sent = ElementTree.fromstring(bytes(Explorer(view, {}, {}).image.value))
+    assert [each.get("fill") for each in sent.findall(".//{*}rect")] == [style.PAPER, *fills]
 
 
-def test_a_sliders_picture_with_thousands_of_colours_keeps_them_all():
+def test_any_text_is_drawn_as_text():
     canvas = Canvas()
-    canvas.surface.figure.figimage(np.random.default_rng(0).random((100, 100, 3)))
-    assert np.array_equal(pixels(live_png(canvas)), pixels(canvas.png()))
+    canvas.text(20, 20, '</text><image href="x"/> & \x00\x1b')
+    assert not ElementTree.fromstring(canvas.svg()).findall(".//{*}image")
+    assert pixels(canvas.png()).min() < 100
 
 
 def test_a_sliver_can_be_widened():
@@ -150,8 +144,18 @@ def test_colours_that_share_a_figure_stay_apart(sight):
             assert np.linalg.norm(seen(one) - seen(other)) > 40, (one, other)
 
 
-@pytest.mark.skipif(not cjk_font(), reason="this machine has no font with Chinese")
-def test_chinese_is_drawn_as_its_own_characters_on_the_same_line_as_latin():
-    inputs, results, latin = (text_mask(text, 12, False, "left", False) for text in ("输入", "结果", "x"))
-    assert inputs.tobytes() != results.tobytes()
-    assert inputs.height == latin.height
+@pytest.mark.skipif(not shutil.which("fc-list"), reason="fontconfig is the witness")
+def test_chinese_is_drawn_as_its_own_characters_wherever_a_font_has_them():
+    assert draws_chinese() == bool(subprocess.check_output(["fc-list", ":lang=zh-cn"]))
+
+
+@pytest.mark.skipif(not draws_chinese(), reason="this machine has no font with Chinese")
+def test_chinese_is_on_the_same_line_as_latin_and_within_its_measured_room():
+    middles = []
+    for text in ("输入 x 结果", "Hg"):
+        canvas = Canvas()
+        canvas.text(100, 60, text)
+        rows, columns = np.nonzero(pixels(canvas.png()).min(axis=2) < 200)
+        middles.append((rows.min() + rows.max()) / 2 / SCALE)
+        assert columns.max() / SCALE <= canvas.stamps[0].box.x1
+    assert middles == pytest.approx([60, 60], abs=1.5)

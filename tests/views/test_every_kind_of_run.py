@@ -8,7 +8,7 @@ import pytest
 import vtlib
 from tests.asc.test_cores import MTE3, by_flag, mixed, pass_round
 from tests.snippets import barrier, floats, launch, load, store, ub, zeros
-from tests.views.test_timeline import live
+from tests.views.page import bars, labels, live, story
 from vtlib import asc
 from vtlib.views import show
 
@@ -79,8 +79,7 @@ def saved(run, folder):
 
 
 def stories(timeline):
-    boxes = timeline.shown["frame"]["boxes"]
-    return ["\n".join(timeline.answer("story", row=it["row"], key=it["key"])["story"]) for it in boxes]
+    return ["\n".join(story(timeline, bar)) for bar in bars(timeline)]
 
 
 @pytest.mark.parametrize("name", RUNS)
@@ -90,15 +89,16 @@ def test_every_view_has_every_core_and_a_finite_time(name, tmp_path):
     shown, events = timeline.shown, saved(run, tmp_path)
     json.dumps(shown, allow_nan=False)
     assert "inf" not in show(run).alt.split()
-    assert [it["args"]["name"] for it in events if it["name"] == "process_name"] == [
-        it["label"] for it in shown["cores"]
-    ]
-    assert all(it["lines"] for it in shown["frame"]["boxes"])
+    assert [it["args"]["name"] for it in events if it["name"] == "process_name"] == labels(timeline)
+    assert all(bar["data-lines"] for bar in bars(timeline))
     assert all(stories(timeline))
-    assert any(it["shape"] in ("stall", "stop") for it in shown["marks"]) == math.isinf(run.duration_us)
+    assert any(mark.shape in ("stall", "stop") for mark in timeline.scene.marks) == math.isinf(
+        run.duration_us
+    )
     assert any(it["ph"] == "i" for it in events) == run.halted
     for number in range(1, len(run.findings) + 1):
-        timeline.answer("finding", number=number, from_us=0, to_us=1)
+        timeline.answer("frame", 0, 1, 500)
+        timeline.answer("finding", number)
         json.dumps(timeline.shown, allow_nan=False)
 
 
@@ -115,10 +115,10 @@ def test_a_story_says_what_is_special(name, words):
 
 
 def test_a_hang_at_a_barrier_opens_with_a_core_that_waits_and_the_core_that_never_came():
-    assert [core["label"] for core in live(RUNS["hung"]()).shown["cores"]] == ["core 0", "core 2"]
+    assert labels(live(RUNS["hung"]())) == ["core 0", "core 2"]
 
 
 def test_a_mixed_launch_shows_a_whole_block_and_who_waits_in_it():
-    shown = live(RUNS["mixed-hung"]()).shown
-    assert [it["label"] for it in shown["cores"]] == ["Cube core 0", "vector core 0", "vector core 1"]
-    assert [it["words"].partition(" (")[0] for it in shown["marks"]] == ["waits for other cores"] * 2
+    timeline = live(RUNS["mixed-hung"]())
+    assert labels(timeline) == ["Cube core 0", "vector core 0", "vector core 1"]
+    assert [mark.words.partition(" (")[0] for mark in timeline.scene.marks] == ["waits for other cores"] * 2

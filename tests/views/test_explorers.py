@@ -3,6 +3,7 @@
 import random
 import re
 import traceback
+from xml.etree import ElementTree
 
 import pytest
 
@@ -25,7 +26,7 @@ def look(explorer):
     """What is shown, having checked that it is a readable picture or a deliberate refusal."""
     drawn = explorer.timeline in explorer.children and explorer.timeline.shown | {"edition": 0}
     picture = explorer.image in explorer.children and bytes(explorer.image.value)
-    assert drawn or picture[:4] == b"\x89PNG"
+    assert drawn or ElementTree.fromstring(picture).tag == "{http://www.w3.org/2000/svg}svg"
     assert explorer.summary
     assert not ONE_AS_MANY.search(explorer.summary)
     if explorer.refusal:

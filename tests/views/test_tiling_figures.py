@@ -10,8 +10,7 @@ import vtlib
 from tests.views.sweep import misplaced_text
 from vtcourse.figures.split import Split
 from vtlib.views import show, style
-from vtlib.views.canvas import Canvas
-from vtlib.views.lettering import SCALE
+from vtlib.views.canvas import SCALE, Canvas
 from vtlib.views.picture import draw
 
 quick = settings(derandomize=True, deadline=None, max_examples=30, database=None)
@@ -20,7 +19,7 @@ sizes = st.integers(0, 31).flatmap(lambda bits: st.integers(2**bits, 2 ** (bits 
 
 def columns_px(picture, colour, left, right):
     """How wide `colour` is within the plan's rows, between two edges of the canvas."""
-    image = np.asarray(Image.open(io.BytesIO(picture.png)))
+    image = np.asarray(Image.open(io.BytesIO(picture.png)).convert("RGB"))
     rows = image[int(106 * SCALE) : int(322 * SCALE), int(left * SCALE) : int(right * SCALE)]
     return (rows == list(bytes.fromhex(colour[1:]))).all(axis=2).any(axis=0).sum() / SCALE
 
@@ -94,7 +93,7 @@ def test_a_split_counts_what_is_missed_and_what_is_shared():
 
 
 def test_an_overflow_of_one_block_is_red():
-    image = np.asarray(Image.open(io.BytesIO(show(vtlib.layout_ub({"x": 196_608 + 32})).png)))
+    image = np.asarray(Image.open(io.BytesIO(show(vtlib.layout_ub({"x": 196_608 + 32})).png)).convert("RGB"))
     strip = image[int(42 * SCALE) : int(78 * SCALE)]
     assert (strip == list(bytes.fromhex(style.RED[1:]))).all(axis=2).any(axis=0).sum() >= 4
 

@@ -6,17 +6,14 @@ import numpy as np
 import pytest
 
 import vtlib
+from tests.views.page import bars, elements, live, story
 from tests.views.test_run_figure import broken, sample, texts, with_flags
 from vtcourse.lesson_07.kernels import add_with_queues
 from vtlib import asc
 from vtlib.kernels import activations
 from vtlib.views import show
 from vtlib.views.timeline import widget
-from vtlib.views.timeline.widget import LiveTimeline
-
-
-def live(*runs, **options):
-    return LiveTimeline(show(*runs, **options).scene)
+from vtlib.views.timeline.frame import arrows_between, boxes_in
 
 
 def test_the_widget_and_the_saved_trace_have_the_same_bars(tmp_path):
@@ -25,25 +22,25 @@ def test_the_widget_and_the_saved_trace_have_the_same_bars(tmp_path):
     events = [
         it for it in json.loads((tmp_path / "trace.json").read_text())["traceEvents"] if it["ph"] == "X"
     ]
-    boxes = live(run).shown["frame"]["boxes"]
+    boxes = bars(live(run))
     assert len(boxes) == 16
-    assert sorted((it["start"], int(it["names"][0][-1])) for it in boxes) == sorted(
-        (it["ts"], it["args"]["tile"]) for it in events
-    )
+    drawn = sorted((float(box["data-us"]), int(box["data-name"][-1])) for box in boxes)
+    saved = sorted((event["ts"] + event["dur"] / 2, event["args"]["tile"]) for event in events)
+    assert np.array(drawn) == pytest.approx(np.array(saved), rel=1e-12)
 
 
 def test_what_is_sent_does_not_grow_with_the_run():
     sizes = []
     for run in (sample(1000), sample(4000)):
         timeline = live(run)
-        whole = timeline.answer("frame", from_us=0, to_us=run.duration_us)
+        whole = timeline.answer("frame", 0, run.duration_us, 500)
         sizes.append([len(json.dumps(it)) for it in (timeline.shown, whole)])
     assert sizes[1] == pytest.approx(sizes[0], rel=0.1)
 
 
 def test_the_steps_of_one_tile_are_told_apart():
     _, run = activations.run_activation(activations.sigmoid, np.zeros(4096, np.float16), cores=1)
-    names = [it["names"] for it in live(run).shown["frame"]["boxes"] if it["row"] == 1]
+    names = [box.names for box in boxes_in(live(run).scene) if box.row.y == 1]
     assert len(names) > 4
     assert not any(name.isdigit() for each in names for name in each)
 
@@ -53,8 +50,8 @@ def test_a_buffer_is_loaded_then_waits_then_is_read_then_is_free():
     run = vtlib.emulate(add_with_queues, x, x, x.copy(), 4, 3200, 2, 1, 0, 1, cores=1, values=False)
     timeline, trace = live(run), run.traces[0]
     times = np.linspace(trace.start_ns - 1, trace.end_ns, 400) / 1000
-    first = [timeline.answer("memory", row=0, at_us=us, finding=0)["strips"][0]["boxes"][0] for us in times]
-    states = list(dict.fromkeys((it["holds"], it["doing"]) for it in first))
+    first = [elements(timeline.answer("memory", 0, us), "vt-buffer")[0] for us in times]
+    states = list(dict.fromkeys(tuple(state.text.split(" · ")) for _, state in first))
     cycle = ["MTE2 writes", "waits for V", "V reads", "free"]
     assert states == [("no data yet", "free"), *((f"x, tile {tile}", it) for tile in (0, 2) for it in cycle)]
 
@@ -64,12 +61,13 @@ def test_each_kind_of_finding_can_be_chosen_from_far_away(fault):
     run = vtlib.emulate(broken, np.zeros(2048, np.float16), fault, cores=3)
     timeline = live(run, core=2)
     for number, finding in enumerate(run.findings, 1):
-        timeline.answer("finding", number=number, from_us=500, to_us=501)
+        timeline.answer("frame", 500, 501, 500)
+        timeline.answer("finding", number)
         shown = json.loads(json.dumps(timeline.shown, allow_nan=False))
-        marks = [it for it in shown["marks"] if it["number"] == number]
+        marks = [mark for mark in timeline.scene.marks if mark.number == number]
         assert marks or not finding.instructions
-        assert all(shown["window"][0] <= it["start_us"] <= shown["window"][1] for it in marks)
-        marked = [mark["text"] for strip in shown["memory"]["strips"] for mark in strip["marks"]]
+        assert all(shown["frame"]["from"] <= mark.start_us <= shown["frame"]["to"] for mark in marks)
+        marked = [words.text for (words,) in elements(shown["memory"], "vt-bytes")]
         assert marked == [str(finding.region)] * bool(finding.region)
 
 
@@ -105,20 +103,29 @@ def test_a_wait_for_another_core_has_a_bar_an_arrow_and_a_story():
     run = vtlib.emulate(handover, np.zeros(1024, np.float16), True, cores=1)
     assert {"Cube core 0  MTE1", "vector core 1  V"} <= set(texts(run, core=range(3)))
     timeline = live(run, core=range(3))
-    rows, frame = timeline.shown["rows"], timeline.shown["frame"]
-    crossing = {(rows[it.from_row]["name"], rows[it.to_row]["name"]) for it in frame["arrows"]}
+    boxes = list(boxes_in(timeline.scene))
+    crossing = {(arrow.from_row.name, arrow.to_row.name) for arrow in arrows_between(timeline.scene, boxes)}
     assert ("Cube core 0  MTE2", "vector core 0  S") in crossing
-    wait = next(it for it in frame["boxes"] if it["names"][0].startswith("cross_core_wait_flag"))
-    assert wait["names"][1:] == ["wait"]
-    assert "(Cube core 0)" in timeline.answer("story", row=wait["row"], key=wait["key"])["story"][-1]
+    assert next(box for box in boxes if box.names[0].startswith("cross_core_wait_flag")).names[1:] == ["wait"]
+    wait = next(bar for bar in bars(timeline) if bar["data-name"].startswith("cross_core_wait_flag"))
+    assert "(Cube core 0)" in story(timeline, wait)[-1]
 
 
 def test_a_wait_for_a_core_that_never_signals_is_marked_on_the_cores_that_hang():
     run = vtlib.emulate(handover, np.zeros(1024, np.float16), False, cores=1)
-    shown = live(run, core=range(3)).shown
-    stuck = {
-        shown["cores"][shown["rows"][it["row"]]["core"]]["label"]
-        for it in shown["marks"]
-        if it["number"] == 1
-    }
+    stuck = {mark.row.core.trace.label for mark in live(run, core=range(3)).scene.marks if mark.number == 1}
     assert stuck == {"vector core 0", "vector core 1"}
+
+
+def test_what_a_reader_chooses_does_not_change_the_picture_for_the_next_cell():
+    picture = show(sample(2, 2), core=0)
+    widget.LiveTimeline(picture.scene).answer("cores", [1])
+    assert [core.trace.index for core in picture.scene.cores] == [0]
+
+
+def test_a_name_stays_text_in_every_pane():
+    name = '<b a="1">&\x07'
+    shown = live({name: sample(1), "other": sample(1)}).shown
+    for markup in (shown["toolbar"], shown["memory"], shown["frame"]["plot"]):
+        assert "&lt;b" in markup
+        assert "<b a" not in markup

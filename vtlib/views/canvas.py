@@ -1,33 +1,37 @@
 """A picture's layout: panels, titles and legends, and the part that a live timeline can stand in for."""
 
-import io
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Mapping
+from functools import partial
+
+from resvg_py import svg_to_bytes
 
 from vtlib.views import style
-from vtlib.views.lettering import text_width_px
+from vtlib.views.lettering import FAMILIES, FONT_FILES, Stamp, text_width_px
+from vtlib.views.markup import tag, viewport
 from vtlib.views.panel import Axis, Panel
-from vtlib.views.surface import WIDTH_PX, Surface
 from vtlib.views.timeline.scene import Scene
 
+WIDTH_PX = 840  # fits JupyterLab on a laptop, with the file browser open
 MARGIN_PX = 16
+SCALE = 1.5  # a PNG's pixels to one of the screen's, so that figures stay sharp on a dense display
 
 
 class Canvas:
-    """A frame is `start`, then panels, texts and legends, then `png`."""
+    """A frame is `start`, then panels, texts and legends, then `svg` or `png`."""
 
-    def __init__(self) -> None:
+    def __init__(self, width_px: int = WIDTH_PX) -> None:
+        self.width_px = width_px
         self.start(120)
 
     def start(self, height_px: int) -> None:
         """Wipe the canvas, and give it this height."""
         self.height_px = height_px
-        self.surface = Surface(height_px)
-        self.text = self.surface.text
-        self.sheet = self.panel(0, height_px, Axis.bare(0, WIDTH_PX), Axis.bare(height_px, 0), 0, WIDTH_PX)
+        # All of the canvas, in pixels from the top left.
+        self.sheet = Panel(0, 0, self.width_px, height_px, Axis(0, self.width_px), Axis(height_px, 0))
+        self.panels = [self.sheet]
+        self.text = partial(self.sheet.text, align="left")
         self.scene: Scene | None = None  # a live timeline of it can stand in for the top `scene_px`
         self.scene_px = 0
-        self.put_off: list[Callable[[], None]] = []  # the drawing of that top, which a slider never shows
 
     def panel(
         self,
@@ -41,13 +45,14 @@ class Canvas:
     ) -> Panel:
         """A plot within these edges. Leave 28 px above it for a title, and 44 below for a labelled x axis."""
         if title:
-            self.title(title, MARGIN_PX if left < 160 else left, top - 9, valign="bottom")
-        panel = Panel(self.surface, left, top, right, bottom, x, y)
+            self.title(title, MARGIN_PX if left < 160 else left, top - 16)
+        panel = Panel(left, top, right, bottom, x, y)
+        self.panels.insert(0, panel)  # under the sheet
         self._draw_axes(panel)
         return panel
 
-    def title(self, text: str, x_px: float = MARGIN_PX, y_px: float = 22, **look: Any) -> None:
-        self.text(x_px, y_px, text, size=13, bold=True, **look)
+    def title(self, text: str, x_px: float = MARGIN_PX, y_px: float = 22) -> None:
+        self.text(x_px, y_px, text, size=13, bold=True)
 
     def legend(self, y_px: float, keys: Mapping[str, str], left: float | None = None) -> None:
         """One row of names and their colours, against the right margin unless `left` is given.
@@ -62,42 +67,56 @@ class Canvas:
             elif shape in ("line", "dash"):
                 self.sheet.line([x, x + 16], [y_px, y_px], colour, dashed=shape == "dash")
             elif shape == "box":
-                self.sheet.outline(x, y_px - 6, 16, 12, colour)
+                self.sheet.outline(x, y_px - 6, 16, 12, edge=colour)
             else:
                 self.sheet.bars(x, y_px - 6, 16, 12, colour, hatch=shape == "hatch")
             self.text(x + 22, y_px, name)
             x += text_width_px(name) + 36
 
-    def finished(self) -> Surface:
-        while self.put_off:
-            self.put_off.pop()()
-        return self.surface
+    @property
+    def stamps(self) -> list[Stamp]:
+        return [stamp for panel in self.panels for stamp in panel.stamps]
+
+    def svg(self, top_px: int = 0) -> str:
+        """All that is below `top_px`."""
+        paper = tag("rect", width=self.width_px, height=self.height_px, fill=style.PAPER)
+        return viewport(
+            [paper, *map(Panel.markup, self.panels), *(stamp.markup for stamp in self.stamps)],
+            0,
+            top_px,
+            self.width_px,
+            self.height_px - top_px,
+            xmlns="http://www.w3.org/2000/svg",
+            font_family=FAMILIES,
+        )
 
     def png(self) -> bytes:
-        file = io.BytesIO()
-        self.finished().image().save(file, "png")
-        return file.getvalue()
+        return svg_to_bytes(
+            self.svg(),
+            zoom=SCALE,
+            background=style.PAPER,
+            font_files=FONT_FILES,
+            sans_serif_family="DejaVu Sans",
+        )
 
     def _draw_axes(self, panel: Panel) -> None:
         x, y = panel.x, panel.y
+        quiet = partial(self.sheet.text, colour=style.MUTED)
         pitch_px = max(72, text_width_px(f"{max(abs(x.start), abs(x.end)):,.0f}", 11) + 16)
         across = x.named_ticks(int((panel.right - panel.left) / pitch_px))
         down = y.named_ticks(int(panel.bottom - panel.top) // 32)
         for place, name in across.items():
-            panel.label(place, y.start, name, dy=6, valign="top", colour=style.MUTED)
+            quiet(panel.x_px(place), panel.bottom + 13, name, size=11)
         for place, name in down.items():
-            panel.label(x.start, place, name, dx=-8, align="right", colour=style.MUTED)
+            quiet(panel.left - 8, panel.y_px(place), name, size=11, align="right")
         if across:
-            places_px = panel.x_px(list(across))
             self.sheet.horizontals(panel.bottom, style.RULE, (panel.left, panel.right))
-            self.sheet.verticals(places_px, style.RULE, (panel.bottom, panel.bottom + 4))
+            self.sheet.verticals(panel.x_px(list(across)), style.RULE, (panel.bottom, panel.bottom + 4))
         if x.grid:
-            panel.verticals(list(across), style.FAINT, behind=True)
+            panel.verticals(list(across), style.FAINT)
         if y.grid:
-            panel.horizontals(list(down), style.FAINT, behind=True)
-        if x.label:
-            self.sheet.text((panel.left + panel.right) / 2, panel.bottom + 31, x.label, colour=style.MUTED)
+            panel.horizontals(list(down), style.FAINT)
+        quiet((panel.left + panel.right) / 2, panel.bottom + 31, x.label)
         room_px = panel.left - max((text_width_px(name, 11) for name in down.values()), default=0)
-        if y.label and room_px >= 22:
-            middle_px = (panel.top + panel.bottom) / 2
-            self.text(room_px - 14, middle_px, y.label, align="right", colour=style.MUTED, upright=True)
+        if room_px >= 22:
+            quiet(room_px - 21, (panel.top + panel.bottom) / 2, y.label, upright=True)

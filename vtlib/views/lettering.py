@@ -1,67 +1,83 @@
-"""Text for figures. Laying out text is most of what matplotlib spends on a frame, so Pillow stamps it."""
+"""Text for figures, and the room that it takes."""
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
-from typing import Literal
+from typing import NamedTuple
 
-import matplotlib
-from matplotlib.font_manager import findSystemFonts
-from PIL import Image, ImageDraw, ImageFont
+from matplotlib import get_data_path
+from matplotlib.transforms import Bbox
+from PIL import ImageFont
 
-SCALE = 1.5  # image pixels to a screen pixel, so that figures stay sharp on a dense display
+from vtlib.views import style
+from vtlib.views.markup import tag
 
-Align = Literal["left", "center", "right"]
-VAlign = Literal["top", "center", "bottom"]
-_CJK = re.compile("([\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef]+)")
-# How the files of such fonts are named on Linux, macOS and Windows, the likeliest to look well first.
-_CJK_FILES = (
-    "notosanscjk-regular|notosanscjksc-regular|notosanssc|sourcehansans",
-    "pingfang|hiragino sans gb|msyh\\.|wqy",
-    "cjk|heiti|simhei|simsun|songti|droidsansfallback|arial unicode|uming",
-)
-SHARE = {"left": 0.0, "top": 0.0, "center": 0.5, "right": 1.0, "bottom": 1.0}
+FONT_FILES = [str(Path(get_data_path(), f"fonts/ttf/DejaVuSans{weight}.ttf")) for weight in ("", "-Bold")]
+FAMILIES = "DejaVu Sans, Verdana, sans-serif"  # a browser may lack the first, and the second is as wide
+CHINESE_FAMILIES = "Noto Sans CJK SC, Source Han Sans SC, PingFang SC, Microsoft YaHei, sans-serif"
+
+_FONTS = [ImageFont.truetype(file, 100) for file in FONT_FILES]
+_CHINESE = re.compile("[\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef]")
+_ANCHORS = {
+    "left": ("start", -0.5),
+    "center": ("middle", 0),
+    "right": ("end", 0.5),
+}  # in widths from the centre
 
 
-def text_width_px(text: str, size: int = 12, bold: bool = False) -> float:
-    return text_mask(text, size, bold, "left", False).width / SCALE
+class Stamp(NamedTuple):
+    """One text, placed."""
+
+    text: str
+    box: Bbox
+    markup: str
 
 
 @lru_cache(maxsize=2048)
-def text_mask(text: str, size: int, bold: bool, align: Align, upright: bool) -> Image.Image:
-    """The ink of `text`, as tall as its lines whatever letters they hold, so that baselines agree."""
-    lines = [_line_mask(line, size, bold) for line in text.split("\n")]
-    mask = Image.new("L", (max(line.width for line in lines), sum(line.height for line in lines)))
-    for row, line in enumerate(lines):
-        mask.paste(line, (round((mask.width - line.width) * SHARE[align]), row * line.height))
-    return mask.rotate(90 * upright, expand=True)
+def text_width_px(text: str, size: int = 12, bold: bool = False) -> float:
+    lines = _CHINESE.sub("\N{EM DASH}", text).split("\n")  # which is as wide, and is in the font
+    return max(map(_FONTS[bold].getlength, lines)) * size / 100
 
 
-@cache
-def cjk_font() -> str | None:
-    """The file of a font on this machine that has Chinese, or None."""
-    files = sorted(findSystemFonts())
-    return next(
-        (file for names in _CJK_FILES for file in files if re.search(names, Path(file).name.lower())), None
+def stamp(
+    text: str,
+    x: float,
+    y: float,
+    left: float,
+    right: float,
+    *,
+    align: str = "center",
+    colour: str = style.INK,
+    size: int = 12,
+    bold: bool = False,
+    upright: bool = False,
+    background: str | None = None,
+    **attributes: object,
+) -> Stamp:
+    """`text` with its middle at `y`. It is moved inward if it would cross `left` or `right`."""
+    # SVG would make one space of several, and may hold no control character.
+    lines = re.sub(r"[\0-\t\v- ]", "\N{NO-BREAK SPACE}", text).split("\n")
+    length = text_width_px(text, size, bold)
+    line_px = 1.17 * size
+    depth = line_px * len(lines)
+    width, height = (depth, length) if upright else (length, depth)
+    anchor, offset = _ANCHORS[align]
+    centre = max(left + width / 2, min(x - offset * width, right - width / 2))
+    parts = [
+        tag("text", line, x=offset * length, y=(row + 0.8) * line_px - depth / 2)
+        for row, line in enumerate(lines)
+    ]
+    if background:
+        parts.insert(0, tag("rect", x=-length / 2, y=-depth / 2, width=length, height=depth, fill=background))
+    markup = tag(
+        "g",
+        *parts,
+        transform=f"translate({centre} {y}) rotate({-90 * upright})",
+        fill=colour,
+        text_anchor=anchor,
+        font_size=size,
+        font_weight="bold" if bold else None,
+        font_family=CHINESE_FAMILIES if _CHINESE.search(text) else None,
+        **attributes,
     )
-
-
-def _line_mask(line: str, size: int, bold: bool) -> Image.Image:
-    ascent, descent = _font(size, bold, False).getmetrics()
-    parts = [(part, _font(size, bold, index % 2 == 1)) for index, part in enumerate(_CJK.split(line))]
-    mask = Image.new("L", (int(sum(font.getlength(part) for part, font in parts)) + 1, ascent + descent))
-    x = 0.0
-    for part, font in parts:
-        ImageDraw.Draw(mask).text((x, ascent), part, 255, font, "ls")
-        x += font.getlength(part)
-    return mask
-
-
-@cache
-def _font(size: int, bold: bool, chinese: bool) -> ImageFont.FreeTypeFont:
-    file = Path(matplotlib.get_data_path(), f"fonts/ttf/DejaVuSans{'-Bold' * bold}.ttf")
-    if chinese and (regular := cjk_font()):
-        heavier = Path(regular.replace("-Regular", "-Bold"))
-        file = heavier if bold and heavier.exists() else Path(regular)
-    face = 2 if file.match("Noto*CJK-*.ttc") else 0  # its first two are Japanese and Korean
-    return ImageFont.truetype(file, size * SCALE, face, layout_engine=ImageFont.Layout.BASIC)
+    return Stamp(text, Bbox.from_bounds(centre - width / 2, y - height / 2, width, height), markup)

@@ -5,17 +5,24 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from matplotlib.artist import Artist
-from matplotlib.collections import PolyCollection
-from matplotlib.lines import Line2D
-from matplotlib.patches import FancyArrowPatch, Polygon
 from matplotlib.ticker import LogLocator, MaxNLocator
-from matplotlib.transforms import Bbox
 from numpy.typing import ArrayLike
 
 from vtlib.views import style
-from vtlib.views.lettering import text_width_px
-from vtlib.views.surface import Surface
+from vtlib.views.lettering import Stamp, stamp
+from vtlib.views.markup import tag, viewport
+
+_FAR_PX = 1e5  # a curve may leave for infinity
+_RULED: dict[str, Any] = {"width_px": 1, "shape_rendering": "crispEdges"}
+_MARKERS = {  # as SVG paths, 2 wide
+    "dot": "M-1 0A1 1 0 0 0 1 0A1 1 0 0 0-1 0",
+    "square": "M-1-1H1V1H-1Z",
+    "triangle": "M0-1 1 1H-1Z",
+    "diamond": "M0-1.4 1.4 0 0 1.4-1.4 0Z",
+    "cross": "M0-.5 .5-1 1-.5 .5 0 1 .5 .5 1 0 .5-.5 1-1 .5-.5 0-1-.5-.5-1Z",
+    "star": "M0-1 .22-.31 .95-.31 .36 .12 .59 .81 0 .38-.59 .81-.36 .12-.95-.31-.22-.31Z",
+    "plus": "M-1 0H1M0-1V1",
+}
 
 
 @dataclass(frozen=True)
@@ -53,17 +60,14 @@ class Axis:
         return {place: name for place, name in names.items() if -1e-12 <= self.share(place) <= 1 + 1e-12}
 
 
-@dataclass
 class Panel:
-    """Marks take the axes' coordinates. Its edges, and the sizes of marks, are in screen pixels."""
+    """Marks take the axes' coordinates, and are cut off at the edges. Edges and sizes are in pixels."""
 
-    surface: Surface
-    left: float
-    top: float
-    right: float
-    bottom: float
-    x: Axis
-    y: Axis
+    def __init__(self, left: float, top: float, right: float, bottom: float, x: Axis, y: Axis) -> None:
+        self.left, self.top, self.right, self.bottom = left, top, right, bottom
+        self.x, self.y = x, y
+        self.marks: list[str] = []  # as SVG, the lowest first
+        self.stamps: list[Stamp] = []
 
     def x_px(self, x: ArrayLike) -> Any:
         return self.left + self.x.share(x) * (self.right - self.left)
@@ -89,26 +93,33 @@ class Panel:
         edge_px: float = 1,
         hatch: bool = False,
         least_px: float = 0,
+        **attributes: object,
     ) -> None:
-        """Any number of rectangles from their corners at `(x, y)`, at about the cost of one.
+        """Any number of rectangles, from their corners at `(x, y)`.
 
         `least_px` widens those too thin to see. `hatch` draws stripes in place of a fill.
         """
-        left, near = self.x_px(x), self.y_px(y)
-        right = np.maximum(self.x_px(np.add(x, width)), left + least_px)
-        far = self.y_px(np.add(y, height))
-        corners: Any = np.stack(np.broadcast_arrays(left, near, right, near, right, far, left, far), axis=-1)
-        look: dict[str, Any] = {"facecolors": colour, "edgecolors": edge or "none"}
-        if hatch:
-            look = {"facecolors": "none", "edgecolors": colour, "hatch": style.HATCH}
-        if corners.size:
-            self._add(PolyCollection(corners.reshape(-1, 4, 2), linewidths=edge_px, **look))
+        sides = self.x_px(x), self.x_px(np.add(x, width)), self.y_px(y), self.y_px(np.add(y, height))
+        for left, right, near, far, fill in np.broadcast(*sides, colour):
+            if hatch:
+                self.marks.append(_hatching(fill))
+            rectangle = tag(
+                "rect",
+                x=left,
+                y=min(near, far),
+                width=max(right - left, least_px),
+                height=abs(far - near),
+                fill=f"url({fill})" if hatch else fill,
+                stroke=fill if hatch else edge,
+                stroke_width=edge_px,
+                shape_rendering="crispEdges",
+                **attributes,
+            )
+            self.marks.append(rectangle)
 
-    def outline(self, x: ArrayLike, y: ArrayLike, width: ArrayLike, height: ArrayLike, colour: str) -> None:
-        self.bars(x, y, width, height, "none", edge=colour, edge_px=2, least_px=4)
-
-    def area(self, x: ArrayLike, y: ArrayLike, colour: str) -> None:
-        self._add(Polygon(np.transpose([self.x_px(x), self.y_px(y)]), color=colour))
+    def outline(self, x: ArrayLike, y: ArrayLike, width: ArrayLike, height: ArrayLike, **look: Any) -> None:
+        look = {"edge": style.RED, "edge_px": 2, "least_px": 4} | look
+        self.bars(x, y, width, height, "none", **look)
 
     def line(
         self,
@@ -118,77 +129,96 @@ class Panel:
         *,
         width_px: float = 2,
         dashed: bool = False,
-        behind: bool = False,
+        fill: str = "none",
+        **attributes: object,
     ) -> None:
         """A line through the points. A NaN lifts the pen, so one call can draw many strokes."""
-        dashes = "--" if dashed else "-"
-        self._add(
-            Line2D(
-                self.x_px(x), self.y_px(y), color=colour, lw=width_px, ls=dashes, zorder=0 if behind else 2
+        path = ""
+        pen = "M"
+        for x_px, y_px in np.transpose([self.x_px(x), self.y_px(y)]).clip(-_FAR_PX, _FAR_PX):
+            if np.isnan(x_px + y_px):
+                pen = "M"
+            else:
+                path += f"{pen}{x_px:.2f} {y_px:.2f}"
+                pen = "L"
+        dashes = f"{3.7 * width_px} {1.6 * width_px}" if dashed else None
+        self.marks.append(
+            tag(
+                "path",
+                d=path,
+                fill=fill,
+                stroke=colour,
+                stroke_width=width_px,
+                stroke_dasharray=dashes,
+                **attributes,
             )
         )
 
     def verticals(
-        self,
-        x: ArrayLike,
-        colour: str = style.INK,
-        ends: Sequence[float] = (),
-        width_px: float = 1,
-        **look: Any,
+        self, x: ArrayLike, colour: str = style.INK, ends: Sequence[float] = (), **look: Any
     ) -> None:
         """A line at each `x`, across the panel unless it has `ends`."""
-        self.line(*_strokes(x, ends or (self.y.start, self.y.end)), colour, width_px=width_px, **look)
+        self.line(*_strokes(x, ends or (self.y.start, self.y.end)), colour, **_RULED | look)
 
-    def horizontals(
-        self, y: ArrayLike, colour: str, ends: Sequence[float] = (), width_px: float = 1, **look: Any
-    ) -> None:
+    def horizontals(self, y: ArrayLike, colour: str, ends: Sequence[float] = (), **look: Any) -> None:
         y, x = _strokes(y, ends or (self.x.start, self.x.end))
-        self.line(x, y, colour, width_px=width_px, **look)
+        self.line(x, y, colour, **_RULED | look)
 
     def dots(
-        self, x: ArrayLike, y: ArrayLike, colour: str = style.INK, *, size_px: float = 9, marker: str = "o"
+        self, x: ArrayLike, y: ArrayLike, colour: str = style.INK, *, size_px: float = 9, marker: str = "dot"
     ) -> None:
-        x_px, y_px = np.atleast_1d(self.x_px(x), self.y_px(y))
-        edge = colour if marker in "x+|_" else style.PAPER
-        self._add(Line2D(x_px, y_px, ls="", marker=marker, ms=size_px, mfc=colour, mec=edge, zorder=3))
+        edge = colour if marker == "plus" else style.PAPER
+        for x_px, y_px in np.broadcast(self.x_px(x), self.y_px(y)):
+            if np.isfinite(x_px + y_px):
+                place = f"translate({x_px} {y_px}) scale({size_px / 2})"
+                self.marks.append(
+                    tag(
+                        "path",
+                        d=_MARKERS[marker],
+                        transform=place,
+                        fill=colour,
+                        stroke=edge,
+                        stroke_width=2 / size_px,
+                    )
+                )
 
     def arrows(self, ends: ArrayLike, colour: str = style.INK, *, width_px: float = 1.5) -> None:
         """Rows of `(x, y)` from and to."""
-        head_px = 10 + 4 * width_px
-        for arrow in np.reshape(ends, (-1, 2, 2)):
-            tail, tip = ((self.x_px(x), self.y_px(y)) for x, y in arrow)
-            self._add(
-                FancyArrowPatch(
-                    tail,
-                    tip,
-                    arrowstyle="->",
-                    mutation_scale=head_px,
-                    shrinkA=0,
-                    shrinkB=0,
-                    color=colour,
-                    lw=width_px,
-                    zorder=2,
-                )
+        x, y = np.reshape(ends, (-1, 2)).T
+        head = 2.5 + 2.5 * width_px
+        for tail, tip in np.reshape(self.x_px(x) + 1j * self.y_px(y), (-1, 2)):
+            path = f"M{-abs(tip - tail)} 0H0M{-head} {-head / 2}L0 0 {-head} {head / 2}"
+            place = f"translate({tip.real} {tip.imag}) rotate({np.angle(tip - tail, deg=True)})"
+            self.marks.append(
+                tag("path", d=path, transform=place, fill="none", stroke=colour, stroke_width=width_px)
             )
 
     def text(
         self, x: float, y: float, text: str, *, dx: float = 0, dy: float = 0, within: float = 0, **look: Any
     ) -> None:
-        """`Surface.text`, centred unless told otherwise, and moved `dx` px right and `dy` px down.
+        """A `stamp`, above all marks, and moved `dx` px right and `dy` px down.
 
         With `within`, a width in x units, it is left out if it does not fit.
         """
-        size = look.get("size", 12)
-        if not within or text_width_px(text, size, look.get("bold", False)) <= self.width_px(within) - 4:
-            self.surface.text(self.x_px(x) + dx, self.y_px(y) + dy, text, **{"align": "center", **look})
+        placed = stamp(text, self.x_px(x) + dx, self.y_px(y) + dy, self.left + 1, self.right - 1, **look)
+        if text and (not within or placed.box.width <= self.width_px(within) - 4):
+            self.stamps.append(placed)
 
     def label(self, x: float, y: float, text: str, on: str = style.PAPER, **look: Any) -> None:
         """Small `text`, in an ink that can be read on a colour."""
-        self.text(x, y, text, **{"size": 11, "colour": style.ink_on(on), **look})
+        look = {"size": 11, "colour": style.ink_on(on)} | look
+        self.text(x, y, text, **look)
 
-    def _add(self, mark: Artist) -> None:
-        self.surface.add(mark, Bbox([[self.left, self.bottom], [self.right, self.top]]))
+    def markup(self) -> str:
+        """Its marks, without its texts."""
+        return viewport(self.marks, self.left, self.top, self.right - self.left, self.bottom - self.top)
 
 
 def _strokes(places: ArrayLike, ends: Sequence[float]) -> tuple[ArrayLike, ArrayLike]:
     return np.repeat(places, 3), np.tile([*ends, np.nan], np.size(places))
+
+
+def _hatching(colour: str) -> str:
+    """Its id is the colour's hex digits, so that `url(#d1261b)` refers to it."""
+    stripes = tag("path", d="M0 6 6 0M-1 1 1-1M5 7 7 5", stroke=colour)
+    return tag("pattern", stripes, id=colour[1:], width=6, height=6, patternUnits="userSpaceOnUse")

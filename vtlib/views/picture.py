@@ -15,8 +15,7 @@ from PIL import Image
 from vtlib.emulator import Run
 from vtlib.messages import tr
 from vtlib.tracebacks import shell
-from vtlib.views.canvas import Canvas
-from vtlib.views.surface import WIDTH_PX
+from vtlib.views.canvas import WIDTH_PX, Canvas
 from vtlib.views.timeline.scene import Scene
 from vtlib.views.timeline.widget import LiveTimeline
 
@@ -40,7 +39,7 @@ class Picture:
     def _repr_mimebundle_(self, **_: object) -> tuple[Bundle, Bundle]:
         # A notebook stores many, and 64 colours take a third of the bytes.
         file = io.BytesIO()
-        Image.open(io.BytesIO(self.png)).quantize(64).save(file, "png", optimize=True)
+        Image.open(io.BytesIO(self.png)).convert("RGB").quantize(64).save(file, "png", optimize=True)
         data = {"image/png": b64encode(file.getvalue()).decode(), "text/plain": self.text}
         return data, {"image/png": {"width": WIDTH_PX, "alt": self.alt}}
 

@@ -23,7 +23,7 @@ PINK = "#cc79a7"
 INDIGO = "#332288"
 WINE = "#882255"
 GREY = "#8a929c"
-RED = "#d1261b"  # only for what is wrong
+RED = "#d1261b"  # only for what is wrong, which is hatched too, so that colour never says it alone
 
 SERIES = (BLUE, ORANGE, GREEN, PINK, INDIGO, SKY, WINE, GREY)  # for tensors, curves and the like
 PIPES = {
@@ -37,7 +37,6 @@ PIPES = {
 }
 MAIN_TILE, TAIL_TILE, EXTRA_BLOCK = BLUE, ORANGE, WINE
 FINDINGS = {"error": RED, "warning": WINE, "advice": MUTED}  # by severity
-HATCH = "////"  # marks what is wrong or off limits, so that colour never has to say it alone
 
 
 def tint(colour: str, strength: float = 0.35) -> str:

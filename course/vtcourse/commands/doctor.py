@@ -20,7 +20,7 @@ from vtlib.tools.cli.arguments import Commands, command
 
 _PIP = f'"{sys.executable}" -m pip install'
 _KERNEL_SECONDS = 60
-_PACKAGES = ("vtlib", "numpy", "matplotlib", "jupyterlab", "ipykernel", "ipywidgets", "anywidget")
+_PACKAGES = ("vtlib", "numpy", "matplotlib", "resvg_py", "jupyterlab", "ipykernel", "ipywidgets", "anywidget")
 
 
 class _FaultError(Exception):
@@ -137,17 +137,28 @@ def _compiler() -> str:
     return tr("{compiler} builds and runs a C++ kernel", compiler=name)
 
 
-def _font() -> str:
-    from vtlib.views.lettering import cjk_font
+def draws_chinese() -> bool:
+    """With no font for them, all characters come out as the same empty box."""
+    from vtlib.views.canvas import Canvas
 
-    if not (font := cjk_font()):
+    canvas = Canvas()
+    pictures = set()
+    for word in ("输入", "结果"):
+        canvas.start(40)
+        canvas.text(20, 20, word)
+        pictures.add(canvas.png())
+    return len(pictures) > 1
+
+
+def _font() -> str:
+    if not draws_chinese():
         raise _LackError(
             tr(
                 "no font has Chinese, which only figures in Chinese need. To get one on Debian or Ubuntu, run: "
                 "sudo apt install fonts-noto-cjk. Elsewhere, install Noto Sans CJK"
             )
         )
-    return tr("{font} has Chinese", font=Path(font).name)
+    return tr("figures can be drawn in Chinese")
 
 
 def _lessons() -> str:

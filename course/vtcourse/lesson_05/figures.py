@@ -13,8 +13,8 @@ from vtlib.hardware.pipes import V
 from vtlib.messages import tr
 from vtlib.views import style
 from vtlib.views.canvas import Canvas
-from vtlib.views.figures.timeline import LEFT_PX, RIGHT_PX
 from vtlib.views.panel import Axis
+from vtlib.views.timeline.plot import LEFT_PX, RIGHT_PX
 
 REPLAY_PX = 96
 

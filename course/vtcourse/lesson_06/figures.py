@@ -10,8 +10,8 @@ from vtlib.messages import tr
 from vtlib.views import style
 from vtlib.views.canvas import Canvas
 from vtlib.views.figures.run import draw_runs
-from vtlib.views.figures.timeline import LEFT_PX, RIGHT_PX
 from vtlib.views.panel import Axis
+from vtlib.views.timeline.plot import LEFT_PX, RIGHT_PX
 
 
 def draw_gain(canvas: Canvas, versions: Mapping[str, Estimate], measured_us: Mapping[str, float]) -> None:

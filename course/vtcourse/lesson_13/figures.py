@@ -40,7 +40,7 @@ def draw_output(canvas: Canvas, run: Run, z: NDArray[Any], expected: NDArray[Any
     strip = canvas.panel(196, 220, across, Axis(0, 1, ticks=()))
     places = np.arange(len(z))[:: 1 + len(z) // _MOST_DOTS]
     size_px = 7 if len(z) <= 200 else 4.5
-    values.dots(places, expected[places], style.RULE, size_px=size_px, marker="+")
+    values.dots(places, expected[places], style.RULE, size_px=size_px, marker="plus")
     _draw_durations(canvas, run, stopped)
     keys = {"x + y": f"{style.RULE} dot"}
     if stopped:

@@ -17,10 +17,9 @@ from vtlib.emulator.source import Source
 from vtlib.hardware.pipes import MTE3
 from vtlib.messages import tr, trn
 from vtlib.views import style
-from vtlib.views.canvas import MARGIN_PX, Canvas
+from vtlib.views.canvas import MARGIN_PX, WIDTH_PX, Canvas
 from vtlib.views.figures.run import draw_runs
 from vtlib.views.panel import Axis
-from vtlib.views.surface import WIDTH_PX
 
 _CODE_PX, _LINE_PX = 110, 16
 _CORES = 8

@@ -80,13 +80,13 @@ def _draw(canvas: Canvas, tilings: dict[int, Tiling], tried: list[int], length: 
     cores = canvas.panel(
         36, 146, unnamed, Axis(0, 52, ticks=(1, 24, 48), grid=True), title=tr("Cores launched")
     )
-    cores.line([*tilings], [tiling.blocks for tiling in tilings.values()], style.BLUE)
     up = Axis(0.7, 2e5, ticks=(1, 100, 10_000), log=True, grid=True)
     shares = canvas.panel(180, 290, unnamed, up, title=tr("Each core's share"))
-    shares.line([*tilings], [tiling.fields["share"] for tiling in tilings.values()], style.GREEN)
     across = Axis(*ends, tr("length"), log=True)
     cases = canvas.panel(324, 368, across, Axis.bare(0, 1), title=tr("The lengths that are tried"))
+    for panel in (cores, shares, cases):
+        panel.verticals([length], style.ORANGE, width_px=2)
+    cores.line([*tilings], [tiling.blocks for tiling in tilings.values()], style.BLUE)
+    shares.line([*tilings], [tiling.fields["share"] for tiling in tilings.values()], style.GREEN)
     # In a cycle of heights, since the two sides of an edge would hide each other.
     cases.dots(sorted(tried), np.resize([0.25, 0.5, 0.75], len(tried)), style.INK)
-    for panel in (cores, shares, cases):
-        panel.verticals([length], style.ORANGE, width_px=2, behind=True)

@@ -6,4 +6,3 @@ from vtlib.views.canvas import MARGIN_PX, Canvas
 from vtlib.views.lettering import text_width_px
 from vtlib.views.panel import Axis, Panel
 from vtlib.views.picture import Runs, draw
-from vtlib.views.surface import WIDTH_PX

@@ -46,11 +46,11 @@ def draw_banks(layout: UBLayout, canvas: Canvas, top: int) -> str:
         if len(reads) > 1 and (kind == "read-read") == has_tiers:  # whole groups are in conflict
             first, second = (np.mod(list(banks), groups) for banks in reads)
             xs = np.intersect1d(first, second)
-            panel.outline(xs - 0.47, -0.46, 0.94, rows - 0.08, style.RED)
+            panel.outline(xs - 0.47, -0.46, 0.94, rows - 0.08)
         else:
             shared = written & set().union(*reads) if kind == "read-write" else set()
             ys, xs = np.divmod(list(shared or reads[0] & reads[-1]), groups)
-            panel.outline(xs - 0.47, ys - 0.46, 0.94, 0.92, style.RED)
+            panel.outline(xs - 0.47, ys - 0.46, 0.94, 0.92)
         keys[tr(_CONFLICTS[kind])] = f"{style.RED} box"
     canvas.legend(top - 18, keys)
 

@@ -39,14 +39,14 @@ def draw_search(search: CubeSearch, canvas: Canvas, rounds: int | None = None) -
     ns, ms = np.transpose([(FRACTAL_ROWS, FRACTAL_ROWS), *((step.step_n, step.step_m) for step in steps)])
     panel.line(ns.repeat(2)[:-1], ms.repeat(2)[1:], width_px=1.5)  # each round goes up, and then across
     panel.dots(ns, ms, size_px=7)
-    panel.dots(best.base_n, best.base_m, _BEST, size_px=26, marker="*")
+    panel.dots(best.base_n, best.base_m, _BEST, size_px=26, marker="star")
     if finished:
         panel.dots(
             tiling.base_n,
             tiling.base_m,
             style.RED if tiling.violations else style.INK,
             size_px=11,
-            marker="D",
+            marker="diamond",
         )
     canvas.legend(
         22, {tr("{search}, round by round", search=name): f"{style.INK} dot", tr("best"): f"{_BEST} dot"}
@@ -101,7 +101,9 @@ def _draw_limits(panel: Panel, tiling: CubeTiling, unit: int) -> dict[str, str]:
         "L0B": np.where(columns > widest, -height, 2 * height),
         "L0C": room["L0C"] / ACCUMULATOR_BYTES / columns,
     }
-    panel.area([1, *columns, width], [0, *np.min([*curves.values()], axis=0).clip(0, height), 0], _FITS)
+    panel.line(
+        [1, *columns, width], [0, *np.min([*curves.values()], axis=0).clip(0, height), 0], _FITS, fill=_FITS
+    )
     keys = {tr("fits"): _FITS}
     far = []
     for memory, colour in _LIMITS.items():
@@ -113,7 +115,7 @@ def _draw_limits(panel: Panel, tiling: CubeTiling, unit: int) -> dict[str, str]:
             far.append(memory)
     if far:
         words = tr("beyond the chart: {limits}", limits=", ".join(far))
-        panel.label(width, height, words, align="right", dy=12, colour=style.MUTED)
+        panel.label(width, height, words, align="right", dy=12, colour=style.MUTED, background=style.PAPER)
     if tiling.l0c_buffers > 1:
         panel.line(columns, curves["L0C"] * tiling.l0c_buffers, _LIMITS["L0C"], dashed=True, width_px=1.5)
         keys[tr("all of L0C")] = f"{_LIMITS['L0C']} dash"

@@ -6,10 +6,10 @@ from vtlib.views.figures import Axis, Canvas, draw, style, text_width_px
 
 _TOP = 36
 _MARKS = {
-    PASSED: (style.BLUE, "o"),
-    FAILED: (style.RED, "X"),
-    DECLINED: (style.GREY, "s"),
-    TOO_LONG: (style.ORANGE, "^"),
+    PASSED: (style.BLUE, "dot"),
+    FAILED: (style.RED, "cross"),
+    DECLINED: (style.GREY, "square"),
+    TOO_LONG: (style.ORANGE, "triangle"),
 }
 
 

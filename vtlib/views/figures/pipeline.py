@@ -4,7 +4,7 @@ from vtlib.hardware import MTE2, MTE3, V
 from vtlib.messages import N_, tr, trn
 from vtlib.tiling.pipeline import Pipeline, ideal_pipeline
 from vtlib.views.figures import Axis, Canvas, draw, style
-from vtlib.views.figures.timeline import LEFT_PX, tile_keys
+from vtlib.views.timeline.plot import LEFT_PX, tile_keys
 
 _MOST_TILES = 64
 

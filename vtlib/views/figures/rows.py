@@ -72,8 +72,8 @@ def _draw_tensor(canvas: Canvas, plan: RowPlan) -> None:
     panel.horizontals([span.first_row for span in spans[1:]], style.INK)
     for core, span in enumerate(spans):
         if panel.height_px(span.rows) >= 13:
-            panel.label(
-                plan.width, span.first_row + span.rows / 2, tr("core {n}", n=core), dx=6, align="left"
+            canvas.text(
+                panel.right + 6, panel.y_px(span.first_row + span.rows / 2), tr("core {n}", n=core), size=11
             )
 
 

@@ -8,8 +8,8 @@ from vtlib.emulator import Finding, Run
 from vtlib.hardware import Pipe
 from vtlib.messages import sentences, tr, trn
 from vtlib.views.figures import Axis, Canvas, Runs, draw, style, text_width_px
-from vtlib.views.figures.timeline import LEFT_PX, RIGHT_PX, badge, draw_timeline
 from vtlib.views.timeline.memory import Strip, strips_of
+from vtlib.views.timeline.plot import LEFT_PX, RIGHT_PX, badge, draw_timeline
 from vtlib.views.timeline.scene import Cores, Scene
 
 _MOST_FINDINGS = _MOST_STRIPS = 4
@@ -57,18 +57,14 @@ def draw_runs(
     bottom = top + int(min((44 if len(scene.rows) < 4 else 38) * scene.height, most_px))
     notes_top = bottom + 48 + _STRIP_PX * len(strips)
     height_px = notes_top + 30 + _LINE_PX * min(len(scene.findings), _MOST_FINDINGS + 1)
-
-    def draw_still() -> None:
-        canvas.title(title or _title(scene))
-        canvas.legend(notes_top + 11, draw_timeline(canvas, scene, top, bottom), LEFT_PX)
-        for index, strip in enumerate(strips):
-            _draw_strip(canvas, bottom + 48 + _STRIP_PX * index, strip, own)
-        _list_findings(canvas, notes_top + 33 - _LINE_PX, scene.findings)
-
     canvas.start(height_px + below_px)
     canvas.scene = scene
     canvas.scene_px = height_px
-    canvas.put_off.append(draw_still)
+    canvas.title(title or _title(scene))
+    canvas.legend(notes_top + 11, draw_timeline(canvas, scene, top, bottom), LEFT_PX)
+    for index, strip in enumerate(strips):
+        _draw_strip(canvas, bottom + 48 + _STRIP_PX * index, strip, own)
+    _list_findings(canvas, notes_top + 33 - _LINE_PX, scene.findings)
     return sentences(_describe(scene))
 
 
@@ -96,7 +92,7 @@ def _title(scene: Scene) -> str:
 def _describe(scene: Scene) -> Iterator[str]:
     for name, run in scene.runs.items():
         busy_ns = defaultdict(list)
-        for core, pipe in scene.places:
+        for core, pipe in scene.rows:
             if core.run_name == name and isinstance(pipe, Pipe):
                 busy_ns[pipe].append(run.timing.busy_ns[core.trace.index][pipe])
         busy = ", ".join(f"{pipe} {sum(ns) / len(ns) / 1000:.2f}" for pipe, ns in busy_ns.items())
@@ -120,27 +116,24 @@ def _describe(scene: Scene) -> Iterator[str]:
 
 
 def _draw_strip(canvas: Canvas, top: float, strip: Strip, findings: Mapping[int, Finding]) -> None:
-    memory, slots, levels, shares = strip
-    depth = max(levels) + 1
-    y = Axis(depth, -0.45 * depth, ticks={depth / 2: tr("{memory} bytes", memory=memory[:8])})
-    edges = list(shares.items())[:: len(shares) // 8 + 1]
+    depth = strip.depth
+    y = Axis(depth, -0.45 * depth, ticks={depth / 2: tr("{memory} bytes", memory=strip.memory[:8])})
+    edges = list(strip.shares.items())[:: len(strip.shares) // 8 + 1]
     x = Axis(0, 1, ticks={share: f"{edge:,}" for edge, share in edges})
     panel = canvas.panel(top, top + _STRIP_PX - 26, x, y, LEFT_PX, RIGHT_PX)
-    colours = style.series(slot.name for slot in slots)
-    for slot, level in zip(slots, levels, strict=True):
-        left = shares[slot.start]
-        width = shares[slot.stop] - left
+    colours = style.series(slot.name for slot in strip.levels)
+    for slot, level in strip.levels.items():
+        left, width = strip.place(slot)
         panel.bars(left, level, width, 1, style.tint(colours[slot.name], 0.3), edge=style.PAPER)
         if depth <= 2:
             panel.label(left + width / 2, level + 0.5, slot.name, within=width)
     for number, finding in findings.items():
-        if (region := finding.region) and region.memory == memory:
+        if finding.region and finding.region in strip.regions:
             colour = style.FINDINGS[finding.severity]
-            left = shares[region.start]
-            width = shares[region.stop] - left
+            left, width = strip.place(finding.region)
             panel.bars(left, y.end, width, -y.end, colour, hatch=True, least_px=4)
-            panel.outline(left, 0, width, depth, colour)
-            badge(panel, left + width / 2, y.end / 2, number, colour)
+            panel.outline(left, 0, width, depth, edge=colour)
+            badge(canvas, panel, left + width / 2, y.end / 2, number, colour)
 
 
 def _list_findings(canvas: Canvas, top: float, findings: Mapping[int, Finding]) -> None:
@@ -157,7 +150,7 @@ def _list_findings(canvas: Canvas, top: float, findings: Mapping[int, Finding]) 
         while text_width_px(words) > RIGHT_PX - LEFT_PX + 20:
             words = f"{words[:-4]}…"
         y = top + _LINE_PX * number
-        badge(canvas.sheet, LEFT_PX + 8, y, number, style.FINDINGS[finding.severity])
+        badge(canvas, canvas.sheet, LEFT_PX + 8, y, number, style.FINDINGS[finding.severity])
         canvas.text(LEFT_PX + 22, y, words)
     if len(findings) > _MOST_FINDINGS:
         more = tr("and {n} more", n=len(findings) - _MOST_FINDINGS)

@@ -54,7 +54,7 @@ def _draw_cells(panel: Panel, trials: list[Trial], columns: int, best: Trial | N
         for dy, line in lines_by_dy.items():
             panel.label(x, y, line, fill, dy=dy, within=1, bold=trial is best)
         if trial is best:
-            panel.bars(x - 0.5, y - 0.5, 1, 1, "none", edge=style.ORANGE, edge_px=4)
+            panel.outline(x - 0.5, y - 0.5, 1, 1, edge=style.ORANGE, edge_px=4)
 
 
 def _shade(speed: float) -> str:

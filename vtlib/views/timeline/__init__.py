@@ -1,1 +1,1 @@
-"""A run's timeline: the scene that its picture and its widget both draw, and that widget."""
+"""A run's timeline: a scene, the plot of its window, and the widget that shows that plot live."""

@@ -11,39 +11,38 @@ from vtlib.hardware import Pipe
 from vtlib.messages import tr
 from vtlib.views import style
 from vtlib.views.timeline.buffers import Slot
-from vtlib.views.timeline.core import Core
-from vtlib.views.timeline.scene import MOST_BARS, Scene
+from vtlib.views.timeline.scene import MOST_BARS, Row, Scene
 
-MOST_ARROWS = 48
+_MOST_ARROWS = 48
 _MOST_BARS_IN_ALL = 2400
 
 
 class Box(NamedTuple):
-    """A bar; or, with `busy_share`, a slice of a crowded row. `names` are longest first."""
+    """A bar, with its `names`, the longest first; a slice of a crowded row, with none; or a wait, with no `work`."""
 
-    row: int
+    row: Row
     start_ns: float
     end_ns: float
     colour: str
     names: Sequence[str] = ()
     work: Sequence[Instruction] = ()
-    busy_share: float | None = None
+    busy_share: float = 1
 
 
 class Arrow(NamedTuple):
-    from_us: float
-    from_row: int
-    to_us: float
-    to_row: int
+    from_ns: float
+    from_row: Row
+    to_ns: float
+    to_row: Row
 
 
-def boxes_between(scene: Scene, from_us: float, to_us: float, screens: int = 1) -> Iterator[Box]:
-    """All from one time to another, which is `screens` wide."""
+def boxes_in(scene: Scene) -> Iterator[Box]:
+    from_us, to_us = scene.window_us
     window_ns = from_us * 1000, to_us * 1000
-    most = screens * max(8, min(MOST_BARS, _MOST_BARS_IN_ALL // len(scene.rows)))
-    for row, (core, of) in enumerate(scene.places):
+    most = max(8, min(MOST_BARS, _MOST_BARS_IN_ALL // len(scene.rows)))
+    for (core, of), row in scene.rows.items():
         if isinstance(of, Slot):
-            yield from _slot_boxes(row, core, of, window_ns, most)
+            yield from _slot_boxes(row, of, window_ns, most)
         elif core.bars.count(of, *window_ns) <= most:
             yield from _named_boxes(row, core.bars.between(of, *window_ns))
         else:
@@ -51,26 +50,25 @@ def boxes_between(scene: Scene, from_us: float, to_us: float, screens: int = 1) 
                 yield Box(row, start, end, style.PIPES[of], (), sample, share)
 
 
-def is_summary(boxes: Sequence[Box]) -> bool:
-    return any(box.busy_share is not None for box in boxes)
-
-
-def arrows_between(scene: Scene, boxes: Sequence[Box], screens: int = 1) -> Iterator[Arrow]:
+def arrows_between(scene: Scene, boxes: Sequence[Box]) -> list[Arrow]:
     """To each bar, from what it waited for. There are none where they would crowd."""
-    bars = [box for box in boxes if isinstance(scene.rows[box.row].of, Pipe)]
-    if is_summary(boxes) or len(bars) > 2 * MOST_ARROWS * screens:
-        return
+    bars = [box for box in boxes if isinstance(box.row.of, Pipe)]
+    if len(bars) > 2 * _MOST_ARROWS or not all(bar.names for bar in bars):
+        return []
+    arrows = []
     for bar in bars:
-        core = scene.rows[bar.row].core
+        core = bar.row.core
         for cause in core.awaited(bar.work[0]):
             sender = scene.launched[core.run_name][cause.core]
-            row = scene.places.get((sender, cause.pipe), bar.row)
-            if row != bar.row:
-                until_ns = bar.start_ns if sender is core else bar.end_ns
-                yield Arrow(cause.end_ns / 1000, row, until_ns / 1000, bar.row)
+            row = scene.rows.get((sender, cause.pipe), bar.row)
+            if row is not bar.row:
+                arrows.append(
+                    Arrow(cause.end_ns, row, bar.start_ns if sender is core else bar.end_ns, bar.row)
+                )
+    return arrows if len(arrows) <= _MOST_ARROWS else []
 
 
-def _named_boxes(row: int, bars: Sequence[Bar]) -> Iterator[Box]:
+def _named_boxes(row: Row, bars: Sequence[Bar]) -> Iterator[Box]:
     """A bar with little room is called by what tells it from its neighbours: its tile, or its operation."""
     alike = len({bar.name for bar in bars}) == 1
     for bar in bars:
@@ -87,7 +85,7 @@ def _named_boxes(row: int, bars: Sequence[Bar]) -> Iterator[Box]:
         )
 
 
-def _slot_boxes(row: int, core: Core, slot: Slot, window_ns: Sequence[float], most: int) -> Iterator[Box]:
+def _slot_boxes(row: Row, slot: Slot, window_ns: Sequence[float], most: int) -> Iterator[Box]:
     """Each use, and a pale box for as long as the buffer holds something that is yet to be read."""
     first, stop = (bisect_left(slot.uses, ns, key=lambda use: use.by.start_ns) for ns in window_ns)
     uses = slot.uses[max(0, first - 1) : stop + 1] if stop - first <= most else []
@@ -95,5 +93,5 @@ def _slot_boxes(row: int, core: Core, slot: Slot, window_ns: Sequence[float], mo
         if not later.writes and earlier.by.end_ns < later.by.start_ns:
             yield Box(row, earlier.by.end_ns, later.by.start_ns, style.HOLDING)
     for call, *_ in uses:
-        tile = core.bars.tile(call)
+        tile = row.core.bars.tile(call)
         yield Box(row, call.start_ns, call.end_ns, style.tile_colour(call.pipe, tile), [str(tile)], [call])

@@ -3,28 +3,30 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import count, groupby, pairwise
-from typing import NamedTuple
 
 from vtlib.emulator import Region
 from vtlib.messages import tr
 from vtlib.views import style
 from vtlib.views.timeline.buffers import Slot
-from vtlib.views.timeline.core import Core
+from vtlib.views.timeline.scene import Core
 
 
-class State(NamedTuple):
-    holds: str
-    doing: str = ""
-    fill: str = style.FAINT
+class Strip:
+    """One memory, or one array in GM. Gaps shrink and small tensors grow, so that all can be read."""
 
+    def __init__(self, memory: str, slots: list[Slot], regions: Sequence[Region]) -> None:
+        self.memory = memory
+        self.regions = [region for region in regions if region.memory == memory]
+        self.levels: dict[Slot, int] = {}  # slots that share bytes are drawn one above the other
+        for slot in slots:
+            taken = {level for other, level in self.levels.items() if slot.start < other.stop}
+            self.levels[slot] = next(level for level in count() if level not in taken)
+        self.depth = max(self.levels.values()) + 1
+        self.shares = _shares([*slots, *self.regions])  # how far along the strip each of their edges is
 
-class Strip(NamedTuple):
-    """One memory, or one array in GM."""
-
-    memory: str
-    slots: list[Slot]
-    levels: list[int]  # slots that share bytes are drawn one above the other
-    shares: dict[int, float]  # how far along the strip each edge of a slot or a region is
+    def place(self, span: Slot | Region) -> tuple[float, float]:
+        """Its left and its width, as shares of the strip."""
+        return self.shares[span.start], self.shares[span.stop] - self.shares[span.start]
 
 
 def strips_of(core: Core, regions: Sequence[Region]) -> Iterator[Strip]:
@@ -34,15 +36,14 @@ def strips_of(core: Core, regions: Sequence[Region]) -> Iterator[Strip]:
         for array in core.run.gm.declarations.values()
         if any(region.memory == array.name for region in regions)
     ]
-    for memory, group in groupby(core.slots + arrays, lambda slot: slot.memory):
-        slots = list(group)
-        marked = [region for region in regions if region.memory == memory]
-        yield Strip(memory, slots, list(_levels(slots)), _shares([*slots, *marked]))
+    for memory, slots in groupby(core.slots + arrays, lambda slot: slot.memory):
+        yield Strip(memory, list(slots), regions)
 
 
-def state_of(core: Core, slot: Slot, at_ns: float) -> State:
+def state_of(core: Core, slot: Slot, at_ns: float) -> tuple[str, str]:
+    """What it holds and who has it, in words; and its colour."""
     if slot not in core.slots:
-        return State("GM")
+        return "GM", style.FAINT
     begun = bisect_right(slot.uses, at_ns, key=lambda use: use.by.start_ns)
     past = slot.uses[:begun]
     bar = next((core.bars.of(use.by) for use in reversed(past) if use.writes), None)  # what it holds
@@ -56,19 +57,10 @@ def state_of(core: Core, slot: Slot, at_ns: float) -> State:
             tr("waits for {pipe}", pipe=use.by.pipe) for use in slot.uses[begun : begun + 1] if not use.writes
         ]
     holds = tr("{bar.name}, tile {bar.tile}" if bar else "no data yet", bar=bar)
-    return State(holds, ", ".join(doing) or tr("free"), fill)
-
-
-def _levels(slots: Sequence[Slot]) -> Iterator[int]:
-    ends: dict[int, int] = {}
-    for slot in slots:
-        level = next(level for level in count() if ends.get(level, slot.start) <= slot.start)
-        ends[level] = slot.stop
-        yield level
+    return " · ".join([holds, ", ".join(doing) or tr("free")]), fill
 
 
 def _shares(spans: Sequence[Slot | Region]) -> dict[int, float]:
-    """Gaps shrink and small tensors grow, so that all can be read."""
     edges = sorted({edge for span in spans for edge in (span.start, span.stop)})
     largest = max(span.stop - span.start for span in spans)
     places = {edges[0]: 0.0}

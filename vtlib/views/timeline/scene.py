@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from numbers import Real
 from typing import NamedTuple
 
-from vtlib.emulator import SET_FLAG, WAIT_FLAG, Finding, Run
+from vtlib.emulator import SET_FLAG, WAIT_FLAG, CoreTrace, Finding, Instruction, Run
+from vtlib.emulator.bars import Bars
 from vtlib.hardware import FIX, MTE1, MTE2, MTE3, M, Pipe, S, V, whole_number
 from vtlib.messages import N_, tr
 from vtlib.views import style
-from vtlib.views.timeline.buffers import Slot
-from vtlib.views.timeline.core import Core
+from vtlib.views.timeline.buffers import Slot, slots_of
 
 Cores = int | Iterable[int] | None
 
@@ -31,6 +33,33 @@ _WINDOW_INSTRUCTIONS = 24  # of the fullest pipe, in the window that a long run 
 _SLOT_HEIGHT = 0.6
 
 
+@dataclass(eq=False)
+class Core:
+    run_name: str
+    run: Run
+    trace: CoreTrace
+    findings: dict[int, Finding]  # of its run, by their numbers
+
+    @cached_property
+    def bars(self) -> Bars:
+        return Bars(self.trace)
+
+    @cached_property
+    def slots(self) -> list[Slot]:
+        return slots_of(self.trace)
+
+    def blamed(self, finding: Finding) -> list[Instruction]:
+        """The instructions of a finding that ran on this kind of core."""
+        return [
+            call for call in finding.instructions if self.run.traces[call.core].is_cube == self.trace.is_cube
+        ]
+
+    def awaited(self, call: Instruction) -> list[Instruction]:
+        """On its own core; and of the other cores' signals, the last to come."""
+        signals = [signal for signal in call.after if signal.core != call.core]
+        return self.bars.awaited(call) + sorted(signals, key=lambda signal: signal.end_ns)[-1:]
+
+
 class Row(NamedTuple):
     """A pipe, or a buffer. `y` is its middle, and a pipe's row is 1 high."""
 
@@ -46,7 +75,7 @@ class Row(NamedTuple):
 class Mark(NamedTuple):
     """Where a finding is."""
 
-    row: int
+    row: Row
     start_us: float
     end_us: float
     shape: str  # a "box" or only a "badge" on an instruction, a "stall" that never ends, or a core's "stop"
@@ -87,9 +116,8 @@ class Scene:
             for launched in self.launched.values()
             for core in [launched[index] for index in wanted if index < len(launched)] or _likeliest(launched)
         ]
-        self.rows = list(self._rows())
-        self.height = self.rows[-1].y + self.rows[-1].height / 2 + 0.5  # in pipes' rows
-        self.places = {(row.core, row.of): index for index, row in enumerate(self.rows)}
+        self.rows = {(row.core, row.of): row for row in self._rows()}
+        self.height = max(row.y + row.height / 2 for row in self.rows.values()) + 0.5  # in pipes' rows
         self.marks = [mark for core in self.cores for mark in self._marks(core)]
         traces = [core.trace for core in self.cores]
         self.halted = any(trace.halted for trace in traces)
@@ -120,7 +148,7 @@ class Scene:
         stalled = False
         for number, finding in core.findings.items():
             for call in core.blamed(finding):
-                row = self.places[core, call.pipe]
+                row = self.rows[core, call.pipe]
                 start_us, end_us = (ns / 1000 for ns in core.bars.span_ns(call))
                 if finding.kind != "deadlock":
                     if call.core == trace.index:
@@ -135,7 +163,7 @@ class Scene:
         if trace.halted and not stalled:
             number, words = _reason_to_stop(core)
             end_us = trace.end_ns / 1000
-            yield Mark(self.places[core, _pipes(core)[0]], end_us, end_us, "stop", number, words=words)
+            yield Mark(self.rows[core, _pipes(core)[0]], end_us, end_us, "stop", number, words=words)
 
     def _default_window(self) -> tuple[float, float]:
         start, end = self.extent_us
