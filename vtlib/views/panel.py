@@ -14,6 +14,7 @@ from vtlib.views.markup import tag, viewport
 
 _FAR_PX = 1e5  # a curve may leave for infinity
 _RULED: dict[str, Any] = {"width_px": 1, "shape_rendering": "crispEdges"}
+_OUTLINED: dict[str, Any] = {"edge": style.RED, "edge_px": 2, "least_px": 4}
 _MARKERS = {  # as SVG paths, 2 wide
     "dot": "M-1 0A1 1 0 0 0 1 0A1 1 0 0 0-1 0",
     "square": "M-1-1H1V1H-1Z",
@@ -118,8 +119,7 @@ class Panel:
             self.marks.append(rectangle)
 
     def outline(self, x: ArrayLike, y: ArrayLike, width: ArrayLike, height: ArrayLike, **look: Any) -> None:
-        look = {"edge": style.RED, "edge_px": 2, "least_px": 4} | look
-        self.bars(x, y, width, height, "none", **look)
+        self.bars(x, y, width, height, "none", **_OUTLINED | look)
 
     def line(
         self,
@@ -204,10 +204,12 @@ class Panel:
         if text and (not within or placed.box.width <= self.width_px(within) - 4):
             self.stamps.append(placed)
 
-    def label(self, x: float, y: float, text: str, on: str = style.PAPER, **look: Any) -> None:
+    def label(
+        self, x: float, y: float, text: str, on: str = style.PAPER, size: int = 11, **look: Any
+    ) -> None:
         """Small `text`, in an ink that can be read on a colour."""
-        look = {"size": 11, "colour": style.ink_on(on)} | look
-        self.text(x, y, text, **look)
+        look.setdefault("colour", style.ink_on(on))
+        self.text(x, y, text, size=size, **look)
 
     def markup(self) -> str:
         """Its marks, without its texts."""
