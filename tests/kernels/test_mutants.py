@@ -8,7 +8,7 @@ import vtlib
 from tests.snippets import alarms, floats
 from vtcourse.kernels.tuned import AddSettings, run_add
 from vtlib.emulator.core import Core
-from vtlib.emulator.instruction import SET_FLAG, WAIT_FLAG
+from vtlib.emulator.trace import SET_FLAG, WAIT_FLAG
 from vtlib.kernels import activations
 from vtlib.kernels.double_buffer import run_double_buffered
 from vtlib.kernels.queued import run_queued

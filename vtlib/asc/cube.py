@@ -35,9 +35,11 @@ from vtlib.asc.vocabulary import (
 )
 from vtlib.emulator import Access, Pattern, complain, cube, fault, strided, this_core
 from vtlib.hardware import (
+    ACCUMULATOR_BYTES,
     BLOCK_BYTES,
     FIX,
     FRACTAL_BYTES,
+    FRACTAL_ROWS,
     MTE1,
     MTE2,
     ONLY_2201,
@@ -49,7 +51,7 @@ from vtlib.hardware import (
     align_up,
     ceil_div,
 )
-from vtlib.hardware.cube import ACCUMULATOR_BYTES, CUBE_DTYPES, FRACTAL_ROWS, SELF_ORDERING_FRACTALS
+from vtlib.hardware.cube import CUBE_DTYPES, SELF_ORDERING_FRACTALS
 from vtlib.messages import Name
 
 _L1: TypeAlias = Annotated[View[T], In("L1")]

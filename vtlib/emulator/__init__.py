@@ -1,21 +1,9 @@
 """Runs instructions on memories and pipes into one trace; the checks and the timing read that trace."""
 
 # ruff: noqa: F401
-from vtlib.emulator.access import Access, Pattern, flat, listed, strided
 from vtlib.emulator.arrays import GlobalMemory
 from vtlib.emulator.core import Halt, Return
 from vtlib.emulator.findings import Finding, Region, first_few, mention
-from vtlib.emulator.instruction import (
-    ALLOCATE,
-    BARRIER,
-    SET_FLAG,
-    SIGNAL,
-    WAIT_FLAG,
-    Flag,
-    Instruction,
-    Operation,
-)
-from vtlib.emulator.memory import GARBAGE, Array, Buffer, Declaration, Memory
 from vtlib.emulator.meter import InstructionLimitError, Meter
 from vtlib.emulator.moves import (
     CLEAN_CACHE,
@@ -33,7 +21,27 @@ from vtlib.emulator.registers import ALL_LANES
 from vtlib.emulator.run import KernelError, Run
 from vtlib.emulator.serving import complain, fault, running_core, this_core
 from vtlib.emulator.settings import BLOCKS, INSTRUCTION_LIMIT, MOST_BLOCKS, Settings
-from vtlib.emulator.source import Source
-from vtlib.emulator.trace import CoreTrace
+from vtlib.emulator.trace import (
+    ALLOCATE,
+    BARRIER,
+    GARBAGE,
+    SET_FLAG,
+    SIGNAL,
+    WAIT_FLAG,
+    Access,
+    Array,
+    Buffer,
+    CoreTrace,
+    Declaration,
+    Flag,
+    Instruction,
+    Memory,
+    Operation,
+    Pattern,
+    Source,
+    flat,
+    listed,
+    strided,
+)
 from vtlib.emulator.vector.functions import Work
 from vtlib.emulator.vector.lanes import Lanes, Steps, lay_out

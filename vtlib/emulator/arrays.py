@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from vtlib.emulator.memory import Array, Bytes, Contents, Declaration, Memory
+from vtlib.emulator.trace import Array, Bytes, Contents, Declaration, Memory
 from vtlib.hardware import DType, as_dtype
 from vtlib.messages import tr
 

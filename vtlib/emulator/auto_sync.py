@@ -2,12 +2,9 @@
 
 from collections import Counter, defaultdict
 
-from vtlib.emulator.access import Access
 from vtlib.emulator.checks.hazards import History, find_hazards
-from vtlib.emulator.instruction import Clock, Instruction, join
-from vtlib.emulator.memory import Memory
-from vtlib.emulator.trace import CoreTrace
-from vtlib.hardware.pipes import S
+from vtlib.emulator.trace import Access, Clock, CoreTrace, Instruction, Memory, join
+from vtlib.hardware import S
 from vtlib.hardware.sizes import CACHE_LINE_BYTES
 
 

@@ -12,8 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vtlib.emulator.findings import Region
-from vtlib.emulator.instruction import BARRIER, WAIT_FLAG, Instruction
-from vtlib.emulator.trace import CoreTrace
+from vtlib.emulator.trace import BARRIER, WAIT_FLAG, CoreTrace, Instruction
 from vtlib.hardware import Pipe
 
 _START, _END = attrgetter("start_ns"), attrgetter("end_ns")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vtlib.emulator.memory import Array
+from vtlib.emulator.trace import Array
 from vtlib.hardware import DType, PerChip
 
 # NONE is exact, or as RINT where bits are lost. RINT sends a tie to the even neighbour, ROUND away from zero.

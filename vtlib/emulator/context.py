@@ -7,11 +7,10 @@ from typing import Any
 from vtlib.emulator.arrays import GlobalMemory
 from vtlib.emulator.checks.unwritten import GmMarks
 from vtlib.emulator.findings import Report
-from vtlib.emulator.memory import on_chip_memories
 from vtlib.emulator.meter import Meter
 from vtlib.emulator.settings import Settings
 from vtlib.emulator.signals import Signals
-from vtlib.emulator.source import FrontEnd
+from vtlib.emulator.trace import FrontEnd, on_chip_memories
 from vtlib.emulator.turns import Turns
 
 STAGING_BYTES = 256 << 10  # for each vector core, through which a Matmul sends to UB

@@ -5,31 +5,32 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
-from vtlib.emulator.access import Access, Views
 from vtlib.emulator.auto_sync import AutoSync, depends_on
 from vtlib.emulator.checks.flags import explain_deadlock
 from vtlib.emulator.checks.leftovers import check_leftovers
 from vtlib.emulator.checks.unwritten import Unwritten
 from vtlib.emulator.context import Context
-from vtlib.emulator.instruction import (
+from vtlib.emulator.registers import Registers
+from vtlib.emulator.signals import WAITS
+from vtlib.emulator.trace import (
     ALLOCATE,
     BARRIER,
     FLAGGED,
     SET_FLAG,
     SIGNAL,
     WAIT_FLAG,
+    Access,
+    Array,
     Clock,
+    Contents,
+    CoreTrace,
     Instruction,
     Operation,
+    Source,
+    Views,
     join,
 )
-from vtlib.emulator.memory import Array, Contents
-from vtlib.emulator.registers import Registers
-from vtlib.emulator.signals import WAITS
-from vtlib.emulator.source import Source
-from vtlib.emulator.trace import CoreTrace
-from vtlib.hardware import Pipe
-from vtlib.hardware.pipes import S
+from vtlib.hardware import Pipe, S
 from vtlib.messages import Message, Name
 
 _FOLLOW_SCALAR = Operation("issue")  # params: the scalar unit's clock when the next instruction was issued

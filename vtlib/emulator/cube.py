@@ -5,11 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vtlib.emulator.instruction import Instruction, Operation, mark
-from vtlib.emulator.memory import Array
 from vtlib.emulator.moves import LOAD, copy
-from vtlib.hardware import Chip, cube
-from vtlib.hardware.cube import FRACTAL_ROWS
+from vtlib.emulator.trace import Array, Instruction, Operation, mark
+from vtlib.hardware import FRACTAL_ROWS, Chip, cube
 from vtlib.messages import N_
 
 _HALVES = np.arange(2**16, dtype=np.uint16).view(np.float16).astype(np.float32)

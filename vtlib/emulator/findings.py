@@ -7,10 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
-from vtlib.emulator.access import Access
-from vtlib.emulator.instruction import Instruction
-from vtlib.emulator.source import Source
-from vtlib.emulator.trace import CoreTrace
+from vtlib.emulator.trace import Access, CoreTrace, Instruction, Source
 from vtlib.messages import N_, Message, fill, tr
 from vtlib.messages.message import worded
 

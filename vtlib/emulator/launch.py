@@ -16,8 +16,7 @@ from vtlib.emulator.progress import progress_bar
 from vtlib.emulator.run import Run
 from vtlib.emulator.serving import running_core
 from vtlib.emulator.settings import Settings
-from vtlib.emulator.source import FrontEnd
-from vtlib.emulator.trace import CoreTrace
+from vtlib.emulator.trace import CoreTrace, FrontEnd
 from vtlib.messages import tr
 
 

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vtlib.emulator.instruction import Instruction, Operation, mark
-from vtlib.emulator.memory import GARBAGE, Array
+from vtlib.emulator.trace import GARBAGE, Array, Instruction, Operation, mark
 from vtlib.hardware import REPEAT_BYTES, Chip, ceil_div
 from vtlib.messages import N_
 

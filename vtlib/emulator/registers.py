@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from vtlib.emulator.source import Source
+from vtlib.emulator.trace import Source
 from vtlib.hardware import DType, Pipe
 
 ALL_LANES = 2**128 - 1

@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vtlib.emulator.instruction import Operation, mark
-from vtlib.emulator.memory import GARBAGE, Array
+from vtlib.emulator.trace import GARBAGE, Array, Operation, mark
 
 
 class Computation(NamedTuple):

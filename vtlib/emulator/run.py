@@ -12,11 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from vtlib.emulator.access import Views
 from vtlib.emulator.arrays import Arrays, GlobalMemory
 from vtlib.emulator.chrome import trace_events
 from vtlib.emulator.findings import Finding
-from vtlib.emulator.memory import Contents
 from vtlib.emulator.replay import shuffled_launch
 from vtlib.emulator.timing.advice import advise
 from vtlib.emulator.timing.caveats import gaps
@@ -24,7 +22,7 @@ from vtlib.emulator.timing.lines import ByLine, by_line
 from vtlib.emulator.timing.profile import Profile, profile_of
 from vtlib.emulator.timing.scheduler import Scheduler
 from vtlib.emulator.timing.totals import Timing
-from vtlib.emulator.trace import CoreTrace
+from vtlib.emulator.trace import Contents, CoreTrace, Views
 from vtlib.hardware import Chip, whole_number
 from vtlib.hardware.caveats import caveat
 from vtlib.messages import tr, trn

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vtlib.emulator.instruction import FLAGGED, Instruction, Operation
-from vtlib.emulator.trace import CoreTrace, Learnt
+from vtlib.emulator.trace import FLAGGED, CoreTrace, Instruction, Learnt, Operation
 from vtlib.hardware.pipes import CROSS_CORE_IDS
 
 # The vendor's modes 0, 1, 2 and 4. Between them stands the barrier of a whole mixed launch, and last the Matmul's.

@@ -7,9 +7,8 @@ from greenlet import getcurrent, greenlet
 
 from vtlib.emulator.checks.signals import explain_hang
 from vtlib.emulator.findings import Report
-from vtlib.emulator.instruction import Instruction
 from vtlib.emulator.signals import Signals
-from vtlib.emulator.trace import CoreTrace
+from vtlib.emulator.trace import CoreTrace, Instruction
 from vtlib.hardware import Chip
 
 

@@ -4,10 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vtlib.emulator.access import Views
-from vtlib.emulator.instruction import Instruction
-from vtlib.emulator.memory import Contents
 from vtlib.emulator.run import Run
+from vtlib.emulator.trace import Contents, Instruction, Views
 
 
 def contents_after(run: Run, instructions: Sequence[Instruction]) -> Contents:

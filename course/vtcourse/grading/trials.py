@@ -12,10 +12,9 @@ import numpy as np
 from vtcourse.grading.launches import Launch
 from vtcourse.grading.words import Line, against_budget, codes
 from vtlib.emulator.findings import Finding
-from vtlib.emulator.instruction import BARRIER
 from vtlib.emulator.moves import GET_VALUE
 from vtlib.emulator.run import Run
-from vtlib.emulator.source import Source
+from vtlib.emulator.trace import BARRIER, Source
 from vtlib.hardware import Pipe
 from vtlib.messages import Message, tr
 

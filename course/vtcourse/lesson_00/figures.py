@@ -3,8 +3,8 @@
 import numpy as np
 
 from vtcourse.figures.contents import contents_after
-from vtlib.emulator.memory import Array
 from vtlib.emulator.run import Run
+from vtlib.emulator.trace import Array
 from vtlib.hardware import Pipe
 from vtlib.hardware.pipes import MTE2, MTE3, V
 from vtlib.messages import N_, tr

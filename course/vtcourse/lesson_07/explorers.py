@@ -5,8 +5,8 @@ import numpy as np
 from vtcourse.explorer import Explorer, Presets, slider, switch
 from vtcourse.lesson_07.kernels import add_with_queues
 from vtlib.asc.kernel import emulate
-from vtlib.emulator.instruction import SET_FLAG
 from vtlib.emulator.run import Run
+from vtlib.emulator.trace import SET_FLAG
 from vtlib.messages import tr, trn
 from vtlib.views.canvas import Canvas
 from vtlib.views.figures.run import draw_run

@@ -13,7 +13,7 @@ from vtcourse.lesson_18.kernels import twice
 from vtlib.asc.kernel import emulate
 from vtlib.cpp import NoCompilerError, ascendc
 from vtlib.emulator.run import Run
-from vtlib.emulator.source import Source
+from vtlib.emulator.trace import Source
 from vtlib.hardware.pipes import MTE3
 from vtlib.messages import tr, trn
 from vtlib.views import style

@@ -8,8 +8,7 @@ from vtlib.asc.enums import MaskMode
 from vtlib.asc.params import BinaryRepeatParams, UnaryRepeatParams
 from vtlib.asc.vocabulary import U32, U64, Group, InCpp, Mask, NothingToDo, Static, call, form_of, in_range
 from vtlib.emulator import ALL_LANES, Lanes, Steps, complain, fault, this_core
-from vtlib.hardware import ONLY_2201, REPEAT_BYTES, DType
-from vtlib.hardware.sizes import MOST_REPEATS
+from vtlib.hardware import MOST_REPEATS, ONLY_2201, REPEAT_BYTES, DType
 
 Count: TypeAlias = Annotated[int, InCpp("const int32_t&")]
 _MORE_THAN_UB = 2**19  # elements: a wild count is out of bounds all the same, and need not be laid out

@@ -1,8 +1,7 @@
 """Where a vector call's result may lie on its sources."""
 
-from vtlib.emulator.access import Access
-from vtlib.emulator.findings import Region, Severity
-from vtlib.emulator.serving import complain, this_core
+from vtlib.emulator import Access, Region, complain, this_core
+from vtlib.emulator.findings import Severity
 from vtlib.emulator.vector.lanes import clash
 from vtlib.hardware import REPEAT_BYTES
 from vtlib.messages import N_

@@ -1,9 +1,9 @@
 """Accesses that are misaligned, outside their buffer or after its free; and what is most likely to mend them."""
 
-from vtlib.emulator.access import Access, Overrun
 from vtlib.emulator.core import Halt
 from vtlib.emulator.findings import Region
 from vtlib.emulator.serving import complain, this_core
+from vtlib.emulator.trace import Access, Overrun
 from vtlib.messages import N_, Message, tr
 
 

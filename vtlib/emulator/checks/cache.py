@@ -11,13 +11,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import permutations
 
-from vtlib.emulator.access import Access
 from vtlib.emulator.findings import Evidence, Region, Report, mention
-from vtlib.emulator.instruction import BARRIER, Instruction
-from vtlib.emulator.memory import Memory
 from vtlib.emulator.moves import CLEAN_CACHE, DRAIN_CACHE
-from vtlib.emulator.trace import CoreTrace
-from vtlib.hardware.pipes import S
+from vtlib.emulator.trace import BARRIER, Access, CoreTrace, Instruction, Memory
+from vtlib.hardware import S
 from vtlib.hardware.sizes import CACHE_LINE_BYTES
 from vtlib.messages import N_, Message
 

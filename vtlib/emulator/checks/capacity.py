@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Collection
 
 from vtlib.emulator.findings import Evidence, Region, Report, first_few
-from vtlib.emulator.memory import Declaration
-from vtlib.emulator.trace import CoreTrace
+from vtlib.emulator.trace import CoreTrace, Declaration
 from vtlib.hardware import Chip
 from vtlib.messages import Message
 

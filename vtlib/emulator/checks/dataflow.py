@@ -5,14 +5,11 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 
-from vtlib.emulator.access import strided
 from vtlib.emulator.checks.hazards import READ_AFTER_WRITE, WRITE_AFTER_WRITE, Hazard
 from vtlib.emulator.findings import Evidence, Region, Report, first_few, mention, mention_bytes
-from vtlib.emulator.instruction import Instruction
-from vtlib.emulator.memory import Declaration, Memory
 from vtlib.emulator.moves import Padding
-from vtlib.emulator.trace import CoreTrace
-from vtlib.hardware.pipes import M
+from vtlib.emulator.trace import CoreTrace, Declaration, Instruction, Memory, strided
+from vtlib.hardware import M
 from vtlib.messages import Message
 
 

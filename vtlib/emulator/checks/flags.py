@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from vtlib.emulator.findings import Evidence, Report
-from vtlib.emulator.instruction import BARRIER, SET_FLAG, WAIT_FLAG, Flag, Instruction
-from vtlib.emulator.source import Source
-from vtlib.emulator.trace import CoreTrace
-from vtlib.hardware.pipes import EVENT_IDS, FIX, MTE1, VECTOR_FLAG_PAIRS, M, S
+from vtlib.emulator.trace import BARRIER, SET_FLAG, WAIT_FLAG, CoreTrace, Flag, Instruction, Source
+from vtlib.hardware import EVENT_IDS, FIX, MTE1, M, S
+from vtlib.hardware.pipes import VECTOR_FLAG_PAIRS
 from vtlib.messages import N_, Message, Name
 
 

@@ -11,10 +11,9 @@ from vtlib.emulator.checks.hazards import find_hazards
 from vtlib.emulator.checks.races import Mends, check_core_overlap, check_races
 from vtlib.emulator.checks.signals import check_signals
 from vtlib.emulator.context import Context
-from vtlib.emulator.memory import Memory
 from vtlib.emulator.moves import Padding
-from vtlib.emulator.trace import CoreTrace
-from vtlib.hardware.pipes import MTE2, S
+from vtlib.emulator.trace import CoreTrace, Memory
+from vtlib.hardware import MTE2, S
 
 
 def check_launch(context: Context) -> None:

@@ -10,9 +10,8 @@ from typing import NamedTuple
 from vtlib.emulator.checks.hazards import READ_AFTER_WRITE, WRITE_AFTER_READ, WRITE_AFTER_WRITE, Hazard
 from vtlib.emulator.checks.race_mends import mend_overlap, mend_race
 from vtlib.emulator.findings import Evidence, Report, mention, mention_bytes
-from vtlib.emulator.instruction import FLAGGED, Clock, Instruction, join
-from vtlib.emulator.trace import CoreTrace
-from vtlib.hardware.pipes import S
+from vtlib.emulator.trace import FLAGGED, Clock, CoreTrace, Instruction, join
+from vtlib.hardware import S
 from vtlib.messages import N_, Message
 
 _RACES = {

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from vtlib.emulator.findings import Evidence, Report
-from vtlib.emulator.instruction import Instruction
 from vtlib.emulator.signals import MATMUL, ONE_VECTOR, Channel, Signals
-from vtlib.emulator.trace import CoreTrace
+from vtlib.emulator.trace import CoreTrace, Instruction
 from vtlib.hardware.pipes import CROSS_CORE_COUNT
 from vtlib.messages import Message, Name
 

@@ -7,12 +7,21 @@ from functools import partial
 
 import numpy as np
 
-from vtlib.emulator.access import Access, Overrun, Views
 from vtlib.emulator.findings import Evidence, Region, Report, mention
-from vtlib.emulator.instruction import ALLOCATE, Instruction, mark
-from vtlib.emulator.memory import Array, Bytes, Declaration, Memory
-from vtlib.emulator.trace import CoreTrace
-from vtlib.hardware.pipes import FIX
+from vtlib.emulator.trace import (
+    ALLOCATE,
+    Access,
+    Array,
+    Bytes,
+    CoreTrace,
+    Declaration,
+    Instruction,
+    Memory,
+    Overrun,
+    Views,
+    mark,
+)
+from vtlib.hardware import FIX
 from vtlib.messages import N_, Message
 
 

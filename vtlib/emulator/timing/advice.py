@@ -7,13 +7,11 @@ from dataclasses import replace
 from itertools import chain, pairwise
 
 from vtlib.emulator.findings import Advice, Evidence, Finding, Report
-from vtlib.emulator.instruction import BARRIER, WAIT_FLAG, Instruction
-from vtlib.emulator.memory import Memory
 from vtlib.emulator.moves import GET_VALUE, LOAD, STORE
 from vtlib.emulator.timing.bank_advice import bank_advice
 from vtlib.emulator.timing.lines import critical_path
 from vtlib.emulator.timing.totals import Timing
-from vtlib.emulator.trace import CoreTrace
+from vtlib.emulator.trace import BARRIER, WAIT_FLAG, CoreTrace, Instruction, Memory
 from vtlib.hardware import MTE2, MTE3, Chip, S, V
 from vtlib.messages import N_, Message
 

@@ -7,12 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vtlib.emulator.access import Access, Overrun, Pattern
-from vtlib.emulator.instruction import Instruction
-from vtlib.emulator.memory import Array, Declaration
 from vtlib.emulator.timing.l2 import L2
 from vtlib.emulator.timing.totals import Timing
-from vtlib.emulator.trace import CoreTrace
+from vtlib.emulator.trace import Access, Array, CoreTrace, Declaration, Instruction, Overrun, Pattern
 from vtlib.hardware import MTE2, ceil_div
 from vtlib.hardware.sizes import GM_LINE_BYTES
 

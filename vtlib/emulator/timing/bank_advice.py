@@ -4,11 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from vtlib.emulator.access import Access
 from vtlib.emulator.findings import Advice, Evidence, Region
-from vtlib.emulator.instruction import Instruction
-from vtlib.emulator.memory import Declaration
-from vtlib.emulator.trace import CoreTrace
+from vtlib.emulator.trace import Access, CoreTrace, Declaration, Instruction
 from vtlib.emulator.vector.cost import bank_cycles, cost_key, is_strided
 from vtlib.emulator.vector.functions import Work
 from vtlib.hardware import BLOCK_BYTES, Chip, V, banks

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 
-from vtlib.emulator.instruction import Instruction
+from vtlib.emulator.trace import Instruction
 from vtlib.emulator.vector.cost import cost_key, fused_ns
 from vtlib.emulator.vector.functions import Work
 from vtlib.hardware import ONLY_3510, Chip

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from vtlib.emulator.access import Access
-from vtlib.emulator.memory import Array, Memory
+from vtlib.emulator.trace import Access, Array, Memory
 from vtlib.hardware import Chip
 
 _AGES = 16  # L2 forgets this fraction of itself at a time

@@ -8,9 +8,8 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from vtlib.emulator.instruction import Instruction
 from vtlib.emulator.timing.totals import Timing
-from vtlib.emulator.trace import CoreTrace
+from vtlib.emulator.trace import CoreTrace, Instruction
 from vtlib.messages import table, tr
 
 _END = attrgetter("end_ns")

@@ -6,12 +6,11 @@ from heapq import heappop, heappush
 from itertools import groupby
 from typing import NamedTuple
 
-from vtlib.emulator.instruction import Clock, Instruction
 from vtlib.emulator.progress import on_progress
 from vtlib.emulator.timing.bandwidth import Bandwidth
 from vtlib.emulator.timing.chains import Chains
 from vtlib.emulator.timing.totals import Timing
-from vtlib.emulator.trace import CoreTrace
+from vtlib.emulator.trace import Clock, CoreTrace, Instruction
 from vtlib.hardware import FIX, MTE2, MTE3, Pipe, S, V
 
 _TICK_COPIES = 4096

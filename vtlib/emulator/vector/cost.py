@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from vtlib.emulator.instruction import Instruction
+from vtlib.emulator.trace import Instruction
 from vtlib.emulator.vector.functions import Work
 from vtlib.emulator.vector.lanes import Steps
 from vtlib.hardware import BLOCK_BYTES, ONLY_2201, Chip, PerChip, banks, ceil_div

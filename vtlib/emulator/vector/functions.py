@@ -12,8 +12,7 @@ from typing import Any
 import numpy as np
 
 from vtlib.emulator.casts import convert
-from vtlib.emulator.instruction import mark
-from vtlib.emulator.memory import GARBAGE, Array
+from vtlib.emulator.trace import GARBAGE, Array, mark
 from vtlib.emulator.vector.lanes import Lanes, Steps
 
 Function = Callable[..., object]

@@ -5,8 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from vtlib.emulator.access import Pattern, flat, listed, strided
-from vtlib.emulator.memory import Array
+from vtlib.emulator.trace import Array, Pattern, flat, listed, strided
 from vtlib.hardware import BLOCK_BYTES, REPEAT_BYTES, ceil_div
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from vtlib.emulator.memory import GARBAGE, Array, Buffer, Bytes, Memory
+from vtlib.emulator.trace.memory import GARBAGE, Array, Buffer, Bytes, Memory
 from vtlib.hardware import DType, align_up
 from vtlib.hardware.sizes import GM_PIECE_BYTES
 

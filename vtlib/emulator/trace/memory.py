@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from vtlib.emulator.source import Source
+from vtlib.emulator.trace.source import Source
 from vtlib.hardware import BLOCK_BYTES, FRACTAL_BYTES, Chip, DType, Pipe
 from vtlib.messages import tr
 

@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from vtlib.emulator.access import Access, Views
-from vtlib.emulator.memory import Array
-from vtlib.emulator.source import Source
+from vtlib.emulator.trace.access import Access, Views
+from vtlib.emulator.trace.memory import Array
+from vtlib.emulator.trace.source import Source
 from vtlib.hardware import Chip, Pipe
 from vtlib.hardware.pipes import PIPE_COUNT
 from vtlib.messages import N_, Message, Name, tr
