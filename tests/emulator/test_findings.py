@@ -366,7 +366,7 @@ def test_rows_of_one_tile_share_its_number():
             sync(E.MTE2_V)
             asc.abs(tile, tile, 32)
 
-    assert list(launch(body, floats(64)).traces[0].tiles().values()) == [0] * 5 + [1] * 5
+    assert [tile for _, tile in launch(body, floats(64)).traces[0].numbered()] == [0] * 5 + [1] * 5
 
 
 def test_a_ragged_load_is_lost_though_its_filler_stays():

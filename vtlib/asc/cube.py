@@ -5,6 +5,7 @@ from typing import Annotated, Any, TypeAlias
 from vtlib.asc import events
 from vtlib.asc.atomics import issue_store
 from vtlib.asc.enums import QuantModes
+from vtlib.asc.fractals import L0C_FRACTAL_BYTES, fractals, in_l0c, left_matrix, right_matrix
 from vtlib.asc.params import (
     DataCopyParams,
     FixpipeParamsV220,
@@ -42,7 +43,6 @@ from vtlib.hardware import (
     FRACTAL_ROWS,
     MTE1,
     MTE2,
-    ONLY_2201,
     ONLY_3510,
     DType,
     M,
@@ -61,10 +61,6 @@ _L0B: TypeAlias = Annotated[View[T], In("L0B")]
 _L0C: TypeAlias = Annotated[View[T], In("L0C")]
 
 BIAS_PIECE_BYTES = PerChip(64, 32)
-_L0A_IS_ZZ = ONLY_2201  # or else NZ
-_MAY_DISABLE_GEMV = ONLY_3510
-_L0C_ROW_BYTES = FRACTAL_ROWS * ACCUMULATOR_BYTES
-_L0C_FRACTAL_BYTES = FRACTAL_ROWS * _L0C_ROW_BYTES
 _LOADED = [dtype for dtype in DType if dtype.size_bytes < 8]
 _TRANSPOSED = [dtype for dtype in _LOADED if dtype not in (DType.INT16, DType.UINT16)]
 _FILLED = [dtype for dtype in _LOADED if dtype.size_bytes > 1]
@@ -129,7 +125,7 @@ def load_data(dst: _L0[T], src: Annotated[View[T], In("L1", "GM")], params: Load
         )
     count = params.repeat_times
     step = params.dst_gap + 1
-    read = fractals(src.skip(params.start_index * FRACTAL_BYTES), 1, count, 0, params.src_stride)
+    read = fractals(src, 1, count, 0, params.src_stride, params.start_index)
     write = fractals(dst, count, 1, step, 0) if params.if_transpose else fractals(dst, 1, count, 0, step)
     this_core().issue(cube.LOAD_DATA, MTE1, bool(params.if_transpose), (_once(write),), (read,))
 
@@ -140,7 +136,7 @@ def _load_block(dst: _L0[T], src: _L1[T], params: Annotated[LoadData2DParamsV2, 
     down = params.m_step
     across = params.k_step
     first = params.m_start_position + params.k_start_position * params.src_stride
-    read = fractals(src.skip(first * FRACTAL_BYTES), down, across, 1, params.src_stride)
+    read = fractals(src, down, across, 1, params.src_stride, first)
     if params.if_transpose:
         rows = params.m_step * FRACTAL_ROWS
         columns = params.k_step * c0
@@ -235,7 +231,7 @@ def multiply(
     a = left_matrix(fm, params)
     b = right_matrix(filter, params)
     rows = align_up(m, FRACTAL_ROWS)
-    c = in_l0c(dst, rows, n, rows, alignment=_L0C_FRACTAL_BYTES)
+    c = in_l0c(dst, rows, n, rows, alignment=L0C_FRACTAL_BYTES)
     start = () if is_fresh else (c if bias is None else bias.flat(n),)
 
     if params.unit_flag:
@@ -248,25 +244,6 @@ def multiply(
 
 def accumulator_of(dtype: DType) -> DType:
     return DType.FLOAT32 if dtype.is_float() else DType.INT32
-
-
-def right_matrix(filter: View[Any], params: MmadParams) -> Access:
-    """ZN is NZ of the transpose."""
-    across = ceil_div(params.n, FRACTAL_ROWS)
-    return fractals(filter, across, ceil_div(params.k, filter.dtype.block_length), 1, across)
-
-
-def left_matrix(fm: View[Any], params: MmadParams) -> Access:
-    chip = this_core().chip
-    in_range("MmadParams", "disable_gemv", range(1 + _MAY_DISABLE_GEMV.on(chip)), int(params.disable_gemv))
-    if params.m == 1 and not params.disable_gemv:  # A is a plain row
-        return fm.strided((1, 1, 1, params.k), (0, 0, 0))
-    down = ceil_div(params.m, FRACTAL_ROWS)
-    deep = ceil_div(params.k, fm.dtype.block_length)
-    if _L0A_IS_ZZ.on(chip):
-        is_paired = params.k_direction_align and fm.dtype is DType.FLOAT32
-        return fractals(fm, down, deep, align_up(deep, 1 + is_paired), 1)
-    return fractals(fm, down, deep, 1, down)
 
 
 @call(is_declared=False)
@@ -286,7 +263,7 @@ def fixpipe(dst: Annotated[View[S], In("GM", "L1 UB")], src: _L0C[T], params: Fi
     pitch = params.dst_stride * size
     every = strided(size, (params.nd_num, *shape), (params.dst_nd_stride * size, pitch, size))
     for index in range(params.nd_num):
-        read = in_l0c(src.skip(index * params.src_nd_stride * _L0C_FRACTAL_BYTES), *shape, params.src_stride)
+        read = in_l0c(src.skip(index * params.src_nd_stride * L0C_FRACTAL_BYTES), *shape, params.src_stride)
         write = dst.skip(index * params.dst_nd_stride * size).strided(shape, (pitch,))
         if params.unit_flag:
             _take_turn(read, params.unit_flag, M, FIX)
@@ -301,7 +278,7 @@ def _take_turn(result: Access, unit_flag: int, first: Pipe, then: Pipe) -> None:
     core = this_core()
     in_range(core.call, "unit_flag", range(2, 4), unit_flag)
     full = core.registers.full_fractals
-    touched = set(((result.start + result.pattern.offsets[:, ::FRACTAL_ROWS, 0]) // _L0C_FRACTAL_BYTES).flat)
+    touched = set(((result.start + result.pattern.offsets[:, ::FRACTAL_ROWS, 0]) // L0C_FRACTAL_BYTES).flat)
     if touched & full if then is M else touched - full:
         fault(
             "deadlock",
@@ -327,14 +304,3 @@ def _once(write: Access, whole: Pattern | None = None) -> Access:
         )
         this_core().trace.strays.add(write)
     return write
-
-
-def fractals(tensor: View[Any], down: int, across: int, down_stride: int, across_stride: int) -> Access:
-    """A matrix of whole fractals, seen as (down, 16, across, c0). The strides count fractals."""
-    shape = (down, FRACTAL_ROWS, across, tensor.dtype.block_length)
-    return tensor.strided(shape, (down_stride * FRACTAL_BYTES, BLOCK_BYTES, across_stride * FRACTAL_BYTES))
-
-
-def in_l0c(tensor: View[Any], rows: int, columns: int, pitch_rows: int, alignment: int = 0) -> Access:
-    shape = (ceil_div(columns, FRACTAL_ROWS), rows, FRACTAL_ROWS)
-    return tensor.strided(shape, (pitch_rows * _L0C_ROW_BYTES, _L0C_ROW_BYTES), alignment=alignment)

@@ -78,18 +78,24 @@ class View(Generic[Element]):
         return View.of(self.buffer, DType.UINT8, self.start, self.name)
 
     def access(
-        self, pattern: Pattern, alignment: int = 0, filler_bytes: int = 0, hint: Message | None = None
+        self,
+        pattern: Pattern,
+        alignment: int = 0,
+        filler_bytes: int = 0,
+        hint: Message | None = None,
+        skip_bytes: int = 0,
     ) -> Access:
         """Tile after tile makes the same access on the chip. Once it is found sound, they share its record."""
         core = this_core()
         buffer = self.buffer
+        start = self.start + skip_bytes
         key = None
         if self.memory.on_chip and not buffer.freed_at:
-            key = (core.source, buffer.declaration, buffer.stop, self.start, self.dtype, pattern, alignment)
+            key = (core.source, buffer.declaration, buffer.stop, start, self.dtype, pattern, alignment)
             if access := core.sound_accesses.get(key):
                 return access
         found = core.report.occurrences
-        access = Access(self._name or self.name, buffer, self.dtype, self.start, pattern)
+        access = Access(self._name or self.name, buffer, self.dtype, start, pattern)
         access = vetted(access, alignment or self.memory.alignment_bytes, filler_bytes, hint)
         if key and core.report.occurrences == found:
             core.sound_accesses[key] = access
@@ -118,6 +124,8 @@ def declare(memory: Memory, start: int, size_bytes: int) -> Declaration:
     core = this_core()
     trace = core.trace
     home = Declaration(memory, start, start + size_bytes, source=core.source)
+    if not size_bytes:  # such as a tensor for a queue to point somewhere, on either kind of core
+        return home
     if trace.is_cube is None:
         trace.is_cube = memory.on_cube
         while trace.is_cube and core.on_cube:

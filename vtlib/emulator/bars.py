@@ -76,49 +76,40 @@ class Bars:
 
     def awaited(self, instruction: Instruction) -> list[Instruction]:
         """The work of other pipes that it is the first of its pipe to wait for, but not through another."""
-        by_pipe = self.trace.by_pipe
-        known = (
-            by_pipe[instruction.pipe][instruction.number - 2].clock
-            if instruction.number > 1
-            else [0] * len(Pipe)
-        )
+        before = self.trace.before(instruction)
         news = [
-            by_pipe[pipe][instruction.clock[pipe] - 1]
-            for pipe in Pipe
-            if instruction.clock[pipe] > known[pipe]
+            cause
+            for cause in self.trace.latest(instruction.clock)
+            if cause.pipe is not instruction.pipe
+            and not (before and before.clock[cause.pipe] >= cause.number)
         ]
-        news = [cause for cause in news if cause.pipe is not instruction.pipe]
         return [cause for cause in news if all(other.clock[cause.pipe] < cause.number for other in news)]
 
     def waits(self, instruction: Instruction) -> list[Instruction]:
         """The flags that its pipe met since its last work, and the last barrier."""
         program = self.trace.program
-        before = (
-            program.index(self.trace.by_pipe[instruction.pipe][instruction.number - 2])
-            if instruction.number > 1
-            else 0
-        )
-        calls = program[before : program.index(instruction, before)]
+        before = self.trace.before(instruction)
+        first = program.index(before) if before else 0
+        calls = program[first : program.index(instruction, first)]
+        flags = [call for call in calls if call.op is WAIT_FLAG and call.pipe is instruction.pipe]
         barriers = [call for call in calls if call.op is BARRIER and call.params is None]
-        return [call for call in calls if call.op is WAIT_FLAG and call.pipe is instruction.pipe] + barriers[
-            -1:
-        ]
+        return flags + barriers[-1:]
 
     def idle_ns(self, instruction: Instruction) -> float:
         """For how long its pipe had stood idle."""
-        work = self.trace.by_pipe[instruction.pipe]
-        return instruction.start_ns - (
-            work[instruction.number - 2].end_ns if instruction.number > 1 else self.trace.start_ns
-        )
+        before = self.trace.before(instruction)
+        return instruction.start_ns - (before.end_ns if before else self.trace.start_ns)
 
     def span_ns(self, instruction: Instruction) -> tuple[float, float]:
         """Of any instruction. A flag takes no time, and what never ran stands where its pipe stopped."""
         if hasattr(instruction, "end_ns"):
             return instruction.start_ns, instruction.end_ns
         if hasattr(instruction, "clock") and instruction.core == self.trace.index:
-            return (moment := self.trace.moment_ns(instruction.clock)), moment
-        work = self.trace.by_pipe[instruction.pipe]
-        return (moment := work[-1].end_ns if work else self.trace.start_ns), moment
+            moment_ns = self.trace.moment_ns(instruction.clock)
+        else:
+            work = self.trace.by_pipe[instruction.pipe]
+            moment_ns = work[-1].end_ns if work else self.trace.start_ns
+        return moment_ns, moment_ns
 
     def facts(self, instruction: Instruction) -> dict[str, Any]:
         return {

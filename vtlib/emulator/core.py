@@ -98,7 +98,7 @@ class Core:
             self._follow_scalar(pipe)
         if state.stalled:
             state.stalled.append(instruction)
-        elif not _RUNNERS[op](self, instruction, state):
+        elif not self._run(instruction, state):
             state.stalled.append(instruction)
             self._stalled.append(state.stalled)
             if pipe is S:
@@ -157,8 +157,39 @@ class Core:
             operand.memory.on_chip and operand.memory.on_cube != self.trace.is_cube for operand in operands
         )
 
-    def _work(self, instruction: Instruction, pipe: _PipeState) -> bool:
-        """False for a wait that cannot end yet. So it is with each of the runners below."""
+    def _run(self, instruction: Instruction, pipe: _PipeState) -> bool:
+        """False for a wait that cannot end yet."""
+        op = instruction.op
+        if op is SET_FLAG:
+            instruction.clock = _all_ended(instruction, pipe)
+            self._raised[instruction.params.bit].append(instruction.clock)
+        elif op is WAIT_FLAG:
+            raised = self._raised[instruction.params.bit]
+            if not raised:
+                return False
+            instruction.clock = pipe.clock = join(pipe.clock, raised.pop(0))
+            if instruction.pipe is S:
+                self._scalar_clock = join(self._scalar_clock, pipe.clock)
+        elif op in WAITS:
+            if not self.context.signals.raised(instruction):
+                return False
+            self._work(instruction, pipe)
+            self.context.signals.take(instruction)
+        elif op.apply:
+            self._work(instruction, pipe)
+        elif op is ALLOCATE:
+            instruction.clock = pipe.clock
+            self.trace.executed.append(instruction)
+        elif op is BARRIER:
+            instruction.clock = pipe.clock = _all_ended(instruction, pipe)
+        elif op is SIGNAL:
+            instruction.clock = _all_ended(instruction, pipe)
+            self.context.signals.post(instruction)
+        else:  # _FOLLOW_SCALAR
+            pipe.clock = join(pipe.clock, instruction.params)
+        return True
+
+    def _work(self, instruction: Instruction, pipe: _PipeState) -> None:
         pipe.work.append(instruction)
         instruction.number = len(pipe.work)
         instruction.clock = pipe.clock
@@ -167,47 +198,6 @@ class Core:
             instruction.execute(self._views)
         if instruction.pipe is S:
             self._scalar_clock = [instruction.number, *pipe.clock[1:]]
-        return True
-
-    def _set(self, instruction: Instruction, pipe: _PipeState) -> bool:
-        instruction.clock = _all_ended(instruction, pipe)
-        self._raised[instruction.params.bit].append(instruction.clock)
-        return True
-
-    def _wait(self, instruction: Instruction, pipe: _PipeState) -> bool:
-        raised = self._raised[instruction.params.bit]
-        if not raised:
-            return False
-        instruction.clock = pipe.clock = join(pipe.clock, raised.pop(0))
-        if instruction.pipe is S:
-            self._scalar_clock = join(self._scalar_clock, pipe.clock)
-        return True
-
-    def _signal(self, instruction: Instruction, pipe: _PipeState) -> bool:
-        instruction.clock = _all_ended(instruction, pipe)
-        self.context.signals.post(instruction)
-        return True
-
-    def _await(self, instruction: Instruction, pipe: _PipeState) -> bool:
-        signals = self.context.signals
-        if not signals.raised(instruction):
-            return False
-        self._work(instruction, pipe)
-        signals.take(instruction)
-        return True
-
-    def _barrier(self, instruction: Instruction, pipe: _PipeState) -> bool:
-        instruction.clock = pipe.clock = _all_ended(instruction, pipe)
-        return True
-
-    def _allocate(self, instruction: Instruction, pipe: _PipeState) -> bool:
-        instruction.clock = pipe.clock
-        self.trace.executed.append(instruction)
-        return True
-
-    def _catch_up(self, instruction: Instruction, pipe: _PipeState) -> bool:
-        pipe.clock = join(pipe.clock, instruction.params)
-        return True
 
     def _follow_scalar(self, pipe: Pipe) -> None:
         """Whatever the scalar unit has seen end has ended before anything that it issues later."""
@@ -223,7 +213,7 @@ class Core:
         while moved:
             moved = False
             for pipe in self._pipes:
-                while pipe.stalled and _RUNNERS[pipe.stalled[0].op](self, pipe.stalled[0], pipe):
+                while pipe.stalled and self._run(pipe.stalled[0], pipe):
                     pipe.stalled.popleft()
                     moved = True
         self._stalled = [pipe.stalled for pipe in self._pipes if pipe.stalled]
@@ -248,14 +238,3 @@ def _all_ended(instruction: Instruction, pipe: _PipeState) -> Clock:
     if instruction.pipe is S:
         clock[FLAGGED] = clock[S]
     return clock
-
-
-_RUNNERS = defaultdict(lambda: Core._work) | {
-    SET_FLAG: Core._set,
-    WAIT_FLAG: Core._wait,
-    SIGNAL: Core._signal,
-    BARRIER: Core._barrier,
-    ALLOCATE: Core._allocate,
-    _FOLLOW_SCALAR: Core._catch_up,
-    **dict.fromkeys(WAITS, Core._await),
-}

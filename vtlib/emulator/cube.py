@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vtlib.emulator.moves import LOAD, copy
-from vtlib.emulator.trace import Array, Instruction, Operation, mark
-from vtlib.hardware import FRACTAL_ROWS, Chip, cube
+from vtlib.emulator.moves import LOAD, SET_VALUE, copy
+from vtlib.emulator.trace import Array, Operation, mark
+from vtlib.hardware import FRACTAL_ROWS
 from vtlib.messages import N_
 
 _HALVES = np.arange(2**16, dtype=np.uint16).view(np.float16).astype(np.float32)
@@ -107,48 +107,15 @@ def _fixpipe(relu: bool, dst: Array, c: Array) -> None:
     dst[...] = np.maximum(rows, 0) if relu else rows
 
 
-def _nd_to_nz_ns(load: Instruction, chip: Chip, cores: int) -> float:
-    matrices, rows, columns = load.reads[0].shape
-    return float(cube.l1_load_ns(chip, matrices * rows, columns * load.reads[0].dtype.size_bytes, cores))
-
-
-def _load_data_ns(load: Instruction, chip: Chip, cores: int) -> float:
-    return float(cube.l0_load_ns(chip, load.writes[0].memory.name, load.writes[0].size_bytes))
-
-
-def _mmad_ns(mmad: Instruction, chip: Chip, cores: int) -> float:
-    return float(cube.mmad_ns(chip, mmad.params.m, mmad.params.n, mmad.params.k, mmad.reads[0].dtype))
-
-
-def _fixpipe_ns(store: Instruction, chip: Chip, cores: int) -> float:
-    rows, columns = store.writes[0].shape
-    return float(cube.fixpipe_ns(chip, rows, columns * store.writes[0].dtype.size_bytes))
-
-
-ND_TO_NZ = Operation("load", _nd_to_nz, _nd_to_nz, _nd_to_nz_ns, cube.l1_latency_ns, LOAD.label)
-LOAD_DATA = Operation(
-    "load_data", _load_fractals, _load_fractals, _load_data_ns, cube.l0_latency_ns, N_("{call} into {dst}")
-)
+ND_TO_NZ = replace(LOAD, apply=_nd_to_nz, spread=_nd_to_nz)
+LOAD_DATA = Operation("load_data", _load_fractals, _load_fractals, N_("{call} into {dst}"))
 LOAD_TRANSPOSED = replace(LOAD_DATA, apply=_transpose_squares, spread=_transpose_squares)
 LOAD_BIAS = replace(LOAD_DATA, name="copy", apply=copy, spread=lambda params, dst, src: mark(dst, src != 0))
-FILL = Operation(
-    "init_const_value",
-    lambda value, dst: dst.fill(value),
-    lambda value, dst: dst.fill(0),
-    _load_data_ns,
-    is_fill=True,
-)
-FIXPIPE = Operation(
-    "fixpipe",
-    _fixpipe,
-    lambda relu, dst, c: mark(dst, _rows_of(c, dst.shape[1]) != 0),
-    _fixpipe_ns,
-    cube.fixpipe_latency_ns,
-)
-_MMAD = Operation("mmad", _mmad, _spread_mmad, _mmad_ns, cube.mmad_latency_ns)
+FILL = replace(SET_VALUE, name="init_const_value", in_order=False)
+FIXPIPE = Operation("fixpipe", _fixpipe, lambda relu, dst, c: mark(dst, _rows_of(c, dst.shape[1]) != 0))
 # By whether it is large enough to end before the next starts, and whether it leaves padding in L0C.
 MMAD = {
-    (large, ragged): replace(_MMAD, in_order=large, leaves_gaps=ragged)
+    (large, ragged): Operation("mmad", _mmad, _spread_mmad, in_order=large, leaves_gaps=ragged)
     for large in (False, True)
     for ragged in (False, True)
 }

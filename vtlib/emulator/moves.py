@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vtlib.emulator.trace import GARBAGE, Array, Instruction, Operation, mark
-from vtlib.hardware import REPEAT_BYTES, Chip, ceil_div
+from vtlib.emulator.trace import GARBAGE, Array, Operation, mark
 from vtlib.messages import N_
 
 
@@ -39,55 +38,26 @@ def _spread_padded(padding: Padding, dst: Array, src: Array) -> None:
     dst[:, padding.left : padding.left + src.shape[1]] = src
 
 
-def _load_ns(load: Instruction, chip: Chip, cores: int) -> float:
-    return max(
-        load.reads[0].pattern.traffic_bytes / chip.rates.load_gb_s.value, chip.rates.copy_interval_ns.value
-    )
+def idle(params: object, *views: Array) -> None:
+    """For what takes time on its pipe, and changes no bytes."""
 
 
-def _store_ns(store: Instruction, chip: Chip, cores: int) -> float:
-    return max(
-        store.writes[0].pattern.traffic_bytes / chip.rates.store_gb_s.value, chip.rates.copy_interval_ns.value
-    )
-
-
-def _ub_copy_ns(instruction: Instruction, chip: Chip, cores: int) -> float:
-    repeats = ceil_div(instruction.writes[0].size_bytes, REPEAT_BYTES)
-    return (chip.rates.vector_start_cycles.value + repeats) * chip.cycle_ns
-
-
-def _scalar_ns(instruction: Instruction, chip: Chip, cores: int) -> float:
-    return chip.rates.scalar_cycles.value * chip.cycle_ns
-
-
-LOAD = Operation(
-    "load", copy, copy, _load_ns, lambda chip: chip.rates.latency_ns.value, N_("load into {dst}")
-)
+LOAD = Operation("load", copy, copy, N_("load into {dst}"))
 LOAD_PADDED = replace(LOAD, apply=_load_padded, spread=_spread_padded)
 LOAD_WITH_ARBITRARY_FILLER = replace(LOAD_PADDED, leaves_gaps=True)
-STORE = Operation(
-    "store", copy, copy, _store_ns, lambda chip: chip.rates.latency_ns.value / 2, N_("store of {src}")
-)
-UB_COPY = Operation("copy", copy, copy, _ub_copy_ns, label=N_("copy into {dst}"), in_order=True)
-GET_VALUE = Operation(
-    "get_value", lambda params, src: None, lambda params, src: None, _scalar_ns, in_order=True
-)
+STORE = Operation("store", copy, copy, N_("store of {src}"))
+UB_COPY = Operation("copy", copy, copy, N_("copy into {dst}"), in_order=True)
+GET_VALUE = Operation("get_value", idle, idle, in_order=True)
 SET_VALUE = Operation(
     "set_value",
     lambda value, dst: dst.fill(value),
     lambda value, dst: dst.fill(0),
-    _scalar_ns,
     in_order=True,
     is_fill=True,
 )
-COMPUTE = Operation(  # params: how many statements of plain C++
-    "compute",
-    lambda statements: None,
-    None,
-    lambda work, chip, cores: work.params * chip.rates.statement_cycles.value * chip.cycle_ns,
-    label=N_("plain C++"),
-    in_order=True,
-)
+COMPUTE = Operation("compute", idle, label=N_("plain C++"), in_order=True)  # params: how many statements
+CLEAN_CACHE = Operation("data_cache_clean_and_invalid", idle, in_order=True)
+DRAIN_CACHE = Operation("data_sync_barrier", idle, in_order=True)
 SPOIL = Operation(  # a routine of the vendor's has used these bytes as its scratch
     "scratch",
     lambda params, dst: dst.view(np.uint8).fill(GARBAGE),
@@ -95,10 +65,6 @@ SPOIL = Operation(  # a routine of the vendor's has used these bytes as its scra
     in_order=True,
     leaves_gaps=True,
     is_fill=True,
-)
-CLEAN_CACHE, DRAIN_CACHE = (
-    Operation(name, lambda params: None, None, _scalar_ns, in_order=True)
-    for name in ("data_cache_clean_and_invalid", "data_sync_barrier")
 )
 
 

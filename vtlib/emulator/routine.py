@@ -47,12 +47,4 @@ def _spread(computation: Computation, *views: Array) -> None:
 
 @cache
 def routine_op(name: str, is_fill: bool) -> Operation:
-    return Operation(
-        name,
-        _apply,
-        _spread,
-        lambda call, chip, cores: call.params.cycles * chip.cycle_ns,
-        in_order=True,
-        leaves_gaps=True,
-        is_fill=is_fill,
-    )
+    return Operation(name, _apply, _spread, in_order=True, leaves_gaps=True, is_fill=is_fill)

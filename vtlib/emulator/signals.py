@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vtlib.emulator.moves import idle
 from vtlib.emulator.trace import FLAGGED, CoreTrace, Instruction, Learnt, Operation
 from vtlib.hardware.pipes import CROSS_CORE_IDS
 
@@ -13,10 +14,7 @@ from vtlib.hardware.pipes import CROSS_CORE_IDS
 SAME_KIND, VECTORS_OF_BLOCK, OTHER_KIND_OF_BLOCK, EVERY_CORE, ONE_VECTOR, MATMUL = range(6)
 
 SYNC_ALL, AWAIT_SIGNAL, AWAIT_MATMUL = WAITS = [  # params: the Channels, any of which ends the wait
-    Operation(
-        name, lambda channels: None, latency_ns=lambda chip: chip.rates.cross_core_ns.value, in_order=True
-    )
-    for name in ("sync_all", "cross_core_wait_flag", "matmul_wait")
+    Operation(name, idle, in_order=True) for name in ("sync_all", "cross_core_wait_flag", "matmul_wait")
 ]
 
 

@@ -47,7 +47,7 @@ class Sweep:
 
     @property
     def fastest(self) -> Trial | None:
-        return min((it for it in self if it.ok), key=lambda it: it.duration_us, default=None)
+        return min((trial for trial in self if trial.ok), key=lambda trial: trial.duration_us, default=None)
 
     @property
     def best(self) -> dict[str, Any] | None:
@@ -56,11 +56,15 @@ class Sweep:
 
     @property
     def summary(self) -> str:
-        if not (it := self.fastest):
+        if not (best := self.fastest):
             return tr("No setting ran without an error.")
-        support = it.caveat or tr("like the measured runs")
-        words = {"setting": spelled(it.setting), "us": it.duration_us, "support": support}
-        return tr("Best: {setting}, at {us:.2f} us modelled ({support}).", **words)
+        support = best.caveat or tr("like the measured runs")
+        return tr(
+            "Best: {setting}, at {us:.2f} us modelled ({support}).",
+            setting=spelled(best.setting),
+            us=best.duration_us,
+            support=support,
+        )
 
     def __iter__(self) -> Iterator[Trial]:
         return iter(self.trials)
@@ -69,12 +73,15 @@ class Sweep:
         return len(self.trials)
 
     def __repr__(self) -> str:
-        rows, faults = [(*self.grid, "us", tr("bottleneck"), tr("findings"))], {}
-        for it in self:
-            outcome = (f"{it.duration_us:.2f}", tr(it.bottleneck)) if it.ok else (tr("error"), "")
-            rows.append((*map(label, it.setting.values()), *outcome, ", ".join(it.findings) or it.fault))
-            if it.fault not in faults and not it.ok:
-                faults[it.fault] = fill(f"{it.fault} ({spelled(it.setting)}): {it.why}")
+        rows = [(*self.grid, "us", tr("bottleneck"), tr("findings"))]
+        faults = {}
+        for trial in self:
+            outcome = (f"{trial.duration_us:.2f}", tr(trial.bottleneck)) if trial.ok else (tr("error"), "")
+            rows.append(
+                (*map(label, trial.setting.values()), *outcome, ", ".join(trial.findings) or trial.fault)
+            )
+            if trial.fault not in faults and not trial.ok:
+                faults[trial.fault] = fill(f"{trial.fault} ({spelled(trial.setting)}): {trial.why}")
         return "\n".join([table(rows, ">" * (len(self.grid) + 1) + "<<"), *faults.values(), self.summary])
 
 
@@ -100,8 +107,14 @@ def sweep(launch: Callable[..., Run], /, *, executor: Executor | None = None, **
     try:
         inspect.signature(launch).bind(**grid)
     except TypeError as error:
-        words = {"name": label(launch), "names": ", ".join(grid), "error": error}
-        raise TypeError(tr("{name} cannot be called with {names}: {error}", **words)) from None
+        raise TypeError(
+            tr(
+                "{name} cannot be called with {names}: {error}",
+                name=label(launch),
+                names=", ".join(grid),
+                error=error,
+            )
+        ) from None
     if math.prod(map(len, grid.values())) > MOST_TRIALS:
         raise ValueError(tr("a sweep takes at most {most:,} settings: try fewer values", most=MOST_TRIALS))
     attempt = portable(executor, partial(_attempt, launch, grid))
@@ -128,7 +141,9 @@ def _setting(grid: _Grid, picks: Sequence[int]) -> dict[str, Any]:
 def _choices(name: str, values: Any) -> tuple[Any, ...]:
     if isinstance(values, str | bytes) or not isinstance(values, Iterable):
         return (values,)
-    choices = tuple(it.item() if isinstance(it, np.generic) else it for it in islice(values, MOST_TRIALS + 1))
+    choices = tuple(
+        value.item() if isinstance(value, np.generic) else value for value in islice(values, MOST_TRIALS + 1)
+    )
     if not choices:
         raise ValueError(tr("{name} has no values to try", name=name))
     return choices
@@ -141,8 +156,13 @@ def _attempt(launch: Callable[..., Run], grid: _Grid, picks: Sequence[int]) -> T
     except Exception as error:
         return Trial({}, fault=type(error).__name__, why=str(error))
     if not isinstance(run, Run):
-        words = {"name": label(launch), "kind": type(run).__name__}
-        raise TypeError(tr("{name} must return the run that vtlib.emulate gives, not a {kind}", **words))
-    kinds = tuple(dict.fromkeys(it.kind for it in run.findings))
-    fault, why = next(((it.kind, it.message) for it in run.findings if it.severity == "error"), ("", ""))
-    return Trial({}, run.duration_us, run.bottleneck, kinds, run.caveat, fault, why)
+        raise TypeError(
+            tr(
+                "{name} must return the run that vtlib.emulate gives, not a {kind}",
+                name=label(launch),
+                kind=type(run).__name__,
+            )
+        )
+    kinds = tuple(dict.fromkeys(finding.kind for finding in run.findings))
+    trial = Trial({}, run.duration_us, run.bottleneck, kinds, run.caveat)
+    return trial if run.ok else replace(trial, fault=run.errors[0].kind, why=run.errors[0].message)

@@ -53,7 +53,7 @@ def draw_machine(canvas: Canvas, run: Run, steps: int) -> str:
             _ROW_PX,
         )
         sheet.bars(*box, "none", edge=style.PIPES[last.pipe], edge_px=3)
-    tile, name = trace.tiles()[last], last.reads[0].buffer.name.removesuffix("_gm")
+    tile, name = dict(trace.numbered())[last], last.reads[0].buffer.name.removesuffix("_gm")
     if last.pipe is V:
         words = N_("The vector unit adds the whole of tile {tile} with one instruction.")
     elif last.pipe is MTE2 and tile:

@@ -9,7 +9,7 @@ from typing import Any
 from vtlib.asc.vector.overlaps import check_overlap, check_strided_overlap
 from vtlib.asc.vocabulary import CALLS, Call, Leaves, View, as_element, note_scalar
 from vtlib.emulator import Access, Lanes, Operation, Steps, Work, complain, lay_out, this_core
-from vtlib.emulator.vector.cost import Pace, vector_ns
+from vtlib.emulator.timing.vector_costs import Pace
 from vtlib.emulator.vector.functions import Function, move, spread_each
 from vtlib.hardware import ONLY_3510, REPEAT_BYTES, DType, PerChip, V
 from vtlib.messages import Message
@@ -43,7 +43,6 @@ class Row:
             self.name,
             self.function,
             move if self.function is move else self.spread,
-            vector_ns,
             in_order=True,
             leaves_gaps=self.leaves_gaps,
             is_fill=self.is_fill,

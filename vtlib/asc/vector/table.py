@@ -8,8 +8,8 @@ from vtlib.asc.vector import elementwise, rearranging, reductions, selection
 from vtlib.asc.vector.rows import Row
 from vtlib.emulator import ALL_LANES
 from vtlib.emulator.casts import convert
+from vtlib.emulator.timing.vector_costs import Pace
 from vtlib.emulator.vector import functions as f
-from vtlib.emulator.vector.cost import Pace
 from vtlib.emulator.vector.functions import each, narrowing, precisely, product_added, relu
 from vtlib.hardware import ONLY_3510, DType, PerChip
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import chain, pairwise
 
 from vtlib.emulator.findings import Advice, Evidence, Finding, Report
-from vtlib.emulator.moves import GET_VALUE, LOAD, STORE
+from vtlib.emulator.moves import GET_VALUE, LOAD
 from vtlib.emulator.timing.bank_advice import bank_advice
 from vtlib.emulator.timing.lines import critical_path
 from vtlib.emulator.timing.totals import Timing
@@ -174,8 +174,8 @@ def _small_copies(trace: CoreTrace, chip: Chip) -> Iterator[Advice]:
         return
     example = max(small, key=lambda copy: places[copy.source.place])
     waste_ns = 0.0
-    for pipe, op, rate in ((MTE2, LOAD, chip.rates.load_gb_s), (MTE3, STORE, chip.rates.store_gb_s)):
-        ns_a_byte = 1 / rate.value + op.latency_ns(chip) / FULL_RATE_BYTES
+    for pipe, rate, trips in ((MTE2, chip.rates.load_gb_s, 1), (MTE3, chip.rates.store_gb_s, 0.5)):
+        ns_a_byte = 1 / rate.value + trips * chip.rates.latency_ns.value / FULL_RATE_BYTES
         wasted = (copy.busy_ns - copy.writes[0].size_bytes * ns_a_byte for copy in small if copy.pipe is pipe)
         waste_ns = max(waste_ns, sum(wasted))
     said = Message(

@@ -2,8 +2,8 @@
 
 from collections.abc import Hashable
 
+from vtlib.emulator.timing.vector_costs import cost_key, fused_cycles, vector_cycles
 from vtlib.emulator.trace import Instruction
-from vtlib.emulator.vector.cost import cost_key, fused_ns
 from vtlib.emulator.vector.functions import Work
 from vtlib.hardware import ONLY_3510, Chip
 
@@ -25,12 +25,12 @@ class Chains:
         key = cost_key(call)
         cost = self._costs.get(key)
         if cost is None:
-            cost = self._costs[key] = call.op.busy_ns(call, self._chip, 1)
+            cost = self._costs[key] = vector_cycles(call, self._chip) * self._chip.cycle_ns
         if before is None or before.after:
             return ready_ns, ready_ns + cost
         reduced = before.op.pace and before.op.pace.is_tree
         if self._fuses and call.clock is before.clock and not reduced and _are_alike(call, before):
-            return ready_ns, ready_ns + fused_ns(call, self._chip)
+            return ready_ns, ready_ns + fused_cycles(call, self._chip) * self._chip.cycle_ns
         # Results come repeat by repeat, so a long call hides the wait for them. A reduction's come at its end.
         usable_ns = (before.end_ns if reduced else began_ns) + self.wait_ns
         if usable_ns > ready_ns and _depends_on(call, before):

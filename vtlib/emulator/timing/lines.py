@@ -71,13 +71,10 @@ def critical_path(timing: Timing) -> Iterator[tuple[Instruction, float]]:
     while call:
         trace = traces[call.core]
         awaited = [
-            work[count - 1]
-            for waiter in (call, *call.after)
-            for work, count in zip(traces[waiter.core].by_pipe, waiter.clock, strict=False)
-            if count
+            work for waiter in (call, *call.after) for work in traces[waiter.core].latest(waiter.clock)
         ]
-        if call.number > 1:
-            awaited.append(trace.by_pipe[call.pipe][call.number - 2])
+        if before := trace.before(call):
+            awaited.append(before)
         cause = max(awaited, key=_END, default=None)
         yield call, call.end_ns - (cause.end_ns if cause else trace.start_ns)
         call = cause or _last(

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from vtlib.emulator.progress import on_progress
 from vtlib.emulator.timing.bandwidth import Bandwidth
 from vtlib.emulator.timing.chains import Chains
+from vtlib.emulator.timing.costs import cost_ns
 from vtlib.emulator.timing.totals import Timing
 from vtlib.emulator.trace import Clock, CoreTrace, Instruction
 from vtlib.hardware import FIX, MTE2, MTE3, Pipe, S, V
@@ -106,10 +107,12 @@ class Scheduler:
 
             if pipe == V and not work.after:
                 began_ns, free_ns = self._chains.span(work, ready_ns, before, began_ns)
+                latency_ns = 0.0
             else:
                 if pipe == S and was_idle and work.clock[V] > (before.clock[V] if before else 0):
                     ready_ns += self._chains.wait_ns  # a result's way to the scalar unit
-                free_ns = ready_ns + work.op.busy_ns(work, timing.chip, timing.physical_cores)
+                busy_ns, latency_ns = cost_ns(work, timing.chip, timing.physical_cores)
+                free_ns = ready_ns + busy_ns
             for signal in work.after:
                 while (reached_ns := self._reached(task, signal.core, signal.clock)) is None:
                     yield
@@ -122,7 +125,7 @@ class Scheduler:
 
             # Latencies overlap. An instruction is drawn, and counted as busy, from the end of the one before.
             work.start_ns = max(ready_ns, ends[-1])
-            work.end_ns = max(work.start_ns, free_ns + work.op.latency_ns(timing.chip))
+            work.end_ns = max(work.start_ns, free_ns + latency_ns)
             if work.after:  # waiting is no work, but nothing is issued meanwhile
                 free_ns = work.end_ns
             else:

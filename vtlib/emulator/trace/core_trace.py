@@ -75,6 +75,14 @@ class CoreTrace:
         """The GM side of each of those."""
         return [(copy.reads if copy.pipe is MTE2 else copy.writes)[0] for copy in self.copies]
 
+    def before(self, work: Instruction) -> Instruction | None:
+        """The last work of its pipe."""
+        return self.by_pipe[work.pipe][work.number - 2] if work.number > 1 else None
+
+    def latest(self, clock: Clock) -> list[Instruction]:
+        """The last that a clock counts on each pipe."""
+        return [work[count - 1] for work, count in zip(self.by_pipe, clock, strict=False) if count]
+
     def is_in_order(self, instruction: Instruction) -> bool:
         """Whether it ends before the next on its pipe starts."""
         return instruction.op.in_order and (self.orders_v or instruction.pipe is not V)
@@ -106,9 +114,6 @@ class CoreTrace:
             if count := bisect_right(waits, clock[pipe], key=lambda wait: wait.number):
                 yield waits[count - 1].ended
 
-    def tiles(self) -> dict[Instruction, int]:
-        return dict(self.numbered())
-
     def numbered(self) -> Iterator[tuple[Instruction, int]]:
         """Each working instruction's tile: how often its array was copied, or its line ran, before it.
 
@@ -134,5 +139,4 @@ class CoreTrace:
 
     def moment_ns(self, clock: Clock) -> float:
         """When all that a clock counts has ended: for a flag's clock, when it is set or its wait ends."""
-        ends = (work[count - 1].end_ns for work, count in zip(self.by_pipe, clock, strict=False) if count)
-        return max(ends, default=self.start_ns)
+        return max((work.end_ns for work in self.latest(clock)), default=self.start_ns)

@@ -11,7 +11,7 @@ import numpy as np
 from vtlib.emulator.trace.access import Access, Views
 from vtlib.emulator.trace.memory import Array
 from vtlib.emulator.trace.source import Source
-from vtlib.hardware import Chip, Pipe
+from vtlib.hardware import Pipe
 from vtlib.hardware.pipes import PIPE_COUNT
 from vtlib.messages import N_, Message, Name, tr
 
@@ -69,8 +69,6 @@ class Operation:
     name: str
     apply: Callable[..., object] | None = None  # computes values; None for what takes no time on its pipe
     spread: Callable[..., object] | None = None  # the same, on marks that are nonzero where unwritten
-    busy_ns: Callable[[Instruction, Chip, int], float] = lambda instruction, chip, cores: 0.0
-    latency_ns: Callable[[Chip], float] = lambda chip: 0.0  # after the pipe has moved on
     label: str = N_("{call}")  # it may name `dst`, `src` and `params` too
     in_order: bool = False  # it ends before the next on its pipe starts, with no barrier
     leaves_gaps: bool = False  # part of its result can be unwritten though its sources are not

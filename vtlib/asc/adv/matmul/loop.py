@@ -7,15 +7,8 @@ from typing import Any
 from vtlib.asc.adv.matmul.product import Block, Operand, Product, Request
 from vtlib.asc.adv.matmul.ring import Buffers, Ring
 from vtlib.asc.atomics import issue_store
-from vtlib.asc.cube import (
-    accumulator_of,
-    copy_nd_to_nz,
-    fractals,
-    in_l0c,
-    left_matrix,
-    multiply,
-    right_matrix,
-)
+from vtlib.asc.cube import accumulator_of, copy_nd_to_nz, multiply
+from vtlib.asc.fractals import fractals, in_l0c, left_matrix, right_matrix
 from vtlib.asc.operands import View
 from vtlib.asc.params import MmadParams, Nd2NzParams
 from vtlib.emulator import BARRIER, LOAD, cube, this_core

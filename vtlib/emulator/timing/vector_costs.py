@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
+from vtlib.emulator.moves import UB_COPY
 from vtlib.emulator.trace import Instruction
 from vtlib.emulator.vector.functions import Work
 from vtlib.emulator.vector.lanes import Steps
-from vtlib.hardware import BLOCK_BYTES, ONLY_2201, Chip, PerChip, banks, ceil_div
+from vtlib.hardware import BLOCK_BYTES, ONLY_2201, REPEAT_BYTES, Chip, PerChip, banks, ceil_div
 
 _PERIOD = 16  # repeats, after which any stride has come round to the same bank groups
 # On 3510 a routine's passes share one start, and up to four repeats are added in registers, in one pass.
@@ -42,8 +43,12 @@ def cost_key(call: Instruction) -> Hashable:
     )
 
 
-def vector_ns(call: Instruction, chip: Chip, cores: int) -> float:
+def vector_cycles(call: Instruction, chip: Chip) -> float:
     rates = chip.rates
+    if call.op is UB_COPY:
+        return rates.vector_start_cycles.value + ceil_div(call.writes[0].size_bytes, REPEAT_BYTES)
+    if type(call.params) is not Work:  # a high-level call brings its own, and scratch is spoilt for nothing
+        return call.params.cycles if call.params else 0
     pace: Pace = call.op.pace
     computing = pace.cycles(call, chip)
     lanes = call.params.lanes
@@ -58,13 +63,13 @@ def vector_ns(call: Instruction, chip: Chip, cores: int) -> float:
             cycles += (
                 rates.vector_chain_cycles.value + start * _RESTARTS_EACH_PASS.on(chip) + results * computing
             )
-    return cycles * chip.cycle_ns
+    return cycles
 
 
-def fused_ns(call: Instruction, chip: Chip) -> float:
+def fused_cycles(call: Instruction, chip: Chip) -> float:
     """Inside another call's loop: it has no start-up, reads registers, and issues two plain repeats a cycle."""
     cycles = call.op.pace.cycles(call, chip)
-    return float(call.params.lanes.repeats * (cycles if cycles > 1 else 0.5) * chip.cycle_ns)
+    return float(call.params.lanes.repeats * (cycles if cycles > 1 else 0.5))
 
 
 def bank_cycles(call: Instruction, chip: Chip, starts: Sequence[int] = ()) -> Counter[float]:

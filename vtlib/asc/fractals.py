@@ -1,0 +1,57 @@
+"""How matrices lie in L1, L0A, L0B and L0C: in fractals of 16 rows, each of one block."""
+
+from typing import Any
+
+from vtlib.asc.params import MmadParams
+from vtlib.asc.vocabulary import View, in_range
+from vtlib.emulator import Access, strided, this_core
+from vtlib.hardware import (
+    ACCUMULATOR_BYTES,
+    BLOCK_BYTES,
+    FRACTAL_BYTES,
+    FRACTAL_ROWS,
+    ONLY_2201,
+    ONLY_3510,
+    DType,
+    align_up,
+    ceil_div,
+)
+
+_L0A_IS_ZZ = ONLY_2201  # or else NZ
+_MAY_DISABLE_GEMV = ONLY_3510
+_L0C_ROW_BYTES = FRACTAL_ROWS * ACCUMULATOR_BYTES
+L0C_FRACTAL_BYTES = FRACTAL_ROWS * _L0C_ROW_BYTES
+
+
+def fractals(
+    tensor: View[Any], down: int, across: int, down_stride: int, across_stride: int, first: int = 0
+) -> Access:
+    """A matrix of whole fractals, seen as (down, 16, across, c0). The strides and `first` count fractals."""
+    size = tensor.dtype.size_bytes
+    shape = (down, FRACTAL_ROWS, across, BLOCK_BYTES // size)
+    strides = (down_stride * FRACTAL_BYTES, BLOCK_BYTES, across_stride * FRACTAL_BYTES, size)
+    return tensor.access(strided(size, shape, strides), skip_bytes=first * FRACTAL_BYTES)
+
+
+def right_matrix(filter: View[Any], params: MmadParams) -> Access:
+    """ZN is NZ of the transpose."""
+    across = ceil_div(params.n, FRACTAL_ROWS)
+    return fractals(filter, across, ceil_div(params.k, filter.dtype.block_length), 1, across)
+
+
+def left_matrix(fm: View[Any], params: MmadParams) -> Access:
+    chip = this_core().chip
+    in_range("MmadParams", "disable_gemv", range(1 + _MAY_DISABLE_GEMV.on(chip)), int(params.disable_gemv))
+    if params.m == 1 and not params.disable_gemv:  # A is a plain row
+        return fm.strided((1, 1, 1, params.k), (0, 0, 0))
+    down = ceil_div(params.m, FRACTAL_ROWS)
+    deep = ceil_div(params.k, fm.dtype.block_length)
+    if _L0A_IS_ZZ.on(chip):
+        is_paired = params.k_direction_align and fm.dtype is DType.FLOAT32
+        return fractals(fm, down, deep, align_up(deep, 1 + is_paired), 1)
+    return fractals(fm, down, deep, 1, down)
+
+
+def in_l0c(tensor: View[Any], rows: int, columns: int, pitch_rows: int, alignment: int = 0) -> Access:
+    shape = (ceil_div(columns, FRACTAL_ROWS), rows, FRACTAL_ROWS)
+    return tensor.strided(shape, (pitch_rows * _L0C_ROW_BYTES, _L0C_ROW_BYTES), alignment=alignment)
