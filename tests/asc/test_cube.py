@@ -14,6 +14,19 @@ def local(place, size, dtype=asc.half, address=0):
     return asc.LocalTensor(dtype, place, address, size)
 
 
+def test_a_tensor_with_no_place_yet_serves_a_cube_cores_queue():
+    def body(x):
+        queue = asc.TQue(P.A1, 0)
+        asc.TPipe().init_buffer(queue, 1, 512)
+        tile = asc.LocalTensor(asc.half)
+        queue.alloc_tensor(tile)
+        asc.data_copy(tile, x, 256)
+        queue.free_tensor(tile)
+
+    run = launch(body, zeros(256, "float16"))
+    assert (run.ok, run.traces[0].is_cube) == (True, True)
+
+
 def whole_numbers(rows, columns, dtype="float16", seed=0):
     return np.random.default_rng(seed).integers(-4, 5, (rows, columns)).astype(dtype)
 

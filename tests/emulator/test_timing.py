@@ -171,3 +171,14 @@ def test_vector_cost_by_operation(call, dtype, cycles):
     chip = vtlib.chip()
     expected_ns = (chip.rates.vector_start_cycles.value + cycles) * chip.cycle_ns
     assert launch(body, cores=3).busy_us["V"] * 1000 == pytest.approx(expected_ns)
+
+
+def test_a_run_is_timed_only_when_a_time_is_asked_for():
+    def body(x):
+        asc.data_copy(asc.LocalTensor(asc.float32, asc.TPosition.VECIN, 0, 8), x, 8)
+
+    run = launch(body, zeros(8))
+    (load,) = run.untimed[0].program
+    assert run.ok
+    assert not hasattr(load, "end_ns")
+    assert run.traces[0].program[0].end_ns == pytest.approx(1000 * run.duration_us)

@@ -68,10 +68,13 @@ class Kernel:
         self.signature = inspect.signature(function)
         functools.update_wrapper(self, function)
 
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        if not running_core.get() and any(
-            isinstance(value, np.ndarray) for value in (*args, *kwargs.values())
-        ):
+    @property
+    def __call__(self) -> Callable[..., Any]:
+        """In a launch it is a helper, and a call goes straight to its function."""
+        return self.function if running_core.get() else self._call_on_host
+
+    def _call_on_host(self, *args: Any, **kwargs: Any) -> Any:
+        if any(isinstance(value, np.ndarray) for value in (*args, *kwargs.values())):
             raise RuntimeError(
                 tr(
                     "{name} was called outside a kernel launch: write {name}[cores](...), or use vtlib.emulate",

@@ -11,6 +11,9 @@ from vtlib.hardware import FRACTAL_ROWS
 from vtlib.messages import N_
 
 _HALVES = np.arange(2**16, dtype=np.uint16).view(np.float16).astype(np.float32)
+# NumPy moves each of these several times faster as one element than as many.
+_BLOCK = np.dtype("V32")
+_L0C_ROW = np.dtype("V64")
 _UNWRITTEN = 0x01010101  # the marks of one accumulator
 
 
@@ -28,7 +31,7 @@ def _nd_to_nz(params: None, dst: Array, src: Array) -> None:
     matrices, blocks, rows, c0 = dst.shape
     if spare := blocks * c0 - src.shape[2]:
         src = np.concatenate([src, np.zeros((matrices, rows, spare), src.dtype)], axis=2)
-    dst[...] = src.reshape(matrices, rows, blocks, c0).swapaxes(1, 2)
+    dst.view(_BLOCK)[..., 0] = src.view(_BLOCK).swapaxes(1, 2)
 
 
 def _load_fractals(transposed: bool, dst: Array, src: Array) -> None:
@@ -39,11 +42,7 @@ def _load_fractals(transposed: bool, dst: Array, src: Array) -> None:
         matrix = src.reshape(src.shape[0] * FRACTAL_ROWS, -1)
         shape = (dst.shape[0] * FRACTAL_ROWS, dst.shape[2] * dst.shape[3])
         matrix = (matrix.T if transposed else matrix)[: shape[0], : shape[1]]
-        if matrix.shape != shape:  # a fractal of int8 or float is not square
-            matrix = np.pad(
-                matrix, [(0, wanted - side) for wanted, side in zip(shape, matrix.shape, strict=True)]
-            )
-        src = matrix.reshape(dst.shape)
+        src = _padded(matrix, *shape).reshape(dst.shape)  # a fractal of int8 or float is not square
     dst[...] = src
 
 
@@ -57,13 +56,17 @@ def _matrix(fractals: Array, rows: int, columns: int) -> Array:
     return fractals.reshape(fractals.shape[0] * fractals.shape[1], -1)[:rows, :columns]
 
 
-def _as_l0c(matrix: Array, c: Array, filler: int) -> Array:
+def _as_l0c(matrix: Array, c: Array) -> Array:
     blocks, rows, _ = c.shape
-    if matrix.shape != (rows, blocks * FRACTAL_ROWS):
-        padded = np.full((rows, blocks * FRACTAL_ROWS), filler, matrix.dtype)
-        padded[: matrix.shape[0], : matrix.shape[1]] = matrix
-        matrix = padded
-    return matrix.reshape(rows, blocks, FRACTAL_ROWS).swapaxes(0, 1)
+    return _padded(matrix, rows, blocks * FRACTAL_ROWS).view(_L0C_ROW).T.copy().view(c.dtype).reshape(c.shape)
+
+
+def _padded(matrix: Array, rows: int, columns: int) -> Array:
+    if matrix.shape == (rows, columns):
+        return matrix
+    padded = np.zeros((rows, columns), matrix.dtype)
+    padded[: matrix.shape[0], : matrix.shape[1]] = matrix
+    return padded
 
 
 def _widened(fractals: Array) -> Array:
@@ -77,7 +80,7 @@ def _mmad(size: Product, c: Array, a: Array, b: Array, *start: Array) -> None:
     product = _matrix(_widened(a), size.m, size.k) @ _matrix(_widened(b), size.n, size.k).T
     if start and size.starts_from_zero:
         product += start[0]
-    product = _as_l0c(product.astype(c.dtype, copy=False), c, 0)
+    product = _as_l0c(product.astype(c.dtype, copy=False), c)
     if size.starts_from_zero:
         c[...] = product
     else:

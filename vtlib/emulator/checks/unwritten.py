@@ -47,8 +47,10 @@ class _Marks(dict[Memory, Bytes]):
         marks = self[memory] = np.frombuffer(bytearray(b"\1") * memory.size_bytes, np.uint8)
         return marks
 
-    def any_in_span(self, access: Access) -> bool:
-        return bool(self[access.memory].base.obj.find(1, access.start, access.stop) >= 0)  # type: ignore[union-attr]
+    def clean_from(self, access: Access, stop: int) -> range:
+        """The bytes from where it starts to the first that has a mark."""
+        first = self[access.memory].base.obj.find(1, access.start, stop)  # type: ignore[union-attr]
+        return range(access.start, stop if first < 0 else first)
 
 
 class GmMarks:
@@ -73,8 +75,8 @@ class Unwritten:
         self._views = Views(self._marks, marks=True)
         self._gm_origins = gm.origins
         self._chip_origins: _Origins = defaultdict(dict)
-        # On chip, and seen to have no mark since marks were last set in their memory.
-        self._clean: defaultdict[Memory, set[Access]] = defaultdict(set)
+        # Bytes of each declaration on the chip that have had no mark since marks were last set in its memory.
+        self._clean: defaultdict[Memory, dict[Declaration, range]] = defaultdict(dict)
         self._followed = 0
         self.scalars: dict[Instruction, Origin] = {}  # instructions that read, or were given, such a scalar
 
@@ -107,17 +109,16 @@ class Unwritten:
 
     def _is_marked(self, access: Access) -> bool:
         """False only where none of its bytes is."""
-        if access in self._clean[access.memory]:
-            return False
+        memory = access.memory
         if type(access) is Overrun:
             return True
-        if not access.memory.has_marks:
-            return False
-        if self._marks.any_in_span(access):
-            return True
-        if access.memory.on_chip:
-            self._clean[access.memory].add(access)
-        return False
+        if not memory.on_chip:  # other cores may mark it
+            return memory.has_marks and self._marks.clean_from(access, access.stop).stop < access.stop
+        home = access.buffer.declaration
+        clean = self._clean[memory].get(home)
+        if not clean or access.start < clean.start or clean.stop < access.stop:
+            clean = self._clean[memory][home] = self._marks.clean_from(access, max(access.stop, home.stop))
+        return clean.stop < access.stop
 
     def _spread(self, instruction: Instruction) -> None:
         for access in instruction.writes:
