@@ -1,8 +1,9 @@
 """Which line costs the time, and the advice that follows from it."""
 
+import re
+
 import numpy as np
 import pytest
-from vtlib.views.timeline.details import Listing
 
 import vtlib
 from tests.snippets import E, advice, alarms, barrier, launch, line_of, load, store, sync, ub, zeros
@@ -11,6 +12,7 @@ from vtlib import asc
 from vtlib.emulator.timing.lines import critical_path
 from vtlib.kernels import sums
 from vtlib.kernels.matmul import run_matmul
+from vtlib.views.timeline.panes import source
 from vtlib.views.timeline.scene import Scene
 
 ROWS, WIDTH = 128, 64
@@ -100,8 +102,9 @@ def test_a_kernel_with_no_work_has_no_lines():
 
 def test_the_timelines_source_has_the_shares():
     run = normalised(by_rows)
-    top = max(Listing(Scene({"": run})).lines, key=lambda line: line.get("share", 0))
-    assert (top["number"], top["share"]) == (run.by_line[0].line, run.by_line[0].share)
+    shares = re.findall(r'data-share="(\d+)%" data-line="(\d+)"', "".join(source(Scene({"": run}))))
+    top = max((int(share), int(line)) for share, line in shares)
+    assert top == (round(100 * run.by_line[0].share), run.by_line[0].line)
 
 
 SCALAR_LOOP = """#include "kernel_operator.h"
