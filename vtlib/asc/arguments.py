@@ -14,7 +14,7 @@ from vtlib.asc.lacking import lacks_option, not_emulated
 from vtlib.asc.marks import SIZE, UNEMULATED, In, OnlyOn
 from vtlib.asc.operands import GlobalAddress, View, describe, not_an_int
 from vtlib.asc.parameters import NO_DEFAULT, Parameter, parameters_of
-from vtlib.emulator import Halt, complain, fault, this_core
+from vtlib.emulator import Halt, complain, fault
 from vtlib.hardware import Chip, DType, as_dtype
 from vtlib.messages import Message, Name, tr
 
@@ -110,7 +110,7 @@ def checker(parameter: Parameter, chip: Chip, owner: str, given: type = object) 
         return None
     only = parameter.mark(OnlyOn)
     if only and not only.chips.on(chip):
-        return partial(_not_on_this_chip, parameter)
+        return partial(_refuse_form, parameter)
     if UNEMULATED in parameter.marks:
         return partial(_default_only, owner, parameter)
     if limits := parameter.limits(chip):
@@ -167,12 +167,9 @@ def _checked_fields(checks: list[_FieldCheck], struct: object) -> object:
     return struct
 
 
-def _not_on_this_chip(parameter: Parameter, value: object) -> None:
+def _refuse_form(parameter: Parameter, value: object) -> None:
     what = Name(parameter.kind.__name__ if is_dataclass(value) else parameter.name)
-    chip = this_core().chip.name
-    fault(
-        "unsupported", "a {chip} has no {what} for {call} ({here}): use its other form.", chip=chip, what=what
-    )
+    fault("unsupported", "a {chip} has no {what} for {call} ({here}): use its other form.", what=what)
 
 
 def _default_only(owner: str, parameter: Parameter, value: object) -> object:
@@ -243,7 +240,6 @@ def require_offered(dtype: DType, offered: Sequence[DType], **more: Name) -> Non
         complain(
             "unsupported",
             "a {chip} has no {call} ({here}) for {dtype}, only for {offered}. Cast there and back.",
-            chip=this_core().chip.name,
             dtype=dtype,
             offered=", ".join(offered),
             **more,

@@ -12,7 +12,7 @@ from vtlib.asc.params import DataCopyExtParams, DataCopyPadExtParams, DataCopyPa
 from vtlib.asc.vector.lanes import check_count
 from vtlib.asc.vector.overlaps import check_overlap
 from vtlib.asc.vocabulary import InCpp, Static, T, U, View, as_element, call, form_of, in_range, lacks_option
-from vtlib.emulator import Access, Region, complain, fault, flat, moves, this_core
+from vtlib.emulator import Access, Region, complain, fault, flat, moves, on_this_chip, this_core
 from vtlib.hardware import (
     ACCUMULATOR_BYTES,
     BLOCK_BYTES,
@@ -42,7 +42,7 @@ def data_copy(dst: View[T], src: View[U], count: Annotated[int, InCpp("uint32_t"
         return copy_bias(
             dst,
             src,
-            DataCopyParams(1, ceil_div(count * ACCUMULATOR_BYTES, BIAS_PIECE_BYTES.on(this_core().chip))),
+            DataCopyParams(1, ceil_div(count * ACCUMULATOR_BYTES, on_this_chip(BIAS_PIECE_BYTES))),
         )
     pipe = _pipe(dst, src)
     kept = count - count % dst.dtype.block_length
@@ -55,7 +55,7 @@ def data_copy(dst: View[T], src: View[U], count: Annotated[int, InCpp("uint32_t"
 @form_of(data_copy)
 def _copy_rows(dst: View[T], src: View[U], repeat_params: DataCopyParams) -> None:
     if dst.memory.name == "BT":
-        if repeat_params.block_len * BIAS_PIECE_BYTES.on(this_core().chip) % dst.memory.alignment_bytes:
+        if repeat_params.block_len * on_this_chip(BIAS_PIECE_BYTES) % dst.memory.alignment_bytes:
             complain(
                 "unsupported",
                 "{call} ({here}) fills the bias table 64 B at a time, so {api[block_len]} must be even.",
@@ -73,19 +73,17 @@ form_of(data_copy)(copy_nd_to_nz)
 
 
 def _pipe(dst: View[Any], src: View[Any]) -> Pipe:
-    chip = this_core().chip
     source = src.buffer.memory.name
     target = dst.buffer.memory.name
-    pipe = _PIPES.on(chip).get((source, target))
+    pipe = on_this_chip(_PIPES).get((source, target))
     if pipe is None:
-        if {source, target} == {"UB", "L1"} and _JOINS_UB_AND_L1.on(chip):
+        if {source, target} == {"UB", "L1"} and on_this_chip(_JOINS_UB_AND_L1):
             lacks_option(f"{source} -> {target}")
         fault(
             "unsupported",
             "{call} ({here}) has no path from {src} to {dst} on a {chip}. {mend}",
             src=source,
             dst=target,
-            chip=chip.name,
             mend=_other_path(target, source),
         )
     if dst.dtype is not src.dtype:

@@ -6,7 +6,7 @@ import numpy as np
 
 from vtlib.asc.enums import PipeID
 from vtlib.asc.vocabulary import U16, Gm, Static, Ub, Whole, call, form_of, in_range
-from vtlib.emulator import SIGNAL, SPOIL, complain, fault, this_core
+from vtlib.emulator import SIGNAL, SPOIL, complain, fault, on_this_chip, this_core
 from vtlib.emulator.signals import AWAIT_SIGNAL, EVERY_CORE, ONE_VECTOR, SAME_KIND, SYNC_ALL, Channel
 from vtlib.hardware import FIX, MTE1, ONLY_3510, M, PerChip, Pipe, S, V
 from vtlib.hardware.pipes import CROSS_CORE_IDS
@@ -128,7 +128,7 @@ def cross_core_wait_flag(flag_id: U16, mode_id: _Mode = 0, pipe: Static[PipeID] 
     """Issue nothing more until all the senders of a flag have set it. On 3510, it holds only `pipe`."""
     core = this_core()
     modes = [mode_id] if mode_id == ONE_VECTOR else range(3)  # those three share their counters
-    held = _own_pipe(pipe) if _WAITS_ON_ONE_PIPE.on(core.chip) else S
+    held = _own_pipe(pipe) if on_this_chip(_WAITS_ON_ONE_PIPE) else S
     core.issue(AWAIT_SIGNAL, held, [_channel(mode, flag_id) for mode in modes])
 
 

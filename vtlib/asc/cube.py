@@ -34,7 +34,7 @@ from vtlib.asc.vocabulary import (
     require_dtype,
     require_offered,
 )
-from vtlib.emulator import Access, Pattern, complain, cube, fault, strided, this_core
+from vtlib.emulator import Access, Pattern, complain, cube, fault, on_this_chip, strided, this_core
 from vtlib.hardware import (
     ACCUMULATOR_BYTES,
     BLOCK_BYTES,
@@ -100,10 +100,9 @@ def copy_bias(dst: View[Any], src: View[Any], rows: DataCopyParams) -> None:
             "{call} ({here}) fills the bias table only from L1, and {name} is not there.",
             name=src.name,
         )
-    chip = this_core().chip
-    widenings = [(dtype, DType.FLOAT32) for dtype in NARROW_BIASES.on(chip)]
+    widenings = [(dtype, DType.FLOAT32) for dtype in on_this_chip(NARROW_BIASES)]
     require_conversion(src, dst, widenings + _FIXPIPE_DTYPES[QuantModes.NoQuant])
-    piece = BIAS_PIECE_BYTES.on(chip)
+    piece = on_this_chip(BIAS_PIECE_BYTES)
     length = rows.block_len * piece // ACCUMULATOR_BYTES
     if length:
         shape = (rows.block_count, length)

@@ -4,7 +4,7 @@ from typing import Any
 
 from vtlib.asc.params import MmadParams
 from vtlib.asc.vocabulary import View, in_range
-from vtlib.emulator import Access, strided, this_core
+from vtlib.emulator import Access, on_this_chip, strided
 from vtlib.hardware import (
     ACCUMULATOR_BYTES,
     BLOCK_BYTES,
@@ -40,13 +40,14 @@ def right_matrix(filter: View[Any], params: MmadParams) -> Access:
 
 
 def left_matrix(fm: View[Any], params: MmadParams) -> Access:
-    chip = this_core().chip
-    in_range("MmadParams", "disable_gemv", range(1 + _MAY_DISABLE_GEMV.on(chip)), int(params.disable_gemv))
+    in_range(
+        "MmadParams", "disable_gemv", range(1 + on_this_chip(_MAY_DISABLE_GEMV)), int(params.disable_gemv)
+    )
     if params.m == 1 and not params.disable_gemv:  # A is a plain row
         return fm.strided((1, 1, 1, params.k), (0, 0, 0))
     down = ceil_div(params.m, FRACTAL_ROWS)
     deep = ceil_div(params.k, fm.dtype.block_length)
-    if _L0A_IS_ZZ.on(chip):
+    if on_this_chip(_L0A_IS_ZZ):
         is_paired = params.k_direction_align and fm.dtype is DType.FLOAT32
         return fractals(fm, down, deep, align_up(deep, 1 + is_paired), 1)
     return fractals(fm, down, deep, 1, down)

@@ -8,7 +8,18 @@ from vtlib.asc import events
 from vtlib.asc.enums import TPosition, memory_at
 from vtlib.asc.tensors import LocalTensor
 from vtlib.asc.vocabulary import PyascClass, Unemulated, call, form_of, new_buffer, not_emulated
-from vtlib.emulator import ALLOCATE, BARRIER, Buffer, Declaration, Flag, Source, complain, fault, this_core
+from vtlib.emulator import (
+    ALLOCATE,
+    BARRIER,
+    Buffer,
+    Declaration,
+    Flag,
+    Source,
+    complain,
+    fault,
+    on_this_chip,
+    this_core,
+)
 from vtlib.hardware import FIX, MTE1, MTE2, MTE3, ONLY_2201, DType, M, Pipe, V
 from vtlib.messages import Message, tr
 
@@ -52,7 +63,7 @@ class Slot:
     def signal(self, source: Pipe, target: Pipe) -> None:
         core = this_core()
         if source is not target:
-            is_pooled = self.declaration.memory.on_cube or _VECTOR_QUEUES_USE_FLAGS.on(core.chip)
+            is_pooled = self.declaration.memory.on_cube or on_this_chip(_VECTOR_QUEUES_USE_FLAGS)
             self.flag = events.set_free(source, target, self.name, is_pooled)
         elif not core.trace.orders_v:
             core.issue(BARRIER, V, V)

@@ -8,7 +8,7 @@ from vtlib.asc.enums import HardEvent, TPosition, memory_at
 from vtlib.asc.queues import BufferOwner, Slot, TBuf, TQueBind
 from vtlib.asc.sync import FRESH_STATE
 from vtlib.asc.vocabulary import Alias, PyascClass, Whole, call, declare, form_of, in_range
-from vtlib.emulator import Flag, complain, fault, this_core
+from vtlib.emulator import Flag, complain, fault, on_this_chip, this_core
 from vtlib.hardware import BLOCK_BYTES, EVENT_IDS, MTE1, M, PerChip, align_up
 from vtlib.hardware.sizes import MOST_BUFFERS
 
@@ -221,7 +221,7 @@ class TPipe(_Allocator):
         core = this_core()
         if core.registers.tpipe is self:
             self._own_flags = [
-                events.set_free(M, MTE1, "TPipe") for _ in range(_OWN_CUBE_FLAGS.on(core.chip))
+                events.set_free(M, MTE1, "TPipe") for _ in range(on_this_chip(_OWN_CUBE_FLAGS))
             ]
 
     def _close(self) -> None:

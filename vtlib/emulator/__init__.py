@@ -19,7 +19,7 @@ from vtlib.emulator.moves import (
 )
 from vtlib.emulator.registers import ALL_LANES
 from vtlib.emulator.run import KernelError, Run
-from vtlib.emulator.serving import complain, fault, running_core, this_core
+from vtlib.emulator.serving import complain, fault, on_this_chip, running_core, this_core
 from vtlib.emulator.settings import BLOCKS, INSTRUCTION_LIMIT, MOST_BLOCKS, Settings
 from vtlib.emulator.trace import (
     ALLOCATE,

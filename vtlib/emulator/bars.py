@@ -15,7 +15,8 @@ from vtlib.emulator.findings import Region
 from vtlib.emulator.trace import BARRIER, WAIT_FLAG, CoreTrace, Instruction
 from vtlib.hardware import Pipe
 
-_START, _END = attrgetter("start_ns"), attrgetter("end_ns")
+_START = attrgetter("start_ns")
+_END = attrgetter("end_ns")
 _SAMPLE = 12  # instructions by which a slice of a crowded row is judged
 
 

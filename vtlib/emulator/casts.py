@@ -66,9 +66,11 @@ def _round(mode: str, exact: Array, grid: np.dtype[np.generic] | None) -> Array:
     if mode in ("CAST_NONE", "CAST_RINT"):
         return nearest
     if grid is None:
-        below, above = np.floor(exact), np.ceil(exact)
+        below = np.floor(exact)
+        above = np.ceil(exact)
     else:
-        wide, infinity = nearest.astype(np.float64), np.array(np.inf, grid)
+        wide = nearest.astype(np.float64)
+        infinity = np.array(np.inf, grid)
         below = np.where(wide > exact, np.nextafter(nearest, -infinity), nearest)
         above = np.where(wide < exact, np.nextafter(nearest, infinity), nearest)
     if mode == "CAST_FLOOR":

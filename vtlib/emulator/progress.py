@@ -36,8 +36,9 @@ class _NotebookLine:
     encoding = "utf-8"
 
     def __init__(self, ipython: Any) -> None:
-        self._ipython, self._handle = ipython, None
+        self._ipython = ipython
+        self._handle: Any = None
 
     def write(self, text: str) -> None:
-        handle = self._handle = self._handle or self._ipython.display.display({}, raw=True, display_id=True)
-        handle.update({"text/plain": text.strip()} if text.strip() else {}, raw=True)
+        self._handle = self._handle or self._ipython.display.display({}, raw=True, display_id=True)
+        self._handle.update({"text/plain": text.strip()} if text.strip() else {}, raw=True)

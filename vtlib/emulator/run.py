@@ -160,8 +160,8 @@ class Run:
         if self.waived:
             counts.append(tr("{n} waived", n=len(self.waived)))
         head = tr(
-            "{it.name} on {cores} of a {it.chip.name}: {verdict}",
-            it=self,
+            "{run.name} on {cores} of a {run.chip.name}: {verdict}",
+            run=self,
             cores=trn("{n} core", "{n} cores", self.cores),
             verdict=tr(", ").join(counts),
         )
@@ -170,8 +170,8 @@ class Run:
         else:
             support = self.caveat or tr("like the measured runs")
             time = tr(
-                "{it.duration_us:.2f} us modelled ({support}); bottleneck: {bottleneck}",
-                it=self,
+                "{run.duration_us:.2f} us modelled ({support}); bottleneck: {bottleneck}",
+                run=self,
                 bottleneck=tr(self.bottleneck),
                 support=support,
             )

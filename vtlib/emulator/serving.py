@@ -2,23 +2,33 @@
 
 from collections.abc import Callable, Hashable
 from contextvars import ContextVar
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 from vtlib.emulator.core import Core, Halt
 from vtlib.emulator.findings import Evidence, is_waived
+from vtlib.hardware import PerChip
 from vtlib.messages import Message, Name
+
+T = TypeVar("T")
 
 running_core: ContextVar[Any] = ContextVar("running_core", default=None)
 this_core: Callable[[], Core] = running_core.get
 
 
-def complain(kind: str, code: str, /, cause: Hashable = None, **arguments: Any) -> None:
-    """Report a mistake, naming `{call}` and its line, `{here}`. It may have a `region` and a `severity`.
+def on_this_chip(fact: PerChip[T]) -> T:
+    return fact.on(this_core().chip)
 
-    Mistakes with one `cause` are said once. Without it, so are those of one line and one operand.
+
+def complain(kind: str, code: str, /, cause: Hashable = None, **arguments: Any) -> None:
+    """Report a mistake, naming `{call}`, its line `{here}` and the `{chip}`.
+
+    It may have a `region` and a `severity`. Mistakes with one `cause` are said once.
+    Without it, so are those of one line and one operand.
     """
     core = this_core()
-    said = Message(code, **{"here": core.source, "call": Name(core.call), **arguments})
+    said = Message(
+        code, **{"here": core.source, "call": Name(core.call), "chip": core.chip.name, **arguments}
+    )
     key = (
         (cause, is_waived(kind, [core.source])) if cause else (core.source.place, code, arguments.get("name"))
     )

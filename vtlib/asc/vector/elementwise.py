@@ -30,7 +30,7 @@ from vtlib.asc.vocabulary import (
     in_range,
     require_conversion,
 )
-from vtlib.emulator import Lanes, Steps, Work, complain, this_core
+from vtlib.emulator import Lanes, Steps, Work, complain, on_this_chip, this_core
 from vtlib.emulator.casts import CAST_MODES
 from vtlib.hardware import ONLY_2201, ONLY_3510, DType
 
@@ -61,13 +61,11 @@ def unary(row: Row, dst: Ub[T], src: Ub[T], extent: Counted | UnaryRepeats) -> N
 
 
 def estimating(row: Row, dst: Ub[T], src: Ub[T], extent: Counted | UnaryRepeats) -> None:
-    chip = this_core().chip
-    if _ESTIMATES.on(chip):
+    if on_this_chip(_ESTIMATES):
         complain(
             "precision",
             "on a {chip}, {call} ({here}) is an approximation that misses the vendor's own tolerance of {tolerance} "
             "for {dtype}; the values here are exact. Where that matters, use {api[div]}, after {api[sqrt]} for a root.",
-            chip=chip.name,
             tolerance="1e-4" if src.dtype is DType.FLOAT32 else "1e-3",
             dtype=src.dtype,
         )
@@ -105,15 +103,14 @@ def shift_and_round(
     round_en: bool,
     is_set_mask: Static[bool] = True,
 ) -> None:
-    in_range(row.name, "round_en", range(1 + _ROUNDS_SHIFTS.on(this_core().chip)), int(round_en))
+    in_range(row.name, "round_en", range(1 + on_this_chip(_ROUNDS_SHIFTS)), int(round_en))
     extent = Repeats(mask, repeat_times, repeat_params, is_set_mask)
     _by_lane(row, extent, dst, src, scalar=_bit_count(src, scalar), mode=round_en)
 
 
 def _bit_count(src: View[Any], scalar: object) -> int:
-    core = this_core()
-    stop = 8 * src.dtype.size_bytes + 1 if _LIMITS_SHIFTS.on(core.chip) else 2**63
-    return in_range(core.call, "scalar", range(stop), scalar)
+    stop = 8 * src.dtype.size_bytes + 1 if on_this_chip(_LIMITS_SHIFTS) else 2**63
+    return in_range(this_core().call, "scalar", range(stop), scalar)
 
 
 @call()
@@ -132,8 +129,7 @@ def cast(row: Row, dst: Ub[S], src: Ub[T], round_mode: RoundMode, extent: Counte
                 "Call {api[set_deq_scale]} first, with 1 for none.",
             )
         return _by_lane(row, extent, dst, src, mode=1 if scale is None else scale)
-    chip = this_core().chip
-    casts = CAST_MODES.on(chip)
+    casts = on_this_chip(CAST_MODES)
     modes = casts.get((src.dtype, dst.dtype), ())
     if round_mode.name not in modes:
         complain(
@@ -141,7 +137,6 @@ def cast(row: Row, dst: Ub[S], src: Ub[T], round_mode: RoundMode, extent: Counte
             "a {chip} has no {call} ({here}) from {src} to {dst} with {mode}: it takes {offered}."
             if modes
             else "a {chip} has no {call} ({here}) from {src} to {dst} with {mode}: {src} converts only to {offered}.",
-            chip=chip.name,
             src=src.dtype,
             dst=dst.dtype,
             mode=round_mode.name,

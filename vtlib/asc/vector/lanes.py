@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeAlias
 from vtlib.asc.enums import MaskMode
 from vtlib.asc.params import BinaryRepeatParams, UnaryRepeatParams
 from vtlib.asc.vocabulary import U32, U64, Group, InCpp, Mask, NothingToDo, Static, call, form_of, in_range
-from vtlib.emulator import ALL_LANES, Lanes, Steps, complain, fault, this_core
+from vtlib.emulator import ALL_LANES, Lanes, Steps, complain, fault, on_this_chip, this_core
 from vtlib.hardware import MOST_REPEATS, ONLY_2201, REPEAT_BYTES, DType
 
 Count: TypeAlias = Annotated[int, InCpp("const int32_t&")]
@@ -26,7 +26,7 @@ class Counted(Group):
 
     def lanes(self, element_bytes: int) -> Lanes:
         core = this_core()
-        if CALLS_SHARE_THE_MASK.on(core.chip):
+        if on_this_chip(CALLS_SHARE_THE_MASK):
             if not self.is_set_mask:
                 return _under(_held_mask(), 1, element_bytes)
             core.registers.mask = ALL_LANES
@@ -82,13 +82,12 @@ def looped(count: int, element_bytes: int) -> Lanes:
     """Of a count that 2201 turns into whole repeats and a tail, each under a mask of lanes."""
     core = this_core()
     lanes = first(count, element_bytes)
-    if CALLS_SHARE_THE_MASK.on(core.chip):
+    if on_this_chip(CALLS_SHARE_THE_MASK):
         if core.registers.counts:
             fault(
                 "unsupported",
                 "{call} ({here}) is called in counter mode. A {chip} makes it of calls with masks of lanes, which "
                 "it would then take for counts. Call {api[set_mask_norm]} first.",
-                chip=core.chip.name,
             )
         core.registers.mask = _bits(count % lanes.width or lanes.width, is_count=False)
     return lanes
@@ -108,10 +107,9 @@ def check_repeats(repeats: int, most: int = MOST_REPEATS) -> int:
 def masked(
     mask: Mask, repeats: int, element_bytes: int, sets_mask: bool = True, most: int = MOST_REPEATS
 ) -> Lanes:
-    core = this_core()
-    registers = core.registers
+    registers = this_core().registers
     width = REPEAT_BYTES // element_bytes
-    is_shared = CALLS_SHARE_THE_MASK.on(core.chip)
+    is_shared = on_this_chip(CALLS_SHARE_THE_MASK)
     bits = _bits(mask, registers.counts and not is_shared) if sets_mask else _held_mask()
     is_number = not isinstance(mask, list | tuple)
     if is_shared or not (is_number or registers.counts):
@@ -124,7 +122,6 @@ def masked(
                 "takes those for a count of {count}. Set the count with {api[set_vector_mask]}, "
                 "and call it with {api[is_set_mask=False]}.",
                 mask=mask,
-                chip=core.chip.name,
                 count=bits % 2**32,
             )
         if not registers.counts and mask > width:
@@ -165,12 +162,10 @@ def _under(mask: int, repeats: int, element_bytes: int) -> Lanes:
 def _some(lanes: Lanes) -> Lanes:
     if lanes.repeats and lanes.mask:
         return lanes
-    chip = this_core().chip
-    if not _SKIPS_EMPTY_CALLS.on(chip):
+    if not on_this_chip(_SKIPS_EMPTY_CALLS):
         complain(
             "unsupported",
             "{call} ({here}) has a count of 0, which a {chip} may not skip. Put it under an if.",
-            chip=chip.name,
         )
     raise NothingToDo
 

@@ -37,6 +37,7 @@ from vtlib.emulator import (
     fault,
     lay_out,
     listed,
+    on_this_chip,
     strided,
     this_core,
 )
@@ -54,7 +55,7 @@ _OFFSET_UNITS = Message("Check the offsets: they are in bytes.")
 
 def gather(row: Row, dst: Ub[T], src: Ub[T], src_offset: Ub[np.uint32], src_base: U32, count: Count) -> None:
     lanes = looped(count, dst.dtype.size_bytes)
-    too_many = _GATHER_WRAPS_AT.on(this_core().chip) * lanes.width
+    too_many = on_this_chip(_GATHER_WRAPS_AT) * lanes.width
     if count >= too_many:
         fault(
             "unsupported",
@@ -97,7 +98,7 @@ def _gather(
             size=size,
         )
     # Wider elements are not limited, but that many of them are more than UB holds.
-    in_range(row.name, "src_offset", range(_GATHER_REACH.on(this_core().chip) * size), places.max() - base)
+    in_range(row.name, "src_offset", range(on_this_chip(_GATHER_REACH) * size), places.max() - base)
     write = operand(dst, lanes, steps)
     read = src.access(listed(size, places), hint=_OFFSET_UNITS)
     require_apart(write, read)
@@ -174,7 +175,7 @@ def transpose_by_type(
                 "{call} ({here}) with TRANSPOSE_ND2ND_B16 does nothing unless {api[h_size]} and {api[w_size]} are "
                 "both 16. Set them, or name another type.",
             )
-        require_dtype("src", src, *_TYPED_SQUARE_DTYPES.on(this_core().chip))
+        require_dtype("src", src, *on_this_chip(_TYPED_SQUARE_DTYPES))
         return transpose(row, dst, src)
     pixels = params.h_size * params.w_size
     if pixels > 4095 or pixels % dst.dtype.block_length:

@@ -11,7 +11,7 @@ from vtlib.asc.vector.lanes import CALLS_SHARE_THE_MASK, Count, Counted, check_r
 from vtlib.asc.vector.overlaps import require_apart
 from vtlib.asc.vector.rows import Row, operand
 from vtlib.asc.vocabulary import Group, Mask, Static, T, Ub, V, View, Whole, call, in_range, require_dtype
-from vtlib.emulator import Access, Lanes, Steps, Work, fault, flat, listed, strided, this_core
+from vtlib.emulator import Access, Lanes, Steps, Work, fault, flat, listed, on_this_chip, strided, this_core
 from vtlib.hardware import BLOCK_BYTES, ONLY_3510, REPEAT_BYTES, DType, PerChip, align_up, ceil_div
 from vtlib.messages import Message
 
@@ -81,7 +81,7 @@ def _fold_all(
     writes = [dst.flat(1 + has_index, (1 + has_index) * size)]
     if has_index:  # an index has only the bits of an element
         in_range(row.name, "count", range(256**size + 1), lanes.repeats * lanes.width)
-    if each := need.on(core.chip):
+    if each := on_this_chip(need):
         length = lanes.repeats * each
         if has_index:  # each round keeps its results, since the index is traced back through them
             second = 2 * ceil_div(length, lanes.width)
@@ -93,7 +93,7 @@ def _fold_all(
             each=each,
         )
         writes.insert(0, scratch.flat(length, hint=hint))
-        if CALLS_SHARE_THE_MASK.on(core.chip):  # each round sets its own
+        if on_this_chip(CALLS_SHARE_THE_MASK):  # each round sets its own
             core.leave("mask", None)
     row.issue(Work(lanes, "VALUE_INDEX" if has_index else None), tuple(writes), (operand(src, lanes, steps),))
 
@@ -166,7 +166,7 @@ def _fold_groups(
 ) -> None:
     """A repeat gives a result for each `group` of lanes that has one in the mask; or else for them all."""
     size = dst.dtype.size_bytes
-    fills = lanes.total is None and _FILLS_EMPTY_GROUPS.on(this_core().chip)
+    fills = lanes.total is None and on_this_chip(_FILLS_EMPTY_GROUPS)
     groups = lanes.width // group
     used = lanes.spread(lanes.keep(np.array(True)), fills).reshape(-1, groups, group).any(axis=2)
     repeats, places = np.nonzero(used)

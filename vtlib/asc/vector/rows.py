@@ -8,7 +8,7 @@ from typing import Any
 
 from vtlib.asc.vector.overlaps import check_overlap, check_strided_overlap
 from vtlib.asc.vocabulary import CALLS, Call, Leaves, View, as_element, note_scalar
-from vtlib.emulator import Access, Lanes, Operation, Steps, Work, complain, lay_out, this_core
+from vtlib.emulator import Access, Lanes, Operation, Steps, Work, complain, lay_out, on_this_chip, this_core
 from vtlib.emulator.timing.vector_costs import Pace
 from vtlib.emulator.vector.functions import Function, move, spread_each
 from vtlib.hardware import ONLY_3510, REPEAT_BYTES, DType, PerChip, V
@@ -94,7 +94,7 @@ class Row:
 
     def _check_repeats(self, work: Work, dst: Access, reads: Sequence[Access]) -> None:
         size = REPEAT_BYTES // work.lanes.width
-        if size in self.counted_sizes and _HAS_COUNTED_SIZES.on(this_core().chip):
+        if size in self.counted_sizes and on_this_chip(_HAS_COUNTED_SIZES):
             complain(
                 "unsupported",
                 "{call} ({here}) takes elements of {size} B only with a count, and not with a mask and repeats.",

@@ -29,7 +29,19 @@ from vtlib.asc.vocabulary import (
     register_view,
     require_dtype,
 )
-from vtlib.emulator import SPOIL, UB_COPY, Access, Lanes, Region, Work, complain, fault, flat, this_core
+from vtlib.emulator import (
+    SPOIL,
+    UB_COPY,
+    Access,
+    Lanes,
+    Region,
+    Work,
+    complain,
+    fault,
+    flat,
+    on_this_chip,
+    this_core,
+)
 from vtlib.hardware import BLOCK_BYTES, ONLY_2201, REPEAT_BYTES, DType, V, ceil_div
 from vtlib.hardware.sizes import UB_SCRATCH_START
 
@@ -97,16 +109,14 @@ def _compare(
     extent: Counted | Repeats,
     scalar: Any = None,
 ) -> None:
-    chip = this_core().chip
     dtype = sources[0].dtype
     require_dtype("dst", dst, DType.UINT8, DType.INT8)
-    if dtype is DType.INT32 and mode is not CMPMODE.EQ and _INTEGERS_ONLY_EQUAL.on(chip):
+    if dtype is DType.INT32 and mode is not CMPMODE.EQ and on_this_chip(_INTEGERS_ONLY_EQUAL):
         complain(
             "unsupported",
             "a {chip} compares int32 ({here}) only with EQ. Convert to float with {api[asc.cast]}.",
-            chip=chip.name,
         )
-    if dst is this_core().registers.comparison or not _COMPARISON_IGNORES_MASK.on(chip):
+    if dst is this_core().registers.comparison or not on_this_chip(_COMPARISON_IGNORES_MASK):
         lanes = extent.lanes(dtype.size_bytes)
     elif isinstance(extent, Counted):
         lanes = first(extent.count, dtype.size_bytes)
@@ -202,7 +212,7 @@ def _select(
         )
     require_dtype("sel_mask", bits, DType.UINT8, DType.INT8, DType.UINT16, DType.UINT32, DType.UINT64)
     core = this_core()
-    if bits is not core.registers.comparison and CALLS_SHARE_THE_MASK.on(core.chip):
+    if bits is not core.registers.comparison and on_this_chip(CALLS_SHARE_THE_MASK):
         extent.is_set_mask = True  # it is ignored
         # The call goes through the comparison register, which matters only to a kernel that uses that.
         if core.registers.comparison and mode is SelMode.VSEL_CMPMASK_SPR:
@@ -219,7 +229,7 @@ def _select(
     scratch: tuple[Access, ...] = ()
     if mode is SelMode.VSEL_CMPMASK_SPR:  # every repeat uses the same bits
         bit_count = min(bit_count, lanes.width)
-    elif _SELECT_USES_RESERVED_UB.on(core.chip):
+    elif on_this_chip(_SELECT_USES_RESERVED_UB):
         scratch = _spoilt_in_reserved_ub()
     reads = (bits.as_bytes().flat(ceil_div(bit_count, 8)), *sources)
 

@@ -84,7 +84,8 @@ def clash(
     found: Literal["", "partly", "feeds"] = ""
     for ours, theirs in zip(_by_repeat(dst, repeats), _by_repeat(src, repeats), strict=False):
         theirs = theirs + src_ahead_bytes
-        writes, reads = _units(ours, dst.element_bytes, unit), _units(theirs, src.element_bytes, unit)
+        writes = _units(ours, dst.element_bytes, unit)
+        reads = _units(theirs, src.element_bytes, unit)
         is_in_place = np.array_equal(ours, theirs) or (ours[0] == theirs[0] and unit < src.element_bytes)
         if writes & reads and (anywhere or (not is_in_place and len(ours) == len(theirs))):
             return "partly"
