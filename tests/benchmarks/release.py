@@ -1,6 +1,7 @@
 """The emulator against an earlier commit: `python -m tests.benchmarks.release [COMMIT] [--rounds N]`, in a clone.
 
-Each case runs in a fresh process of each version in turn, with values, every check and the timing.
+Each case runs in a fresh process of each version in turn, with values and every check. Its time is
+taken once it is known to be ok, and again once its duration and its advice are known too.
 """
 
 import argparse
@@ -23,26 +24,34 @@ def halves():
     return np.tile(rng.standard_normal((64, 4096), "float32").astype("half"), (64, 1))
 
 {set_up}
-start = time.process_time()
-{work}
-print(time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+checked_s = timed_s = 0
+for _ in range({launches}):
+    start = time.process_time()
+    run = {launch}[1]
+    assert run.ok
+    checked_s += time.process_time() - start
+    run.duration_us, run.findings
+    timed_s += time.process_time() - start
+print(checked_s, timed_s, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
 """
 CASES = {
     "The tiling sample, scenario 3": (
         "x, y, _ = sample_data(3); plan = vtlib.tile_vector(len(x)); run_sample(x, y, plan)",
-        "for _ in range(100): assert run_sample(x, y, plan)[1].ok",
+        "run_sample(x, y, plan)",
+        100,
     ),
-    "run_softmax of 4096 x 4096 halves": ("x = halves()", "assert run_softmax(x)[1].ok"),
+    "run_softmax of 4096 x 4096 halves": ("x = halves()", "run_softmax(x)", 1),
     "run_matmul of 4096 cubed": (
         "a = halves(); tiling = vtlib.best_cube(4096, 4096, 4096)",
-        "assert run_matmul(a, a, tiling)[1].ok",
+        "run_matmul(a, a, tiling)",
+        1,
     ),
 }
 
 
-def measure(root, set_up, work):
-    """Processor seconds, and the peak of memory."""
-    program = PROGRAM.format(set_up=set_up, work=work)
+def measure(root, set_up, launch, launches):
+    """Processor seconds until it is checked and until it is timed, and the peak of memory."""
+    program = PROGRAM.format(set_up=set_up, launch=launch, launches=launches)
     environment = os.environ | {"PYTHONPATH": str(root), "OPENBLAS_NUM_THREADS": "1"}
     printed = subprocess.check_output([sys.executable, "-c", program], cwd=root, env=environment)
     return map(float, printed.split())
@@ -61,12 +70,12 @@ def main():
                 [now / then for now, then in zip(measure(ROOT, *case), measure(earlier, *case), strict=True)]
                 for _ in range(options.rounds)
             ]
-            times, peaks = zip(*rounds, strict=True)
-            print(
-                f"{name}: {statistics.median(times):.2f}x the time ({min(times):.2f} to {max(times):.2f}), "
-                f"{statistics.median(peaks):.2f}x the memory",
-                flush=True,
-            )
+            checked, timed, memory = map(spread, zip(*rounds, strict=True))
+            print(f"{name}: checked in {checked}, timed in {timed}, memory {memory}", flush=True)
+
+
+def spread(ratios):
+    return f"{statistics.median(ratios):.2f}x ({min(ratios):.2f} to {max(ratios):.2f})"
 
 
 if __name__ == "__main__":
