@@ -1,10 +1,11 @@
 """How matrices lie in L1, L0A, L0B and L0C: in fractals of 16 rows, each of one block."""
 
+from functools import lru_cache
 from typing import Any
 
 from vtlib.asc.params import MmadParams
 from vtlib.asc.vocabulary import View, in_range
-from vtlib.emulator import Access, on_this_chip, strided
+from vtlib.emulator import Access, Pattern, on_this_chip
 from vtlib.hardware import (
     ACCUMULATOR_BYTES,
     BLOCK_BYTES,
@@ -27,10 +28,16 @@ def fractals(
     tensor: View[Any], down: int, across: int, down_stride: int, across_stride: int, first: int = 0
 ) -> Access:
     """A matrix of whole fractals, seen as (down, 16, across, c0). The strides and `first` count fractals."""
-    size = tensor.dtype.size_bytes
+    pattern = _pattern(tensor.dtype.size_bytes, down, across, down_stride, across_stride)
+    return tensor.access(pattern, skip_bytes=first * FRACTAL_BYTES)
+
+
+@lru_cache(maxsize=4096)
+def _pattern(size: int, down: int, across: int, down_stride: int, across_stride: int) -> Pattern:
     shape = (down, FRACTAL_ROWS, across, BLOCK_BYTES // size)
-    strides = (down_stride * FRACTAL_BYTES, BLOCK_BYTES, across_stride * FRACTAL_BYTES, size)
-    return tensor.access(strided(size, shape, strides), skip_bytes=first * FRACTAL_BYTES)
+    return Pattern(
+        size, shape, (down_stride * FRACTAL_BYTES, BLOCK_BYTES, across_stride * FRACTAL_BYTES, size)
+    )
 
 
 def right_matrix(filter: View[Any], params: MmadParams) -> Access:

@@ -99,7 +99,7 @@ class Unwritten:
                     if instruction.op.atomic:
                         self._spread(instruction)
                     else:
-                        self._mark(access, False)
+                        self._clear(access)
                         self._origins(access).pop((access.start, access.stop), None)
         self._followed = len(self._trace.executed)
 
@@ -130,7 +130,7 @@ class Unwritten:
             return
         result = instruction.writes[-1]
         if self._trace.strays.intersection(instruction.reads):  # its own finding says what is wrong
-            return self._mark(result, False)
+            return self._clear(result)
         if instruction.op.atomic and (before := self._view(result)).any():
             origin = origin or self._origin(instruction, result)
             if before.all() or not result.buffer.declaration.is_workspace:
@@ -150,13 +150,13 @@ class Unwritten:
     def _spread_marks(self, instruction: Instruction) -> Array:
         """Gives the marks of its result."""
         result = instruction.writes[-1]
-        if not instruction.gm_access:
-            instruction.execute(self._views)
-            after = self._view(result)
-        else:
+        if instruction.gm_access:  # it may have no marks of its own
             assert instruction.op.spread
             after, *sources = map(self._view, instruction.writes + instruction.reads)
             instruction.op.spread(instruction.params, after, *sources)
+        else:
+            instruction.execute(self._views)
+            after = self._view(result)
         if instruction in self.scalars:
             mark(after, True)
         self._keep(result, after)
@@ -175,12 +175,12 @@ class Unwritten:
         if access.is_gathered and access.memory.has_marks:
             access.write_back(self._marks[access.memory], marks)
 
-    def _mark(self, access: Access, unwritten: bool) -> None:
+    def _clear(self, access: Access) -> None:
         if access.memory.on_chip and access.pattern.is_whole:
-            self._marks[access.memory][access.start : access.stop] = unwritten
+            self._marks[access.memory][access.start : access.stop] = 0
             return
         marks = self._view(access)
-        mark(marks, unwritten)
+        marks.fill(0)
         self._keep(access, marks)
 
     def _origins(self, access: Access) -> dict[tuple[int, int], Origin | None]:
@@ -206,7 +206,7 @@ class Unwritten:
         key = (store.source.place, origin.reader.source.place)
         explain = partial(_explain, self._trace, store, int(np.count_nonzero(marks)), origin)
         self._report.add("uninitialized", key, self._trace, explain)
-        self._mark(store.writes[-1], False)
+        self._clear(store.writes[-1])
 
 
 def _explain(trace: CoreTrace, store: Instruction, count: int, origin: Origin) -> Evidence:
