@@ -7,9 +7,10 @@ from pathlib import Path
 
 from vtcourse import catalog
 from vtcourse.editions import edition, fingerprint
+from vtcourse.files import create, replace
 from vtlib.messages import tr
 from vtlib.messages.catalogues import LANGUAGES, language_code
-from vtlib.tools.files import create, replace, set_aside
+from vtlib.tools.files import set_aside
 
 DEFAULT_NAME = "vtlib-lessons"
 NOTES_NAME = ".vtlib-folder.json"

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from vtcourse.files import replace
 from vtcourse.folder import enclosing
 from vtlib.messages import tr
-from vtlib.tools.files import replace, set_aside
+from vtlib.tools.files import set_aside
 
 FILE_NAME = "vtlib-progress.json"
 VERSION = 1

@@ -104,7 +104,8 @@ def test_a_wait_for_another_core_has_a_bar_an_arrow_and_a_story():
     assert {"Cube core 0  MTE1", "vector core 1  V"} <= set(texts(run, core=range(3)))
     timeline = live(run, core=range(3))
     boxes = list(boxes_in(timeline.scene))
-    crossing = {(arrow.from_row.name, arrow.to_row.name) for arrow in arrows_between(timeline.scene, boxes)}
+    names = {row.y: row.name for row in timeline.scene.rows.values()}
+    crossing = {(names[from_y], names[to_y]) for _, from_y, _, to_y in arrows_between(timeline.scene, boxes)}
     assert ("Cube core 0  MTE2", "vector core 0  S") in crossing
     assert next(box for box in boxes if box.names[0].startswith("cross_core_wait_flag")).names[1:] == ["wait"]
     wait = next(bar for bar in bars(timeline) if bar["data-name"].startswith("cross_core_wait_flag"))

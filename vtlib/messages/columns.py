@@ -8,8 +8,6 @@ from wcwidth import ljust, rjust, width, wrap
 
 from vtlib.messages.catalogues import language
 
-__all__ = ["fill", "ljust", "rjust", "table", "width"]
-
 
 def fill(text: str, columns: int = 100) -> str:
     """Each line of `text`, wrapped. English breaks only at spaces. A line number stays with its word."""

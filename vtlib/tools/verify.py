@@ -1,7 +1,6 @@
 """Compares a kernel's output with its golden file, a chunk at a time, and says where they differ."""
 
 import math
-from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -29,7 +28,7 @@ def compare(
     """Bit for bit, but that any NaN equals any other; or by the rule of the vendor's sample."""
     differing = 0
     rows: list[list[str]] = []
-    places: defaultdict[_Place, _Tally] = defaultdict(_Tally)
+    places: dict[_Place, _Tally] = {}
     for start in range(0, output.size, _CHUNK_LENGTH):
         actual, expected = _chunk(output, start), _chunk(golden, start)
         wrong = _differences(actual, expected, vendor)
@@ -94,20 +93,18 @@ class _Place(NamedTuple):
 
 @dataclass
 class _Tally:
-    count: int = 0
-    first_tile: int = 0
+    first_tile: int
     last_tile: int = 0
+    count: int = 0
 
 
-def _count_by_place(indices: Array, plan: VectorPlan, places: defaultdict[_Place, _Tally]) -> None:
+def _count_by_place(indices: Array, plan: VectorPlan, places: dict[_Place, _Tally]) -> None:
     while indices.size:
         core, tile, is_tail = plan.locate(indices[0])
         span = plan.span(core)
         end = span.offset + span.length - (0 if is_tail else span.last_tile_length)
         inside, indices = np.split(indices, [indices.searchsorted(end)])
-        tally = places[_Place(core, is_tail)]
-        if not tally.count:
-            tally.first_tile = tile
+        tally = places.setdefault(_Place(core, is_tail), _Tally(tile))
         tally.count += inside.size
         _, tally.last_tile, _ = plan.locate(inside[-1])
 

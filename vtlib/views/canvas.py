@@ -13,6 +13,7 @@ from vtlib.views.timeline.scene import Scene
 
 WIDTH_PX = 840  # fits JupyterLab on a laptop, with the file browser open
 MARGIN_PX = 16
+_MOST_NAMES_PX = 320
 SCALE = 1.5  # a PNG's pixels to one of the screen's, so that figures stay sharp on a dense display
 
 
@@ -26,9 +27,9 @@ class Canvas:
     def start(self, height_px: int) -> None:
         """Wipe the canvas, and give it this height."""
         self.height_px = height_px
-        # All of the canvas, in pixels from the top left.
+        # All of the canvas, in pixels from the top left. It lies over the other panels.
         self.sheet = Panel(0, 0, self.width_px, height_px, Axis(0, self.width_px), Axis(height_px, 0))
-        self.panels = [self.sheet]
+        self.panels: list[Panel] = []
         self.text = partial(self.sheet.text, align="left")
         self.scene: Scene | None = None  # a live timeline of it can stand in for the top `scene_px`
         self.scene_px = 0
@@ -43,12 +44,35 @@ class Canvas:
         right: float = WIDTH_PX - 24,
         title: str = "",
     ) -> Panel:
-        """A plot within these edges. Leave 28 px above it for a title, and 44 below for a labelled x axis."""
+        """A plot within these edges. Leave 28 px above it for a title, and 44 below for a labelled x axis.
+
+        `left` gives way to long names on the y axis.
+        """
+        quiet = partial(self.sheet.text, colour=style.MUTED)
         if title:
             self.title(title, MARGIN_PX if left < 160 else left, top - 16)
+        down = y.named_ticks(int(bottom - top) // 32)
+        names_px = max((text_width_px(name, 11) for name in down.values()), default=0)
+        left = max(left, min(names_px + 12, _MOST_NAMES_PX))
+        pitch_px = max(72, text_width_px(f"{max(abs(x.start), abs(x.end)):,.0f}", 11) + 16)
+        across = x.named_ticks(int((right - left) / pitch_px))
         panel = Panel(left, top, right, bottom, x, y)
-        self.panels.insert(0, panel)  # under the sheet
-        self._draw_axes(panel)
+        self.panels.append(panel)
+
+        for place, name in across.items():
+            quiet(panel.x_px(place), bottom + 13, name, size=11)
+        for place, name in down.items():
+            quiet(left - 8, panel.y_px(place), name, size=11, align="right")
+        if across:
+            self.sheet.horizontals(bottom, style.RULE, (left, right))
+            self.sheet.verticals(panel.x_px([*across]), style.RULE, (bottom, bottom + 4))
+        if x.grid:
+            panel.verticals([*across], style.FAINT)
+        if y.grid:
+            panel.horizontals([*down], style.FAINT)
+        quiet((left + right) / 2, bottom + 31, x.label)
+        if left - names_px >= 22:
+            quiet(left - names_px - 21, (top + bottom) / 2, y.label, upright=True)
         return panel
 
     def title(self, text: str, x_px: float = MARGIN_PX, y_px: float = 22) -> None:
@@ -75,13 +99,18 @@ class Canvas:
 
     @property
     def stamps(self) -> list[Stamp]:
-        return [stamp for panel in self.panels for stamp in panel.stamps]
+        return [stamp for panel in (*self.panels, self.sheet) for stamp in panel.stamps]
 
     def svg(self, top_px: int = 0) -> str:
         """All that is below `top_px`."""
         paper = tag("rect", width=self.width_px, height=self.height_px, fill=style.PAPER)
         return viewport(
-            [paper, *map(Panel.markup, self.panels), *(stamp.markup for stamp in self.stamps)],
+            [
+                paper,
+                *map(Panel.clipped, self.panels),
+                *self.sheet.marks,
+                *(stamp.markup for stamp in self.stamps),
+            ],
             0,
             top_px,
             self.width_px,
@@ -98,25 +127,3 @@ class Canvas:
             font_files=FONT_FILES,
             sans_serif_family="DejaVu Sans",
         )
-
-    def _draw_axes(self, panel: Panel) -> None:
-        x, y = panel.x, panel.y
-        quiet = partial(self.sheet.text, colour=style.MUTED)
-        pitch_px = max(72, text_width_px(f"{max(abs(x.start), abs(x.end)):,.0f}", 11) + 16)
-        across = x.named_ticks(int((panel.right - panel.left) / pitch_px))
-        down = y.named_ticks(int(panel.bottom - panel.top) // 32)
-        for place, name in across.items():
-            quiet(panel.x_px(place), panel.bottom + 13, name, size=11)
-        for place, name in down.items():
-            quiet(panel.left - 8, panel.y_px(place), name, size=11, align="right")
-        if across:
-            self.sheet.horizontals(panel.bottom, style.RULE, (panel.left, panel.right))
-            self.sheet.verticals(panel.x_px(list(across)), style.RULE, (panel.bottom, panel.bottom + 4))
-        if x.grid:
-            panel.verticals(list(across), style.FAINT)
-        if y.grid:
-            panel.horizontals(list(down), style.FAINT)
-        quiet((panel.left + panel.right) / 2, panel.bottom + 31, x.label)
-        room_px = panel.left - max((text_width_px(name, 11) for name in down.values()), default=0)
-        if room_px >= 22:
-            quiet(room_px - 21, (panel.top + panel.bottom) / 2, y.label, upright=True)

@@ -62,7 +62,7 @@ class Axis:
 
 
 class Panel:
-    """Marks take the axes' coordinates, and are cut off at the edges. Edges and sizes are in pixels."""
+    """Marks take the axes' coordinates. Its edges, and the sizes of marks, are in pixels."""
 
     def __init__(self, left: float, top: float, right: float, bottom: float, x: Axis, y: Axis) -> None:
         self.left, self.top, self.right, self.bottom = left, top, right, bottom
@@ -211,9 +211,12 @@ class Panel:
         look.setdefault("colour", style.ink_on(on))
         self.text(x, y, text, size=size, **look)
 
-    def markup(self) -> str:
-        """Its marks, without its texts."""
+    def clipped(self) -> str:
+        """Its marks, cut off at its edges."""
         return viewport(self.marks, self.left, self.top, self.right - self.left, self.bottom - self.top)
+
+    def parts(self) -> list[str]:
+        return self.marks + [stamp.markup for stamp in self.stamps]
 
 
 def _strokes(places: ArrayLike, ends: Sequence[float]) -> tuple[ArrayLike, ArrayLike]:

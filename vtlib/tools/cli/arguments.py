@@ -39,7 +39,11 @@ def add_build_options(parser: Parser) -> None:
         metavar="DIR",
         help=tr("a folder of headers"),
     )
-    add("--chip", default=DEFAULT_CHIP, metavar="NAME", help=tr("default: %(default)s"))
+    add_chip(parser)
+
+
+def add_chip(parser: Parser) -> None:
+    parser.add_argument("--chip", default=DEFAULT_CHIP, metavar="NAME", help=tr("default: %(default)s"))
 
 
 def defines_of(options: argparse.Namespace) -> dict[str, str | None]:

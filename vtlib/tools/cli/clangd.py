@@ -1,19 +1,15 @@
 """`vtlib clangd`: lets an editor find the headers."""
 
 from argparse import Namespace
-from pathlib import Path
 
 from vtlib import hardware
-from vtlib.messages import tr
-from vtlib.tools.cli.arguments import Commands, command, path
+from vtlib.tools.cli.arguments import Commands, add_chip, command, path
 
 
 def add_commands(commands: Commands) -> None:
     parser = command(commands, clangd)
-    parser.add_argument("folder", type=path, nargs="?", default=Path(), metavar="FOLDER")
-    parser.add_argument(
-        "--chip", default=hardware.DEFAULT_CHIP, metavar="NAME", help=tr("default: %(default)s")
-    )
+    parser.add_argument("folder", type=path, nargs="?", default=".", metavar="FOLDER")
+    add_chip(parser)
 
 
 def clangd(options: Namespace) -> int:

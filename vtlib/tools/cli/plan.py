@@ -12,7 +12,7 @@ from vtlib.messages import table, tr
 from vtlib.tiling.cube import best_cube, greedy_cube, repaired_cube
 from vtlib.tiling.structs import Struct
 from vtlib.tiling.vector import tile_vector
-from vtlib.tools.cli.arguments import Commands, command, given_sizes, path, shape, size
+from vtlib.tools.cli.arguments import Commands, add_chip, command, given_sizes, path, shape, size
 
 _CORES_SHOWN = 64
 _CORES_IN_JSON = 65536
@@ -33,7 +33,7 @@ def add_commands(commands: Commands) -> None:
     add("shape", nargs="+", metavar="SHAPE", help=tr("a length or a shape; or `cube` and M, N, K"))
     add("--cube", action="store_true", help=tr("the same as the word `cube`"))
     add("--dtype", default="float16", help=tr("default: float16"))
-    add("--chip", default=hardware.DEFAULT_CHIP, help=tr("default: %(default)s"))
+    add_chip(parser)
     add("--cores", help=tr("default: 8 for a vector; for the Cube, at most all"))
     add("--bin", type=path, metavar="FILE", help=tr("also write the struct's bytes to FILE"))
     add = parser.add_mutually_exclusive_group().add_argument

@@ -2,7 +2,7 @@
 
 from vtlib.examination.report import DECLINED, FAILED, PASSED, TOO_LONG, Outcome, Report
 from vtlib.messages import tr
-from vtlib.views.figures import Axis, Canvas, draw, style, text_width_px
+from vtlib.views.figures import Axis, Canvas, draw, style
 
 _TOP = 36
 _MARKS = {
@@ -20,9 +20,8 @@ def draw_report(report: Report, canvas: Canvas) -> str:
     canvas.start(_TOP + height_px + 76)
     largest = max((outcome.case.elements for outcome in report.outcomes), default=1)
     sizes = Axis(0.7, max(10, 1.5 * largest), tr("elements in the largest tensor"), log=True, grid=True)
-    left = 24 + max(text_width_px(row, 11) for row in rows)
     panel = canvas.panel(
-        _TOP, _TOP + height_px, sizes, Axis.rows(rows), left, title=tr("The cases that were tried")
+        _TOP, _TOP + height_px, sizes, Axis.rows(rows), title=tr("The cases that were tried")
     )
     keys = {}
     for status, (colour, marker) in _MARKS.items():

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from vtlib.emulator.sweep import Sweep, Trial, label, spelled
+from vtlib.emulator.sweep import Sweep, label, spelled
 from vtlib.messages import tr
-from vtlib.views.figures import Axis, Canvas, Panel, draw, style, text_width_px
+from vtlib.views.figures import Axis, Canvas, draw, style
 
 _TOP, _MOST_PX = 36, 300
 _FAILED = style.tint(style.RED)
@@ -23,12 +23,24 @@ def draw_sweep(tried: Sweep, canvas: Canvas) -> str:
     canvas.start(_TOP + height_px + 76)
     values = Axis.rows(map(label, tried.grid[across]), 12)
     columns = Axis(values.end, values.start, across, values.ticks)
-    left = min(320, 24 + max(text_width_px(name, 11) for name in names))
     title = tr("Modelled time in µs, and the bottleneck")
-    panel = canvas.panel(
-        _TOP, _TOP + height_px, columns, Axis.rows(names, height_px // 13), left, title=title
-    )
-    _draw_cells(panel, [tried.trials[place] for place in places.flat], places.shape[1], tried.fastest)
+    panel = canvas.panel(_TOP, _TOP + height_px, columns, Axis.rows(names, height_px // 13), title=title)
+    row_px = panel.height_px(1)
+    best = tried.fastest
+    for (y, x), place in np.ndenumerate(places):
+        trial = tried.trials[place]
+        fill, time, reason = _FAILED, "×", trial.fault
+        if best and trial.ok:
+            fill = _shade(best.duration_us / trial.duration_us)
+            time = f"{trial.duration_us:.1f}"
+            reason = tr(trial.bottleneck)
+        panel.bars(x - 0.5, y - 0.5, 1, 1, fill, edge=style.PAPER)
+        lines_by_dy = {-7: time, 8: reason} if row_px >= 32 else {0: f"{time} {reason}"}
+        for dy, line in lines_by_dy.items() if row_px >= 13 else ():
+            panel.label(x, y, line, fill, dy=dy, within=1, bold=trial is best)
+    if best:
+        ((y, x),) = np.argwhere(places == [trial is best for trial in tried].index(True))
+        panel.outline(x - 0.5, y - 0.5, 1, 1, edge=style.ORANGE, edge_px=4)
     keys = {
         tr("best"): f"{style.ORANGE} box",
         tr("faster"): style.BLUE,
@@ -37,24 +49,6 @@ def draw_sweep(tried: Sweep, canvas: Canvas) -> str:
     }
     canvas.legend(canvas.height_px - 16, keys)
     return tried.summary
-
-
-def _draw_cells(panel: Panel, trials: list[Trial], columns: int, best: Trial | None) -> None:
-    ys, xs = np.divmod(range(len(trials)), columns)
-    fills = [
-        _shade(best.duration_us / trial.duration_us) if best and trial.ok else _FAILED for trial in trials
-    ]
-    panel.bars(xs - 0.5, ys - 0.5, 1, 1, fills, edge=style.PAPER)
-    row_px = panel.height_px(1)
-    for trial, x, y, fill in zip(trials, xs, ys, fills, strict=True):
-        time, reason = (f"{trial.duration_us:.1f}", tr(trial.bottleneck)) if trial.ok else ("×", trial.fault)
-        lines_by_dy = {0: f"{time} {reason}"} if row_px >= 13 else {}
-        if row_px >= 32:
-            lines_by_dy = {-7: time, 8: reason}
-        for dy, line in lines_by_dy.items():
-            panel.label(x, y, line, fill, dy=dy, within=1, bold=trial is best)
-        if trial is best:
-            panel.outline(x - 0.5, y - 0.5, 1, 1, edge=style.ORANGE, edge_px=4)
 
 
 def _shade(speed: float) -> str:

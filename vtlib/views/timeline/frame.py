@@ -29,13 +29,6 @@ class Box(NamedTuple):
     busy_share: float = 1
 
 
-class Arrow(NamedTuple):
-    from_ns: float
-    from_row: Row
-    to_ns: float
-    to_row: Row
-
-
 def boxes_in(scene: Scene) -> Iterator[Box]:
     from_us, to_us = scene.window_us
     window_ns = from_us * 1000, to_us * 1000
@@ -50,8 +43,8 @@ def boxes_in(scene: Scene) -> Iterator[Box]:
                 yield Box(row, start, end, style.PIPES[of], (), sample, share)
 
 
-def arrows_between(scene: Scene, boxes: Sequence[Box]) -> list[Arrow]:
-    """To each bar, from what it waited for. There are none where they would crowd."""
+def arrows_between(scene: Scene, boxes: Sequence[Box]) -> Sequence[tuple[float, ...]]:
+    """To each bar from what it waited for, as two points of `(us, y)`. There are none where they would crowd."""
     bars = [box for box in boxes if isinstance(box.row.of, Pipe)]
     if len(bars) > 2 * _MOST_ARROWS or not all(bar.names for bar in bars):
         return []
@@ -62,9 +55,8 @@ def arrows_between(scene: Scene, boxes: Sequence[Box]) -> list[Arrow]:
             sender = scene.launched[core.run_name][cause.core]
             row = scene.rows.get((sender, cause.pipe), bar.row)
             if row is not bar.row:
-                arrows.append(
-                    Arrow(cause.end_ns, row, bar.start_ns if sender is core else bar.end_ns, bar.row)
-                )
+                until_ns = bar.start_ns if sender is core else bar.end_ns
+                arrows.append((cause.end_ns / 1000, row.y, until_ns / 1000, bar.row.y))
     return arrows if len(arrows) <= _MOST_ARROWS else []
 
 

@@ -1,8 +1,7 @@
 """A scene's window, drawn on a canvas. The classes and the data that it gives to marks are for `timeline.js`."""
 
 from collections.abc import Iterable
-
-import numpy as np
+from math import copysign
 
 from vtlib.emulator import Source
 from vtlib.hardware import Pipe
@@ -52,7 +51,7 @@ def badge(canvas: Canvas, panel: Panel, x: float, y: float, number: int, colour:
 def draw_timeline(
     canvas: Canvas, scene: Scene, top: float, bottom: float, left: float = LEFT_PX, right: float = RIGHT_PX
 ) -> dict[str, str]:
-    """It moves `left` to make room for the rows' names. Returns the keys for a legend."""
+    """Returns the keys for a legend."""
     rows = scene.rows.values()
     row_px = (bottom - top) / scene.height
     roomy = row_px >= _ROOMY_PX
@@ -62,7 +61,6 @@ def draw_timeline(
         labels = list({row.core: (row.y - 1, row.core.trace.label) for row in rows}.values())
         names = dict(labels[:: int(16 * len(labels) / (row_px * len(rows))) + 1])
         keys = {row.of.name: style.PIPES[row.of] for row in rows if isinstance(row.of, Pipe)}
-    left = min(200, max(left, *(text_width_px(name, 11) + 12 for name in names.values())))
     time = Axis(*scene.window_us, tr(TIME_LABEL), grid=True)
     panel = canvas.panel(top, bottom, time, Axis(scene.height - 0.5, -0.5, ticks=names), left, right)
 
@@ -73,9 +71,9 @@ def draw_timeline(
             keys[tr("holding a tile")] = style.HOLDING
         elif roomy and not box.names:
             keys[tr("crowded: the taller, the busier")] = f"{style.MUTED} line"
-    for from_ns, from_row, to_ns, to_row in arrows_between(scene, boxes) if row_px >= _ARROWS_PX else ():
-        edge = np.sign(to_row.y - from_row.y) * _BAR / 2
-        panel.arrows([from_ns / 1000, from_row.y + edge, to_ns / 1000, to_row.y - edge], width_px=1)
+    for from_us, from_y, to_us, to_y in arrows_between(scene, boxes) if row_px >= _ARROWS_PX else ():
+        edge = copysign(_BAR / 2, to_y - from_y)
+        panel.arrows([from_us, from_y + edge, to_us, to_y - edge], width_px=1)
         keys[tr("a flag or barrier: its tip waits for its tail")] = f"{style.INK} line"
     if roomy:
         canvas.sheet.label(right + 36, top - 8, tr("busy"), align="right", colour=style.MUTED)

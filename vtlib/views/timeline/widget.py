@@ -89,16 +89,19 @@ class LiveTimeline(anywidget.AnyWidget):
         canvas = Canvas(width_px)
         canvas.start(height)
         draw_timeline(canvas, scene, _TOP_PX, bottom, 84, width_px - 38)
-        panel, sheet = canvas.panels
+        (panel,) = canvas.panels
         span_px = panel.right - panel.left
         cursor = tag("rect", class_="vt-cursor", y=_TOP_PX, width=1, height=bottom - _TOP_PX)
-        moving = [*panel.marks, *(stamp.markup for stamp in panel.stamps), cursor]
         window = viewport(
-            moving, panel.left, 0, span_px, bottom, class_="vt-window", preserveAspectRatio="none"
+            [*panel.parts(), cursor],
+            panel.left,
+            0,
+            span_px,
+            bottom,
+            class_="vt-window",
+            preserveAspectRatio="none",
         )
-        plot = viewport(
-            [window, *sheet.marks, *(stamp.markup for stamp in sheet.stamps)], 0, 0, width_px, height
-        )
+        plot = viewport([window, *canvas.sheet.parts()], 0, 0, width_px, height)
         return {
             "plot": plot,
             "from": from_us,
