@@ -121,7 +121,7 @@ def test_17_the_49th_block_never_starts():
     explorer = explore.sum_over_cores(cores=49)
     scene = explorer.timeline.scene
     rows = [row for row in scene.rows.values() if row.name.startswith("core 48")]
-    assert not [box for box in boxes_in(scene) if box.row in rows]
+    assert not [box for box in boxes_in(scene, 500) if box.row in rows]
     assert [mark.words for mark in scene.marks if mark.row in rows] == ["it never starts"]
 
 

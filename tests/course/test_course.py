@@ -12,6 +12,7 @@ from vtcourse.grading import Predict
 from vtcourse.grading.sources import code_cells
 from vtcourse.grading.verbs import grade
 
+COLUMNS = 100  # of a cell's output in a window of 1280 px. JupyterLab breaks a longer line anywhere
 EXERCISES = catalog.exercises()
 each_exercise = pytest.mark.parametrize(
     ("lesson", "exercise"), [pytest.param(n, e, id=f"lesson{n:02}-{e.name}") for n, e in EXERCISES]
@@ -36,6 +37,7 @@ def test_it_is_complete(lesson, exercise):
 def test_the_solution_passes(lesson, exercise):
     verdict = vtlib.check(exercise.name, exercise.right_answer())
     assert verdict.passed, verdict
+    assert max(map(len, repr(verdict).splitlines())) <= COLUMNS
 
 
 @each_exercise
@@ -62,6 +64,8 @@ def test_the_starter_is_not_attempted(lesson, exercise):
     cells = json.loads(catalog.lessons()[lesson].read_text(encoding="utf-8"))["cells"]
     (cell,) = (cell for cell in cells if "".join(cell["source"]) == starter.cell)
     assert f"{exercise.name}: not attempted" in shown(cell)
+    (call,) = re.findall(r".*vtlib\.hint\(.*?\)\.", shown(cell))
+    assert len(call) <= COLUMNS
 
 
 @each_lesson

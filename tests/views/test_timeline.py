@@ -1,6 +1,7 @@
 """What the live timeline is sent. tests/browser has what it does with it."""
 
 import json
+from collections import defaultdict
 
 import numpy as np
 import pytest
@@ -40,7 +41,7 @@ def test_what_is_sent_does_not_grow_with_the_run():
 
 def test_the_steps_of_one_tile_are_told_apart():
     _, run = activations.run_activation(activations.sigmoid, np.zeros(4096, np.float16), cores=1)
-    names = [box.names for box in boxes_in(live(run).scene) if box.row.y == 1]
+    names = [box.names for box in boxes_in(live(run).scene, 500) if box.row.y == 1]
     assert len(names) > 4
     assert not any(name.isdigit() for each in names for name in each)
 
@@ -103,7 +104,7 @@ def test_a_wait_for_another_core_has_a_bar_an_arrow_and_a_story():
     run = vtlib.emulate(handover, np.zeros(1024, np.float16), True, cores=1)
     assert {"Cube core 0  MTE1", "vector core 1  V"} <= set(texts(run, core=range(3)))
     timeline = live(run, core=range(3))
-    boxes = list(boxes_in(timeline.scene))
+    boxes = list(boxes_in(timeline.scene, 500))
     names = {row.y: row.name for row in timeline.scene.rows.values()}
     crossing = {(names[from_y], names[to_y]) for _, from_y, _, to_y in arrows_between(timeline.scene, boxes)}
     assert ("Cube core 0  MTE2", "vector core 0  S") in crossing
@@ -130,3 +131,13 @@ def test_a_name_stays_text_in_every_pane():
     for markup in (shown["toolbar"], shown["memory"], shown["frame"]["plot"]):
         assert "&lt;b" in markup
         assert "<b a" not in markup
+
+
+def test_a_pipe_of_many_slivers_looks_as_busy_as_it_is():
+    run = sample(190)
+    timeline = live(run, window_us=(0, run.duration_us))
+    ink = defaultdict(float)
+    for box in elements(timeline.shown["frame"]["plot"], "vt-slice"):
+        ink[float(box.get("data-row"))] += float(box.get("width")) * float(box.get("height"))
+    assert not bars(timeline)
+    assert ink[1] / ink[0] == pytest.approx(run.busy_us["V"] / run.busy_us["MTE2"], rel=0.05)

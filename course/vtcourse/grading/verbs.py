@@ -19,7 +19,7 @@ from vtlib.messages import N_, Message, fill, sentences, tr, translated
 
 Status = Literal["passed", "failed", "not attempted"]
 _HEADINGS = {
-    "passed": N_("{name}: passed. {message}"),
+    "passed": N_("{name}: passed.\n{message}"),
     "failed": N_("{name}: failed.\n{message}"),
     "not attempted": N_("{name}: not attempted. {message}"),
 }
@@ -83,9 +83,7 @@ def grade(exercise: Exercise, answer: object, starter: Starter | None = None) ->
         return Verdict(exercise.name, status, written(said), picture, said)
 
     stuck = Message(STUCK, name=exercise.name)
-    blank = verdict(
-        "not attempted", Message("Write your answer and run the cell again. {stuck}", stuck=stuck)
-    )
+    blank = verdict("not attempted", Message("Write your answer and run the cell again."), stuck)
     if exercise.is_blank(answer):
         return blank
     guard = Guard(exercise.seconds, namespace_of(answer))
@@ -103,7 +101,8 @@ def grade(exercise: Exercise, answer: object, starter: Starter | None = None) ->
         lines = [
             Message("This is what the starter does as it stands."),
             *lines,
-            Message("Mend it and run the cell again. {stuck}", stuck=stuck),
+            Message("Mend it and run the cell again."),
+            stuck,
         ]
         return blank if starter.has_gaps else verdict("not attempted", *lines, picture=picture)
     if guard.printed:

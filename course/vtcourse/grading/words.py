@@ -19,7 +19,7 @@ def written(lines: Iterable[Line]) -> str:
 
 def _is_wrapped(line: Line) -> bool:
     """A line that ends in a call to copy stays whole."""
-    return isinstance(line, Message) and not (STUCK in line or line.code == SMALLEST_CASE)
+    return isinstance(line, Message) and line.code not in (STUCK, SMALLEST_CASE)
 
 
 def against_budget(time_us: float, budget_us: float) -> Message:

@@ -16,12 +16,12 @@ QUEUE_BYTES = 8  # for each element of a tile: two queues, of two buffers of hal
 def draw_ub(canvas: Canvas, tile: int, scratch_bytes: int) -> None:
     ub_bytes = chip(DEFAULT_CHIP).ub_bytes
     queues_bytes = QUEUE_BYTES * tile
-    ticks = {place: f"{place // 1024} KiB" for place in range(0, ub_bytes, 32 * 1024)}
+    ticks = {place: f"{place // 1024} KiB" for place in range(0, ub_bytes + 1, 32 * 1024)}
     panel = canvas.panel(36, 76, Axis(0, ub_bytes, ticks=ticks), Axis.bare(0, 1), title="UB")
     panel.bars(0, 0, ub_bytes, 1, style.FAINT)
     colours = [style.BLUE, style.BLUE, style.GREEN, style.GREEN]
     panel.bars(np.arange(4) * tile * 2, 0, tile * 2, 1, colours, edge=style.PAPER)
-    panel.bars(queues_bytes, 0, scratch_bytes, 1, style.ORANGE)
+    panel.bars(queues_bytes, 0, scratch_bytes, 1, style.ORANGE, edge=style.PAPER)
     keys = {
         "x_queue": style.BLUE,
         "z_queue": style.GREEN,
@@ -40,5 +40,6 @@ def draw_times(canvas: Canvas, times_us: Mapping[int, float], tile: int) -> None
     panel.line([*times_us], ratios, style.BLUE)
     if np.isnan(times_us[tile]):
         panel.verticals([tile], style.RED, width_px=2, dashed=True)
+        canvas.legend(124, {tr("the call cannot run"): f"{style.RED} dash"})
     else:
         panel.dots(tile, ratios[[*times_us].index(tile)], style.ORANGE, size_px=13)

@@ -11,10 +11,11 @@ from vtlib.hardware import Pipe
 from vtlib.messages import tr
 from vtlib.views import style
 from vtlib.views.timeline.buffers import Slot
-from vtlib.views.timeline.scene import MOST_BARS, Row, Scene
+from vtlib.views.timeline.scene import Row, Scene
 
 _MOST_ARROWS = 48
 _MOST_BARS_IN_ALL = 2400
+_LEAST_BAR_PX = 3  # on average; with more bars than that allows, an idle pipe would look full
 
 
 class Box(NamedTuple):
@@ -29,10 +30,10 @@ class Box(NamedTuple):
     busy_share: float = 1
 
 
-def boxes_in(scene: Scene) -> Iterator[Box]:
+def boxes_in(scene: Scene, width_px: float) -> Iterator[Box]:
     from_us, to_us = scene.window_us
     window_ns = from_us * 1000, to_us * 1000
-    most = max(8, min(MOST_BARS, _MOST_BARS_IN_ALL // len(scene.rows)))
+    most = max(8, min(int(width_px / _LEAST_BAR_PX), _MOST_BARS_IN_ALL // len(scene.rows)))
     for (core, of), row in scene.rows.items():
         if isinstance(of, Slot):
             yield from _slot_boxes(row, of, window_ns, most)

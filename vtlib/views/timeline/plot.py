@@ -64,7 +64,7 @@ def draw_timeline(
     time = Axis(*scene.window_us, tr(TIME_LABEL), grid=True)
     panel = canvas.panel(top, bottom, time, Axis(scene.height - 0.5, -0.5, ticks=names), left, right)
 
-    boxes = list(boxes_in(scene))
+    boxes = list(boxes_in(scene, right - panel.left))
     for box in boxes:
         _draw_box(panel, box, scene.cores.index(box.row.core))
         if not box.work:

@@ -27,8 +27,8 @@ ROLES = {
     MTE3: N_("store"),
 }
 TIME_LABEL = N_("modelled time since the launch (µs)")
-MOST_BARS = 240  # in a row; with more, the row shows how busy it is
 MOST_CORES = 64
+_MOST_BARS = 120  # in a row of the window that a run opens with
 _WINDOW_INSTRUCTIONS = 24  # of the fullest pipe, in the window that a long run shows by default
 _SLOT_HEIGHT = 0.6
 
@@ -170,12 +170,10 @@ class Scene:
         by_pipe = self.cores[0].trace.by_pipe
         # S and MTE1 take many small steps for each tile, so they do not set the scale.
         fullest = max(len(by_pipe[pipe]) for pipe in Pipe if pipe not in (S, MTE1))
-        if len(self.cores) == 1 and fullest > MOST_BARS // 2:
+        if len(self.cores) == 1 and fullest > _MOST_BARS:
             # Wide enough for a few instructions of each pipe, where one pipe has far more than the others.
             rarest = min(len(work) for work in by_pipe if len(work) > 3)
-            width = (end - start) * max(
-                _WINDOW_INSTRUCTIONS / fullest, min(3 / rarest, MOST_BARS / 2 / fullest)
-            )
+            width = (end - start) * max(_WINDOW_INSTRUCTIONS / fullest, min(3 / rarest, _MOST_BARS / fullest))
             marked = (mark.start_us for mark in self.marks if mark.number == 1 and mark.shape == "box")
             focus = end if self.halted else min(marked, default=start)
             start = max(start, min(focus - width / 4, end - width))

@@ -18,7 +18,7 @@ from vtlib.views.timeline.scene import MOST_CORES, Scene, concerned
 
 Json = dict[str, Any]
 
-_TOP_PX, _AXIS_PX = 16, 40
+_TOP_PX, _AXIS_PX = 16, 43
 _MOST_KEPT_INSTRUCTIONS = 3_000_000  # Jupyter never lets go of a widget, so old ones let go of their runs
 _awake: dict["LiveTimeline", int] = {}  # with the instructions that each holds, the oldest first
 
