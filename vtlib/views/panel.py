@@ -170,7 +170,8 @@ class Panel:
         edge = colour if marker == "plus" else style.PAPER
         for x_px, y_px in np.broadcast(self.x_px(x), self.y_px(y)):
             if np.isfinite(x_px + y_px):
-                place = f"translate({x_px} {y_px}) scale({size_px / 2})"
+                # On whole pixels, dots look alike, and a stored picture of thousands is far smaller.
+                place = f"translate({x_px:.0f} {y_px:.0f}) scale({size_px / 2})"
                 self.marks.append(
                     tag(
                         "path",
