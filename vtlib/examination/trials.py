@@ -51,8 +51,7 @@ class Trials(Data):
             return replace(result, lines=(f"{type(error).__name__}: {error}",))
         if not isinstance(run, Run):
             return replace(result, status=DECLINED, why=tr("{name} returned no run", name=self.subject.name))
-        errors = [finding for finding in run.findings if finding.severity == "error"]
-        lines: list[object] = [*errors[:2]]
+        lines: list[object] = [*run.errors[:2]]
         lines += [] if run.halted else self._wrong_values(case, inputs, expected, outputs, run)
         status = FAILED if lines or run.halted else PASSED
         return replace(
