@@ -1,6 +1,6 @@
 """Makes a call that a core has sent on `vtlib.asc`, with its arguments decoded. include/vt/relay.h has their forms."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from vtlib import asc
@@ -36,35 +36,26 @@ class Calls(Server):
         self._unwritten: Any = None  # the latest number that was read from unwritten bytes
 
     def call(self, sent: list[Any], has_handle: bool) -> Any:
-        result = self.make(self.site.python, *sent)
+        result = self.make(self.site.python, *sent, keywords=self.site.keywords)
         if has_handle:
             self._made.append(_Made(result, self.site, self.visits[self.site]))
         return result
 
-    def make(self, python: str, *sent: Any) -> Any:
+    def make(self, python: str, *sent: Any, keywords: Sequence[str] = ()) -> Any:
+        """The keywords name the last of the arguments."""
         self._is_method = python[0] == "."
         self._sent = sent
         self._arguments = arguments = []
-        keywords = {}
+        count = len(sent) - len(keywords)
         try:
-            for value in sent:
-                match value:
-                    case ["keyword", name, given]:
-                        keywords[name] = self._decoded(given)
-                    case ["address", pointer, dtype]:
-                        if not (place := self.addresses.locate(pointer)):
-                            # Harmless until it is used, as with an optional input.
-                            self._made[sent[0][0]] = _Made(None, self.site, 0)
-                            return None
-                        arguments.append(asc.GlobalAddress(*place, named(dtype)))
-                    case _ if self._unwritten is not None and type(value) in (int, float):
-                        arguments.append(self._traced(value))
-                    case _:
-                        arguments.append(self._decoded(value))
-            if self._is_method:
-                result = getattr(arguments[0], python[1:])(*arguments[1:], **keywords)
-            else:
-                result = named(python)(*arguments, **keywords)
+            arguments += map(self._decoded, sent)
+            if python == ".set_global_buffer" and arguments[1] is None:
+                # Harmless until it is used, as with an optional input.
+                self._made[sent[0][0]] = self._made[0]
+                return None
+            function = getattr(arguments[0], python[1:]) if self._is_method else named(python)
+            by_name = dict(zip(keywords, arguments[count:], strict=True)) if keywords else {}
+            result = function(*arguments[self._is_method : count], **by_name)
         except (AttributeError, TypeError, ValueError) as error:
             raise self._at_its_line(error) from None
         if isinstance(result, Scalar) and result.origin:
@@ -82,11 +73,16 @@ class Calls(Server):
         return ""
 
     def _decoded(self, sent: Any) -> Any:
+        if type(sent) is str:
+            return named(sent)
         if type(sent) is not list:
-            return named(sent) if type(sent) is str else sent
+            return sent if self._unwritten is None else self._traced(sent)
         if type(sent[0]) is int:
             return self._object(*sent)
         kind, *fields = sent[0].split()
+        if kind == "address":
+            place = self.addresses.locate(sent[1])
+            return place and asc.GlobalAddress(*place, named(sent[2]))
         values = [*map(self._decoded, sent[1:])]
         return values if kind == "list" else named(kind)(**dict(zip(fields, values, strict=True)))
 
@@ -109,8 +105,10 @@ class Calls(Server):
             return whole.of(whole.buffer, named(dtype), whole.start + offset_bytes)
         return whole
 
-    def _traced(self, number: float) -> Any:
+    def _traced(self, number: Any) -> Any:
         """C++ cannot say where a number came from. Unwritten floats are NaN, though, and arithmetic keeps them so."""
+        if type(number) not in (int, float):
+            return number
         last = float(self._unwritten)
         are_nan = number != number and last != last
         return self._unwritten if are_nan or 0 != number == last else number

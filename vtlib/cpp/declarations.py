@@ -1,14 +1,14 @@
 """Writes the C++ declaration of each enum, struct and call from its description in `vtlib.asc`."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from enum import Enum
 from functools import cache
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any, TypeVar, get_args
 
 from vtlib.asc.adv.params import Tiling
 from vtlib.asc.adv.routines import ROUTINES
-from vtlib.asc.calls import CALLS, Form
+from vtlib.asc.calls import CALLS, Call, Form
 from vtlib.asc.enums import Enumeration, KernelType
 from vtlib.asc.marks import STATIC, Alias, In, InCpp, S, T, U, V, Whole
 from vtlib.asc.operands import View
@@ -35,28 +35,20 @@ LACKING_NAMES = """
     MrgSort4Info MrgSortSrcList Mutex Reg Simt SliceInfo SparseMatmulType __simd_vf__ __simt_vf__
 """.split()  # noqa: SIM905
 LACKING_FAMILIES = ("asc_", "aclmdl", "aclrtc")  # the C API, captured graphs, and run-time compilation
+_NUMBERS = {int: "int64_t", bool: "bool", float: "float"}
 
 
 @cache
 def generated_headers() -> dict[str, str]:
     enums = [kind for kind in Enumeration.__subclasses__() if kind is not KernelType]
     tilings = Tiling.__subclasses__()
-    calls = {
-        path: call
-        for path, call in CALLS.items()
-        if path.removeprefix("adv.") == call.name.lower() and call.is_declared
-    }
-    functions = (
-        _function(name, path, form, left_out)
-        for path, call in calls.items()
-        for name in call_names(call)
-        for form in call.forms
-        for left_out in _omissions(form)
-    )
+    calls = {path: call for path, call in CALLS.items() if path.removeprefix("adv.") == call.name.lower()}
+    methods = {f".{call.name}": call for path, call in CALLS.items() if path.startswith("Matmul.")}
     headers = {
         "types": [*map(_enum, enums), *(_struct(kind) for kind in structs() if kind not in tilings)],
         "tilings": ["#pragma once", *map(_tiling, tilings)],
-        "calls": [*functions, *(f"VT_LACKS({name})" for name in LACKING_CALLS)],
+        "calls": [*_functions(calls), *(f"VT_LACKS({name})" for name in LACKING_CALLS)],
+        "matmul": [*_functions(methods)],
         "sizes": [
             f'VT_SIZES({name}, "{routine}")'
             for routine in ROUTINES
@@ -135,15 +127,15 @@ def _has_element(kind: type[Params]) -> bool:
     return any(field.mark(InCpp) == InCpp("T") for field in parameters_of(kind))
 
 
-def _omissions(form: Form) -> Iterator[Collection[Parameter]]:
+def _functions(calls: Mapping[str, Call]) -> Iterator[str]:
     """C++ has an overload without each choice of the parameters that may be None."""
-    optional = [
-        parameter
-        for parameter in form.parameters
-        if parameter.default is None and parameter.kind is not DType
-    ]
-    for count in range(len(optional) + 1):
-        yield from combinations(optional, count)
+    for path, call in calls.items():
+        for name, form in product(call_names(call), call.forms if call.is_declared else ()):
+            optional = [each for each in form.parameters if each.default is None and each.kind is not DType]
+            for count in range(len(optional) + 1):
+                yield from (
+                    _function(name, path, form, left_out) for left_out in combinations(optional, count)
+                )
 
 
 def _taken(form: Form, left_out: Collection[Parameter]) -> list[Parameter]:
@@ -151,7 +143,10 @@ def _taken(form: Form, left_out: Collection[Parameter]) -> list[Parameter]:
     taken = [
         parameter
         for parameter in form.parameters
-        if STATIC not in parameter.marks and parameter.kind is not DType and parameter not in left_out
+        if parameter.name != "self"
+        and STATIC not in parameter.marks
+        and parameter.kind is not DType
+        and parameter not in left_out
     ]
     for moved in taken.copy():
         if follows := _in_cpp(moved).follows:
@@ -169,11 +164,11 @@ def _function(name: str, path: str, form: Form, left_out: Collection[Parameter])
         f"{_parameter_type(parameter, form)} {field_name(parameter.name)}{_default(parameter)}"
         for parameter in _taken(form, left_out)
     ]
-    sent = ", ".join([f'"{path}"', *_sent(form, left_out)])
+    sent = _sent(path, form, left_out)
     returned = "void"
     body = f"vt::send({sent});"
-    if form.returns is int:
-        returned = "int64_t"
+    if form.returns in _NUMBERS:
+        returned = _NUMBERS[form.returns]
         body = f"return vt::ask({sent});"
     elif form.returns is not None:  # through a last parameter
         parameters.append(f"{get_args(form.returns)[1].type} result")
@@ -183,8 +178,10 @@ def _function(name: str, path: str, form: Form, left_out: Collection[Parameter])
 
 
 def _template_parameters(form: Form) -> Iterator[str]:
+    """A method's element types are all deduced, so they come last."""
     variables = {part for parameter in form.parameters for part in (parameter.kind, parameter.element)}
-    yield from sorted(f"class {variable.__name__}" for variable in variables & {S, T, U})
+    leading = set() if form.parameters and form.parameters[0].name == "self" else {S, T, U}
+    yield from sorted(f"class {variable.__name__}" for variable in variables & leading)
     for parameter in form.parameters:
         name = field_name(parameter.name)
         if parameter.kind is DType:
@@ -193,24 +190,21 @@ def _template_parameters(form: Form) -> Iterator[str]:
             yield f"{_parameter_type(parameter, form)} {name} = vt::DEFAULT<{parameter.kind.__name__}>"
         elif STATIC in parameter.marks:
             yield f"{_type(parameter)} {name}{_default(parameter)}"
-    if V in variables:
-        yield "class V"
+    yield from (f"class {variable.__name__}" for variable in variables & {T, V} - leading)
 
 
-def _sent(form: Form, left_out: Collection[Parameter]) -> Iterator[str]:
-    """In Python's order: by place until one may be missing, and from there on by name."""
+def _sent(path: str, form: Form, left_out: Collection[Parameter]) -> str:
+    """In Python's order: by place up to a switch or a gap, and from there on by the names that follow the path."""
+    values = []
     by_name = False
     for parameter in form.parameters:
-        value = (
-            "vt::dtype<Dtype>"
-            if parameter.kind is DType
-            else _in_cpp(parameter).sent.format(name=field_name(parameter.name))
-        )
-        is_switch = STATIC in parameter.marks and type(parameter.default) is bool
-        by_name |= is_switch or parameter in left_out
-        is_given = f"{value} != {_literal(parameter.default)}" if is_switch else "true"
+        by_name |= parameter in left_out or (STATIC in parameter.marks and parameter.kind is bool)
         if parameter not in left_out:
-            yield f'vt::keyword("{parameter.name}", {value}, {is_given})' if by_name else value
+            name = "vt_self()" if parameter.name == "self" else field_name(parameter.name)
+            value = _in_cpp(parameter).sent.format(name=name)
+            values.append("vt::dtype<Dtype>" if parameter.kind is DType else value)
+            path += f" {parameter.name}" * by_name
+    return ", ".join([f'"{path}"', *values])
 
 
 def _in_cpp(parameter: Parameter) -> InCpp:
@@ -239,11 +233,7 @@ def _type(parameter: Parameter) -> str:
         return f"std::conditional_t<__NPU_ARCH__ == 3510, {by_chip.on_3510.cpp}, {by_chip.on_2201.cpp}>"
     if whole := parameter.mark(Whole):
         return whole.cpp
-    return (
-        enum_name(parameter.kind)
-        if issubclass(parameter.kind, Enum)
-        else {int: "int64_t", bool: "bool", float: "float"}[parameter.kind]
-    )
+    return enum_name(parameter.kind) if issubclass(parameter.kind, Enum) else _NUMBERS[parameter.kind]
 
 
 def _default(parameter: Parameter) -> str:

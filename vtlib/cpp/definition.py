@@ -36,8 +36,7 @@ class Parameter:
         """As a memset does, so a number of another type gives its bits."""
         place = self.dtypes.index(array.dtype.name) if array.dtype.name in self.dtypes else 0
         number = self.initial[place % len(self.initial)]
-        bits = array.reshape(-1).view(np.uint8)
-        bits[:] = np.tile(np.frombuffer(number, np.uint8), bits.size // number.itemsize + 1)[: bits.size]
+        array.reshape(-1).view(np.uint8)[:] = np.resize(np.frombuffer(number, np.uint8), array.nbytes)
 
 
 @dataclass

@@ -74,6 +74,7 @@ _LISTS = {
             To AutoContiguous IgnoreContiguous Version Comment DynamicCompileStaticFlag
             DynamicFormatFlag DynamicRankSupportFlag DynamicShapeSupportFlag NeedCheckSupportFlag
             PrecisionReduceFlag ExtendCfgInfo InferShape InferDataType InferShapeRange SetCheckSupport
+            Format FormatList UnknownShapeFormat InputsDataDependency TilingInputsDataDependency
         """,
     },
     "vt/tensor_calls.h": {

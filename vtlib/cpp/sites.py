@@ -28,7 +28,8 @@ class Site:
     """One call in the learner's code, under one chain of callers. `head` is as include/vt/runtime.cpp writes it."""
 
     def __init__(self, head: str = "||", statements: Sequence[Statement] = ()) -> None:
-        self.python, _, rest = head.partition("|")
+        python, _, rest = head.partition("|")
+        self.python, *self.keywords = python.split(" ")
         cpp, _, numbers = rest.rpartition("|")
         self.cpp = cpp.partition("<")[0]
         self._stack = [statements[int(number) - 1] for number in numbers.split()]

@@ -3,17 +3,20 @@
 import ctypes
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property, lru_cache
+from tempfile import NamedTemporaryFile
 from typing import Any, NamedTuple
 
-from clang.cindex import Cursor, CursorKind, conf
+from clang.cindex import Cursor, CursorKind, Index, TranslationUnit, TypeKind, conf
 
+from vtlib.cpp.compiler import DIALECT
 from vtlib.cpp.lines import LineMap, without_markers
-from vtlib.cpp.parsing import parsed_headers
 from vtlib.emulator import Source
 
 FUNCTIONS = (CursorKind.FUNCTION_DECL, CursorKind.FUNCTION_TEMPLATE)
 _SCOPES = (CursorKind.NAMESPACE, CursorKind.LINKAGE_SPEC)
+_OPTIONS = (*DIALECT, "-ferror-limit=0", "-undef")
 _INTEGER = 1  # in CXEvalResultKind
 
 # The two things in Ascend C that are not C++: a launch's `<<<>>>`, and an old qualifier. Strings are passed over.
@@ -21,7 +24,11 @@ _NOT_CPP = re.compile(
     rb""""(?:\\.|[^"\\\n])*"|'\\?.'|(?<!operator)(<< ?<([^;]*?)>> ?>(?=\s*\()| \[aicore\])"""
 )
 
-# The bindings lack the library's evaluator.
+# The bindings lack some of the library's kinds, and its evaluator.
+for _number in range(1000):
+    for _kinds in (CursorKind, TypeKind):
+        with suppress(ValueError):
+            _kinds(_number)
 conf.lib.clang_Cursor_Evaluate.argtypes = [Cursor]
 conf.lib.clang_Cursor_Evaluate.restype = ctypes.c_void_p
 conf.lib.clang_EvalResult_getAsLongLong.restype = ctypes.c_int64
@@ -46,6 +53,30 @@ class Function(NamedTuple):
         return "kernel" in notes(self.node)
 
 
+class _Headers:
+    """What precedes the learner's first line is most of a text, so it is parsed only once."""
+
+    def __init__(self, text: bytes) -> None:
+        self._length = len(text)
+        self._file = NamedTemporaryFile()  # noqa: SIM115
+        tree = Index.create().parse("headers.h", [*_OPTIONS, "-xc++-header"], [("headers.h", text)])
+        tree.save(self._file.name)
+        spaces = [node for node in tree.cursor.get_children() if node.spelling == "AscendC"]
+        self.in_ascendc = {
+            member.spelling: member.kind for space in spaces for member in space.get_children()
+        }
+
+    def parse(self, rest: bytes) -> TranslationUnit:
+        """A node's offset is its place in the whole text. The tree lists only the nodes of the rest."""
+        options = [*_OPTIONS, "-include-pch", self._file.name, "-Xclang", "-fno-validate-pch"]
+        return Index.create(excludeDecls=True).parse(
+            "unit.cpp", options, [("unit.cpp", b" " * self._length + rest)]
+        )
+
+
+_parsed_headers = lru_cache(maxsize=8)(_Headers)
+
+
 class Unit:
     def __init__(self, text: bytes, last: str) -> None:
         self.lines = LineMap(text)
@@ -53,7 +84,7 @@ class Unit:
         start = self.lines.first_code
         self.text = text[:start] + _NOT_CPP.sub(self._blanked, text[start:])
         unmarked = without_markers(self.text)
-        headers = parsed_headers(unmarked[:start])
+        headers = _parsed_headers(unmarked[:start])
         self.ours = headers.in_ascendc
         self.tree = headers.parse(unmarked[start:] + f"\n{last}".encode())
         nodes: list[Cursor] = []

@@ -15,6 +15,7 @@ from vtlib.asc.tpipe import TPipe
 from vtlib.asc.vocabulary import (
     In,
     PyascClass,
+    Static,
     T,
     Unemulated,
     View,
@@ -35,7 +36,7 @@ _ATOMICS = ("", "add", "max", "min")
 class Matmul(PyascClass):
     """C = A x B + bias, for one core's share. `register_matmul` gives it its tiling."""
 
-    @call()
+    @call(is_declared=False)
     def __init__(
         self,
         a: MatmulType,
@@ -54,7 +55,7 @@ class Matmul(PyascClass):
         self._block: Block | None = None  # iterated, and not yet fetched
         self._restart()
 
-    @call()
+    @call(is_declared=False)
     def init(self, tiling: TCubeTiling) -> None:
         """Take a tiling, and its shapes."""
         names = ("step_m", "step_n", "step_k_a", "step_k_b", "db_l0c")
@@ -102,7 +103,7 @@ class Matmul(PyascClass):
         self._tiling = replace(self._registered(), m=org_m, n=org_n, k_a=org_ka, k_b=org_kb or org_ka)
         self._c_pitch = org_kc or org_n
 
-    @call()
+    @call(is_declared=False)
     def set_workspace(self, addr: Any, size: int = 0) -> None:
         """GM for all of this core's C, in which an `iterate` with sync=False leaves it."""
         buffer = (
@@ -118,7 +119,7 @@ class Matmul(PyascClass):
         self,
         tensor: _Result[T],
         en_atomic: _Atomic = 0,
-        sync: bool = True,
+        sync: Static[bool] = True,
         en_sequential_write: Unemulated[bool] = False,
         wait_iterate_all: bool = False,
         fake_msg: Unemulated[bool] = False,
@@ -138,7 +139,7 @@ class Matmul(PyascClass):
         return Iteration(lambda: self.advance(en_partial_sum, sync))
 
     @call(cpp="Iterate")
-    def advance(self, en_partial_sum: Unemulated[bool] = False, sync: bool = True) -> bool:
+    def advance(self, en_partial_sum: Unemulated[bool] = False, sync: Static[bool] = True) -> bool:
         """Go on to the next base block. False if none is left."""
         self._source = this_core().source
         if not self._product and (product := self._start()) and not sync and isinstance(self._link, Client):
@@ -148,7 +149,11 @@ class Matmul(PyascClass):
 
     @call()
     def get_tensor_c(
-        self, tensor: _Result[T], en_atomic: _Atomic = 0, en_sequential_write: bool = False, sync: bool = True
+        self,
+        tensor: _Result[T],
+        en_atomic: _Atomic = 0,
+        en_sequential_write: bool = False,
+        sync: Static[bool] = True,
     ) -> None:
         """The block of the latest `iterate`: packed with `en_sequential_write`, or else at its place in the share."""
         if not self._link:

@@ -15,7 +15,7 @@
     }
 #define VT_IGNORES(Name)       \
     template <class... Values> \
-    auto& Name(const Values&...) { return *this; }
+    auto& Name(vt::Anything = {}, const Values&...) { return *this; }
 
 #include "vt/matmul_tiling.h"
 
@@ -53,11 +53,6 @@ struct Builder {
     Builder& TilingParse(vt::TilingFunction function) { return Function("TilingParse", function).Function("Info", new Info()); }
     template <class T>
     Builder& Function(const char* role, T* function) { return vt::send("!define", role, function), *this; }
-    Builder& Format(const std::vector<ge::Format>&) { return *this; }
-    Builder& FormatList(const std::vector<ge::Format>&) { return *this; }
-    Builder& UnknownShapeFormat(const std::vector<ge::Format>&) { return *this; }
-    Builder& TilingInputsDataDependency(std::initializer_list<int>) { return *this; }
-    Builder& InputsDataDependency(std::initializer_list<int>) { return *this; }
     Builder& InitValue(uint64_t zero) { return InitValue({ScalarType::UINT8, zero}); }
     Builder& InitValue(const ScalarVar& value) { return InitValue(std::vector{value}); }
     VT_NOTES_LIST(InitValue, ScalarVar)

@@ -67,12 +67,12 @@ bool PopStackBuffer(LocalTensor<T>& tensor) {
 VT_EXACT(Add) VT_EXACT(Sub) VT_EXACT(Mul) VT_EXACT(Div) VT_EXACT(Max) VT_EXACT(Min)
 
 // The newer names choose the reduction by a template argument, and always take the mask first.
-#define VT_BY_TYPE(prefix) \
-    (type == ReduceType::SUM ? prefix "_sum" : type == ReduceType::MAX ? prefix "_max" : prefix "_min")
+#define VT_BY_TYPE(prefix, rest) \
+    (type == ReduceType::SUM ? prefix "_sum" rest : type == ReduceType::MAX ? prefix "_max" rest : prefix "_min" rest)
 #define VT_REDUCTION(Name, python, first, second)                                                                \
     template <ReduceType type, class T, class U = T, bool isSetMask = true, class... Rest>                       \
     void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, vt::Mask mask, int32_t repeats, Rest... rest) { \
-        vt::send(VT_BY_TYPE(python), dst, src, first, second, rest..., vt::keyword("is_set_mask", isSetMask));   \
+        vt::send(VT_BY_TYPE(python, " is_set_mask"), dst, src, first, second, rest..., isSetMask);               \
     }
 VT_REDUCTION(ReduceRepeat, "whole_reduce", mask, repeats)
 VT_REDUCTION(ReduceDataBlock, "block_reduce", repeats, mask)
@@ -115,7 +115,8 @@ struct FixpipeParamsArch3510 : FixpipeParamsV220 {
 
 template <class T, class U, const FixpipeConfig& config = CFG_ROW_MAJOR, class... Rest>
 void Fixpipe(const vt::Tensor<T>& dst, const LocalTensor<U>& src, const Rest&... rest) {
-    vt::send("fixpipe", dst, src, rest..., vt::keyword("config", true, config.format != CO2Layout::ROW_MAJOR));
+    if (config.format != CO2Layout::ROW_MAJOR) vt::refuse(config.format == CO2Layout::NZ ? "CFG_NZ" : "CFG_COLUMN_MAJOR");
+    vt::send("fixpipe", dst, src, rest...);
 }
 
 // Undocumented, and common in the vendor's own operators.

@@ -107,13 +107,10 @@ void turn(int loop) {
     most_turns *= 2;
 }
 
-#define VT_HOOKS(name, size, ...)                                                           \
-    void __tsan_read##name(void* address, ##__VA_ARGS__) { before_load(address, size); }    \
-    void __tsan_write##name(void* address, ##__VA_ARGS__) { before_store(address, size); }
-#define VT_SIZED_HOOKS(size)                                                        \
-    VT_HOOKS(size, size)                                                            \
-    void __tsan_unaligned_read##size(void* address) { before_load(address, size); } \
-    void __tsan_unaligned_write##size(void* address) { before_store(address, size); }
+#define VT_HOOKS(kind, name, size, ...)                                                          \
+    void __tsan##kind##_read##name(void* address, ##__VA_ARGS__) { before_load(address, size); } \
+    void __tsan##kind##_write##name(void* address, ##__VA_ARGS__) { before_store(address, size); }
+#define VT_SIZED_HOOKS(size) VT_HOOKS(, size, size) VT_HOOKS(_unaligned, size, size)
 
 // The host's C++ library makes atomic calls, which the compiler hands to hooks too.
 #define VT_UPDATE(bits, T, name, builtin) \
@@ -132,7 +129,7 @@ void turn(int loop) {
 extern "C" {
 
 VT_SIZED_HOOKS(1) VT_SIZED_HOOKS(2) VT_SIZED_HOOKS(4) VT_SIZED_HOOKS(8) VT_SIZED_HOOKS(16)
-VT_HOOKS(_range, size, size_t size)
+VT_HOOKS(, _range, size, size_t size)
 VT_ATOMICS(8, uint8_t) VT_ATOMICS(32, uint32_t) VT_ATOMICS(64, uint64_t)
 void __tsan_atomic_thread_fence() { __sync_synchronize(); }
 void __tsan_init() {}

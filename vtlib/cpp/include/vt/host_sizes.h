@@ -6,10 +6,7 @@
 namespace ge {
 
 struct Shape : gert::Shape {
-    explicit Shape(const std::vector<int64_t>& given = {}) {
-        for (int64_t side : given) AppendDim(side);
-    }
-    std::vector<int64_t> GetDims() const { return {sides, sides + rank}; }
+    using gert::Shape::Shape;
 };
 
 }  // namespace ge

@@ -3,11 +3,6 @@
 
 namespace vt {
 
-struct Anything {
-    template <class... Values>
-    constexpr Anything(const Values&...) {}
-};
-
 struct AnyResult {
     template <class T>
     operator T() const { __builtin_trap(); }

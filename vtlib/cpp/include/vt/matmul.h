@@ -69,17 +69,15 @@ namespace vt {
 inline void vt_matmul_is_served() {}
 inline void vt_matmul_is_on_cube() {}
 
-inline void register_matmuls(bool, bool) {}
-template <class Matmul, class... Rest>
-void register_matmuls(bool hasWorkspace, bool isCubeOnly, Matmul& matmul, Rest&&... rest);
-template <class Matmul, class Tiling, class... Rest>
-void register_matmuls(bool hasWorkspace, bool isCubeOnly, Matmul& matmul, Tiling* tiling, Rest&&... rest) {
-    send({"adv.register_matmul", "REGIST_MATMUL_OBJ"}, make("get_tpipe_ptr"), hasWorkspace, matmul.vt_made(), matmul.vt_tiling(tiling), isCubeOnly);
-    register_matmuls(hasWorkspace, isCubeOnly, rest...);
-}
-template <class Matmul, class... Rest>
-void register_matmuls(bool hasWorkspace, bool isCubeOnly, Matmul& matmul, Rest&&... rest) {
-    register_matmuls(hasWorkspace, isCubeOnly, matmul, static_cast<const TCubeTiling*>(nullptr), rest...);
+// Each Matmul may have its tiling after it.
+template <class Matmul, class Next = decltype(nullptr), class... Rest>
+void register_matmuls(bool hasWorkspace, bool isCubeOnly, Matmul& matmul, Next&& next = nullptr, Rest&&... rest) {
+    if constexpr (std::is_class_v<std::decay_t<Next>>) {
+        register_matmuls(hasWorkspace, isCubeOnly, matmul, nullptr, next, rest...);
+    } else {
+        send({"adv.register_matmul", "REGIST_MATMUL_OBJ"}, make("get_tpipe_ptr"), hasWorkspace, matmul.vt_self(), matmul.vt_tiling(next), isCubeOnly);
+        if constexpr (sizeof...(rest) > 0) register_matmuls(hasWorkspace, isCubeOnly, rest...);
+    }
 }
 
 }  // namespace vt
@@ -135,11 +133,8 @@ class Matmul {
     static constexpr MatmulApiStaticTiling FIXED = GetMatmulApiTiling<A, B, C, Bias>(CONFIG);
     vt::Handle handle;
 
-    template <class... Arguments>
-    void send(vt::Call call, const Arguments&... arguments) { vt::send(call, vt_made(), arguments...); }
-
 public:
-    vt::Handle vt_made() {
+    vt::Handle vt_self() {
         if (handle.id) return handle;
         if (FIXED.cfg.isNBatch) vt::refuse("MatmulConfig::isNBatch");
         if (!vt::core.is_cube && (FIXED.cfg.enableMixDualMaster || (A::ibShare && B::ibShare))) vt::refuse("MatmulType::ibShare");
@@ -154,37 +149,17 @@ public:
         return tiling;
     }
 
-    void Init(const TCubeTiling* tiling, TPipe* = nullptr) { send(".init", vt_tiling(tiling)); }
+#include "vt/described_matmul.h"
+    void Init(const TCubeTiling* tiling, TPipe* = nullptr) { vt::send(".init", vt_self(), vt_tiling(tiling)); }
     void SetSubBlockIdx(uint8_t) {}
     void SetLocalWorkspace(const vt::View&) {}  // only older chips need one
     void SetHF32(bool isOn = false, int32_t = 0) {
         if (isOn) vt::refuse("SetHF32");
     }
-    void SetTensorA(const vt::Tensor<typename A::T>& a, bool isTransposed = false) { send(".set_tensor_a", a, isTransposed); }
-    void SetTensorB(const vt::Tensor<typename B::T>& b, bool isTransposed = false) { send(".set_tensor_b", b, isTransposed); }
-    void SetBias(const vt::Tensor<typename Bias::T>& bias) { send(".set_bias", bias); }
-    void DisableBias() { send(".disable_bias"); }
-    void ClearBias() { send(".disable_bias"); }
-    void SetTail(int m = -1, int n = -1, int k = -1) { send(".set_tail", m, n, k); }
-    void SetSingleShape(int m, int n, int k) { send(".set_single_shape", m, n, k); }
-    void SetOrgShape(int m, int n, int ka, int kb = 0, int kc = 0) { send(".set_org_shape", m, n, ka, kb, kc); }
     template <class T>
-    void SetWorkspace(const GlobalTensor<T>& workspace) { send(".set_workspace", workspace); }
+    void SetWorkspace(const GlobalTensor<T>& workspace) { vt::send(".set_workspace", vt_self(), workspace); }
     template <class T>
-    void SetWorkspace(const T* address, int size) { send(".set_workspace", vt::Address{address, vt::dtype<T>}, size); }
-
-    template <bool sync = true>
-    bool Iterate(bool enPartialSum = false) { return vt::ask(".advance", vt_made(), enPartialSum, sync); }
-    template <bool sync = true>
-    void GetTensorC(const vt::Tensor<typename C::T>& c, uint8_t enAtomic = 0, bool enSequentialWrite = false) {
-        send(".get_tensor_c", c, enAtomic, enSequentialWrite, sync);
-    }
-    template <bool sync = true>
-    void IterateAll(const vt::Tensor<typename C::T>& c, uint8_t enAtomic = 0, bool enSequentialWrite = false, bool waitIterateAll = false, bool fakeMsg = false) {
-        send(".iterate_all", c, enAtomic, sync, enSequentialWrite, waitIterateAll, fakeMsg);
-    }
-    void WaitIterateAll() { send(".wait_iterate_all"); }
-    void End() { send(".end"); }
+    void SetWorkspace(const T* address, int size) { vt::send(".set_workspace", vt_self(), vt::Address{address, vt::dtype<T>}, size); }
 
     VT_LACKS(IterateBatch) VT_LACKS(IterateNBatch) VT_LACKS(GetBatchTensorC) VT_LACKS(SetBatchNum)
     VT_LACKS(SetQuantScalar) VT_LACKS(SetQuantVector) VT_LACKS(SetSparseIndex)

@@ -17,6 +17,7 @@ template <bool condition>
 using If = std::enable_if_t<condition, int>;
 
 // `python` is a name in vtlib.asc; or ".name", a method of the first argument; or "!name", one of the server's.
+// Any further words in it name the last arguments.
 struct Call {
     const char *python, *cpp;
     Call(const char* python, const char* cpp = __builtin_FUNCTION()) : python(python), cpp(cpp) {}
@@ -75,7 +76,7 @@ void put(const T& value) {
     else value.vt_put();
 }
 
-// Its first item says what it is: a handle; "list", "address" or "keyword"; or a struct's name and its fields' names.
+// Its first item says what it is: a handle; "list" or "address"; or a struct's name and its fields' names.
 template <class... Items>
 void put_list(Items... items) {
     open();
@@ -100,19 +101,11 @@ struct Address {
     void vt_put() const { put_list("address", pointer, dtype); }
 };
 
-template <class T>
-struct Keyword {
-    const char* name;
-    T value;
-    bool is_given;
-    void vt_put() const {
-        if (is_given) put_list("keyword", name, value);
-    }
+// A parameter that takes any argument, a list in braces too.
+struct Anything {
+    template <class... Values>
+    constexpr Anything(const Values&...) {}
 };
-template <class T>
-Keyword<T> keyword(const char* name, T value, bool is_given = true) {
-    return {name, value, is_given};
-}
 
 // An object that lives in Python.
 struct Handle {
