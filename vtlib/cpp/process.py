@@ -68,6 +68,6 @@ def running(
             yield process, Channel(ours)
         finally:
             with suppress(OSError):
-                ours.shutdown(socket.SHUT_RDWR)  # at which it ends its cores and collects them
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(0.5)
+                ours.shutdown(socket.SHUT_WR)  # at which it ends its cores, collects them, and exits
+                ours.settimeout(0.5)
+                ours.recv(1)

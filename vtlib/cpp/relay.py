@@ -7,7 +7,6 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any
 
-from vtlib import asc
 from vtlib.asc.lacking import NotEmulatedError
 from vtlib.cpp.addresses import Addresses
 from vtlib.cpp.diagnostics import lacks, quoted
@@ -15,7 +14,7 @@ from vtlib.cpp.errors import CompileError
 from vtlib.cpp.pointers import Pointers
 from vtlib.cpp.process import Channel
 from vtlib.cpp.server import Server
-from vtlib.emulator import COMPUTE, Run, Settings, Source, this_core
+from vtlib.emulator import COMPUTE, CoreTrace, Run, Settings, Source, this_core
 from vtlib.emulator.launch import launch
 from vtlib.hardware import Pipe
 from vtlib.messages import N_, tr
@@ -24,6 +23,7 @@ from vtlib.messages import N_, tr
 _MOST_POLLS = 5000
 _POLLING_CALLS = {".get_value", "pipe_barrier", "data_sync_barrier"}
 
+_FACTS = struct.Struct("5q")  # as vt::Core
 _serving: ContextVar["_Core"] = ContextVar("serving")
 
 
@@ -32,31 +32,39 @@ def run_cores(name: str, host: Server, addresses: Addresses, settings: Settings)
     if refusals := host.build.chip_refusals:
         raise CompileError(quoted(refusals))
 
+    ends: list[socket.socket] = []  # of each core that has been started
+
     def run_core() -> None:
-        ours, theirs = socket.socketpair()
-        with ours:
-            who = tr("core {index} of {name}", index=this_core().trace.index, name=name)
-            core = _Core(host.build, who, addresses)
-            _serving.set(core)
+        """The next core is started too, so that its process is ready when its turn comes."""
+        index = this_core().trace.index
+        for trace in this_core().context.traces[len(ends) : index + 2]:
+            ours, theirs = socket.socketpair()
+            ends.append(ours)
             with theirs:
-                host.channel.send(_facts(), theirs.fileno())
-            core.serve(Channel(ours))
+                host.channel.send(_facts(trace, settings), theirs.fileno())
+        core = _Core(host.build, tr("core {index} of {name}", index=index, name=name), addresses)
+        _serving.set(core)
+        with ends[index]:
+            core.serve(Channel(ends[index]))
         if not core.is_done:
             core.fail("exit")
 
-    return launch(name, _FrontEnd(), addresses.gm, settings, run_core)
+    try:
+        return launch(name, _FrontEnd(), addresses.gm, settings, run_core)
+    finally:
+        for end in ends:
+            end.close()
 
 
 def dismiss(host: Server) -> None:
     """Let it go on from the launch: no socket comes with this, so there are no more cores."""
-    host.channel.send(bytes(struct.calcsize("7q")))
+    host.channel.send(bytes(_FACTS.size))
 
 
-def _facts() -> bytes:
-    """As vt::Core."""
-    trace = this_core().trace
-    facts = [asc.get_block_idx(), trace.block, asc.get_block_num(), asc.get_sub_block_idx()]
-    return struct.pack("7q", *facts, asc.get_sub_block_num(), asc.get_task_ratio(), bool(trace.is_cube))
+def _facts(trace: CoreTrace, settings: Settings) -> bytes:
+    return _FACTS.pack(
+        trace.block_idx, trace.block, settings.cores, trace.alike_in_block, bool(trace.is_cube)
+    )
 
 
 class _FrontEnd:

@@ -39,7 +39,7 @@ class Expected:
         actual = array.ravel()[: expected.size]
         is_right = actual == expected
         if np.any(self.rtol) or np.any(self.atol) or actual.dtype.kind not in "iub":
-            wide = complex if actual.dtype.kind == "c" else float
+            wide = np.promote_types(actual.dtype, np.float32)
             with np.errstate(invalid="ignore"):
                 is_right = np.isclose(
                     actual.astype(wide), expected.astype(wide), self.rtol, np.ravel(self.atol), True

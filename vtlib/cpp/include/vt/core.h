@@ -13,7 +13,7 @@ using vt::block_idx, vt::block_num;
 
 inline int64_t get_block_idx() { return block_idx; }
 inline int64_t get_block_num() { return block_num; }
-inline int64_t get_subblockid() { return vt::core.sub_index; }
+inline int64_t get_subblockid() { return vt::core.index % vt::core.sub_count; }
 inline int64_t get_subblockdim() { return vt::core.sub_count; }
 
 // Constants, since a kernel is compiled once for each kind of core.
@@ -33,9 +33,9 @@ constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
 
 inline int64_t GetBlockIdx() { return vt::core.index; }
 inline int64_t GetBlockNum() { return block_num; }
-inline int64_t GetSubBlockIdx() { return vt::core.sub_index; }
-inline int64_t GetSubBlockNum() { return vt::core.sub_count; }
-inline int64_t GetTaskRatio() { return vt::core.task_ratio; }
+inline int64_t GetSubBlockIdx() { return get_subblockid(); }
+inline int64_t GetSubBlockNum() { return get_subblockdim(); }
+inline int64_t GetTaskRatio() { return get_subblockdim(); }
 inline int64_t GetTaskRation() { return GetTaskRatio(); }
 
 }  // namespace AscendC

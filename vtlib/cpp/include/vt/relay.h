@@ -29,7 +29,7 @@ struct Answer {
 };
 
 struct Core {
-    int64_t index, block, block_count, sub_index, sub_count, task_ratio, is_cube;
+    int64_t index, block, block_count, sub_count, is_cube;
 };
 extern Core core;
 extern bool on_core;
