@@ -118,7 +118,9 @@ class Caller(LibraryCalls):
 
 def _as_bytes(value: Any) -> bytes | None:
     """Bytes, or a plan that packs itself."""
-    if isinstance(value, bytes | bytearray | memoryview | np.void):
+    if isinstance(value, np.void):
+        return value.tobytes()
+    if isinstance(value, bytes | bytearray | memoryview):
         return bytes(value)
     return bytes(value.pack()) if hasattr(value, "pack") else None
 

@@ -45,7 +45,8 @@ class Calls(Server):
         """The keywords name the last of the arguments."""
         self._is_method = python[0] == "."
         self._sent = sent
-        self._arguments = arguments = []
+        arguments: list[Any] = []
+        self._arguments = arguments  # one by one, so that a fault in one can name it
         count = len(sent) - len(keywords)
         try:
             arguments += map(self._decoded, sent)
