@@ -9,3 +9,8 @@ os.environ.setdefault("PYTEST_XDIST_AUTO_NUM_WORKERS", str(CORES))
 # NumPy reads these as it loads, here and in each notebook's kernel.
 for library in ("OMP", "OPENBLAS"):
     os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+
+
+def pytest_configure(config):
+    # xdist would start with the files that have most tests, and leave one worker alone with a slow one of few.
+    config.option.loadscopereorder = False

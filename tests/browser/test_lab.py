@@ -92,25 +92,34 @@ def test_a_typed_number_is_taken_as_it_is_or_else_explained(open_lesson):
     says("tile must be a multiple of 32, not 3216")
 
 
+@pytest.fixture(scope="module")
+def flags(browser, server, folder):
+    write_notebook(folder / "keys.ipynb", "from vtlib.views import explore\nexplore.flags()", "answer = 1")
+    notebook = Notebook(browser, server, "keys.ipynb")
+    notebook.page.set_default_timeout(60_000)
+    notebook.run_all()
+    yield notebook
+    notebook.close()
+
+
 @pytest.mark.parametrize(
     "control",
     [".vt-plot", ".vt-source", ".vt-toolbar button", ".vt-slider input", ".noUi-handle", "[type=checkbox]"],
 )
-def test_a_widget_leaves_saving_and_moving_on_to_the_notebook(browser, server, folder, control):
-    write_notebook(folder / "keys.ipynb", "from vtlib.views import explore\nexplore.flags()", "answer = 1")
-    notebook = Notebook(browser, server, "keys.ipynb")
-    page = notebook.page
-    page.set_default_timeout(60_000)
-    notebook.run_all()
-    notebook.cell("answer").locator(".cm-content").click()
-    page.keyboard.insert_text("  # edited")
-    notebook.cell("explore").locator(control).first.click()
+def test_a_widget_leaves_saving_and_moving_on_to_the_notebook(flags, folder, control):
+    page = flags.page
+    flags.cell("answer").locator(".cm-content").click()
+    page.keyboard.press("End")
+    page.keyboard.insert_text(f"  # edited before {control}")
+    flags.cell("explore").locator(control).first.click()
     page.keyboard.press("ControlOrMeta+s")
     page.wait_for_function("!jupyterapp.shell.currentWidget.context.model.dirty")
-    assert "# edited" in (folder / "keys.ipynb").read_text()
+    assert f"# edited before {control}" in (folder / "keys.ipynb").read_text()
+    before = flags.cell("explore").locator(".vt-explorer").element_handle()
     page.keyboard.press("Shift+Enter")
     page.wait_for_function("jupyterapp.shell.currentWidget.content.activeCellIndex === 1")
-    notebook.close()
+    page.wait_for_function("explorer => !explorer.isConnected", arg=before)  # the cell has run again
+    flags.cell("explore").locator(".vt-bar").first.wait_for()
 
 
 def test_a_saved_lesson_has_its_pictures_when_it_is_opened_with_a_new_kernel(open_lesson):

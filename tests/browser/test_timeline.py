@@ -164,25 +164,79 @@ def test_a_long_run_comes_a_window_at_a_time(notebook, expect):
     assert it.locator(".vt-slice").count() > 100
 
 
-def test_an_explorers_source_follows_the_lines_that_run(browser, server, folder, expect):
-    write_notebook(folder / "flags.ipynb", SETUP, "explore.flags()")
-    notebook = Notebook(browser, server, "flags.ipynb")
-    notebook.run_all()
-    explorer = notebook.cell("explore.flags()")
+def test_a_finding_is_chosen_by_its_badge_and_let_go_by_escape(notebook, expect):
+    it = timeline(notebook, "racy")
+    pressed = it.locator("[aria-pressed=true]")
+    it.locator(".vt-plot").press("Escape")
+    expect(pressed).to_have_count(0)
+    expect(it.locator(".vt-bytes")).to_have_count(0)
+    it.locator("g[data-finding='1']").first.click()
+    expect(pressed).to_contain_text("race")
+    expect(it.locator(".vt-details")).to_contain_text("can overwrite")
+
+
+def test_a_line_that_is_out_of_view_is_brought_into_it(notebook, expect):
+    it = timeline(notebook, "plain")
+    for key in "0++++":
+        it.locator(".vt-plot").press(key)
+    it.locator(".vt-plot").press("Home")
+    expect(it.locator(".vt-bar")).to_have_count(1)
+    it.locator(".vt-source").focus()
+    for _ in range(it.locator(".vt-used").count()):
+        if it.locator(f"[data-line='{STORE_LINE}'][aria-selected=true]").count():
+            break
+        notebook.page.keyboard.press("ArrowDown")
+    expect(it.locator(".vt-bar.vt-lit[data-name^='z']").first).to_be_attached()
+    notebook.page.keyboard.press("Escape")
+    it.locator(".vt-plot").press("0")
+
+
+def test_the_plot_fills_a_wider_window(notebook):
+    plot = timeline(notebook, "both").locator(".vt-plot")
+    fills = "plot => Math.abs(plot.firstChild.width.baseVal.value - plot.clientWidth) < 1"
+    widths = []
+    for size in (LAPTOP | {"width": 1800}, LAPTOP):
+        notebook.page.set_viewport_size(size)
+        notebook.page.wait_for_timeout(300)  # JupyterLab lays its panels out a little later
+        notebook.page.wait_for_function(fills, arg=plot.element_handle())
+        widths.append(plot.bounding_box()["width"])
+    assert widths[0] > widths[1] + 200
+
+
+@pytest.fixture(scope="module")
+def explorers(browser, server, folder):
+    write_notebook(folder / "all.ipynb", SETUP, *(f"explore.{name}()" for name in EXPLORERS))
+    opened = Notebook(browser, server, "all.ipynb")
+    opened.run_all()
+    yield opened
+    opened.close()
+
+
+def test_each_explorer_fits_the_window_with_its_verdict(explorers):
+    room = explorers.panel.locator(".jp-WindowedPanel-outer").bounding_box()["height"]
+    assert room < LAPTOP["height"]
+    heights = {}
+    for name in EXPLORERS:
+        explorer = explorers.cell(f"explore.{name}()").locator(".vt-explorer")
+        explorer.scroll_into_view_if_needed()
+        explorer.locator("img, .vt-bar").first.wait_for()
+        verdict, top = explorer.get_by_role("status").bounding_box(), explorer.bounding_box()["y"]
+        heights[name] = verdict["y"] + verdict["height"] - top
+    assert {name: it for name, it in heights.items() if it > room} == {}
+
+
+def test_an_explorers_source_follows_the_lines_that_run(explorers, expect):
+    explorer = explorers.cell("explore.flags()")
     line = explorer.locator(".vt-line", has_text="set_flag(asc.HardEvent.V_MTE2")
     for runs in (False, True):
         explorer.get_by_role("checkbox", name="V_MTE2").set_checked(runs)
         expect(line).to_have_class("vt-line vt-used" if runs else "vt-line")
         line.click(position={"x": 60, "y": 5})
         expect(line).to_have_attribute("aria-selected", str(runs).lower())
-    notebook.close()
 
 
-def test_the_label_of_a_hang_is_whole(browser, server, folder):
-    write_notebook(folder / "hang.ipynb", SETUP, "explore.sum_over_cores()")
-    notebook = Notebook(browser, server, "hang.ipynb")
-    notebook.run_all()
-    explorer = notebook.cell("explore.sum_over_cores()")
+def test_the_label_of_a_hang_is_whole(explorers):
+    explorer = explorers.cell("explore.sum_over_cores()")
     explorer.get_by_role("button", name="One core skips it").click()
     label = explorer.locator(".vt-remark", has_text=re.compile(r"waits\sfor\sother\scores")).first
     overhang_px = label.evaluate(
@@ -191,22 +245,4 @@ def test_the_label_of_a_hang_is_whole(browser, server, folder):
             return label.getBoundingClientRect().right - plot.x - x.baseVal.value - width.baseVal.value;
         }"""
     )
-    notebook.close()
     assert overhang_px < 1
-
-
-def test_each_explorer_fits_the_window_with_its_verdict(browser, server, folder):
-    write_notebook(folder / "all.ipynb", SETUP, *(f"explore.{name}()" for name in EXPLORERS))
-    notebook = Notebook(browser, server, "all.ipynb")
-    notebook.run_all()
-    room = notebook.panel.locator(".jp-WindowedPanel-outer").bounding_box()["height"]
-    assert room < LAPTOP["height"]
-    heights = {}
-    for name in EXPLORERS:
-        explorer = notebook.cell(f"explore.{name}()").locator(".vt-explorer")
-        explorer.scroll_into_view_if_needed()
-        explorer.locator("img, .vt-bar").first.wait_for()
-        verdict, top = explorer.get_by_role("status").bounding_box(), explorer.bounding_box()["y"]
-        heights[name] = verdict["y"] + verdict["height"] - top
-    notebook.close()
-    assert {name: it for name, it in heights.items() if it > room} == {}

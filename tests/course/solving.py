@@ -11,10 +11,14 @@ from vtcourse import catalog
 from vtcourse.grading.starters import find_starter
 
 
-def solve(number, folder):
+def solve(number, folder, *, explorers=True):
     """The text of each exercise's verdict, by name. `folder` is a learner's copy of the lessons."""
     path = folder / catalog.lessons()[number].name
     notebook = nbformat.read(path, as_version=4)
+    if not explorers:
+        notebook.cells = [
+            cell for cell in notebook.cells if not re.fullmatch(r"explore\.\w+\(\)", cell.source)
+        ]
     pasted = {}
     for lesson, exercise in catalog.exercises():
         if lesson == number and (starter := find_starter(path, exercise.name)):

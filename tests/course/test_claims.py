@@ -4,7 +4,7 @@ import ast
 import re
 import runpy
 import sys
-from functools import partial
+from functools import cache, partial
 
 import nbformat
 import pytest
@@ -16,6 +16,7 @@ from vtlib.views import explore
 from vtlib.views.timeline.frame import boxes_in
 
 
+@cache
 def caption(name, preset=None, **settings):
     explorer = getattr(explore, name)(**settings)
     if preset:

@@ -78,5 +78,6 @@ def test_a_lesson_has_exercises_and_gives_nothing_away(number):
 @each_lesson
 def test_solutions_pass_in_place_of_their_starters(number, tmp_path):
     folder.populate(tmp_path)
-    for name, verdict in solve(number, tmp_path).items():
+    # nbval runs the cells that only open an explorer, and no answer reaches them.
+    for name, verdict in solve(number, tmp_path, explorers=False).items():
         assert f"{name}: passed" in verdict

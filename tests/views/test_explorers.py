@@ -15,11 +15,20 @@ ONE_AS_MANY = re.compile(
 )
 
 
-@pytest.fixture(params=EXPLORERS)
-def explorer(request):
+@pytest.fixture(scope="module", params=EXPLORERS)
+def made(request):
+    """One explorer serves all four tests, which then share the runs that it keeps."""
     made = EXPLORERS[request.param]()
     yield made
     made.close()
+
+
+@pytest.fixture
+def explorer(made):
+    first = made.settings
+    yield made
+    if made.settings != first:
+        made.set(**first)
 
 
 def look(explorer):

@@ -19,6 +19,7 @@ from vtlib.views.timeline.scene import MOST_CORES, Scene, concerned
 Json = dict[str, Any]
 
 _TOP_PX, _AXIS_PX = 16, 43
+_MOST_PX = 220  # of all rows, so that an explorer fits a laptop's window
 _MOST_KEPT_INSTRUCTIONS = 3_000_000  # Jupyter never lets go of a widget, so old ones let go of their runs
 _awake: dict["LiveTimeline", int] = {}  # with the instructions that each holds, the oldest first
 
@@ -84,7 +85,7 @@ class LiveTimeline(anywidget.AnyWidget):
         scene = self.scene
         scene.window_us = from_us, to_us
         self._width_px = width_px
-        bottom = _TOP_PX + int(min(32 * scene.height, max(150, 21 * scene.height), 236))
+        bottom = _TOP_PX + int(min(32 * scene.height, max(150, 21 * scene.height), _MOST_PX))
         height = bottom + _AXIS_PX
         canvas = Canvas(width_px)
         canvas.start(height)
