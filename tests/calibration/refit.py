@@ -21,7 +21,6 @@ FIRM = 3  # the weight of the vendor's Adds and bank placements, which are descr
 # What a constant would be if no run bore on it: the effect is absent, or has the vendor's nominal figure.
 UNINFORMED = {
     "launch_us": 2,
-    "input_us": 0,
     "launch_all_us": 0,
     "wave_us": 0,
     "l2_gb_s": 5000,

@@ -17,7 +17,7 @@ FIRST_RUNS = ("Scalar Adds", "Large Adds", "Bank placements", "8192-cubed matmul
 
 def test_the_readmes_errors():
     errors = [abs(it.error()) for it in report.timed_runs()]
-    assert (len(errors), round(mean(errors), 2), round(max(errors), 2)) == (101, 0.04, 0.19)
+    assert (len(errors), round(mean(errors), 2), round(max(errors), 2)) == (101, 0.04, 0.2)
 
 
 @pytest.mark.parametrize(

@@ -39,12 +39,12 @@ class Chip:
     def cycle_ns(self) -> float:
         return 1000 / self.clock_mhz
 
-    def launch_ns(self, cores: Any, on_cube: bool = False, inputs: int = 2) -> Any:
+    def launch_ns(self, cores: Any, on_cube: bool = False, is_cold: bool = True) -> Any:
         """From the launch to the first instruction, on so many physical cores. They may be an array."""
         share = (cores - 1) / max((self.cube_cores if on_cube else self.vector_cores) - 1, 1)
         us = self.rates.launch_us.value + self.rates.launch_all_us.value * share
-        us += self.rates.input_us.value * min(inputs, 2)  # no short run with more has been published
-        return 1000 * (us + on_cube * self.cube_rates.set_up_us.value)
+        us += is_cold * self.rates.cold_us.value + on_cube * self.cube_rates.set_up_us.value
+        return 1000 * us
 
     def __repr__(self) -> str:
         return tr(

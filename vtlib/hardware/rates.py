@@ -24,11 +24,11 @@ assumed = partial(Constant, "assumed")
 class Rates:
     """What copies and vector work cost on one architecture. One GB/s is one byte a nanosecond."""
 
-    launch_us: Constant  # on one core, with no input
+    launch_us: Constant  # on one core
     hbm_gb_s: Constant  # one cap, shared by the loads and stores of all cores
     l2_gb_s: Constant  # the same, for what L2 serves
     burst_bytes: Constant  # HBM time lost, in bytes, when an idle pipe starts to copy
-    load_gb_s: Constant  # one core, GM to UB
+    load_gb_s: Constant  # one core, GM to UB, where L2 has the data; from HBM, `miss_ns` binds
     store_gb_s: Constant  # one core, UB to GM
     latency_ns: Constant  # a load's round trip; a store goes one way and takes half
     copy_interval_ns: Constant  # the least time between two copies on one pipe
@@ -37,7 +37,7 @@ class Rates:
     scalar_cycles: Constant  # one get_value or set_value
     launch_all_us: Constant  # the more that it takes to start every core
     wave_us: Constant  # between two blocks on one core
-    input_us: Constant  # the more that a launch takes for each of its first two inputs
+    cold_us: Constant  # the more that it takes to reach data that no launch has just used
     kept_share: Constant  # of L2, what streaming data can fill
     write_cost: Constant  # HBM's time for a byte that it stores
     fill_bytes: Constant  # what L2 fetches at once
@@ -60,8 +60,8 @@ class Rates:
 
 
 RATES_2201 = Rates(
-    launch_us=sourced(0.7, "cann-samples, npu_execution: scheduling, set-up and the report"),
-    input_us=fitted(0.65, "small warm kernels"),
+    launch_us=fitted(1.35, "small warm kernels"),
+    cold_us=assumed(0.65, "as on 3510"),
     launch_all_us=assumed(0.7, "as on 3510"),
     wave_us=assumed(0.92, "as on 3510"),
     hbm_gb_s=fitted(1500, "large Adds and copies"),
@@ -74,13 +74,13 @@ RATES_2201 = Rates(
     miss_ns=fitted(6.2, "short rows"),
     shared_gb_s=fitted(556, "shared reads"),
     queued_readers=fitted(5.6, "short matmuls"),
-    load_gb_s=fitted(88, "small warm kernels"),
+    load_gb_s=fitted(122, "small warm kernels"),
     store_gb_s=sourced(118.9, "mskpp, resource910b.cpp: 110.7 GiB/s in large copies"),
     latency_ns=fitted(176, "Adds on one core"),
     copy_interval_ns=sourced(11, "asc-devkit, data_copy: back-to-back copies of 128 B"),
     vector_start_cycles=fitted(23.6, "vector times of Adds"),
-    vector_chain_cycles=fitted(53, "row-wise kernels"),
-    reduce_cycles=fitted(21, "reductions"),
+    vector_chain_cycles=fitted(50, "row-wise kernels"),
+    reduce_cycles=fitted(17, "reductions"),
     read_write_cycles=fitted(1.8, "bank placements"),
     scalar_cycles=fitted(11.34, "the scalar Add"),
 )
@@ -88,7 +88,7 @@ RATES_40_CORES = replace(RATES_2201, hbm_gb_s=fitted(1230, "large Adds on a 40-c
 
 RATES_3510 = Rates(
     launch_us=fitted(1.38, "empty kernels"),
-    input_us=assumed(0.65, "as on 2201"),
+    cold_us=assumed(0.65, "the one short cold run, a softmax, suggests more"),
     launch_all_us=fitted(0.7, "empty kernels"),
     wave_us=fitted(0.92, "empty kernels"),
     hbm_gb_s=fitted(1640, "large Adds and copies"),
@@ -106,7 +106,7 @@ RATES_3510 = Rates(
     latency_ns=fitted(295, "Adds on one core"),
     copy_interval_ns=fitted(22.4, "copies of 128 B"),
     vector_start_cycles=fitted(32, "vector times of Adds"),
-    vector_chain_cycles=assumed(53, "as on 2201"),
+    vector_chain_cycles=assumed(50, "as on 2201"),
     reduce_cycles=assumed(0, "as any other call"),
     read_write_cycles=assumed(2, "as a read-read conflict"),
     scalar_cycles=fitted(10, "the scalar Add"),

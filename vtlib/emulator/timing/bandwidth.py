@@ -50,7 +50,7 @@ class Bandwidth:
         self._cold_share = rates.lost(l2_fulls) if timing.is_warm else 1.0  # of what is first loaded
         self._store_share = self._cold_share if timing.is_warm else rates.spilled(l2_fulls)
         loads = [(load, trace) for trace in timing.traces for load in trace.by_pipe[MTE2] if load.reads]
-        self.inputs = len({load.reads[0].memory for load, _ in loads})
+        self.starts_cold = bool(loads) and not timing.is_warm
         self._readers = Counter(self._fetch(load, trace) for load, trace in loads)
         self._fetched: dict[Hashable, tuple[float, float]] = {}  # what the first reader missed; its arrival
 

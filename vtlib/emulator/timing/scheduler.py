@@ -45,7 +45,7 @@ class Scheduler:
     def run(self) -> Timing:
         timing = self._timing
         timing.launch_ns = timing.chip.launch_ns(
-            timing.physical_cores, timing.on_cube, self._bandwidth.inputs
+            timing.physical_cores, timing.on_cube, self._bandwidth.starts_cold
         )
         for block in range(timing.physical_cores):
             self._start(block, timing.launch_ns)
