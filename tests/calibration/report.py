@@ -67,7 +67,7 @@ def plot():
     )
     both.line([1, 2e6], [1, 2e6], style.RULE, width_px=1)
     keys = {}
-    for arch, colour, marker in ((2201, style.BLUE, "o"), (3510, style.ORANGE, "D")):
+    for arch, colour, marker in ((2201, style.BLUE, "dot"), (3510, style.ORANGE, "diamond")):
         runs = [it for it in timed_runs() if it.chip.arch == arch]
         measured, look = [it.measured_us for it in runs], {"size_px": 7, "marker": marker}
         both.dots(measured, [it.modelled_us() for it in runs], colour, **look)

@@ -39,6 +39,12 @@ def test_data_of_l2s_size_and_kernels_that_are_mostly_launch(name):
     assert abs(cases()[name].error()) < 0.05
 
 
+@pytest.mark.parametrize(("name", "measured_us"), [("mul_b1", 2.243), ("mul_b64", 12.602)])
+def test_a_second_input_costs_a_warm_kernel_only_its_bytes(name, measured_us):
+    """By the source's profiles. Its report has these 1.4 times as long."""
+    assert cases()[name].modelled_us() == pytest.approx(measured_us, rel=0.05)
+
+
 def test_halving_beats_reducing_repeats_and_neither_time_is_vouched_for():
     by_repeats, by_halving = (cases()[name] for name in ORDER_ONLY)
     assert by_halving.modelled_us() < by_repeats.modelled_us()

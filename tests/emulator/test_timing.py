@@ -74,14 +74,15 @@ def test_work_shorter_than_any_published_says_so():
     assert launch(lambda: asc.duplicate(ub(0, 8), 1.0, 8)).caveat == "ranks designs only: under 2 us"
 
 
-def test_each_of_the_first_two_inputs_lengthens_the_launch():
+def test_cold_loads_lengthen_the_launch_however_many_arrays_they_are_from():
     def body(*arrays):
         for index, array in enumerate(arrays):
             asc.data_copy(ub(32 * index, 8), array, 8)
 
     none, one, two, three = (launch(body, *[zeros(8) for _ in range(n)]).timing.launch_ns for n in range(4))
-    assert one - none == pytest.approx(two - one) == pytest.approx(650)
-    assert three == two
+    assert one - none == pytest.approx(650)
+    assert launch(body, zeros(8), zeros(8), l2="warm").timing.launch_ns == none
+    assert three == two == one
 
 
 @pytest.mark.parametrize("l2", ["cold", "warm"])
