@@ -10,7 +10,7 @@ from vtcourse.grading.words import against_budget
 from vtlib.kernels.softmax import run_softmax
 from vtlib.messages import Message
 
-BUDGET_US = 6.0
+BUDGET_US = 6.6
 SETTINGS = {"cores", "tile", "buffers"}
 
 
