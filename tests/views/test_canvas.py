@@ -73,7 +73,7 @@ def test_a_sliders_picture_keeps_the_paper_and_each_of_thousands_of_fills_exactl
 
 def test_any_text_is_drawn_as_text():
     canvas = Canvas()
-    canvas.text(20, 20, '</text><image href="x"/> & \x00\x1b')
+    canvas.text(20, 20, '</text><image href="x"/> & \x00\x1b\udc80')
     assert not ElementTree.fromstring(canvas.svg()).findall(".//{*}image")
     assert pixels(canvas.png()).min() < 100
 

@@ -55,8 +55,8 @@ def stamp(
     **attributes: object,
 ) -> Stamp:
     """`text` with its middle at `y`. It is moved inward if it would cross `left` or `right`."""
-    # SVG would make one space of several, and may hold no control character.
-    lines = re.sub(r"[\0-\t\v- ]", "\N{NO-BREAK SPACE}", text).split("\n")
+    # SVG would make one space of several, and may hold no control character, nor half of a surrogate pair.
+    lines = re.sub(r"[\0-\t\v- \ud800-\udfff]", "\N{NO-BREAK SPACE}", text).split("\n")
     length = text_width_px(text, size, bold)
     line_px = 1.17 * size
     depth = line_px * len(lines)

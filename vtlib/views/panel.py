@@ -113,7 +113,7 @@ class Panel:
                 fill=f"url({fill})" if hatch else fill,
                 stroke=fill if hatch else edge,
                 stroke_width=edge_px,
-                shape_rendering="crispEdges",
+                shape_rendering=None if edge or hatch else "crispEdges",  # no seam between neighbours
                 **attributes,
             )
             self.marks.append(rectangle)
@@ -199,7 +199,7 @@ class Panel:
     ) -> None:
         """A `stamp`, above all marks, and moved `dx` px right and `dy` px down.
 
-        With `within`, a width in x units, it is left out if it does not fit.
+        It stays between the sides. With `within`, a width in x units, it is left out if it does not fit.
         """
         placed = stamp(text, self.x_px(x) + dx, self.y_px(y) + dy, self.left + 1, self.right - 1, **look)
         if text and (not within or placed.box.width <= self.width_px(within) - 4):

@@ -31,7 +31,7 @@ def draw_gain(canvas: Canvas, versions: Mapping[str, Estimate], measured_us: Map
     panel.bars(0, places - 0.42, [it.duration_us for it in versions.values()], 0.84, pale)
     panel.bars(0, places - 0.2, [it.hbm_us for it in versions.values()], 0.4, style.INDIGO)
     for row, it in enumerate(versions.values()):
-        panel.text(time.end, row, f"{it.duration_us:,.0f} µs", dx=2, align="left", size=11)
+        canvas.text(panel.right + 2, panel.y_px(row), f"{it.duration_us:,.0f} µs", size=11)
     keys = {tr("modelled"): pale, tr("of which HBM is busy"): style.INDIGO}
     if measured_us:
         panel.dots([measured_us[name] for name in versions], places, style.ORANGE, size_px=12)

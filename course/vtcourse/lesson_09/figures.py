@@ -43,7 +43,7 @@ def draw_ladder(canvas: Canvas, title: str, rungs: Sequence[Rung], shares: Mappi
             canvas.text(x_px, panel.y_px(row), tr("none") if us is None else f"{us:,.0f}", align="right")
     for row, rung in enumerate(rungs):
         if rung.model_us > _LONGEST_US:
-            panel.text(_LONGEST_US, row, "»", dx=8, size=14, colour=style.MUTED)
+            canvas.text(panel.right + 4, panel.y_px(row), "»", size=14, colour=style.MUTED)
 
     names = {row: f"{tr(ROLES[Pipe[it]])} {it}" if it != "HBM" else it for row, it in enumerate(shares)}
     busy = Axis(0, 1, tr("share of the time"), {0: "0", 0.5: "50%", 1: "100%"}, grid=True)
