@@ -34,9 +34,6 @@ class Message:
             for part in value if isinstance(value, list) else [value]:
                 yield from part.parts() if isinstance(part, Message) else [part]
 
-    def __contains__(self, code: str) -> bool:
-        return any(isinstance(part, Message) and part.code == code for part in self.parts())
-
     def __repr__(self) -> str:
         return self.worded()
 
