@@ -16,6 +16,7 @@ from vtlib.tiling.cube.tiling import CubeTiling
 
 # On a small problem these caps cut off nothing that could win. A large one keeps the most promising.
 MOST_LAYOUTS = 400
+MOST_TRIED = 100  # of those, with every loop
 MOST_PRICED = 4000
 
 _FEW_STEPS = 16  # up to this many steps along K, every step_ka and step_kb is tried; past it, a ladder
@@ -51,7 +52,7 @@ def bounded_search(problem: Problem, cores: int) -> CubeTiling:
     places = ranked[:1]
     loops = likely[times[:, ranked[0]].argmin()][:, places]
     every_loop = _all_loops(problem)
-    for place in ranked:
+    for place in ranked[:MOST_TRIED]:
         fits = problem.fits(base_m[place], base_n[place], *every_loop)
         loops = np.hstack([loops, every_loop[:, fits]])
         places = np.append(places, [place] * fits.sum())
