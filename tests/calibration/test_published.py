@@ -45,6 +45,11 @@ def test_a_second_input_costs_a_warm_kernel_only_its_bytes(name, measured_us):
     assert cases()[name].modelled_us() == pytest.approx(measured_us, rel=0.05)
 
 
+def test_a_warm_cube_kernel_can_start_within_a_whole_measured_one():
+    """BobbyWeng/cannbot-ascendc-vs-pypto has a matmul of 256 x 32 x 256 on one core in 3.54 us."""
+    assert vtlib.chip("910B3").launch_ns(1, on_cube=True, is_cold=False) < 3540
+
+
 def test_halving_beats_reducing_repeats_and_neither_time_is_vouched_for():
     by_repeats, by_halving = (cases()[name] for name in ORDER_ONLY)
     assert by_halving.modelled_us() < by_repeats.modelled_us()

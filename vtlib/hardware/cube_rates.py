@@ -22,7 +22,7 @@ class CubeRates:
     mmad_start_cycles: Constant  # lost by each mmad, even back to back
     mmad_latency_cycles: Constant
     float_cycles: Constant  # for one pair of float fractals; the other types take one cycle
-    set_up_us: Constant  # what a Cube kernel takes to start, beyond the launch
+    set_up_us: Constant  # the more that a Cube kernel takes to start cold
     miss_ns: Constant  # these two are as in `Rates`, for a Cube core
     shared_gb_s: Constant
 
