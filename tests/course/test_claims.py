@@ -101,7 +101,7 @@ def test_15_and_16_draw_nothing_in_ub_that_is_larger_than_ub():
 
 def test_a_legend_names_every_repeat_and_every_wave():
     def texts(explorer):
-        return {stamp.text for stamp in explorer.canvas.stamps}
+        return {stamp.text for stamp in explorer.canvas.finished().stamps}
 
     assert set("01234567") <= texts(explore.lanes(repeats=8))
     assert {"0, 8…", "1, 9…", "7"} <= texts(explore.lanes(repeats=10))
@@ -147,7 +147,7 @@ def test_21_a_library_call_saves_no_time_and_the_tile_has_a_floor_and_then_a_wal
 def test_22_get_tiling_is_nearer_to_the_best_than_to_greedy(preset):
     explorer = explore.three_tilings()
     explorer.press(preset)
-    texts = [stamp.text for stamp in explorer.canvas.stamps]
+    texts = [stamp.text for stamp in explorer.canvas.finished().stamps]
     greedy, chosen, best = (float(text.partition("×")[0]) for text in texts if "the best time" in text)
     assert chosen - best < greedy - chosen
 

@@ -119,7 +119,7 @@ def test_an_explorer_is_chinese_and_readable(name, chinese):
     texts = [*explorer.presets, *explorer.actions, *(it.description for it in explorer.controls.values())]
     for preset in explorer.presets:
         explorer.press(preset)
-        texts += [explorer.summary, *(it.text for it in explorer.canvas.stamps)]
+        texts += [explorer.summary, *(it.text for it in explorer.canvas.finished().stamps)]
         assert not misplaced_text(explorer.canvas), preset
     explorer.close()
     assert not english_in(texts, code=inspect.getsource(kernels_shown))
@@ -129,7 +129,7 @@ def test_an_explorer_is_chinese_and_readable(name, chinese):
 def test_a_run_is_told_in_chinese(name, chinese):
     run = RUNS[name]()
     canvas, alt = drawn(run)
-    assert not english_in([repr(run), alt, *(it.text for it in canvas.stamps)])
+    assert not english_in([repr(run), alt, *(it.text for it in canvas.finished().stamps)])
 
 
 def test_english_is_told_from_chinese_and_from_code(chinese):

@@ -26,7 +26,7 @@ def _spread(last):
 
 def misplaced_text(canvas):
     """Texts whose ink leaves the canvas, or meets another's."""
-    inks = [(stamp.text, *ink) for stamp in canvas.stamps for ink in _inks(stamp.markup)]
+    inks = [(stamp.text, *ink) for stamp in canvas.finished().stamps for ink in _inks(stamp.markup)]
     outside = [
         text
         for text, left, top, right, bottom in inks

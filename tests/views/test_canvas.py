@@ -157,5 +157,5 @@ def test_chinese_is_on_the_same_line_as_latin_and_within_its_measured_room():
         canvas.text(100, 60, text)
         rows, columns = np.nonzero(pixels(canvas.png()).min(axis=2) < 200)
         middles.append((rows.min() + rows.max()) / 2 / SCALE)
-        assert columns.max() / SCALE <= canvas.stamps[0].box.x1
+        assert columns.max() / SCALE <= canvas.finished().stamps[0].box.x1
     assert middles == pytest.approx([60, 60], abs=1.5)

@@ -134,7 +134,7 @@ def test_the_caption_follows_the_stage():
 @pytest.mark.parametrize(("step_k", "wall"), [(32, "L0C"), (128, "L0A"), (256, "L0B")])
 def test_a_repaired_search_is_drawn_at_its_step_k_with_the_wall_that_stopped_it(step_k, wall):
     explorer = explore.cube_search(search="repaired", step_k=step_k)
-    texts = [stamp.text for stamp in explorer.canvas.stamps]
+    texts = [stamp.text for stamp in explorer.canvas.finished().stamps]
     assert f"Tiles that fit, at step_k = {step_k}" in texts
     assert any(text.startswith(wall) for text in texts)
     assert f"{wall} stops" in explorer.summary

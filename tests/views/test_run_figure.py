@@ -38,11 +38,11 @@ def drawn(thing, **options):
 
 
 def texts(thing, **options):
-    return [stamp.text.strip() for stamp in drawn(thing, **options)[0].stamps]
+    return [stamp.text.strip() for stamp in drawn(thing, **options)[0].finished().stamps]
 
 
 def bars(canvas):
-    return canvas.svg().count("<rect")
+    return canvas.finished().svg().count("<rect")
 
 
 @asc.jit
@@ -80,7 +80,7 @@ def test_a_race_is_marked_on_both_instructions_the_memory_map_and_the_list():
     assert {"x_local", "y_local", "z_local"} <= set(words)
     assert any(text.startswith("race") and "UB bytes 0-6399" in text for text in words)
     canvas, _ = drawn(with_flags(1, 1, 0, 1))
-    assert sum(stamp.text == " 1 " for stamp in canvas.stamps) == 4
+    assert sum(stamp.text == " 1 " for stamp in canvas.finished().stamps) == 4
     assert "x_local" not in texts(with_flags(1, 1, 1, 1))
     assert "x_local" in texts(with_flags(1, 1, 1, 1), memory=True)
 

@@ -1,6 +1,6 @@
 """A picture's layout: panels, titles and legends, and the part that a live timeline can stand in for."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from resvg_py import svg_to_bytes
@@ -33,6 +33,7 @@ class Canvas:
         self.text = partial(self.sheet.text, align="left")
         self.scene: Scene | None = None  # a live timeline of it can stand in for the top `scene_px`
         self.scene_px = 0
+        self.put_off: list[Callable[[], None]] = []  # the drawing of that top, which a slider never shows
 
     def panel(
         self,
@@ -97,6 +98,11 @@ class Canvas:
             self.text(x + 22, y_px, name)
             x += text_width_px(name) + 36
 
+    def finished(self) -> "Canvas":
+        while self.put_off:
+            self.put_off.pop()()
+        return self
+
     @property
     def stamps(self) -> list[Stamp]:
         return [stamp for panel in (*self.panels, self.sheet) for stamp in panel.stamps]
@@ -121,7 +127,7 @@ class Canvas:
 
     def png(self) -> bytes:
         return svg_to_bytes(
-            self.svg(),
+            self.finished().svg(),
             zoom=SCALE,
             background=style.PAPER,
             font_files=FONT_FILES,

@@ -8,7 +8,7 @@ from markupsafe import Markup, escape
 def tag(name: str, /, *children: object, **attributes: object) -> Markup:
     """`class_` is written as `class`, and `data_row` as `data-row`. An attribute that is None is left out."""
     listed = (
-        f' {key.rstrip("_").replace("_", "-")}="{escape(value)}"'
+        f' {key.rstrip("_").replace("_", "-")}="{value if isinstance(value, float) else escape(value)}"'
         for key, value in attributes.items()
         if value is not None
     )

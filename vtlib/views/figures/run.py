@@ -57,14 +57,18 @@ def draw_runs(
     bottom = top + int(min((44 if len(scene.rows) < 4 else 38) * scene.height, most_px))
     notes_top = bottom + 48 + _STRIP_PX * len(strips)
     height_px = notes_top + 30 + _LINE_PX * min(len(scene.findings), _MOST_FINDINGS + 1)
+
+    def draw_still() -> None:
+        canvas.title(title or _title(scene))
+        canvas.legend(notes_top + 11, draw_timeline(canvas, scene, top, bottom), LEFT_PX)
+        for index, strip in enumerate(strips):
+            _draw_strip(canvas, bottom + 48 + _STRIP_PX * index, strip, own)
+        _list_findings(canvas, notes_top + 33 - _LINE_PX, scene.findings)
+
     canvas.start(height_px + below_px)
     canvas.scene = scene
     canvas.scene_px = height_px
-    canvas.title(title or _title(scene))
-    canvas.legend(notes_top + 11, draw_timeline(canvas, scene, top, bottom), LEFT_PX)
-    for index, strip in enumerate(strips):
-        _draw_strip(canvas, bottom + 48 + _STRIP_PX * index, strip, own)
-    _list_findings(canvas, notes_top + 33 - _LINE_PX, scene.findings)
+    canvas.put_off.append(draw_still)
     return sentences(_describe(scene))
 
 
