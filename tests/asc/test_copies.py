@@ -94,3 +94,12 @@ def test_empty_copies_do_nothing():
 
     run = launch(body, zeros(8))
     assert (run.findings, run.instruction_count) == ((), 0)
+
+
+def test_a_ragged_copy_into_l1_is_a_mistake_only_on_a_910b():
+    def body(x):
+        load(asc.LocalTensor(asc.float32, asc.TPosition.A1, 0, 8), x, 8)
+
+    assert alarms(launch(body, zeros(8))) == ["unsupported"]
+    with pytest.raises(NotImplementedError, match="GM -> L1"):
+        launch(body, zeros(8), chip="950PR")

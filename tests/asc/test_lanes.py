@@ -319,3 +319,35 @@ def test_values(call, sources, expected):
     z, run = on_chip(call, np.ones(expected.size, expected.dtype), *sources)
     assert np.array_equal(z, expected.ravel())
     assert not alarms(run)
+
+
+@pytest.mark.parametrize(("dtype", "done"), [("int32", 8), ("uint8", 32)])
+def test_a_910b_counts_an_and_in_16_bit_words(dtype, done):
+    x, y = np.random.default_rng(0).integers(1, 2**31, (2, 64)).astype(dtype)
+    z, run = on_chip(lambda z, y: asc.bitwise_and(z, z, y, 16), x, y)
+    assert z.tolist() == [*(x & y)[:done], *x[done:]]
+    assert (run.ok, alarms(run)) == (True, ["unsupported"])
+    z, run = on_chip(lambda z, y: asc.bitwise_and(z, z, y, 16), x, y, chip="950PR")
+    assert (z.tolist(), alarms(run)) == ([*(x & y)[:16], *x[16:]], [])
+
+
+def test_a_910b_has_no_or_of_int32_under_a_mask():
+    _, run = on_chip(lambda z: asc.bitwise_or(z, z, z, 64, 1, asc.BinaryRepeatParams()), zeros(64, "int32"))
+    assert [finding.kind for finding in run.errors] == ["unsupported"]
+
+
+@pytest.mark.parametrize(("stored", "expected"), [(8, []), (9, ["uninitialized"])])
+def test_logic_on_the_bits_of_a_comparison_keeps_its_bytes_apart(stored, expected):
+    def body(x):
+        values = ub(0, 64)
+        bits = ub(256, 32, asc.uint8)
+        words = bits.reinterpret_cast(asc.uint16)
+        load(values, x, 8)
+        asc.compare_scalar(bits, values, 0, asc.CMPMODE.LT, 64)
+        asc.bitwise_not(words, words, 4)
+        asc.bitwise_and(words, words, words, 4)
+        asc.duplicate(values, 1, 64)
+        asc.select(values, bits, values, 0, asc.SelMode.VSEL_TENSOR_SCALAR_MODE, 64)
+        store(x, values, stored)
+
+    assert alarms(launch(body, floats(16))) == expected

@@ -241,7 +241,10 @@ def test_each_call_has_its_help(name):
     assert f"{name}(dst" in getattr(adv, name).__doc__
 
 
-@pytest.mark.parametrize(("name", "severity"), [("sigmoid", "warning"), ("silu", "error")])
+@pytest.mark.parametrize(
+    ("name", "severity"),
+    [*((name, "warning") for name in ("sigmoid", "floor", "ceil", "round")), ("silu", "error")],
+)
 def test_in_place_is_only_a_warning_where_it_is_known_to_work(name, severity):
     def body(x_gm):
         tile = ub(0, 64)

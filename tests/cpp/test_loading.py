@@ -226,3 +226,36 @@ def test_spellings_that_the_vendors_compiler_takes():
     }"""
     vtlib.emulate(vtlib.ascendc(source, "k"), z := np.zeros(1, np.float32), cores=1)
     assert z[0] == 128
+
+
+def test_a_source_may_spell_out_what_the_compiler_has_built_in():
+    source = """
+#define __aicore__ [aicore]
+__aicore__ static inline float twice(__fp16 x) { return 2 * float(x); }
+extern "C" __global__ __aicore__ void k(__gm__ float* z) {
+    int aicore = 1;
+    int64_t start = AscendC::GetSystemCycle();
+    while (AscendC::GetSystemCycle() - start < 50) AscendC::Barrier();
+    z[aicore] = twice(1.5) + std::is_same_v<__bf16, bfloat16_t>;
+}
+"""
+    z = np.zeros(2, np.float32)
+    vtlib.emulate(vtlib.ascendc(source), z, cores=1)
+    assert z.tolist() == [0, 4]
+
+
+def test_an_and_of_whole_tensors_takes_all_their_bits(kernel):
+    body = """
+    GlobalTensor<int32_t> gm;
+    gm.SetGlobalBuffer((__gm__ int32_t*)x);
+    LocalTensor<int32_t> a(TPosition::VECIN, 0, 8), b(TPosition::VECIN, 32, 8);
+    DataCopy(a, gm, 8), DataCopy(b, gm[8], 8), PipeBarrier<PIPE_ALL>();
+    a = a & b;
+    PipeBarrier<PIPE_ALL>(), DataCopy(gm, a, 8);
+    """
+    x = np.arange(16, dtype=np.int32) * 0x1234567
+    expected = x[:8] & x[8:]
+    run = vtlib.emulate(kernel(body), x, cores=1)
+    assert run.ok
+    assert "unsupported" not in [finding.kind for finding in run.findings]
+    assert (x[:8] == expected).all()

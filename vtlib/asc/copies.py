@@ -31,6 +31,7 @@ from vtlib.messages import Message
 # By source and target.
 _ROUTES = {("GM", "UB"): MTE2, ("UB", "GM"): MTE3, ("UB", "UB"): V, ("GM", "L1"): MTE2}
 _JOINS_UB_AND_L1 = ONLY_3510
+_PADS_INTO_L1 = ONLY_3510
 _PIPES = PerChip(_ROUTES | {("L1", "GM"): MTE3}, _ROUTES)
 
 
@@ -200,6 +201,8 @@ def _load_short(
 def _ragged_pipe(dst: View[Any], src: View[Any], rows: DataCopyExtParams | DataCopyParams) -> Pipe:
     pipe = _pipe(dst, src)
     if {dst.memory.name, src.memory.name} != {"UB", "GM"}:
+        if dst.memory.name == "L1" and on_this_chip(_PADS_INTO_L1):
+            lacks_option("GM -> L1")
         fault("unsupported", "{call} ({here}) copies between GM and UB, and nowhere else.")
     if rows.block_len % dst.dtype.size_bytes:
         fault(

@@ -1,7 +1,6 @@
 """One run of a tiling function: what it is handed, and what it decides."""
 
 import struct
-import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -12,6 +11,7 @@ from vtlib.cpp.dtypes import NUMBERS
 from vtlib.cpp.errors import CrashError, DeclinedError
 from vtlib.cpp.library_calls import LibraryCalls
 from vtlib.cpp.structs import fields_of
+from vtlib.cpp.template_keys import key_of
 from vtlib.emulator import MOST_BLOCKS, Array
 from vtlib.messages import N_, tr
 
@@ -29,7 +29,6 @@ class Tiling:
     workspace_bytes: int = 0
     struct: str = ""
     fields: dict[str, Any] = field(default_factory=dict, hash=False)
-    template_arguments: tuple[int, ...] = ()
     needs_atomic: bool = False
 
     def pack(self) -> bytes:
@@ -73,7 +72,6 @@ class Context(LibraryCalls):
         self._handed: list[Tensor] = []
         self._struct = ""
         self._wrong_blocks = tr("{name} never calls context->SetBlockDim.", name=who)
-        self._choices: dict[int, tuple[int, ...]] = {}
 
     def tiling(self) -> Tiling:
         self.run()
@@ -148,9 +146,7 @@ class Context(LibraryCalls):
         self._struct = name
 
     def template_key(self, *choices: int) -> int:
-        key = zlib.crc32(repr(choices).encode()) >> 1
-        self._choices[key] = choices
-        return key
+        return key_of(choices, self.site.unit)
 
     def set_blocks(self, count: int) -> None:
         """Only the last count matters, so the complaint waits."""
@@ -166,8 +162,7 @@ class Context(LibraryCalls):
         self._status = status
         fields = fields_of(self._struct, self.build.units, bytes(data))
         name = self._struct.rpartition("::")[2]
-        choices = self._choices.get(key, ())
-        self._tiling = Tiling(blocks, key, bytes(data), workspace_bytes, name, fields, choices, needs_atomic)
+        self._tiling = Tiling(blocks, key, bytes(data), workspace_bytes, name, fields, needs_atomic)
         self.is_done = True
 
 

@@ -21,7 +21,7 @@ from vtlib.hardware import DType, PerChip
 LACKING_CALLS = """
     AddDeqRelu AdjustSoftMaxRes AscendAntiQuant AscendDequant AscendQuant AtomicAdd AtomicCas AtomicExch AtomicMax
     AtomicMin BatchNorm BilinearInterpolation CastDeq CastDequant Concat DataCachePreload DeepNorm DropOut Extract
-    Gatherb GetSystemCycle IBSet IBWait InitDetermineComputeWorkspace LayerNormGrad LoadDataWithSparse
+    Gatherb IBSet IBWait InitDetermineComputeWorkspace LayerNormGrad LoadDataWithSparse
     MmadWithSparse MrgSort MrgSort4 Normalize NotifyNextBlock Pad ProposalConcat ProposalExtract RpSort16 Scatter
     SelectWithBytesMask SetFixPipeConfig SetFixpipeNz2ndFlag SetFixpipePreQuantFlag SetFmatrix SetHF32Mode
     SetHF32TransMode SetLoadDataBoundary SetLoadDataPaddingValue SetLoadDataRepeat SetMMLayoutTransform

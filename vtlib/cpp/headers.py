@@ -13,6 +13,8 @@ INCLUDE = Path(__file__).parent / "include"
 # Headers that serve host code which we leave out.
 FRAMEWORKS = ("torch/", "torch_npu/", "ATen/", "c10/", "pybind11/", "ge/", "graph/")
 _KERNEL_FOLDERS = ("adv_api/", "basic_api/", "impl/", "lib/", "kernel_operator_")
+# What the generator of the vendor's repositories includes in each new operator, whether it is used or not.
+_HOST_UTILITIES = ("op_common/", "op_host/tiling_", "op_host/util/", "op_host/infershape_", "util/")
 
 # The vendor's other headers, each of which is one of ours.
 _ALIASES = {
@@ -41,8 +43,11 @@ _ALIASES = {
     """,
 }
 
+_FORMATS = """
+    NCHW=0 NHWC ND NC1HWC0 FRACTAL_Z HWCN=16 C1HWNCoC0=25 NDHWC=27 FRACTAL_NZ=29 NCDHW DHWCN NDC1HWC0 FRACTAL_Z_3D
+"""
 
-# Each header is a line for each of some names.
+# Each header is a line for each of some names, or pairs of names.
 _LISTS = {
     "vt/ignored_qualifiers.h": {
         "#define {}": """
@@ -50,6 +55,28 @@ _LISTS = {
             __BLOCK_LOCAL__ __sync_alias__ __tiling_data_ptr__ REGISTER_NONE_TILING
         """,
         "#define {}(...)": "__inout_pipe__ __in_pipe__ __out_pipe__ __schedmode__ REGISTER_TILING_FOR_TILINGKEY",
+    },
+    "vt/other_names.h": {  # the vendor has both
+        "#define {} {}": """
+            CalcTschBlockDim=CalcTschNumBlocks GetInputsNum=GetComputeNodeInputNum GetOutputsNum=GetComputeNodeOutputNum
+            GetIrInputInstanceInfo=GetInputInstanceInfo GetSimdNumBlocks=GetBlockDim SetSimdNumBlocks=SetBlockDim
+            GetReduceRepeatSumSpr=GetAccVal GetReduceRepeatMaxMinSpr=GetReduceMaxMinCount GetTaskRation=GetTaskRatio
+            ScalarCountLeadingZero=CountLeadingZero ScalarGetCountOfValue=GetBitCount ScalarGetSFFValue=GetSFFValue
+            SetSysWorkSpace=SetSysWorkspace
+        """
+    },
+    "vt/matmul_setters.h": {
+        "VT_ASKS({}, {})": """
+            SetAType=set_a_type SetBType=set_b_type SetCType=set_c_type SetBiasType=set_bias_type SetShape=set_shape
+            SetOrgShape=set_org_shape SetBias=enable_bias EnableBias=enable_bias SetFixSplit=set_fix_split
+            SetSplitRange=set_split_range SetTraverse=set_traverse SetBufferSpace=set_buffer_space
+        """
+    },
+    "vt/multi_core_setters.h": {
+        "VT_ASKS({}, {})": """
+            SetDim=set_dim SetSingleShape=set_single_shape SetSingleRange=set_single_range
+            SetAlignSplit=set_align_split EnableMultiCoreSplitK=enable_multi_core_split_k
+        """
     },
     "vt/runtime_calls.h": {
         "VT_SUCCEEDS({})": """
@@ -87,11 +114,27 @@ _LISTS = {
     "vt/log_names.h": {
         "#define {}(...) 0": "OP_LOGD OP_LOGI OP_LOGW OPS_LOG_D OPS_LOG_I OPS_LOG_W OPS_LOG_D_FULL CheckLogLevel",
         "#define {} OP_LOGE": "OPS_LOG_E OPS_REPORT_VECTOR_INNER_ERR VECTOR_INNER_ERR_REPORT_TILIING",
+        "#define OP_LOGE_FOR_INVALID_{} VT_LOG_INVALID": """
+            DTYPE DTYPE_WITH_REASON DTYPES_WITH_REASON SHAPE SHAPE_WITH_REASON SHAPES_WITH_REASON SHAPEDIM
+            SHAPEDIM_WITH_REASON SHAPESIZE VALUE VALUE_WITH_REASON
+        """,
         "#define {} OP_CHECK_IF": "OP_TILING_CHECK OPS_CHECK OPS_ERR_IF",
         "#define {} OP_CHECK_NULL_WITH_CONTEXT": "OPS_CHECK_NULL_WITH_CONTEXT",
     },
+    "vt/lacking_intrinsics.h": {
+        "VT_LACKS({})": """
+            copy_ubuf_to_ubuf dcci scatter_vnchwconv_b16 set_va_reg_sb vector_dup vor vtranspose DuplicateImpl
+            TransDataTo5HDImpl
+        """
+    },
     "vt/template_names.h": {
-        "#define {}(...) static_assert(true)": "ASCENDC_TPL_ARGS_DECL ASCENDC_TPL_SEL",
+        "#define ASCENDC_TPL_{0}_BW {0}": "1 2 4 8",
+        "#define ASCENDC_TPL_UI_{} {}": "RANGE=0 LIST=1 MIX=2",
+        # A declaration is its bits, its kind and its values; a selection has no bits.
+        "#define ASCENDC_TPL_{}(name, ...) {{__VA_ARGS__}}": "UINT_DECL UINT_SEL",
+        "#define ASCENDC_TPL_{}_DECL(...) {{{}, 3}}": "BOOL=1 DTYPE=8 DATATYPE=8 FORMAT=8 KERNEL_TYPE=8",
+        "#define ASCENDC_TPL_{}_SEL(name, ...) {{1, __VA_ARGS__}}": "BOOL DTYPE DATATYPE FORMAT SHARED_KERNEL_TYPE",
+        "#define ASCENDC_TPL_{}_SEL(...) {{}}": "KERNEL_TYPE DETERMINISTIC TILING_STRUCT",
     },
 }
 
@@ -99,12 +142,17 @@ _LISTS = {
 @cache
 def written_headers() -> dict[str, str]:
     headers = generated_headers() | {
-        header: "".join(f"{line.format(name)}\n" for line, names in lines.items() for name in names.split())
+        header: "".join(
+            f"{line.format(*name.split('='))}\n" for line, names in lines.items() for name in names.split()
+        )
         for header, lines in _LISTS.items()
     }
-    members = [f"{kind.name} = {number}" for number, kind in DATA_TYPES.items()]
-    headers["vt/data_types.h"] = f"enum DataType {{ {', '.join(members)} }};\n"
-    headers["vt/template_names.h"] += f"enum {{ C_{', C_'.join(members)} }};\n"
+    dtypes = [f"{kind.name} = {number}" for number, kind in DATA_TYPES.items()]
+    formats = [f"FORMAT_{each}" for each in _FORMATS.split()]
+    headers["vt/data_types.h"] = (
+        f"enum DataType {{ {', '.join(dtypes)} }}; enum Format {{ {', '.join(formats)} }};\n"
+    )
+    headers["vt/template_names.h"] += f"enum {{ C_{', C_'.join(dtypes + formats)} }};\n"
     return headers | {
         name: f'#include "{ours}"\n' for ours, names in _ALIASES.items() for name in names.split()
     }
@@ -126,6 +174,8 @@ def stand_in(header: str, is_program: bool) -> str | None:
         return f'#include "vt/launcher.h"\nVT_LAUNCHER({Path(header).stem.removeprefix("aclrtlaunch_")})\n'
     if header.startswith(_KERNEL_FOLDERS):
         return '#include "vt/matmul.h"\n' if "matmul" in header else '#include "kernel_operator.h"\n'
+    if header.startswith(_HOST_UTILITIES):
+        return '#include "vt/host_utilities.h"\n'
     return "" if header.startswith(FRAMEWORKS) and not is_program else None
 
 

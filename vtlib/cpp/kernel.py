@@ -2,7 +2,7 @@
 
 import inspect
 import keyword
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -20,6 +20,7 @@ from vtlib.cpp.errors import CompileError
 from vtlib.cpp.host import TilingFunction
 from vtlib.cpp.sources import Macros, Sources
 from vtlib.cpp.structs import kernel_structs, tiling_headers_near
+from vtlib.cpp.template_keys import instances
 from vtlib.cpp.unit import Function, Unit, children
 from vtlib.emulator import Run, Settings
 from vtlib.hardware import Chip, whole_number
@@ -75,31 +76,34 @@ class CppKernel(Kernel):
         tiling = next((value for value in given.values() if isinstance(value, Tiling)), None)
         key = tiling.key if tiling and key is None else key
         number = whole_number("tiling_key", key or 0, least=0, most=2**64 - 1)
-        arguments = self._template_arguments or self._deduced(settings.chip, given, tiling)
+        arguments = self._template_arguments or self._deduced(settings.chip, given, dtypes, key)
         build = self.build(settings.chip, dtypes, number, arguments)
-        keys = build.kernels[self.__name__].keys
-        if keys and number not in keys:
-            if key is None:
-                raise TypeError(
-                    tr(
-                        "{name} chooses its code with TILING_KEY_IS: pass tiling_key=, or give it a tiling function",
-                        name=self.__name__,
-                    )
-                )
-            raise ValueError(
-                tr(
-                    "the tiling key is {key}, and {name} has a branch only for {keys}",
-                    key=key,
-                    name=self.__name__,
-                    keys=", ".join(map(str, sorted(keys))),
-                )
-            )
+        self._require_branch(key, build.kernels[self.__name__].keys)
         settings = replace(settings, auto_sync=settings.auto_sync and self.auto_sync)
         return Caller(build, self.__name__, given, number, settings, workspace).result()
 
+    def _require_branch(self, key: int | None, keys: Collection[int]) -> None:
+        if not keys or (key or 0) in keys:
+            return
+        if key is None:
+            raise TypeError(
+                tr(
+                    "{name} chooses its code with TILING_KEY_IS: pass tiling_key=, or give it a tiling function",
+                    name=self.__name__,
+                )
+            )
+        raise ValueError(
+            tr(
+                "the tiling key is {key}, and {name} has a branch only for {keys}",
+                key=key,
+                name=self.__name__,
+                keys=", ".join(map(str, sorted(keys))),
+            )
+        )
+
     def keys(self, chip: Chip, dtypes: Mapping[str, str]) -> set[int]:
         if self._function(chip).template_parameters and not self._template_arguments:
-            return set()
+            return set(instances(self.sources.unit(chip, self.macros(dtypes, 0))))
         return self.build(chip, dtypes, 0, self._template_arguments).kernels[self.__name__].keys
 
     def build(self, chip: Chip, dtypes: Mapping[str, str], key: int, template_arguments: str) -> Build:
@@ -112,7 +116,9 @@ class CppKernel(Kernel):
         """So that a mistake shows at once. What depends on the arguments can only be read, with half for each."""
         chip = hardware.chip()
         function = self._function(chip)
-        macros = self.macros(dict.fromkeys(function.parameters, "float16"), 0)
+        # An OpDef names the dtypes' macros, and the kernel may call its parameters otherwise.
+        names = [*function.parameters, *(self.host.definition().parameters if self.host else ())]
+        macros = self.macros(dict.fromkeys(names, "float16"), 0)
         unit = self.sources.unit(chip, macros, first=self.structs(chip, 0))
         if any(_lacks_struct(unit, error) for error in unit.tree.diagnostics):
             return
@@ -140,10 +146,16 @@ class CppKernel(Kernel):
                 macros[f"ORIG_DTYPE_{name.upper()}"] = NUMBERS[dtype]
         return macros
 
-    def _deduced(self, chip: Chip, given: Mapping[str, Any], tiling: Tiling | None) -> str:
-        """Template arguments: the tiling function's choices, or else the types of the arguments that name them."""
+    def _deduced(
+        self, chip: Chip, given: Mapping[str, Any], dtypes: Mapping[str, str], key: int | None
+    ) -> str:
+        """Template arguments: the tiling key's choices, or else the types of the arguments that name them."""
         function = self._function(chip)
-        choices = tiling.template_arguments if tiling else ()
+        if not function.template_parameters:
+            return ""
+        compiled = instances(self.sources.unit(chip, self.macros(dtypes, 0)))
+        self._require_branch(key, compiled)
+        choices = compiled.get(key or 0, ())
         arguments = []
         for index, parameter in enumerate(function.template_parameters):
             is_type = parameter.kind == CursorKind.TEMPLATE_TYPE_PARAMETER
@@ -169,7 +181,7 @@ class CppKernel(Kernel):
                         parameter=parameter.spelling,
                     )
                 )
-        return f"<{', '.join(arguments)}>" if function.template_parameters else ""
+        return f"<{', '.join(arguments)}>"
 
     def __call__(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise RuntimeError(

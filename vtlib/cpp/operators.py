@@ -45,7 +45,7 @@ class Operator(Kernel):
         return signature_of(self._parameters(self.definition))
 
     def keys(self, row: dict[str, str], chip: ChipLike = DEFAULT_CHIP) -> set[int]:
-        """The tiling keys that the kernel has a branch for, with one row of dtypes. A template has none."""
+        """The tiling keys that the kernel has a branch for, with one row of dtypes."""
         return self.kernel.keys(hardware.chip(chip), row)
 
     def launch(self, args: tuple[Any, ...], kwargs: dict[str, Any], settings: Settings) -> Run:

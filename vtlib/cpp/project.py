@@ -13,6 +13,7 @@ from vtlib.cpp.sources import Macros, Sources
 from vtlib.messages import tr
 
 _SUFFIXES = (".cpp", ".cc", ".asc")
+_PLACES = ("*", "op_tiling/*", "arch[23]2/*", "ascend910b/*")  # the last two have what is for a 910B alone
 # What wraps the operator for its callers, or infers the outputs that our caller brings, is left out.
 _LEFT_OUT = ("aclnn_*", "*_l0.*", "*_proto.*", "*_infershape.*")
 _CALLING_HEADERS = ("opdev/", "aclnn", "level0/")
@@ -73,9 +74,8 @@ def host_sources(
 
 
 def _files(folder: Path) -> list[Path]:
-    return sorted(
-        path for path in folder.iterdir() if path.suffix in _SUFFIXES and not path.name.startswith(".")
-    )
+    paths = (path for pattern in _PLACES for path in folder.glob(pattern))
+    return sorted(path for path in paths if path.suffix in _SUFFIXES and not path.name.startswith("."))
 
 
 def _choose(found: list[str], name: str, what: str, folder: Path) -> str:

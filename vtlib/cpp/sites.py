@@ -37,6 +37,10 @@ class Site:
         for statement in self._stack:
             self.source = statement.source._replace(caller=self.source if self.source.line else None)
 
+    @property
+    def unit(self) -> Unit:
+        return self._stack[-1].unit
+
     def written(self, visit: int) -> Written:
         """Calls of one name in one statement share a site, and take turns."""
         return self._calls[(visit - 1) % len(self._calls)]

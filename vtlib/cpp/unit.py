@@ -19,10 +19,9 @@ _SCOPES = (CursorKind.NAMESPACE, CursorKind.LINKAGE_SPEC)
 _OPTIONS = (*DIALECT, "-ferror-limit=0", "-undef")
 _INTEGER = 1  # in CXEvalResultKind
 
-# The two things in Ascend C that are not C++: a launch's `<<<>>>`, and an old qualifier. Strings are passed over.
-_NOT_CPP = re.compile(
-    rb""""(?:\\.|[^"\\\n])*"|'\\?.'|(?<!operator)(<< ?<([^;]*?)>> ?>(?=\s*\()| \[aicore\])"""
-)
+# The two things in Ascend C that are not C++: what `__aicore__` stands for, and a launch's `<<<>>>` outside a string.
+_QUALIFIER = re.compile(rb'\[aicore\](?=\s+\w[^";(]*\()')
+_LAUNCH = re.compile(rb""""(?:\\.|[^"\\\n])*"|'\\?.'|(?<!operator)<< ?<([^;]*?)>> ?>(?=\s*\()""")
 
 # The bindings lack some of the library's kinds, and its evaluator.
 for _number in range(1000):
@@ -79,10 +78,11 @@ _parsed_headers = lru_cache(maxsize=8)(_Headers)
 
 class Unit:
     def __init__(self, text: bytes, last: str) -> None:
+        text = _QUALIFIER.sub(b'__attribute__((annotate("aicore")))', text)
         self.lines = LineMap(text)
         self.launches: dict[int, bytes] = {}  # what stood in each `<<<>>>`, by where it ends
         start = self.lines.first_code
-        self.text = text[:start] + _NOT_CPP.sub(self._blanked, text[start:])
+        self.text = text[:start] + _LAUNCH.sub(self._blanked, text[start:])
         unmarked = without_markers(self.text)
         headers = _parsed_headers(unmarked[:start])
         self.ours = headers.in_ascendc
@@ -97,9 +97,10 @@ class Unit:
         self.declared = [each for node in nodes if self.source(node) for each in _declared(node, 0)]
 
     def _blanked(self, found: re.Match[bytes]) -> bytes:
-        if found[2] is not None:
-            self.launches[self.lines.first_code + found.end()] = found[2]
-        return b"\n".join(b" " * len(line) for line in found[0].split(b"\n")) if found[1] else found[0]
+        if found[1] is None:
+            return found[0]
+        self.launches[self.lines.first_code + found.end()] = found[1]
+        return re.sub(rb".", b" ", found[0])
 
     def source(self, node: Any) -> Source | None:
         """The line of a node or a diagnostic, if it is the learner's."""

@@ -15,7 +15,7 @@ import numpy as np
 from vtlib import hardware
 from vtlib.emulator.sweep import label
 from vtlib.examination.cases import Case, Signature
-from vtlib.examination.data import VALUES
+from vtlib.examination.data import VALUES, Data
 from vtlib.examination.limits import INSTRUCTION_LIMIT
 from vtlib.examination.planning import planned
 from vtlib.examination.report import FAILED, Report
@@ -58,7 +58,8 @@ def examine(
     allowed = {name: _ascending(name, choices, names) for name, choices in (sizes or {}).items()}
     spans = _spans(values or VALUES, subject)
     limit = INSTRUCTION_LIMIT if shapes is None else math.inf
-    trials = Trials(subject, reference, inputs, spans, rtol, atol, whole_number("seed", seed, least=0), limit)
+    data = Data(subject, reference, inputs, spans, rtol, atol, whole_number("seed", seed, least=0))
+    trials = Trials(subject, data, limit)
     ones = dict.fromkeys(names, 1)
     blanks = [Case(ones, row, setting, form) for row in _rows(subject, dtypes) for setting in settings]
     count = max(whole_number("cases", cases) // len(blanks), min(cases, _LEAST_CASES))

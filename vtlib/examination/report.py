@@ -29,8 +29,8 @@ class Outcome:
 
 
 @dataclass(frozen=True, repr=False)
-class Failure(Outcome):
-    """`run` is None where the launch raised."""
+class Trial(Outcome):
+    """With all that went in and came out. `run` is None where the launch raised. A report keeps only its failure's."""
 
     inputs: tuple[Any, ...] = ()
     outputs: tuple[Any, ...] = ()
@@ -57,7 +57,7 @@ class Failure(Outcome):
 class Report:
     name: str
     outcomes: tuple[Outcome, ...]  # in the order in which they were tried
-    failure: Failure | None = None
+    failure: Trial | None = None
     unreached_keys: tuple[int, ...] = ()
     again: str = ""  # the line that runs the failure again
 

@@ -14,22 +14,25 @@ from vtlib.examination.cases import Case
 from vtlib.examination.data import Data, mapped
 from vtlib.examination.limits import INSTRUCTION_LIMIT, TooLongError, watched
 from vtlib.examination.outputs import Expected
-from vtlib.examination.report import DECLINED, FAILED, PASSED, TOO_LONG, Failure, Outcome
+from vtlib.examination.report import DECLINED, FAILED, PASSED, TOO_LONG, Outcome, Trial
+from vtlib.examination.subjects import Subject
 from vtlib.messages import Message, fill, tr
 
 
 @dataclass(frozen=True)
-class Trials(Data):
+class Trials:
+    subject: Subject
+    data: Data
     limit: float  # of the instructions in one case
 
     def outcome(self, case: Case) -> Outcome:
         """Without its run, which would be slow to bring back from another process."""
-        outcome = self.run(case)
-        return Outcome(case, outcome.status, outcome.tiling, outcome.instructions, outcome.why)
+        trial = self.run(case)
+        return Outcome(case, trial.status, trial.tiling, trial.instructions, trial.why)
 
-    def run(self, case: Case) -> Failure:
-        inputs = self.inputs(case)
-        expected = self.expected(case, inputs)
+    def run(self, case: Case) -> Trial:
+        inputs = self.data.inputs(case)
+        expected = self.data.expected(case, inputs)
         given = deepcopy(inputs)
         in_place = {
             parameter.name: tensor for parameter, tensor in zip(self.subject.inputs, given, strict=True)
@@ -38,7 +41,7 @@ class Trials(Data):
             in_place.get(parameter.name, mapped(Expected.fresh, each))
             for parameter, each in zip(self.subject.outputs, expected, strict=True)
         ]
-        result = Failure(case, FAILED, inputs=tuple(inputs), outputs=tuple(outputs))
+        result = Trial(case, FAILED, inputs=tuple(inputs), outputs=tuple(outputs))
         try:
             with watched(self.limit):
                 run = self.subject.launch([*given, *outputs], case.attributes)
@@ -70,7 +73,7 @@ class Trials(Data):
         if not any(each.wrong(output).size for _, each, output in self._pairs(expected, outputs)):
             return []
         with suppress(Exception):
-            expected = self.expected(case, [mapped(_widened, tensor) for tensor in inputs])
+            expected = self.data.expected(case, [mapped(_widened, tensor) for tensor in inputs])
         arrays = zip((parameter.name for parameter in self.subject.inputs), inputs, strict=True)
         named = {name: tensor for name, tensor in arrays if isinstance(tensor, np.ndarray)}
         for name, each, output in self._pairs(expected, outputs):

@@ -35,6 +35,7 @@ from vtlib.emulator.casts import CAST_MODES
 from vtlib.hardware import ONLY_2201, ONLY_3510, DType
 
 _ESTIMATES = ONLY_2201
+_HAS_ONLY_16_BIT_LOGIC = ONLY_2201
 _LIMITS_SHIFTS = ONLY_2201
 _ROUNDS_SHIFTS = ONLY_2201
 
@@ -49,6 +50,20 @@ def _by_lane(
 
 def binary(row: Row, dst: Ub[T], src0: Ub[T], src1: Ub[T], extent: Counted | BinaryRepeats) -> None:
     _by_lane(row, extent, dst, src0, src1)
+
+
+def bitwise(row: Row, dst: Ub[T], src0: Ub[T], src1: Ub[T], extent: Counted | BinaryRepeats) -> None:
+    tensors = [dst, src0, src1]
+    if dst.dtype.is_int() and dst.dtype.size_bytes != 2 and on_this_chip(_HAS_ONLY_16_BIT_LOGIC):
+        complain(
+            "unsupported",
+            "on a {chip}, {call} ({here}) takes {dtype} only with a count, and that is a count of 16-bit words, not "
+            "of elements. View them as int16 with {api[reinterpret_cast]}, and count those.",
+            dtype=dst.dtype,
+            severity="warning" if isinstance(extent, Counted) else None,
+        )
+        tensors = [tensor.of(tensor.buffer, DType.INT16, tensor.start) for tensor in tensors]
+    _by_lane(row, extent, *tensors)
 
 
 def converting(row: Row, dst: Ub[S], src0: Ub[T], src1: Ub[T], extent: Counted | BinaryRepeats) -> None:

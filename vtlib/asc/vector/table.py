@@ -33,6 +33,7 @@ _FLUSHES = ONLY_3510
 _EXTREMES = {"max": np.maximum, "min": np.minimum}
 
 BINARY = [elementwise.binary]
+BITWISE = [elementwise.bitwise]
 CONVERTING = [elementwise.converting]
 WITH_SCALAR = [elementwise.with_scalar]
 UNARY = [elementwise.unary]
@@ -64,8 +65,8 @@ ROWS = (
     Row("div", BINARY, "src0 / src1", f.flushing(each(f.divided)), FLOATS, (*INTEGERS, *LONGS), _SLOW, mode=_FLUSHES),
     Row("max", BINARY, "max(src0, src1)", each(np.maximum), COMMON, _BINARY_3510, accumulates=True),
     Row("min", BINARY, "min(src0, src1)", each(np.minimum), COMMON, _BINARY_3510, accumulates=True),
-    Row("bitwise_and", BINARY, "src0 and src1, by bit", each(np.bitwise_and), WORDS, (_INT32, _UINT32, *OTHER_SIZES), cpp="And"),
-    Row("bitwise_or", BINARY, "src0 or src1, by bit", each(np.bitwise_or), WORDS, (_INT32, _UINT32, *OTHER_SIZES), cpp="Or"),
+    Row("bitwise_and", BITWISE, "src0 and src1, by bit", each(np.bitwise_and), INTEGERS + BYTES, LONGS, spread=each(np.bitwise_or), cpp="And"),
+    Row("bitwise_or", BITWISE, "src0 or src1, by bit", each(np.bitwise_or), INTEGERS + BYTES, LONGS, spread=each(np.bitwise_or), cpp="Or"),
     Row("add_relu", BINARY, "relu(src0 + src1)", each(lambda a, b: relu(a + b)), (*FLOATS, _INT16), LONGS, accumulates=True),
     Row("sub_relu", BINARY, "relu(src0 - src1)", each(lambda a, b: relu(a - b)), (*FLOATS, _INT16), LONGS, accumulates=True),
     Row("add_relu_cast", CONVERTING, "relu(src0 + src1), narrowed", narrowing(lambda a, b: relu(a + b)), (*FLOATS, _INT16), (_INT64,), converts=_NARROWS),
@@ -84,7 +85,7 @@ ROWS = (
     Row("shift_right", [elementwise.shift_and_round, elementwise.shift], "src >> scalar", f.shift_right, INTEGERS, OTHER_SIZES),
     Row("abs", UNARY, "abs(src)", each(np.abs), FLOATS, (_INT8, _INT16, _INT32, _INT64)),
     Row("relu", UNARY, "max(src, 0)", each(relu), (*FLOATS, _INT32), (_INT64,)),
-    Row("bitwise_not", UNARY, "not src, by bit", each(f.inverted), WORDS, (*FLOATS, _INT32, _UINT32, *OTHER_SIZES), cpp="Not"),
+    Row("bitwise_not", UNARY, "not src, by bit", each(f.inverted), WORDS, (*FLOATS, _INT32, _UINT32, *OTHER_SIZES), spread=f.move, cpp="Not"),
     Row("exp", UNARY, "e ** src", precisely(np.exp), FLOATS, pace=_SLOW, mode=_FLUSHES),
     Row("ln", UNARY, "ln(src)", precisely(np.log), FLOATS, pace=_SLOW, mode=_FLUSHES),
     Row("sqrt", UNARY, "sqrt(src)", precisely(np.sqrt), FLOATS, pace=_SLOW, mode=_FLUSHES),

@@ -50,7 +50,7 @@ struct Builder {
     Builder& Tiling(vt::TilingFunction function, ...) { return Function("Tiling", function); }
     Builder& SetTiling(vt::TilingFunction function) { return Tiling(function); }
     template <class Info>
-    Builder& TilingParse(vt::TilingFunction function) { return Function("TilingParse", function).Function("Info", new Info()); }
+    Builder& TilingParse(vt::ParseFunction function) { return Function("TilingParse", function).Function("Info", new Info()); }
     template <class T>
     Builder& Function(const char* role, T* function) { return vt::send("!define", role, function), *this; }
     Builder& InitValue(uint64_t zero) { return InitValue({ScalarType::UINT8, zero}); }

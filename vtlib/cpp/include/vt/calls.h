@@ -84,10 +84,9 @@ void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32
     WholeReduceSum<T, isSetMask>(dst, src, mask, repeats, dstRepStride, srcBlkStride, srcRepStride);
 }
 
-// What the last reduction has left in a register, under the older names and the newer.
+// What the last reduction has left in a register.
 template <class T>
 T GetAccVal() { return vt::ask<T>("get_acc_val"); }
-#define GetReduceRepeatSumSpr GetAccVal
 #if __NPU_ARCH__ == 2201
 template <class T>
 void GetReduceMaxMinCount(T& value, T& index) {
@@ -97,7 +96,6 @@ void GetReduceMaxMinCount(T& value, T& index) {
 }
 template <class T>
 void GetReduceMaxMinCount(T& value) { GetReduceMaxMinCount(value, value); }
-#define GetReduceRepeatMaxMinSpr GetReduceMaxMinCount
 #endif
 
 struct FixpipeConfig {

@@ -13,8 +13,6 @@ using char_t = char;
 constexpr graphStatus GRAPH_SUCCESS = 0, GRAPH_FAILED = 0xFFFFFFFF, GRAPH_PARAM_INVALID = 50331649;
 constexpr graphStatus SUCCESS = GRAPH_SUCCESS, FAILED = GRAPH_FAILED;
 #include "vt/data_types.h"
-enum Format { FORMAT_NCHW, FORMAT_NHWC, FORMAT_ND, FORMAT_NC1HWC0, FORMAT_FRACTAL_Z, FORMAT_NDHWC = 27,
-              FORMAT_FRACTAL_NZ = 29, FORMAT_NCDHW };
 
 inline void vt_put(DataType type) { vt::put(int(type)); }
 inline int GetSizeByDataType(DataType type) { return vt::ask("!size_of", type); }
@@ -69,6 +67,7 @@ struct Tensor {
     ge::Format GetOriginFormat() const { return ge::FORMAT_ND; }
     template <class T>
     const T* GetData() const { return vt::fetch<T>("!values", number); }
+    const void* GetAddr() const { return GetData<void>(); }
 };
 using StorageShape = Tensor;
 using CompileTimeTensorDesc = Tensor;
@@ -128,8 +127,6 @@ struct Context {
     const Instances* GetInputInstanceInfo(size_t index) const { return new Instances{size_t(ask("!length", "inputs", index))}; }
     size_t GetComputeNodeInputNum() const { return ask("!length", "given"); }
     size_t GetComputeNodeOutputNum() const { return ask("!length", "outputs"); }
-    size_t GetInputsNum() const { return GetComputeNodeInputNum(); }
-    size_t GetOutputsNum() const { return GetComputeNodeOutputNum(); }
     const gert::RuntimeAttrs* GetAttrs() const { return &attributes; }
     const char* GetNodeName() const { return fetch<char>("!operator_name"); }
     const char* GetNodeType() const { return GetNodeName(); }
@@ -160,25 +157,23 @@ struct TilingContext : vt::Context {
     }
     size_t* GetWorkspaceSizes(size_t) { return workspaces; }
     ge::graphStatus SetBlockDim(uint32_t count) { return vt::send("!set_blocks", blocks = count), ge::GRAPH_SUCCESS; }
-    ge::graphStatus SetSimdNumBlocks(uint32_t count) { return SetBlockDim(count); }
     ge::graphStatus SetTilingKey(uint64_t value) { return key = value, ge::GRAPH_SUCCESS; }
     ge::graphStatus SetNeedAtomic(bool needs) { return needs_atomic = needs, ge::GRAPH_SUCCESS; }
     ge::graphStatus SetScheduleMode(uint32_t) { return ge::GRAPH_SUCCESS; }
     int32_t GetDeterministic() const { return 0; }
     uint32_t GetBlockDim() const { return blocks; }
-    uint32_t GetSimdNumBlocks() const { return blocks; }
     uint64_t GetTilingKey() const { return key; }
 };
 using ExtendedKernelContext = vt::Context;
-using TilingParseContext = TilingContext;
+struct TilingParseContext : TilingContext {};
 
 // The caller brings the outputs, so inference is compiled and never run.
 struct InferShapeContext : vt::Context {
-    Shape* GetInputShape(size_t, size_t = 0) const { return nullptr; }
-    Shape* GetOptionalInputShape(size_t) const { return nullptr; }
-    Shape* GetRequiredInputShape(size_t) const { return nullptr; }
-    Shape* GetDynamicInputShape(size_t, size_t) const { return nullptr; }
-    Shape* GetOutputShape(size_t) const { return nullptr; }
+    Shape* GetInputShape(...) const { return nullptr; }
+    Shape* GetOptionalInputShape(...) const { return nullptr; }
+    Shape* GetRequiredInputShape(...) const { return nullptr; }
+    Shape* GetDynamicInputShape(...) const { return nullptr; }
+    Shape* GetOutputShape(...) const { return nullptr; }
     ge::DataType GetInputDataType(size_t) const { return ge::DT_UNDEFINED; }
     ge::graphStatus SetOutputDataType(size_t, ge::DataType) { return ge::GRAPH_SUCCESS; }
 };
@@ -189,14 +184,15 @@ using InferDataTypeContext = InferShapeContext;
 namespace vt {
 
 using TilingFunction = ge::graphStatus (*)(gert::TilingContext*);
+using ParseFunction = ge::graphStatus (*)(gert::TilingParseContext*);
 
 // Without a function, it calls the one that the operator has registered.
 inline void call_tiling(TilingFunction tile = nullptr) {
-    static gert::TilingContext context;
+    static gert::TilingParseContext context;
     watch();
     ask("!start", tile);
     context.compile_info = ask<void*>("!function", "Info");
-    auto parse = ask<TilingFunction>("!function", "TilingParse");
+    auto parse = ask<ParseFunction>("!function", "TilingParse");
     ge::graphStatus status = parse ? parse(&context) : ge::GRAPH_SUCCESS;
     if (!status) status = ask<TilingFunction>("!function", "Tiling")(&context);
     fflush(nullptr);

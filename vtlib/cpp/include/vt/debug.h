@@ -33,10 +33,17 @@ void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t index, uint32_t offset, u
     DumpTensor(tensor[offset], index, size);
 }
 
-// Hints to the profiler and to the instruction cache, neither of which is modelled.
+// Hints to the compiler, the profiler and the instruction cache, none of which is modelled.
+inline void Barrier() {}
 inline void PrintTimeStamp(uint32_t) {}
 inline void MetricsProfStart() {}
 inline void MetricsProfStop() {}
 inline void ICachePreLoad(int64_t) {}
+
+// A run is timed only once it is over, so this counts its own calls. A wait for it still ends.
+inline int64_t GetSystemCycle() {
+    static int64_t calls;
+    return ++calls;
+}
 
 }  // namespace AscendC

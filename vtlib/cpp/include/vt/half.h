@@ -75,3 +75,5 @@ using half = vt::Float16<5>;
 using float16_t = half;
 using float32_t = float;
 using bfloat16_t = vt::Float16<8>;
+#define __fp16 half
+#define __bf16 bfloat16_t

@@ -12,6 +12,7 @@
 #define OP_CHECK_NULL_WITH_CONTEXT(context, pointer) \
     OP_CHECK_IF(!(pointer), OP_LOGE(context, "%s is null", #pointer), return ge::GRAPH_FAILED)
 #define OPS_LOG_E_IF_NULL(context, pointer, leave) OP_CHECK_IF(!(pointer), OP_LOGE(context, "%s is null", #pointer), leave)
+#define VT_LOG_INVALID(owner, name, ...) OP_LOGE(owner, "%s is not valid", std::string(name).c_str())
 #include "vt/log_names.h"
 
 namespace Ops::Base {
@@ -25,5 +26,18 @@ T FloorAlign(T a, T b) { return FloorDiv(a, b) * b; }
 template <class T>
 T CeilAlign(T a, T b) { return CeilDiv(a, b) * b; }
 inline uint32_t GetUbBlockSize(const void*) { return 32; }
+inline bool IsRegbaseSocVersion(const void*) { return __NPU_ARCH__ == 3510; }
+template <class Shape>
+const Shape& EnsureNotScalar(const Shape& shape) { return shape.IsScalar() ? *new Shape{1} : shape; }
+inline string ToString(int dtypeOrFormat) { return std::to_string(dtypeOrFormat); }
+inline string ToString(const gert::Shape& shape) {
+    string text;
+    for (int64_t side : shape.GetDims()) text += (text.empty() ? "" : ", ") + std::to_string(side);
+    return "[" + text + "]";
+}
 
 }  // namespace Ops::Base
+
+namespace Ops::NN::OpTiling {
+using Base::EnsureNotScalar, Base::IsRegbaseSocVersion;
+}

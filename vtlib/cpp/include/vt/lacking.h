@@ -3,17 +3,12 @@
 
 namespace vt {
 
+// A number, or whatever else is wanted.
 struct AnyResult {
-    template <class T>
+    operator int64_t() const { return 0; }
+    template <class T, If<std::is_class_v<T>> = 0>
     operator T() const { __builtin_trap(); }
 };
-#define VT_OPERATOR(op)                                                  \
-    template <class T>                                                   \
-    int64_t operator op(AnyResult, const T&) { __builtin_trap(); }                \
-    template <class T, If<!std::is_same_v<T, AnyResult>> = 0>            \
-    int64_t operator op(const T&, AnyResult) { __builtin_trap(); }
-VT_OPERATOR(+) VT_OPERATOR(-) VT_OPERATOR(*) VT_OPERATOR(/) VT_OPERATOR(==) VT_OPERATOR(!=)
-#undef VT_OPERATOR
 
 inline AnyResult refuse(const char* cpp) { return ask("!lacks", cpp), AnyResult{}; }
 
@@ -57,5 +52,4 @@ inline constexpr const char* vt::dtype_of<AscendC::int4b_t> = "int4";
 using AscendC::int4b_t;
 
 enum { VA0, VA1, VA2, VA3, VA4, VA5, VA6, VA7 };
-VT_LACKS(set_va_reg_sb) VT_LACKS(scatter_vnchwconv_b16) VT_LACKS(vtranspose) VT_LACKS(vector_dup) VT_LACKS(vor)
-VT_LACKS(copy_ubuf_to_ubuf) VT_LACKS(TransDataTo5HDImpl) VT_LACKS(DuplicateImpl)
+#include "vt/lacking_intrinsics.h"

@@ -24,10 +24,7 @@ public:
     explicit MatmulApiTiling(const platform_ascendc::PlatformAscendC& = platform_ascendc::PlatformAscendC()) {
         vt::send("!matmul", this, "__init__");
     }
-    VT_ASKS(SetAType, set_a_type) VT_ASKS(SetBType, set_b_type) VT_ASKS(SetCType, set_c_type)
-    VT_ASKS(SetBiasType, set_bias_type) VT_ASKS(SetShape, set_shape) VT_ASKS(SetOrgShape, set_org_shape)
-    VT_ASKS(SetBias, enable_bias) VT_ASKS(EnableBias, enable_bias) VT_ASKS(SetFixSplit, set_fix_split)
-    VT_ASKS(SetSplitRange, set_split_range) VT_ASKS(SetTraverse, set_traverse) VT_ASKS(SetBufferSpace, set_buffer_space)
+#include "vt/matmul_setters.h"
     VT_IGNORES(SetDoubleBuffer) VT_IGNORES(SetMatmulConfigParams)
 
     int64_t GetTiling(TCubeTiling& tiling) {
@@ -42,8 +39,7 @@ public:
 
 struct MultiCoreMatmulTiling : MatmulApiTiling {
     using MatmulApiTiling::MatmulApiTiling;
-    VT_ASKS(SetDim, set_dim) VT_ASKS(SetSingleShape, set_single_shape) VT_ASKS(SetSingleRange, set_single_range)
-    VT_ASKS(SetAlignSplit, set_align_split) VT_ASKS(EnableMultiCoreSplitK, enable_multi_core_split_k)
+#include "vt/multi_core_setters.h"
 
     int32_t GetSingleShape(int32_t& m, int32_t& n, int32_t& k) const {
         m = found.singleCoreM;

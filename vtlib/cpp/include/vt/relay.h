@@ -177,3 +177,4 @@ constexpr void check(const Condition& holds, const char* format = "", const Valu
 #define __forceinline__ inline
 #define GM_ADDR uint8_t*
 #include "vt/ignored_qualifiers.h"
+#include "vt/other_names.h"

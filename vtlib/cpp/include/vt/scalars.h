@@ -96,14 +96,9 @@ template <class From, class To, RoundMode mode>
 To Cast(From value) { return ScalarCast<From, To, mode>(value); }
 
 inline int64_t CountLeadingZero(uint64_t value) { return value ? __builtin_clzll(value) : 64; }
-inline int64_t ScalarCountLeadingZero(uint64_t value) { return CountLeadingZero(value); }
 template <int bit>
 int64_t GetBitCount(uint64_t value) { return __builtin_popcountll(bit ? value : ~value); }
 template <int bit>
-int64_t ScalarGetCountOfValue(uint64_t value) { return GetBitCount<bit>(value); }
-template <int bit>
 int64_t GetSFFValue(uint64_t value) { return __builtin_ffsll(bit ? value : ~value) - 1; }
-template <int bit>
-int64_t ScalarGetSFFValue(uint64_t value) { return GetSFFValue<bit>(value); }
 
 }  // namespace AscendC

@@ -93,16 +93,21 @@ struct LocalTensor : vt::Tensor<T> {
     uint64_t GetPhyAddr(uint32_t offset = 0) const { return vt::ask("!address", *this) + offset * sizeof(T); }
 
     // `dst = a + b` works on the whole of dst.
+    template <class Lane>
     struct Expression {
         const char* python;
         const LocalTensor &left, &right;
     };
-#define VT_OPERATOR(sign, python) \
-    Expression operator sign(const LocalTensor& other) const { return {python, *this, other}; }
-    VT_OPERATOR(+, "add") VT_OPERATOR(-, "sub") VT_OPERATOR(*, "mul") VT_OPERATOR(/, "div")
-    VT_OPERATOR(&, "bitwise_and") VT_OPERATOR(|, "bitwise_or")
+#define VT_OPERATOR(sign, python, Lane) \
+    Expression<Lane> operator sign(const LocalTensor& other) const { return {python, *this, other}; }
+    VT_OPERATOR(+, "add", T) VT_OPERATOR(-, "sub", T) VT_OPERATOR(*, "mul", T) VT_OPERATOR(/, "div", T)
+    VT_OPERATOR(&, "bitwise_and", int16_t) VT_OPERATOR(|, "bitwise_or", int16_t)
 #undef VT_OPERATOR
-    void operator=(const Expression& sum) { vt::send(sum.python, *this, sum.left, sum.right, GetSize()); }
+    template <class Lane>
+    void operator=(const Expression<Lane>& sum) {
+        LocalTensor<Lane> dst(*this);
+        vt::send(sum.python, dst, LocalTensor<Lane>(sum.left), LocalTensor<Lane>(sum.right), dst.GetSize());
+    }
 };
 
 template <Hardware hard = Hardware::UB>

@@ -44,7 +44,6 @@ inline void GmFree(void* pointer) { vt::release(pointer); }
 // The workspace that a kernel is handed starts after the system's share already.
 inline uint8_t* GetUserWorkspace(uint8_t* workspace) { return workspace; }
 inline void SetSysWorkspace(uint8_t*) {}
-inline void SetSysWorkSpace(uint8_t*) {}
 
 // Kernels check that it is not null. It is no array's, so any other use is refused.
 inline uint8_t* GetSysWorkSpacePtr() {

@@ -1,0 +1,52 @@
+"""Tiling keys that stand for a kernel's template arguments. include/vt/template_argument.h writes the two tables."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain, product
+from typing import Any
+
+from clang.cindex import Cursor, CursorKind
+
+from vtlib.cpp.unit import Unit, constant, operands
+
+_LIST = 1  # ASCENDC_TPL_UI_LIST
+_UNINDEXED = 3  # a dtype, a format or a bool, which a key holds as it is
+_INVALID_KEY = 2**64 - 1
+
+
+def key_of(choices: Sequence[int], unit: Unit) -> int:
+    """As the vendor packs them: each in its own bits, the first lowest, and a number by its place in its list."""
+    key = shift = 0
+    for choice, (bits, kind, *numbers) in zip(choices, _table(unit, "vt_declared"), strict=False):
+        values = range(2**bits) if kind == _UNINDEXED else _values(kind, *numbers)
+        if choice not in values:
+            return _INVALID_KEY
+        key |= values.index(choice) << shift
+        shift += bits
+    return key
+
+
+def instances(unit: Unit) -> dict[int, tuple[int, ...]]:
+    """The template arguments that the vendor's build compiles, by key."""
+    groups = ([_values(*row) for row in group if row] for group in _table(unit, "vt_selected"))
+    return {key_of(choices, unit): choices for group in groups for choices in product(*group)}
+
+
+def _values(kind: int, *numbers: int) -> Sequence[int]:
+    """A list; or a count of ranges, their first and last values, and any single ones."""
+    if kind == _LIST:
+        return numbers
+    end = 1 + 2 * numbers[0]
+    ranges = (range(numbers[place], numbers[place + 1] + 1) for place in range(1, end, 2))
+    return [*chain(*ranges), *numbers[end:]]
+
+
+@lru_cache(maxsize=8)
+def _table(unit: Unit, name: str) -> Any:
+    return next(
+        (_numbers(operands(each.node)[-1]) for each in unit.declared if each.node.spelling == name), []
+    )
+
+
+def _numbers(node: Cursor) -> Any:
+    return [*map(_numbers, operands(node))] if node.kind == CursorKind.INIT_LIST_EXPR else constant(node)
