@@ -166,7 +166,7 @@ def jit(fn: Callable[..., Any] | None = None, **options: Any) -> Any:
     """
     if unknown := sorted(options.keys() - _BUILD_OPTIONS - {"auto_sync", "kernel_type", "matmul_cube_only"}):
         not_emulated(tr("{call} with {options}", call="asc.jit", options=", ".join(unknown)))
-    _switch("auto_sync", options.get("auto_sync", True))
+    as_switch("auto_sync", options.get("auto_sync", True))
     if not isinstance(kind := options.get("kernel_type"), KernelType | None):
         raise TypeError(
             tr(
@@ -184,7 +184,7 @@ def _own(argument: Any) -> Any:
     return copy.deepcopy(argument) if isinstance(argument, Struct | Params) else argument
 
 
-def _switch(name: str, value: object) -> bool:
+def as_switch(name: str, value: object) -> bool:
     if not isinstance(value, bool | np.bool_):
         raise TypeError(tr("{name} must be True or False, not {given}", name=name, given=describe(value)))
     return bool(value)
@@ -225,7 +225,7 @@ def emulate(
     cores = whole_number("cores", cores, most=MOST_BLOCKS)
     limit = whole_number("instruction_limit", instruction_limit)
     return kernel.launch(
-        args, kwargs, Settings(cores, hardware.chip(chip), _switch("values", values), limit, l2)
+        args, kwargs, Settings(cores, hardware.chip(chip), as_switch("values", values), limit, l2)
     )
 
 

@@ -60,10 +60,13 @@ _LISTS = {
         "#define {} {}": """
             CalcTschBlockDim=CalcTschNumBlocks GetInputsNum=GetComputeNodeInputNum GetOutputsNum=GetComputeNodeOutputNum
             GetIrInputInstanceInfo=GetInputInstanceInfo GetSimdNumBlocks=GetBlockDim SetSimdNumBlocks=SetBlockDim
-            GetReduceRepeatSumSpr=GetAccVal GetReduceRepeatMaxMinSpr=GetReduceMaxMinCount GetTaskRation=GetTaskRatio
+            GetReduceRepeatSumSpr=GetAccVal GetReduceRepeatMaxMinSpr=GetReduceMaxMinCount GetTaskRation=GetSubBlockNum
             ScalarCountLeadingZero=CountLeadingZero ScalarGetCountOfValue=GetBitCount ScalarGetSFFValue=GetSFFValue
-            SetSysWorkSpace=SetSysWorkspace
+            GetTaskRatio=GetSubBlockNum SetSysWorkSpace=SetSysWorkspace
         """
+    },
+    "vt/hints.h": {
+        "inline void {}(...) {{}}": "Barrier ICachePreLoad MetricsProfStart MetricsProfStop PrintTimeStamp"
     },
     "vt/matmul_setters.h": {
         "VT_ASKS({}, {})": """
@@ -110,6 +113,9 @@ _LISTS = {
         'VT_TENSOR(GetOptionalInput{}, "inputs")': "Tensor Shape Desc",
         'VT_TENSOR(GetDynamicInput{}, "inputs")': "Tensor Shape Desc",
         'VT_TENSOR(GetOutput{}, "outputs")': "Shape Desc",
+    },
+    "vt/inferred_shapes.h": {
+        "Shape* Get{}Shape(...) const {{ return nullptr; }}": "Input OptionalInput RequiredInput DynamicInput Output"
     },
     "vt/log_names.h": {
         "#define {}(...) 0": "OP_LOGD OP_LOGI OP_LOGW OPS_LOG_D OPS_LOG_I OPS_LOG_W OPS_LOG_D_FULL CheckLogLevel",

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from vtlib import hardware
+from vtlib.asc.kernel import as_switch
 from vtlib.asc.operands import describe
 from vtlib.cpp.errors import CompileError
 from vtlib.cpp.host import TilingFunction
@@ -36,8 +37,8 @@ def ascendc(
         raise TypeError(
             tr("source must be a Path or the text of C++ code, not {value}", value=describe(source))
         )
-    if not isinstance(auto_sync, bool | None):
-        raise TypeError(tr("auto_sync must be True or False, not {value}", value=describe(auto_sync)))
+    if auto_sync is not None:
+        auto_sync = as_switch("auto_sync", auto_sync)
     defines = defines or {}
     if isinstance(includes, str | PathLike):
         includes = [includes]

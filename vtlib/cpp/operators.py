@@ -52,10 +52,9 @@ class Operator(Kernel):
         definition = self.tiling.definition(settings.chip)
         parameters = self._parameters(definition)
         signature = signature_of(parameters)
-        attributes = {name: value for name, value in kwargs.items() if name not in signature.parameters}
-        tensors = {name: value for name, value in kwargs.items() if name not in attributes}
-        bound = self.bind(signature, args, tensors)
-        given = dict(zip(parameters, bound.arguments.values(), strict=True))
+        attributes = dict(kwargs)
+        tensors = {name: attributes.pop(name) for name in kwargs if name in signature.parameters}
+        given = dict(zip(parameters, self.bind(signature, args, tensors).arguments.values(), strict=True))
         dtypes = {name: _dtypes(parameters[name], value) for name, value in given.items()}
         row = definition.row_for({name: each for name, each in dtypes.items() if each})
         for name, value in given.items():

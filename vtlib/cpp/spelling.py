@@ -76,6 +76,7 @@ CPP.update(
         ".cast(asc.float32)": "static_cast<float>",
         "asc.TPipe()": "TPipe",
         "asc.DataCopyPadExtParams(dtype, ...)": "DataCopyPadExtParams<T>",
+        "reinterpret_cast": "ReinterpretCast",
         "iterate": "Iterate",
         "get_tiling": "GetTiling",
         "set_dim": "SetDim",

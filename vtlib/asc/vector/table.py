@@ -33,7 +33,6 @@ _FLUSHES = ONLY_3510
 _EXTREMES = {"max": np.maximum, "min": np.minimum}
 
 BINARY = [elementwise.binary]
-BITWISE = [elementwise.bitwise]
 CONVERTING = [elementwise.converting]
 WITH_SCALAR = [elementwise.with_scalar]
 UNARY = [elementwise.unary]
@@ -65,8 +64,8 @@ ROWS = (
     Row("div", BINARY, "src0 / src1", f.flushing(each(f.divided)), FLOATS, (*INTEGERS, *LONGS), _SLOW, mode=_FLUSHES),
     Row("max", BINARY, "max(src0, src1)", each(np.maximum), COMMON, _BINARY_3510, accumulates=True),
     Row("min", BINARY, "min(src0, src1)", each(np.minimum), COMMON, _BINARY_3510, accumulates=True),
-    Row("bitwise_and", BITWISE, "src0 and src1, by bit", each(np.bitwise_and), INTEGERS + BYTES, LONGS, spread=each(np.bitwise_or), cpp="And"),
-    Row("bitwise_or", BITWISE, "src0 or src1, by bit", each(np.bitwise_or), INTEGERS + BYTES, LONGS, spread=each(np.bitwise_or), cpp="Or"),
+    Row("bitwise_and", [elementwise.bitwise], "src0 and src1, by bit", each(np.bitwise_and), INTEGERS + BYTES, LONGS, spread=each(np.bitwise_or), cpp="And"),
+    Row("bitwise_or", [elementwise.bitwise], "src0 or src1, by bit", each(np.bitwise_or), INTEGERS + BYTES, LONGS, spread=each(np.bitwise_or), cpp="Or"),
     Row("add_relu", BINARY, "relu(src0 + src1)", each(lambda a, b: relu(a + b)), (*FLOATS, _INT16), LONGS, accumulates=True),
     Row("sub_relu", BINARY, "relu(src0 - src1)", each(lambda a, b: relu(a - b)), (*FLOATS, _INT16), LONGS, accumulates=True),
     Row("add_relu_cast", CONVERTING, "relu(src0 + src1), narrowed", narrowing(lambda a, b: relu(a + b)), (*FLOATS, _INT16), (_INT64,), converts=_NARROWS),

@@ -85,12 +85,10 @@ struct RuntimeAttrs {
     size_t GetAttrNum() const { return vt::ask("!length", "attributes"); }
     template <class T>
     const T* GetAttrPointer(size_t index) const { return vt::fetch<T>("!attribute", index, vt::dtype<T>); }
-    auto GetInt(size_t index) const { return GetAttrPointer<int64_t>(index); }
-    auto GetFloat(size_t index) const { return GetAttrPointer<float>(index); }
-    auto GetBool(size_t index) const { return GetAttrPointer<bool>(index); }
-    auto GetStr(size_t index) const { return GetAttrPointer<char>(index); }
-    auto GetListInt(size_t index) const { return GetAttrPointer<TypedContinuousVector<int64_t>>(index); }
-    auto GetListFloat(size_t index) const { return GetAttrPointer<TypedContinuousVector<float>>(index); }
+#define VT_ATTRIBUTE(Name, T) \
+    auto Name(size_t index) const { return GetAttrPointer<T>(index); }
+    VT_ATTRIBUTE(GetInt, int64_t) VT_ATTRIBUTE(GetFloat, float) VT_ATTRIBUTE(GetBool, bool) VT_ATTRIBUTE(GetStr, char)
+    VT_ATTRIBUTE(GetListInt, TypedContinuousVector<int64_t>) VT_ATTRIBUTE(GetListFloat, TypedContinuousVector<float>)
 };
 
 struct TilingData {
@@ -169,11 +167,7 @@ struct TilingParseContext : TilingContext {};
 
 // The caller brings the outputs, so inference is compiled and never run.
 struct InferShapeContext : vt::Context {
-    Shape* GetInputShape(...) const { return nullptr; }
-    Shape* GetOptionalInputShape(...) const { return nullptr; }
-    Shape* GetRequiredInputShape(...) const { return nullptr; }
-    Shape* GetDynamicInputShape(...) const { return nullptr; }
-    Shape* GetOutputShape(...) const { return nullptr; }
+#include "vt/inferred_shapes.h"
     ge::DataType GetInputDataType(size_t) const { return ge::DT_UNDEFINED; }
     ge::graphStatus SetOutputDataType(size_t, ge::DataType) { return ge::GRAPH_SUCCESS; }
 };

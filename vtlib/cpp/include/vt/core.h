@@ -35,6 +35,5 @@ inline int64_t GetBlockIdx() { return vt::core.index; }
 inline int64_t GetBlockNum() { return block_num; }
 inline int64_t GetSubBlockIdx() { return get_subblockid(); }
 inline int64_t GetSubBlockNum() { return get_subblockdim(); }
-inline int64_t GetTaskRatio() { return get_subblockdim(); }
 
 }  // namespace AscendC

@@ -34,11 +34,7 @@ void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t index, uint32_t offset, u
 }
 
 // Hints to the compiler, the profiler and the instruction cache, none of which is modelled.
-inline void Barrier() {}
-inline void PrintTimeStamp(uint32_t) {}
-inline void MetricsProfStart() {}
-inline void MetricsProfStop() {}
-inline void ICachePreLoad(int64_t) {}
+#include "vt/hints.h"
 
 // A run is timed only once it is over, so this counts its own calls. A wait for it still ends.
 inline int64_t GetSystemCycle() {

@@ -27,10 +27,10 @@ struct Float16 {
     }
 
     constexpr Float16 operator-() const { return -float(*this); }
-    constexpr Float16& operator+=(float other) { return *this = float(*this) + other; }
-    constexpr Float16& operator-=(float other) { return *this = float(*this) - other; }
-    constexpr Float16& operator*=(float other) { return *this = float(*this) * other; }
-    constexpr Float16& operator/=(float other) { return *this = float(*this) / other; }
+#define VT_OPERATOR(op) \
+    constexpr Float16& operator op##=(float other) { return *this = float(*this) op other; }
+    VT_OPERATOR(+) VT_OPERATOR(-) VT_OPERATOR(*) VT_OPERATOR(/)
+#undef VT_OPERATOR
     constexpr Float16& operator++() { return *this += 1; }
     Float16 operator++(int) { return std::exchange(*this, *this + 1); }
     void vt_put() const { put_real(float(*this)); }
