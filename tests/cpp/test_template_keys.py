@@ -28,6 +28,7 @@ FILES = {
     "op_kernel/tell_key.h": KEYS,
     "op_kernel/tell.cpp": """
 #include "tell_key.h"
+#include "tell_key.h"
 template <int mode, int step, bool flag, class T>
 __global__ __aicore__ void tell(GM_ADDR told, GM_ADDR workspace, GM_ADDR tiling) {
     auto out = (__gm__ DTYPE_Y*)told;

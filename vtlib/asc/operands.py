@@ -70,6 +70,10 @@ class View(Generic[Element]):
                 self._name = names[key] or self._name
         return self._name
 
+    def get_size(self) -> int:
+        """The elements from here to the end of the buffer."""
+        return max(0, self.buffer.stop - self.start) // self.dtype.size_bytes
+
     def skip(self, size_bytes: int) -> "View[Any]":
         """A later part of it, under the same name."""
         return View.of(self.buffer, self.dtype, self.start + size_bytes, self.name) if size_bytes else self

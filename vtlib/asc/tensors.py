@@ -88,10 +88,6 @@ class Tensor(View[Any], PyascClass):
         place = self.memory.name if self.memory.on_chip else self.buffer.declaration.name
         return f"{type(self).__name__}({self.get_size()} {self.dtype} from {place} byte {self.start})"
 
-    def get_size(self) -> int:
-        """The elements from here to the end of the buffer."""
-        return max(0, self.buffer.stop - self.start) // self.dtype.size_bytes
-
     def reinterpret_cast(self, dtype: DTypeLike) -> Self:
         """The same bytes, read as another dtype."""
         return self.of(self.buffer, as_dtype(dtype), self.start)

@@ -62,11 +62,19 @@ _LISTS = {
             GetIrInputInstanceInfo=GetInputInstanceInfo GetSimdNumBlocks=GetBlockDim SetSimdNumBlocks=SetBlockDim
             GetReduceRepeatSumSpr=GetAccVal GetReduceRepeatMaxMinSpr=GetReduceMaxMinCount GetTaskRation=GetSubBlockNum
             ScalarCountLeadingZero=CountLeadingZero ScalarGetCountOfValue=GetBitCount ScalarGetSFFValue=GetSFFValue
-            GetTaskRatio=GetSubBlockNum SetSysWorkSpace=SetSysWorkspace
+            GetTaskRatio=GetSubBlockNum GetCompileInfo=GetCompiledInfo
         """
     },
-    "vt/hints.h": {
-        "inline void {}(...) {{}}": "Barrier ICachePreLoad MetricsProfStart MetricsProfStop PrintTimeStamp"
+    "vt/ignored_calls.h": {  # for the compiler, the profiler, the instruction cache and the runtime
+        "inline void {}(...) {{}}": """
+            Barrier ICachePreLoad MetricsProfStart MetricsProfStop PrintTimeStamp SetKernelMode SetSysWorkspace
+            SetSysWorkSpace
+        """
+    },
+    "vt/lacking_methods.h": {
+        "VT_LACKS({})": """
+            GetBatchTensorC IterateBatch IterateNBatch SetBatchNum SetQuantScalar SetQuantVector SetSparseIndex
+        """
     },
     "vt/matmul_setters.h": {
         "VT_ASKS({}, {})": """

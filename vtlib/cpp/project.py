@@ -74,8 +74,12 @@ def host_sources(
 
 
 def _files(folder: Path) -> list[Path]:
-    paths = (path for pattern in _PLACES for path in folder.glob(pattern))
-    return sorted(path for path in paths if path.suffix in _SUFFIXES and not path.name.startswith("."))
+    return sorted(
+        path
+        for pattern in _PLACES
+        for path in folder.glob(pattern)
+        if path.suffix in _SUFFIXES and not path.name.startswith(".")
+    )
 
 
 def _choose(found: list[str], name: str, what: str, folder: Path) -> str:

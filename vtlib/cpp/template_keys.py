@@ -44,7 +44,8 @@ def _values(kind: int, *numbers: int) -> Sequence[int]:
 @lru_cache(maxsize=8)
 def _table(unit: Unit, name: str) -> Any:
     return next(
-        (_numbers(operands(each.node)[-1]) for each in unit.declared if each.node.spelling == name), []
+        (_numbers(operands(each.node)[-1]) for each in unit.declared if each.node.spelling.startswith(name)),
+        [],
     )
 
 

@@ -30,10 +30,7 @@ class Extent(Group):
 
 
 def _each(dst: View[Any], sources: list[View[Any]], extent: Extent, *numbers: object) -> None:
-    first = sources[0]
-    count = (
-        (first.buffer.stop - first.start) // first.dtype.size_bytes if extent.count is None else extent.count
-    )
+    count = sources[0].get_size() if extent.count is None else extent.count
     check_count(count)
     if count:
         issue([dst.flat(count)], [source.flat(count) for source in sources], extent.temp_buffer, *numbers)

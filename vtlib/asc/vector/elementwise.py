@@ -54,7 +54,7 @@ def binary(row: Row, dst: Ub[T], src0: Ub[T], src1: Ub[T], extent: Counted | Bin
 
 def bitwise(row: Row, dst: Ub[T], src0: Ub[T], src1: Ub[T], extent: Counted | BinaryRepeats) -> None:
     tensors = [dst, src0, src1]
-    if dst.dtype.is_int() and dst.dtype.size_bytes != 2 and on_this_chip(_HAS_ONLY_16_BIT_LOGIC):
+    if dst.dtype.size_bytes != 2 and on_this_chip(_HAS_ONLY_16_BIT_LOGIC):
         complain(
             "unsupported",
             "on a {chip}, {call} ({here}) takes {dtype} only with a count, and that is a count of 16-bit words, not "

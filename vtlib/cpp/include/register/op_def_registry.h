@@ -83,9 +83,7 @@ public:
 }  // namespace ops
 
 #define OP_ADD(Operator, ...) static Operator vt_operator_##Operator(#Operator)
-#define VT_REGISTER(Operator, line) static auto vt_##Operator##line = ::ops::Builder("Operator", #Operator)
-#define VT_REGISTER_AT(Operator, line) VT_REGISTER(Operator, line)
-#define IMPL_OP(Operator) VT_REGISTER_AT(Operator, __COUNTER__)
+#define IMPL_OP(Operator) static auto VT_JOIN(vt_##Operator, __COUNTER__) = ::ops::Builder("Operator", #Operator)
 #define IMPL_OP_OPTILING IMPL_OP
 #define IMPL_OP_INFERSHAPE IMPL_OP
 #define DEVICE_IMPL_OP_OPTILING IMPL_OP

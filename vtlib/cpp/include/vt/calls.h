@@ -48,6 +48,7 @@ constexpr AscendC::HardEvent event_between(pipe_t from, pipe_t to) {
 namespace AscendC {
 
 #include "vt/described_calls.h"
+#include "vt/ignored_calls.h"
 
 constexpr uint64_t MASK_PLACEHOLDER = 0, MASK_PLACEHOLDER_LIST[2] = {};
 

@@ -144,8 +144,6 @@ struct TilingContext : vt::Context {
 
     template <class T = void>
     T* GetCompiledInfo() const { return static_cast<T*>(compile_info); }
-    template <class T = void>
-    const T* GetCompileInfo() const { return GetCompiledInfo<T>(); }
     TilingData* GetRawTilingData() { return &data; }
     template <class T>
     T* GetTilingData() {

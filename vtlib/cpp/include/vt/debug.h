@@ -33,9 +33,6 @@ void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t index, uint32_t offset, u
     DumpTensor(tensor[offset], index, size);
 }
 
-// Hints to the compiler, the profiler and the instruction cache, none of which is modelled.
-#include "vt/hints.h"
-
 // A run is timed only once it is over, so this counts its own calls. A wait for it still ends.
 inline int64_t GetSystemCycle() {
     static int64_t calls;

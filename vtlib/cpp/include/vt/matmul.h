@@ -161,8 +161,7 @@ public:
     template <class T>
     void SetWorkspace(const T* address, int size) { vt::send(".set_workspace", vt_self(), vt::Address{address, vt::dtype<T>}, size); }
 
-    VT_LACKS(IterateBatch) VT_LACKS(IterateNBatch) VT_LACKS(GetBatchTensorC) VT_LACKS(SetBatchNum)
-    VT_LACKS(SetQuantScalar) VT_LACKS(SetQuantVector) VT_LACKS(SetSparseIndex)
+#include "vt/lacking_methods.h"
 };
 
 template <class A, class B, class C, class Bias = C, const auto& CONFIG = CFG_NORM>

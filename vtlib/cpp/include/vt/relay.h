@@ -175,6 +175,8 @@ constexpr void check(const Condition& holds, const char* format = "", const Valu
 #define __mix__(cubes, vectors) VT_NOTE("MIX_AIC_" #cubes "_" #vectors)
 #define __host_aicore__ __aicore__
 #define __forceinline__ inline
+#define VT_PASTE(a, b) a##b
+#define VT_JOIN(a, b) VT_PASTE(a, b)  // once each is expanded
 #define GM_ADDR uint8_t*
 #include "vt/ignored_qualifiers.h"
 #include "vt/other_names.h"

@@ -1,8 +1,9 @@
 // A kernel whose template arguments the tiling key stands for. vtlib/cpp/template_keys.py reads the two tables.
 #pragma once
 
-#define ASCENDC_TPL_ARGS_DECL(op, ...) inline constexpr int64_t vt_declared[][260] = {__VA_ARGS__};
-#define ASCENDC_TPL_SEL(...) inline constexpr int64_t vt_selected[][64][260] = {__VA_ARGS__};
+// In a kernel the vendor's are empty, so they may come twice.
+#define ASCENDC_TPL_ARGS_DECL(op, ...) inline constexpr int64_t VT_JOIN(vt_declared, __COUNTER__)[][260] = {__VA_ARGS__};
+#define ASCENDC_TPL_SEL(...) inline constexpr int64_t VT_JOIN(vt_selected, __COUNTER__)[][64][260] = {__VA_ARGS__};
 #define ASCENDC_TPL_ARGS_SEL(...) {__VA_ARGS__}
 #define ASCENDC_TPL_SEL_PARAM(context, ...) (context)->SetTilingKey(GET_TPL_TILING_KEY(__VA_ARGS__))
 #define GET_TPL_TILING_KEY(...) vt::template_key(__VA_ARGS__)

@@ -37,13 +37,11 @@ inline void vt_task_type(const char*, ...) {}
 namespace AscendC {
 
 enum class KernelMode { MIX_MODE, AIC_MODE, AIV_MODE, MIX_AIC_1_1 };
-inline void SetKernelMode(KernelMode) {}
 inline void* GmAlloc(size_t size) { return vt::allocate(size); }
 inline void GmFree(void* pointer) { vt::release(pointer); }
 
 // The workspace that a kernel is handed starts after the system's share already.
 inline uint8_t* GetUserWorkspace(uint8_t* workspace) { return workspace; }
-inline void SetSysWorkspace(uint8_t*) {}
 
 // Kernels check that it is not null. It is no array's, so any other use is refused.
 inline uint8_t* GetSysWorkSpacePtr() {
