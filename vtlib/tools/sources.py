@@ -1,6 +1,7 @@
 """Finds the few top-level statements of a file or a notebook that some of its names depend on.
 
 A kernel's file also holds its launches, which may take minutes or need an NPU, so it cannot be run whole.
+What is particular here is knowing that a launch, or a call of vtlib, changes no value that a kernel is made from.
 """
 
 import ast
