@@ -50,6 +50,7 @@ OP_ADD(Tell);
 #include "op_common/log/log.h"
 #include "op_host/tiling_templates_registry.h"
 #include "op_host/tiling_util.h"
+#include "tiling/broadcast/broadcast_tiling.h"
 #include "../../op_kernel/tell_key.h"
 static ge::graphStatus Tile(gert::TilingContext* context) {
     const gert::Shape& shape = Ops::NN::OpTiling::EnsureNotScalar(context->GetOutputShape(0)->GetStorageShape());

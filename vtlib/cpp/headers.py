@@ -37,6 +37,7 @@ _ALIASES = {
         exe_graph/runtime/tiling_context.h graph/utils/type_utils.h register/device_op_impl_registry.h
         exe_graph/runtime/infer_datatype_context.h exe_graph/runtime/tiling_parse_context.h graph/tensor.h
         register/op_impl_registry.h register/tilingdata_base.h tiling/tiling_api.h
+        tiling/broadcast/broadcast_tiling.h tiling/math/log_tiling.h
     """,
     "vt/host_utilities.h": """
         error/ops_error.h log/log.h log/ops_log.h util/math_util.h util/platform_util.h toolchain/slog.h
