@@ -8,7 +8,7 @@ import ipywidgets as widgets
 from traitlets import TraitError
 
 from vtcourse.controls import Slider, chip_choice, choice, dtype_choice, not_among, slider, steps, switch
-from vtlib.emulator.launch import collector_paused
+from vtlib.emulator.trace import collector_paused
 from vtlib.messages import fill, tr
 from vtlib.tracebacks import is_deliberate
 from vtlib.views.canvas import WIDTH_PX, Canvas

@@ -5,11 +5,14 @@ from collections.abc import Callable as _Callable
 from types import ModuleType as _Module
 from typing import Any as _Any
 
-from vtlib.asc import adv
-from vtlib.asc.adv.matmul.params import CubeFormat
-from vtlib.asc.atomics import set_atomic_add, set_atomic_max, set_atomic_min, set_atomic_none, set_atomic_type
-from vtlib.asc.copies import data_copy, data_copy_pad, set_pad_value
-from vtlib.asc.cores import (
+from vtlib.hardware import DType as DataType
+from vtlib.hardware import ceil_div as ceildiv
+
+from . import adv
+from .adv.matmul.params import CubeFormat
+from .atomics import set_atomic_add, set_atomic_max, set_atomic_min, set_atomic_none, set_atomic_type
+from .copies import data_copy, data_copy_pad, set_pad_value
+from .cores import (
     ascend_is_aic,
     ascend_is_aiv,
     cross_core_set_flag,
@@ -20,9 +23,9 @@ from vtlib.asc.cores import (
     get_sub_block_num,
     sync_all,
 )
-from vtlib.asc.cube import fixpipe, init_const_value, load_data, load_data_with_transpose, mmad
-from vtlib.asc.debugging import dump_tensor, printf, trap
-from vtlib.asc.enums import (
+from .cube import fixpipe, init_const_value, load_data, load_data_with_transpose, mmad
+from .debugging import dump_tensor, printf, trap
+from .enums import (
     CMPMODE,
     CacheLine,
     CacheMode,
@@ -42,11 +45,11 @@ from vtlib.asc.enums import (
     TPosition,
     TransposeType,
 )
-from vtlib.asc.kernel import ConstExpr, jit
-from vtlib.asc.lacking import NotEmulatedError
-from vtlib.asc.lacking import no_such_name as _no_such_name
-from vtlib.asc.operands import GlobalAddress
-from vtlib.asc.params import (
+from .kernel import ConstExpr, jit
+from .lacking import NotEmulatedError
+from .lacking import no_such_name as _no_such_name
+from .operands import GlobalAddress
+from .params import (
     BinaryRepeatParams,
     BrcbRepeatParams,
     CopyRepeatParams,
@@ -65,9 +68,9 @@ from vtlib.asc.params import (
     TransposeParamsExt,
     UnaryRepeatParams,
 )
-from vtlib.asc.queues import TBuf, TQue, TQueBind
-from vtlib.asc.structs import Field, Struct, StructField
-from vtlib.asc.sync import (
+from .queues import TBuf, TQue, TQueBind
+from .structs import Field, Struct, StructField
+from .sync import (
     data_cache_clean_and_invalid,
     data_sync_barrier,
     init_soc_state,
@@ -75,17 +78,15 @@ from vtlib.asc.sync import (
     set_flag,
     wait_flag,
 )
-from vtlib.asc.tensors import GlobalTensor, LocalMemAllocator, LocalTensor
-from vtlib.asc.tpipe import TBufPool, TPipe, get_tpipe_ptr
-from vtlib.asc.vector.accumulating import accumulate_sum
-from vtlib.asc.vector.elementwise import set_deq_scale
-from vtlib.asc.vector.lanes import reset_mask, set_mask_count, set_mask_norm, set_vector_mask
-from vtlib.asc.vector.rearranging import get_gather_mask_remain_count
-from vtlib.asc.vector.reductions import get_acc_val, get_reduce_max_min_count
-from vtlib.asc.vector.selection import get_cmp_mask, set_cmp_mask
-from vtlib.asc.vector.table import ROWS as _ROWS
-from vtlib.hardware import DType as DataType
-from vtlib.hardware import ceil_div as ceildiv
+from .tensors import GlobalTensor, LocalMemAllocator, LocalTensor
+from .tpipe import TBufPool, TPipe, get_tpipe_ptr
+from .vector.accumulating import accumulate_sum
+from .vector.elementwise import set_deq_scale
+from .vector.lanes import reset_mask, set_mask_count, set_mask_norm, set_vector_mask
+from .vector.rearranging import get_gather_mask_remain_count
+from .vector.reductions import get_acc_val, get_reduce_max_min_count
+from .vector.selection import get_cmp_mask, set_cmp_mask
+from .vector.table import ROWS as _ROWS
 
 float16, bfloat16, float32, int8, uint8, int16, int32, uint16, uint32, int64, uint64 = DataType
 half = float16

@@ -10,13 +10,14 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from vtlib.asc.lacking import lacks_option, not_emulated
-from vtlib.asc.marks import SIZE, UNEMULATED, In, OnlyOn
-from vtlib.asc.operands import GlobalAddress, View, describe, not_an_int
-from vtlib.asc.parameters import NO_DEFAULT, Parameter, parameters_of
 from vtlib.emulator import Halt, complain, fault
 from vtlib.hardware import Chip, DType, as_dtype
 from vtlib.messages import Message, Name, tr
+
+from .lacking import lacks_option, not_emulated
+from .marks import SIZE, UNEMULATED, In, OnlyOn
+from .operands import GlobalAddress, View, describe, not_an_int
+from .parameters import NO_DEFAULT, Parameter, parameters_of
 
 Check: TypeAlias = Callable[[Any], Any]  # gives the value that the call then works with
 

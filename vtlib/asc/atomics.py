@@ -1,9 +1,10 @@
 """Stores that combine with what GM holds."""
 
-from vtlib.asc.vocabulary import call, require_offered, require_writable
 from vtlib.emulator import Access, Operation, atomically, complain, this_core
 from vtlib.hardware import DType, Pipe
 from vtlib.messages import Name
+
+from .vocabulary import call, require_offered, require_writable
 
 _DTYPES = (DType.FLOAT16, DType.BFLOAT16, DType.FLOAT32, DType.INT8, DType.INT16, DType.INT32)
 

@@ -10,13 +10,14 @@ from dataclasses import dataclass, field
 from functools import cached_property, update_wrapper
 from typing import Any, TypeVar, get_args
 
-from vtlib.asc.arguments import NothingToDo, accepts, check_dtypes, checker, wrong_types
-from vtlib.asc.lacking import lacks_option
-from vtlib.asc.marks import Alias, T
-from vtlib.asc.parameters import NO_DEFAULT, Parameter, parameters_of
 from vtlib.emulator import running_core, this_core
 from vtlib.hardware import Chip, DType, PerChip
 from vtlib.messages import tr
+
+from .arguments import NothingToDo, accepts, check_dtypes, checker, wrong_types
+from .lacking import lacks_option
+from .marks import Alias, T
+from .parameters import NO_DEFAULT, Parameter, parameters_of
 
 R = TypeVar("R")
 Leaves = Mapping[str, object] | PerChip[Mapping[str, object]]  # by register; None is for what is then unknown

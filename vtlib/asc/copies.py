@@ -5,13 +5,6 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from vtlib.asc.atomics import issue_store
-from vtlib.asc.cube import BIAS_PIECE_BYTES, copy_bias, copy_nd_to_nz
-from vtlib.asc.enums import TPosition
-from vtlib.asc.params import DataCopyExtParams, DataCopyPadExtParams, DataCopyPadParams, DataCopyParams
-from vtlib.asc.vector.lanes import check_count
-from vtlib.asc.vector.overlaps import check_overlap
-from vtlib.asc.vocabulary import InCpp, Static, T, U, View, as_element, call, form_of, in_range, lacks_option
 from vtlib.emulator import Access, Region, complain, fault, flat, moves, on_this_chip, this_core
 from vtlib.hardware import (
     ACCUMULATOR_BYTES,
@@ -27,6 +20,14 @@ from vtlib.hardware import (
     ceil_div,
 )
 from vtlib.messages import Message
+
+from .atomics import issue_store
+from .cube import BIAS_PIECE_BYTES, copy_bias, copy_nd_to_nz
+from .enums import TPosition
+from .params import DataCopyExtParams, DataCopyPadExtParams, DataCopyPadParams, DataCopyParams
+from .vector.lanes import check_count
+from .vector.overlaps import check_overlap
+from .vocabulary import InCpp, Static, T, U, View, as_element, call, form_of, in_range, lacks_option
 
 # By source and target.
 _ROUTES = {("GM", "UB"): MTE2, ("UB", "GM"): MTE3, ("UB", "UB"): V, ("GM", "L1"): MTE2}

@@ -4,13 +4,14 @@ from typing import Annotated, TypeAlias
 
 import numpy as np
 
-from vtlib.asc.enums import PipeID
-from vtlib.asc.vocabulary import U16, Gm, Static, Ub, Whole, call, form_of, in_range
 from vtlib.emulator import SIGNAL, SPOIL, complain, fault, on_this_chip, this_core
 from vtlib.emulator.signals import AWAIT_SIGNAL, EVERY_CORE, ONE_VECTOR, SAME_KIND, SYNC_ALL, Channel
 from vtlib.hardware import FIX, MTE1, ONLY_3510, M, PerChip, Pipe, S, V
 from vtlib.hardware.pipes import CROSS_CORE_IDS
 from vtlib.messages import Name
+
+from .enums import PipeID
+from .vocabulary import U16, Gm, Static, Ub, Whole, call, form_of, in_range
 
 _Mode: TypeAlias = Annotated[Static[int], PerChip(Whole("uint8_t", 2), Whole("uint8_t", ONE_VECTOR))]
 _WAITS_ON_ONE_PIPE = ONLY_3510

@@ -2,38 +2,6 @@
 
 from typing import Annotated, Any, TypeAlias
 
-from vtlib.asc import events
-from vtlib.asc.atomics import issue_store
-from vtlib.asc.enums import QuantModes
-from vtlib.asc.fractals import L0C_FRACTAL_BYTES, fractals, in_l0c, left_matrix, right_matrix
-from vtlib.asc.params import (
-    DataCopyParams,
-    FixpipeParamsV220,
-    InitConstValueParams,
-    LoadData2DParams,
-    LoadData2DParamsV2,
-    LoadData2dTransposeParams,
-    MmadParams,
-    Nd2NzParams,
-)
-from vtlib.asc.vocabulary import (
-    Gm,
-    In,
-    OnlyOn,
-    S,
-    T,
-    U,
-    V,
-    View,
-    as_element,
-    call,
-    form_of,
-    in_range,
-    new_buffer,
-    require_conversion,
-    require_dtype,
-    require_offered,
-)
 from vtlib.emulator import Access, Pattern, complain, cube, fault, on_this_chip, strided, this_core
 from vtlib.hardware import (
     ACCUMULATOR_BYTES,
@@ -53,6 +21,39 @@ from vtlib.hardware import (
 )
 from vtlib.hardware.cube import CUBE_DTYPES, SELF_ORDERING_FRACTALS
 from vtlib.messages import Name
+
+from . import events
+from .atomics import issue_store
+from .enums import QuantModes
+from .fractals import L0C_FRACTAL_BYTES, fractals, in_l0c, left_matrix, right_matrix
+from .params import (
+    DataCopyParams,
+    FixpipeParamsV220,
+    InitConstValueParams,
+    LoadData2DParams,
+    LoadData2DParamsV2,
+    LoadData2dTransposeParams,
+    MmadParams,
+    Nd2NzParams,
+)
+from .vocabulary import (
+    Gm,
+    In,
+    OnlyOn,
+    S,
+    T,
+    U,
+    V,
+    View,
+    as_element,
+    call,
+    form_of,
+    in_range,
+    new_buffer,
+    require_conversion,
+    require_dtype,
+    require_offered,
+)
 
 _L1: TypeAlias = Annotated[View[T], In("L1")]
 _L0: TypeAlias = Annotated[View[T], In("L0A L0B", "L1")]

@@ -3,8 +3,9 @@
 import re
 from typing import Any, NoReturn
 
-from vtlib.asc.vocabulary import U32, T, View, call
 from vtlib.emulator import fault, this_core
+
+from .vocabulary import U32, T, View, call
 
 _C_CONVERSION = re.compile(r"(%[-+ #\d.]*)(?:hh?|ll?|z)?([a-zA-Z%])")
 

@@ -4,10 +4,11 @@ from enum import Enum, EnumType
 from itertools import product
 from typing import Any, ClassVar
 
-from vtlib.asc.lacking import no_such_name
 from vtlib.emulator import Memory, fault, this_core
 from vtlib.emulator.casts import ROUND_MODES
 from vtlib.hardware import Pipe
+
+from .lacking import no_such_name
 
 
 class _Listed(EnumType):

@@ -3,8 +3,6 @@
 from functools import lru_cache
 from typing import Any
 
-from vtlib.asc.params import MmadParams
-from vtlib.asc.vocabulary import View, in_range
 from vtlib.emulator import Access, Pattern, on_this_chip
 from vtlib.hardware import (
     ACCUMULATOR_BYTES,
@@ -17,6 +15,9 @@ from vtlib.hardware import (
     align_up,
     ceil_div,
 )
+
+from .params import MmadParams
+from .vocabulary import View, in_range
 
 _L0A_IS_ZZ = ONLY_2201  # or else NZ
 _MAY_DISABLE_GEMV = ONLY_3510

@@ -5,9 +5,10 @@ import sys
 from collections.abc import Callable, Hashable, Iterator
 from types import CodeType, FrameType
 
-from vtlib.asc.calls import CALLS
 from vtlib.emulator import Source, this_core
 from vtlib.messages import tr
+
+from .calls import CALLS
 
 _OURS = ("vtlib.", "vtcourse.")
 

@@ -16,15 +16,6 @@ from typing import TYPE_CHECKING, Annotated, Any, Generic, SupportsIndex, TypeAl
 import numpy as np
 
 from vtlib import hardware
-from vtlib.asc.enums import KernelType
-from vtlib.asc.frames import PythonFrames
-from vtlib.asc.lacking import not_emulated
-from vtlib.asc.loops import make_loops, registers_matmul
-from vtlib.asc.operands import GlobalAddress, describe
-from vtlib.asc.params import Params
-from vtlib.asc.scalars import lacking_on_values
-from vtlib.asc.structs import Struct
-from vtlib.asc.watchdog import watched
 from vtlib.emulator import (
     INSTRUCTION_LIMIT,
     MOST_BLOCKS,
@@ -37,6 +28,16 @@ from vtlib.emulator import (
 from vtlib.emulator.launch import launch
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, whole_number
 from vtlib.messages import tr
+
+from .enums import KernelType
+from .frames import PythonFrames
+from .lacking import not_emulated
+from .loops import make_loops, registers_matmul
+from .operands import GlobalAddress, describe
+from .params import Params
+from .scalars import lacking_on_values
+from .structs import Struct
+from .watchdog import watched
 
 T = TypeVar("T")
 

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeAlias, TypeVar
 
-from vtlib.asc.operands import View
 from vtlib.hardware import PerChip
+
+from .operands import View
 
 # Elements. Tensors of one variable have one dtype, and a call's `dtypes` are those of T.
 # C++ has them as template parameters, in this order, and V after all others.

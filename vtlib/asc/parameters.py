@@ -8,8 +8,9 @@ from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 import numpy as np
 
-from vtlib.asc.marks import Whole
 from vtlib.hardware import Chip, PerChip
+
+from .marks import Whole
 
 M = TypeVar("M")
 NO_DEFAULT = inspect.Parameter.empty

@@ -3,10 +3,11 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, ClassVar, TypeAlias
 
-from vtlib.asc.enums import QuantModes, TransposeType
-from vtlib.asc.marks import SIZE, U8, U12, U16, U32, U64, Alias, InCpp, Unemulated, Whole
 from vtlib.emulator import Steps
 from vtlib.hardware import DType, PerChip
+
+from .enums import QuantModes, TransposeType
+from .marks import SIZE, U8, U12, U16, U32, U64, Alias, InCpp, Unemulated, Whole
 
 _Element: TypeAlias = Annotated[float, InCpp("T")]
 _Rows: TypeAlias = Annotated[U12, SIZE]

@@ -4,10 +4,6 @@ from collections import deque
 from dataclasses import dataclass
 from typing import NamedTuple, NoReturn
 
-from vtlib.asc import events
-from vtlib.asc.enums import TPosition, memory_at
-from vtlib.asc.tensors import LocalTensor
-from vtlib.asc.vocabulary import PyascClass, Unemulated, call, form_of, new_buffer, not_emulated
 from vtlib.emulator import (
     ALLOCATE,
     BARRIER,
@@ -22,6 +18,11 @@ from vtlib.emulator import (
 )
 from vtlib.hardware import FIX, MTE1, MTE2, MTE3, ONLY_2201, DType, M, Pipe, V
 from vtlib.messages import Message, tr
+
+from . import events
+from .enums import TPosition, memory_at
+from .tensors import LocalTensor
+from .vocabulary import PyascClass, Unemulated, call, form_of, new_buffer, not_emulated
 
 
 class Binding(NamedTuple):

@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from vtlib.asc.lacking import PyascClass, no_such_name, not_emulated
-from vtlib.asc.operands import describe
 from vtlib.emulator import Instruction, complain, this_core
 from vtlib.emulator.checks.unwritten import Origin
 from vtlib.hardware import DType, DTypeLike, as_dtype
 from vtlib.messages import tr
+
+from .lacking import PyascClass, no_such_name, not_emulated
+from .operands import describe
 
 _ARITHMETIC = "add sub mul truediv floordiv mod pow and_ or_ xor lshift rshift"
 _PYASC_METHODS = "cast ceildiv dtype logical_and logical_or unwrap bitwidth is_numeric is_void kind"

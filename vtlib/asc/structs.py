@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from vtlib.asc.scalars import as_element
 from vtlib.hardware import DTypeLike, as_dtype, whole_number
 from vtlib.messages import tr
+
+from .scalars import as_element
 
 
 @dataclass

@@ -1,8 +1,5 @@
 """Order within a core: flags, barriers, and the scalar unit's cache."""
 
-from vtlib.asc.enums import CacheLine, DcciDst, HardEvent, MemDsbT, PipeID
-from vtlib.asc.events import shared_flag
-from vtlib.asc.vocabulary import Static, T, View, call, form_of
 from vtlib.emulator import (
     ALL_LANES,
     BARRIER,
@@ -15,6 +12,10 @@ from vtlib.emulator import (
 )
 from vtlib.hardware import PerChip, S
 from vtlib.hardware.sizes import CACHE_LINE_BYTES
+
+from .enums import CacheLine, DcciDst, HardEvent, MemDsbT, PipeID
+from .events import shared_flag
+from .vocabulary import Static, T, View, call, form_of
 
 _FRESH = {"mask": ALL_LANES, "counts": False, "atomic": ""}
 FRESH_STATE = PerChip(_FRESH, _FRESH | {"deq_scale": 1})

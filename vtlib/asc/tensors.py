@@ -4,8 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated, Any, NoReturn, Self, TypeAlias
 
-from vtlib.asc.enums import CacheMode, CacheRwMode, Hardware, TPosition, memory_at
-from vtlib.asc.vocabulary import (
+from vtlib.emulator import GET_VALUE, SET_VALUE, Access, Buffer, fault, this_core
+from vtlib.hardware import DType, DTypeLike, S, align_up, as_dtype
+from vtlib.messages import tr
+
+from .enums import CacheMode, CacheRwMode, Hardware, TPosition, memory_at
+from .vocabulary import (
     NO_ARRAY,
     Alias,
     GlobalAddress,
@@ -20,9 +24,6 @@ from vtlib.asc.vocabulary import (
     require_writable,
     scalar,
 )
-from vtlib.emulator import GET_VALUE, SET_VALUE, Access, Buffer, fault, this_core
-from vtlib.hardware import DType, DTypeLike, S, align_up, as_dtype
-from vtlib.messages import tr
 
 _Index: TypeAlias = Annotated[int, Alias("offset")]
 

@@ -3,14 +3,15 @@
 from collections import Counter
 from typing import Annotated
 
-from vtlib.asc import events
-from vtlib.asc.enums import HardEvent, TPosition, memory_at
-from vtlib.asc.queues import BufferOwner, Slot, TBuf, TQueBind
-from vtlib.asc.sync import FRESH_STATE
-from vtlib.asc.vocabulary import Alias, PyascClass, Whole, call, declare, form_of, in_range
 from vtlib.emulator import Flag, complain, fault, on_this_chip, this_core
 from vtlib.hardware import BLOCK_BYTES, EVENT_IDS, MTE1, M, PerChip, align_up
 from vtlib.hardware.sizes import MOST_BUFFERS
+
+from . import events
+from .enums import HardEvent, TPosition, memory_at
+from .queues import BufferOwner, Slot, TBuf, TQueBind
+from .sync import FRESH_STATE
+from .vocabulary import Alias, PyascClass, Whole, call, declare, form_of, in_range
 
 _OWN_CUBE_FLAGS = PerChip(3, 0)  # it holds them for the vendor's matmul, from its start to its end
 

@@ -1,10 +1,10 @@
 """What a call is written with: its description, its operands, and the checks of their values."""
 
 # ruff: noqa: F401
-from vtlib.asc.arguments import NothingToDo, in_range, require_conversion, require_dtype, require_offered
-from vtlib.asc.calls import CALLS, Call, Group, Leaves, call, form_of
-from vtlib.asc.lacking import PyascClass, lacks_option, not_emulated
-from vtlib.asc.marks import (
+from .arguments import NothingToDo, in_range, require_conversion, require_dtype, require_offered
+from .calls import CALLS, Call, Group, Leaves, call, form_of
+from .lacking import PyascClass, lacks_option, not_emulated
+from .marks import (
     U8,
     U12,
     U16,
@@ -25,7 +25,7 @@ from vtlib.asc.marks import (
     V,
     Whole,
 )
-from vtlib.asc.operands import (
+from .operands import (
     NO_ARRAY,
     GlobalAddress,
     View,
@@ -35,4 +35,4 @@ from vtlib.asc.operands import (
     register_view,
     require_writable,
 )
-from vtlib.asc.scalars import as_element, note_scalar, scalar
+from .scalars import as_element, note_scalar, scalar

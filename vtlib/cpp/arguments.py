@@ -9,14 +9,15 @@ from typing import Any
 import numpy as np
 
 from vtlib.asc.operands import describe
-from vtlib.cpp.addresses import ARRAY_ADDRESSES, Addresses, padding_bytes
-from vtlib.cpp.build import Build
-from vtlib.cpp.dtypes import STORED_AS
-from vtlib.cpp.library_calls import LibraryCalls
-from vtlib.cpp.relay import run_cores
 from vtlib.emulator import Array, Run, Settings
 from vtlib.hardware import as_dtype, whole_number
 from vtlib.messages import tr
+
+from .addresses import ARRAY_ADDRESSES, Addresses, padding_bytes
+from .build import Build
+from .dtypes import STORED_AS
+from .library_calls import LibraryCalls
+from .relay import run_cores
 
 # With values=False, a pointer still reads an array this small: it may be a tiling struct.
 _SMALL_BYTES = 1 << 16

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from vtlib.cpp import compiler
-from vtlib.cpp.headers import INCLUDE, write_headers
-from vtlib.cpp.lines import split_off_headers
+from . import compiler
+from .headers import INCLUDE, write_headers
+from .lines import split_off_headers
 
 _KEPT_BYTES = 1 << 29
 _MOST_PRECOMPILED_BYTES = 1 << 19  # a kernel's headers; a host's would fill the cache

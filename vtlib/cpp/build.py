@@ -6,17 +6,18 @@ from typing import NamedTuple
 
 from clang.cindex import Cursor, CursorKind
 
-from vtlib.cpp.binaries import RejectedError, binary
-from vtlib.cpp.diagnostics import errors_in, explain_output, quoted
-from vtlib.cpp.errors import CompileError
-from vtlib.cpp.marks import Statement
-from vtlib.cpp.reach import Reach
-from vtlib.cpp.rewrite import launch_at, rewritten
-from vtlib.cpp.sites import Site
-from vtlib.cpp.sources import Variants
-from vtlib.cpp.unit import Unit
 from vtlib.emulator import BLOCKS, Source
 from vtlib.hardware import Chip
+
+from .binaries import RejectedError, binary
+from .diagnostics import errors_in, explain_output, quoted
+from .errors import CompileError
+from .marks import Statement
+from .reach import Reach
+from .rewrite import launch_at, rewritten
+from .sites import Site
+from .sources import Variants
+from .unit import Unit
 
 _MATMUL_LAUNCHES = {"vt_matmul_is_served": "MIX_AIC_1_2", "vt_matmul_is_on_cube": "AIC_ONLY"}
 

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 from vtlib import asc
 from vtlib.asc.lacking import NotEmulatedError
 from vtlib.asc.scalars import Scalar
-from vtlib.cpp.addresses import Addresses
-from vtlib.cpp.build import Build
-from vtlib.cpp.errors import CrashError
-from vtlib.cpp.server import Server
-from vtlib.cpp.sites import Site
-from vtlib.cpp.spelling import CPP, named
 from vtlib.messages import N_, Message, tr
+
+from .addresses import Addresses
+from .build import Build
+from .errors import CrashError
+from .server import Server
+from .sites import Site
+from .spelling import CPP, named
 
 
 class _Made(NamedTuple):

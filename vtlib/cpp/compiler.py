@@ -13,10 +13,11 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from vtlib.cpp.errors import NoCompilerError
-from vtlib.cpp.process import started
 from vtlib.emulator.progress import on_progress
 from vtlib.messages import tr
+
+from .errors import NoCompilerError
+from .process import started
 
 INSTALL = f'"{sys.executable}" -m pip install ziglang'
 DIALECT = ("-std=gnu++17", "-w", "-fpermissive", "-Wno-narrowing")

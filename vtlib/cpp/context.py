@@ -5,15 +5,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from vtlib.cpp.build import Build
-from vtlib.cpp.definition import Definition, Registry
-from vtlib.cpp.dtypes import NUMBERS
-from vtlib.cpp.errors import CrashError, DeclinedError
-from vtlib.cpp.library_calls import LibraryCalls
-from vtlib.cpp.structs import fields_of
-from vtlib.cpp.template_keys import key_of
 from vtlib.emulator import MOST_BLOCKS, Array
 from vtlib.messages import N_, tr
+
+from .build import Build
+from .definition import Definition, Registry
+from .dtypes import NUMBERS
+from .errors import CrashError, DeclinedError
+from .library_calls import LibraryCalls
+from .structs import fields_of
+from .template_keys import key_of
 
 _GRAPH_FAILED = 2**32 - 1
 _MOST_RANK = 25  # of a gert::Shape

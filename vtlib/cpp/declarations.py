@@ -14,8 +14,9 @@ from vtlib.asc.marks import STATIC, Alias, In, InCpp, S, T, U, V, Whole
 from vtlib.asc.operands import View
 from vtlib.asc.parameters import NO_DEFAULT, Parameter, parameters_of
 from vtlib.asc.params import Params
-from vtlib.cpp.spelling import call_names, enum_name, field_name, structs
 from vtlib.hardware import DType, PerChip
+
+from .spelling import call_names, enum_name, field_name, structs
 
 # Calls that compile, and are refused where a core reaches one.
 LACKING_CALLS = """

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from vtlib.asc.operands import describe
-from vtlib.cpp.dtypes import DATA_TYPES
-from vtlib.cpp.errors import CrashError
 from vtlib.emulator import Array
 from vtlib.hardware import Chip
 from vtlib.messages import tr
+
+from .dtypes import DATA_TYPES
+from .errors import CrashError
 
 _OPTIONS = ("optional", "optional", "required", "dynamic", "optional")  # as in ops::Option
 _KINDS = {"Int": Integral, "Float": Real, "Bool": Integral, "String": str}

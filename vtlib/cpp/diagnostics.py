@@ -9,13 +9,14 @@ from pathlib import Path
 
 from clang.cindex import Cursor, CursorKind, Diagnostic
 
-from vtlib.cpp.declarations import LACKING_FAMILIES, LACKING_NAMES
-from vtlib.cpp.headers import FRAMEWORKS
-from vtlib.cpp.reach import library_refusal
-from vtlib.cpp.spelling import CppSource
-from vtlib.cpp.unit import Unit
 from vtlib.emulator import Source
 from vtlib.messages import tr
+
+from .declarations import LACKING_FAMILIES, LACKING_NAMES
+from .headers import FRAMEWORKS
+from .reach import library_refusal
+from .spelling import CppSource
+from .unit import Unit
 
 _SHOWN = 3
 _ERROR = re.compile(r"^(.+?):(\d+):(?:\d+:)? (?:fatal )?error: (.*)", re.MULTILINE)  # the form that GNU sets

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from vtlib.cpp.compiler import DIALECT
-from vtlib.cpp.headers import INCLUDE, chip_macros, write_headers
-from vtlib.cpp.project import load_project
 from vtlib.hardware import Chip
 from vtlib.messages import tr
+
+from .compiler import DIALECT
+from .headers import INCLUDE, chip_macros, write_headers
+from .project import load_project
 
 _OURS = "-DVT_EDITOR"  # marks a file of flags that we may replace
 

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
-from vtlib.cpp.declarations import generated_headers
-from vtlib.cpp.dtypes import DATA_TYPES
 from vtlib.hardware import SYSTEM_WORKSPACE_BYTES, Chip
+
+from .declarations import generated_headers
+from .dtypes import DATA_TYPES
 
 INCLUDE = Path(__file__).parent / "include"
 

@@ -9,13 +9,14 @@ import numpy as np
 
 from vtlib import hardware
 from vtlib.asc.operands import describe
-from vtlib.cpp.build import Build, built
-from vtlib.cpp.context import Context, Tensor, Tiling
-from vtlib.cpp.definition import Definition, Parameter
-from vtlib.cpp.dtypes import numpy_name
-from vtlib.cpp.sources import Sources, Variants
 from vtlib.hardware import DEFAULT_CHIP, Chip, ChipLike, DTypeLike, whole_number
 from vtlib.messages import tr
+
+from .build import Build, built
+from .context import Context, Tensor, Tiling
+from .definition import Definition, Parameter
+from .dtypes import numpy_name
+from .sources import Sources, Variants
 
 
 class TilingFunction:

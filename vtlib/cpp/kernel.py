@@ -11,23 +11,24 @@ from clang.cindex import CursorKind
 
 from vtlib import hardware
 from vtlib.asc.kernel import Kernel
-from vtlib.cpp.arguments import Caller
-from vtlib.cpp.build import Build, built
-from vtlib.cpp.context import Tiling
-from vtlib.cpp.diagnostics import errors_in, quoted, unknown_name
-from vtlib.cpp.dtypes import DATA_TYPES, NUMBERS
-from vtlib.cpp.errors import CompileError
-from vtlib.cpp.host import TilingFunction
-from vtlib.cpp.sources import Macros, Sources
-from vtlib.cpp.structs import kernel_structs, tiling_headers_near
-from vtlib.cpp.template_keys import instances
-from vtlib.cpp.unit import Function, Unit, children
 from vtlib.emulator import Run, Settings
 from vtlib.hardware import Chip, whole_number
 from vtlib.messages import tr
 
+from .arguments import Caller
+from .build import Build, built
+from .context import Tiling
+from .diagnostics import errors_in, quoted, unknown_name
+from .dtypes import DATA_TYPES, NUMBERS
+from .errors import CompileError
+from .host import TilingFunction
+from .sources import Macros, Sources
+from .structs import kernel_structs, tiling_headers_near
+from .template_keys import instances
+from .unit import Function, Unit, children
+
 if TYPE_CHECKING:
-    from vtlib.cpp.operators import Operator
+    from .operators import Operator
 
 
 class CppKernel(Kernel):
@@ -55,7 +56,7 @@ class CppKernel(Kernel):
 
     def tiled_by(self, function: TilingFunction) -> "Operator":
         """The operator, which takes only its tensors. The function's struct, key and block count drive each launch."""
-        from vtlib.cpp.operators import Operator
+        from .operators import Operator
 
         return Operator(self, function)
 

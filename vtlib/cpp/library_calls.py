@@ -9,10 +9,11 @@ import numpy as np
 
 from vtlib.asc.adv.matmul.params import TCubeTiling
 from vtlib.asc.adv.routines import ROUTINES
-from vtlib.cpp.dtypes import DATA_TYPES
-from vtlib.cpp.server import Server
-from vtlib.cpp.spelling import named
 from vtlib.host import MultiCoreMatmulTiling
+
+from .dtypes import DATA_TYPES
+from .server import Server
+from .spelling import named
 
 
 class LibraryCalls(Server):

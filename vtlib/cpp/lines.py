@@ -7,8 +7,8 @@ from bisect import bisect
 from pathlib import Path
 from typing import NamedTuple
 
-from vtlib.cpp.headers import INCLUDE
-from vtlib.cpp.spelling import CppSource
+from .headers import INCLUDE
+from .spelling import CppSource
 
 TYPED = "ascendc-"  # how the name of a text that is in no file starts
 WRITTEN = "written/"  # the folder of our headers that are written from tables

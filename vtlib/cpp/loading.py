@@ -9,12 +9,13 @@ from typing import Any
 from vtlib import hardware
 from vtlib.asc.kernel import as_switch
 from vtlib.asc.operands import describe
-from vtlib.cpp.errors import CompileError
-from vtlib.cpp.host import TilingFunction
-from vtlib.cpp.kernel import CppKernel
-from vtlib.cpp.project import host_sources, load_project
-from vtlib.cpp.sources import Macros, Sources
 from vtlib.messages import tr
+
+from .errors import CompileError
+from .host import TilingFunction
+from .kernel import CppKernel
+from .project import host_sources, load_project
+from .sources import Macros, Sources
 
 Folder = str | PathLike[str]
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from clang.cindex import Cursor, CursorKind
 
-from vtlib.cpp.spelling import CppSource
-from vtlib.cpp.unit import Unit, notes
+from .spelling import CppSource
+from .unit import Unit, notes
 
 _LOOPS = (CursorKind.FOR_STMT, CursorKind.CXX_FOR_RANGE_STMT, CursorKind.WHILE_STMT, CursorKind.DO_STMT)
 _LABELS = (CursorKind.CASE_STMT, CursorKind.DEFAULT_STMT, CursorKind.LABEL_STMT)

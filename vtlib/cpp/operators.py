@@ -11,13 +11,14 @@ import numpy as np
 from vtlib import hardware
 from vtlib.asc.kernel import Kernel
 from vtlib.asc.operands import describe
-from vtlib.cpp.context import Tiling
-from vtlib.cpp.definition import Definition, Parameter
-from vtlib.cpp.host import TilingFunction, tensors_in
-from vtlib.cpp.kernel import CppKernel, dtypes_of, signature_of
 from vtlib.emulator import GARBAGE, Run, Settings
 from vtlib.hardware import DEFAULT_CHIP, SYSTEM_WORKSPACE_BYTES, ChipLike
 from vtlib.messages import tr
+
+from .context import Tiling
+from .definition import Definition, Parameter
+from .host import TilingFunction, tensors_in
+from .kernel import CppKernel, dtypes_of, signature_of
 
 
 class Operator(Kernel):

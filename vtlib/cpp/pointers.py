@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vtlib import asc
-from vtlib.cpp.addresses import ON_CHIP, slot_of
-from vtlib.cpp.calls import Calls
 from vtlib.hardware import DType, as_dtype
+
+from .addresses import ON_CHIP, slot_of
+from .calls import Calls
 
 _WORDS = (DType.UINT64, DType.UINT32, DType.UINT16, DType.UINT8)
 

@@ -13,14 +13,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vtlib.cpp.addresses import ARRAY_ADDRESSES, MOST_ARRAY_BYTES, Addresses, padding_bytes, slot_of
-from vtlib.cpp.build import built
-from vtlib.cpp.errors import CrashError
-from vtlib.cpp.library_calls import LibraryCalls
-from vtlib.cpp.relay import dismiss, run_cores
-from vtlib.cpp.sources import Macros, Sources
 from vtlib.emulator import GARBAGE, MOST_BLOCKS, Array, Run, Settings
 from vtlib.messages import tr
+
+from .addresses import ARRAY_ADDRESSES, MOST_ARRAY_BYTES, Addresses, padding_bytes, slot_of
+from .build import built
+from .errors import CrashError
+from .library_calls import LibraryCalls
+from .relay import dismiss, run_cores
+from .sources import Macros, Sources
 
 
 class _Unawaited(NamedTuple):

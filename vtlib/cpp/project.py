@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vtlib import hardware
-from vtlib.cpp.diagnostics import errors_in, quoted
-from vtlib.cpp.errors import CompileError
-from vtlib.cpp.host import TilingFunction
-from vtlib.cpp.kernel import CppKernel
-from vtlib.cpp.operators import Operator
-from vtlib.cpp.sources import Macros, Sources
 from vtlib.messages import tr
+
+from .diagnostics import errors_in, quoted
+from .errors import CompileError
+from .host import TilingFunction
+from .kernel import CppKernel
+from .operators import Operator
+from .sources import Macros, Sources
 
 _SUFFIXES = (".cpp", ".cc", ".asc")
 _PLACES = ("*", "op_tiling/*", "arch[23]2/*", "ascend910b/*")  # the last two have what is for a 910B alone

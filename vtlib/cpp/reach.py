@@ -2,10 +2,11 @@
 
 from clang.cindex import Cursor, CursorKind, TypeKind
 
-from vtlib.cpp.unit import Unit, constant, notes, operands
 from vtlib.emulator import BLOCKS, Source
 from vtlib.hardware import Chip
 from vtlib.messages import tr
+
+from .unit import Unit, constant, notes, operands
 
 _CUBE_CALLS = {"Mmad", "Fixpipe", "Iterate", "IterateAll"}
 _KERNEL_TYPES = {"MIX_AIC_0_1": "MIX_AIV_1_0"}  # as `__mix__` spells them

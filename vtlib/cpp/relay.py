@@ -8,16 +8,17 @@ from contextvars import ContextVar
 from typing import Any
 
 from vtlib.asc.lacking import NotEmulatedError
-from vtlib.cpp.addresses import Addresses
-from vtlib.cpp.diagnostics import lacks, quoted
-from vtlib.cpp.errors import CompileError
-from vtlib.cpp.pointers import Pointers
-from vtlib.cpp.process import Channel
-from vtlib.cpp.server import Server
 from vtlib.emulator import COMPUTE, CoreTrace, Run, Settings, Source, this_core
 from vtlib.emulator.launch import launch
 from vtlib.hardware import Pipe
 from vtlib.messages import N_, tr
+
+from .addresses import Addresses
+from .diagnostics import lacks, quoted
+from .errors import CompileError
+from .pointers import Pointers
+from .process import Channel
+from .server import Server
 
 # A core runs until it waits for a flag. So one that only cleans a cached line and reads it would never end.
 _MOST_POLLS = 5000

@@ -4,8 +4,8 @@ from collections.abc import Container, Iterator
 
 from clang.cindex import Cursor, CursorKind
 
-from vtlib.cpp.marks import Insertion, Statement, marks
-from vtlib.cpp.unit import Function, Unit, body
+from .marks import Insertion, Statement, marks
+from .unit import Function, Unit, body
 
 _PROLOGUE = """
 static constexpr const char* vt_id = __PRETTY_FUNCTION__;

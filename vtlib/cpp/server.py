@@ -8,12 +8,13 @@ from collections.abc import Sequence
 from enum import Enum
 from typing import Any, NoReturn
 
-from vtlib.cpp import process
-from vtlib.cpp.build import Build
-from vtlib.cpp.errors import CrashError
-from vtlib.cpp.sites import Site
 from vtlib.emulator import InstructionLimitError
 from vtlib.messages import N_, tr
+
+from . import process
+from .build import Build
+from .errors import CrashError
+from .sites import Site
 
 _ASKS = -1  # in place of a handle for the result
 _SHOWN_BYTES = 1 << 16

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from clang.cindex import Cursor, CursorKind
 
-from vtlib.cpp.marks import Statement
-from vtlib.cpp.spelling import CppSource
-from vtlib.cpp.unit import Unit, operands
+from .marks import Statement
+from .spelling import CppSource
+from .unit import Unit, operands
 
 _VARIABLES = (CursorKind.DECL_REF_EXPR, CursorKind.MEMBER_REF_EXPR)
 

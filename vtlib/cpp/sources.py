@@ -10,14 +10,15 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from vtlib.cpp import compiler
-from vtlib.cpp.diagnostics import errors_in, explain_output, missing_header, quoted
-from vtlib.cpp.errors import CompileError
-from vtlib.cpp.headers import INCLUDE, chip_macros, stand_in, write_file, write_headers
-from vtlib.cpp.lines import TYPED, WRITTEN, LineMap
-from vtlib.cpp.unit import Function, Unit, parsed
 from vtlib.hardware import Chip
 from vtlib.messages import tr
+
+from . import compiler
+from .diagnostics import errors_in, explain_output, missing_header, quoted
+from .errors import CompileError
+from .headers import INCLUDE, chip_macros, stand_in, write_file, write_headers
+from .lines import TYPED, WRITTEN, LineMap
+from .unit import Function, Unit, parsed
 
 Macros = Mapping[str, object]
 NO_MACROS: Macros = {}

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from clang.cindex import Cursor, CursorKind, Type, TypeKind
 
-from vtlib.cpp.sources import Sources
-from vtlib.cpp.unit import Unit, notes
+from .sources import Sources
+from .unit import Unit, notes
 
 _REGISTERED = "vt_tiling_of_"
 _NUMBERS = {TypeKind.FLOAT: "f", TypeKind.DOUBLE: "f", TypeKind.BOOL: "b"}

@@ -7,7 +7,7 @@ from typing import Any
 
 from clang.cindex import Cursor, CursorKind
 
-from vtlib.cpp.unit import Unit, constant, operands
+from .unit import Unit, constant, operands
 
 _LIST = 1  # ASCENDC_TPL_UI_LIST
 _UNINDEXED = 3  # a dtype, a format or a bool, which a key holds as it is

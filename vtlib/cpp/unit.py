@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 from clang.cindex import Cursor, CursorKind, Index, TranslationUnit, TypeKind, conf
 
-from vtlib.cpp.compiler import DIALECT
-from vtlib.cpp.lines import LineMap, without_markers
 from vtlib.emulator import Source
+
+from .compiler import DIALECT
+from .lines import LineMap, without_markers
 
 FUNCTIONS = (CursorKind.FUNCTION_DECL, CursorKind.FUNCTION_TEMPLATE)
 _SCOPES = (CursorKind.NAMESPACE, CursorKind.LINKAGE_SPEC)

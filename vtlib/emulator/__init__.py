@@ -1,11 +1,11 @@
 """Runs instructions on memories and pipes into one trace; the checks and the timing read that trace."""
 
 # ruff: noqa: F401
-from vtlib.emulator.arrays import GlobalMemory
-from vtlib.emulator.core import Halt, Return
-from vtlib.emulator.findings import Finding, Region, first_few, mention
-from vtlib.emulator.meter import InstructionLimitError, Meter
-from vtlib.emulator.moves import (
+from .arrays import GlobalMemory
+from .core import Halt, Return
+from .findings import Finding, Region, first_few, mention
+from .meter import InstructionLimitError, Meter
+from .moves import (
     CLEAN_CACHE,
     COMPUTE,
     DRAIN_CACHE,
@@ -17,11 +17,11 @@ from vtlib.emulator.moves import (
     UB_COPY,
     atomically,
 )
-from vtlib.emulator.registers import ALL_LANES
-from vtlib.emulator.run import KernelError, Run
-from vtlib.emulator.serving import complain, fault, on_this_chip, running_core, this_core
-from vtlib.emulator.settings import BLOCKS, INSTRUCTION_LIMIT, MOST_BLOCKS, Settings
-from vtlib.emulator.trace import (
+from .registers import ALL_LANES
+from .run import KernelError, Run
+from .serving import complain, fault, on_this_chip, running_core, this_core
+from .settings import BLOCKS, INSTRUCTION_LIMIT, MOST_BLOCKS, Settings
+from .trace import (
     ALLOCATE,
     BARRIER,
     GARBAGE,
@@ -43,5 +43,5 @@ from vtlib.emulator.trace import (
     listed,
     strided,
 )
-from vtlib.emulator.vector.functions import Work
-from vtlib.emulator.vector.lanes import Lanes, Steps, lay_out
+from .vector.functions import Work
+from .vector.lanes import Lanes, Steps, lay_out

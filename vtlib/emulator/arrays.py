@@ -5,9 +5,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from vtlib.emulator.trace import Array, Bytes, Contents, Declaration, Memory
 from vtlib.hardware import DType, as_dtype
 from vtlib.messages import tr
+
+from .trace import Array, Bytes, Contents, Declaration, Memory
 
 
 class Arrays(tuple[Array, ...]):

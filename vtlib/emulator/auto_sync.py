@@ -2,10 +2,11 @@
 
 from collections import Counter, defaultdict
 
-from vtlib.emulator.checks.hazards import History, find_hazards
-from vtlib.emulator.trace import Access, Clock, CoreTrace, Instruction, Memory, join
 from vtlib.hardware import S
 from vtlib.hardware.sizes import CACHE_LINE_BYTES
+
+from .checks.hazards import History, find_hazards
+from .trace import Access, Clock, CoreTrace, Instruction, Memory, join
 
 
 def depends_on(access: Access, writing: bool, other: Instruction) -> bool:

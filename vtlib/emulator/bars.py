@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vtlib.emulator.findings import Region
-from vtlib.emulator.trace import BARRIER, WAIT_FLAG, CoreTrace, Instruction
 from vtlib.hardware import Pipe
+
+from .findings import Region
+from .trace import BARRIER, WAIT_FLAG, CoreTrace, Instruction
 
 _START = attrgetter("start_ns")
 _END = attrgetter("end_ns")

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from vtlib.emulator.trace import Array
 from vtlib.hardware import DType, PerChip
+
+from .trace import Array
 
 # NONE is exact, or as RINT where bits are lost. RINT sends a tie to the even neighbour, ROUND away from zero.
 ROUND_MODES = ("CAST_NONE", "CAST_RINT", "CAST_FLOOR", "CAST_CEIL", "CAST_ROUND", "CAST_TRUNC", "CAST_ODD")

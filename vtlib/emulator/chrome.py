@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from vtlib.emulator.bars import Bars
-from vtlib.emulator.findings import Finding
-from vtlib.emulator.trace import CoreTrace
 from vtlib.hardware import Pipe
+
+from .bars import Bars
+from .findings import Finding
+from .trace import CoreTrace
 
 
 def trace_events(traces: Sequence[CoreTrace], findings: Sequence[Finding]) -> Iterator[dict[str, Any]]:

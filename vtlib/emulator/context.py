@@ -4,14 +4,14 @@ from collections import defaultdict, deque
 from collections.abc import Hashable
 from typing import Any
 
-from vtlib.emulator.arrays import GlobalMemory
-from vtlib.emulator.checks.unwritten import GmMarks
-from vtlib.emulator.findings import Report
-from vtlib.emulator.meter import Meter
-from vtlib.emulator.settings import Settings
-from vtlib.emulator.signals import Signals
-from vtlib.emulator.trace import FrontEnd, on_chip_memories
-from vtlib.emulator.turns import Turns
+from .arrays import GlobalMemory
+from .checks.unwritten import GmMarks
+from .findings import Report
+from .meter import Meter
+from .settings import Settings
+from .signals import Signals
+from .trace import FrontEnd, on_chip_memories
+from .turns import Turns
 
 STAGING_BYTES = 256 << 10  # for each vector core, through which a Matmul sends to UB
 _MOST_STAGED = 2048

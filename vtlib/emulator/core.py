@@ -5,14 +5,17 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
-from vtlib.emulator.auto_sync import AutoSync, depends_on
-from vtlib.emulator.checks.flags import explain_deadlock
-from vtlib.emulator.checks.leftovers import check_leftovers
-from vtlib.emulator.checks.unwritten import Unwritten
-from vtlib.emulator.context import Context
-from vtlib.emulator.registers import Registers
-from vtlib.emulator.signals import WAITS
-from vtlib.emulator.trace import (
+from vtlib.hardware import Pipe, S
+from vtlib.messages import Message, Name
+
+from .auto_sync import AutoSync, depends_on
+from .checks.flags import explain_deadlock
+from .checks.leftovers import check_leftovers
+from .checks.unwritten import Unwritten
+from .context import Context
+from .registers import Registers
+from .signals import WAITS
+from .trace import (
     ALLOCATE,
     BARRIER,
     FLAGGED,
@@ -30,8 +33,6 @@ from vtlib.emulator.trace import (
     Views,
     join,
 )
-from vtlib.hardware import Pipe, S
-from vtlib.messages import Message, Name
 
 _FOLLOW_SCALAR = Operation("issue")  # params: the scalar unit's clock when the next instruction was issued
 

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vtlib.emulator.moves import LOAD, SET_VALUE, copy
-from vtlib.emulator.trace import Array, Operation, mark
 from vtlib.hardware import FRACTAL_ROWS
 from vtlib.messages import N_
+
+from .moves import LOAD, SET_VALUE, copy
+from .trace import Array, Operation, mark
 
 _HALVES = np.arange(2**16, dtype=np.uint16).view(np.float16).astype(np.float32)
 # NumPy moves each of these several times faster as one element than as many.

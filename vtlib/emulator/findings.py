@@ -7,9 +7,10 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
-from vtlib.emulator.trace import Access, CoreTrace, Instruction, Source
 from vtlib.messages import N_, Message, fill, tr
 from vtlib.messages.message import worded
+
+from .trace import Access, CoreTrace, Instruction, Source
 
 Severity: TypeAlias = Literal["error", "warning", "advice"]
 

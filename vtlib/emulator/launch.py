@@ -1,23 +1,23 @@
 """Runs a kernel's body once for each core, then checks the traces."""
 
-import gc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
 
-from vtlib.emulator.arrays import GlobalMemory
-from vtlib.emulator.checks.passes import check_launch
-from vtlib.emulator.context import Context
-from vtlib.emulator.core import Core, Halt, Return
-from vtlib.emulator.meter import Meter
-from vtlib.emulator.progress import progress_bar
-from vtlib.emulator.run import Run
-from vtlib.emulator.serving import running_core
-from vtlib.emulator.settings import Settings
-from vtlib.emulator.trace import CoreTrace, FrontEnd
 from vtlib.messages import tr
+
+from .arrays import GlobalMemory
+from .checks.passes import check_launch
+from .context import Context
+from .core import Core, Halt, Return
+from .meter import Meter
+from .progress import progress_bar
+from .run import Run
+from .serving import running_core
+from .settings import Settings
+from .trace import CoreTrace, FrontEnd, collector_paused
 
 
 def launch(
@@ -46,15 +46,3 @@ def _run_core(context: Context, body: Callable[[], object], trace: CoreTrace) ->
     finally:
         running_core.set(None)
     core.unwritten.follow()
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """A trace only grows, and Python's cycle collector would scan it again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

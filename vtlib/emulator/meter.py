@@ -4,9 +4,10 @@ from typing import NoReturn
 
 from tqdm import tqdm
 
-from vtlib.emulator.progress import on_progress
-from vtlib.emulator.trace import CoreTrace
 from vtlib.messages import tr
+
+from .progress import on_progress
+from .trace import CoreTrace
 
 _TICK_INSTRUCTIONS = 512
 _MOST_PRINTED = 2**20  # characters

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vtlib.emulator.trace import GARBAGE, Array, Operation, mark
 from vtlib.messages import N_
+
+from .trace import GARBAGE, Array, Operation, mark
 
 
 class Padding(NamedTuple):

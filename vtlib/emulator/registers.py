@@ -4,8 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from vtlib.emulator.trace import Source
 from vtlib.hardware import DType, Pipe
+
+from .trace import Source
 
 ALL_LANES = 2**128 - 1
 

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator, Sequence
 
-from vtlib.emulator.trace import FLAGGED, Clock, CoreTrace, Instruction
+from .trace import FLAGGED, Clock, CoreTrace, Instruction
 
 _IN_FLIGHT = 3  # instructions that one pipe may have under way, and so end in any order
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vtlib.emulator.trace import GARBAGE, Array, Operation, mark
+from .trace import GARBAGE, Array, Operation, mark
 
 
 class Computation(NamedTuple):

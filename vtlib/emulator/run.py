@@ -12,20 +12,21 @@ from typing import Any
 
 import numpy as np
 
-from vtlib.emulator.arrays import Arrays, GlobalMemory
-from vtlib.emulator.chrome import trace_events
-from vtlib.emulator.findings import Finding
-from vtlib.emulator.replay import shuffled_launch
-from vtlib.emulator.timing.advice import advise
-from vtlib.emulator.timing.caveats import gaps
-from vtlib.emulator.timing.lines import ByLine, by_line
-from vtlib.emulator.timing.profile import Profile, profile_of
-from vtlib.emulator.timing.scheduler import Scheduler
-from vtlib.emulator.timing.totals import Timing
-from vtlib.emulator.trace import Contents, CoreTrace, Views
 from vtlib.hardware import Chip, whole_number
 from vtlib.hardware.caveats import caveat
 from vtlib.messages import tr, trn
+
+from .arrays import Arrays, GlobalMemory
+from .chrome import trace_events
+from .findings import Finding
+from .replay import shuffled_launch
+from .timing.advice import advise
+from .timing.caveats import gaps
+from .timing.lines import ByLine, by_line
+from .timing.profile import Profile, profile_of
+from .timing.scheduler import Scheduler
+from .timing.totals import Timing
+from .trace import Contents, CoreTrace, Views, collector_paused
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +74,8 @@ class Run:
 
     @cached_property
     def timing(self) -> Timing:
-        return Scheduler(Timing(self.untimed, self.chip, self.l2 == "warm")).run()
+        with collector_paused():
+            return Scheduler(Timing(self.untimed, self.chip, self.l2 == "warm")).run()
 
     @property
     def traces(self) -> Sequence[CoreTrace]:

@@ -4,10 +4,11 @@ from collections.abc import Callable, Hashable
 from contextvars import ContextVar
 from typing import Any, NoReturn, TypeVar
 
-from vtlib.emulator.core import Core, Halt
-from vtlib.emulator.findings import Evidence, is_waived
 from vtlib.hardware import PerChip
 from vtlib.messages import Message, Name
+
+from .core import Core, Halt
+from .findings import Evidence, is_waived
 
 T = TypeVar("T")
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from vtlib.emulator.trace import CoreTrace
 from vtlib.hardware import ONLY_3510, Chip
+
+from .trace import CoreTrace
 
 INSTRUCTION_LIMIT = 2_000_000
 MOST_BLOCKS = 65535

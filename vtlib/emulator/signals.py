@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vtlib.emulator.moves import idle
-from vtlib.emulator.trace import FLAGGED, CoreTrace, Instruction, Learnt, Operation
 from vtlib.hardware.pipes import CROSS_CORE_IDS
+
+from .moves import idle
+from .trace import FLAGGED, CoreTrace, Instruction, Learnt, Operation
 
 # The vendor's modes 0, 1, 2 and 4. Between them stands the barrier of a whole mixed launch, and last the Matmul's.
 SAME_KIND, VECTORS_OF_BLOCK, OTHER_KIND_OF_BLOCK, EVERY_CORE, ONE_VECTOR, MATMUL = range(6)

@@ -11,10 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from vtlib.emulator.pools import portable
-from vtlib.emulator.progress import progress_bar
-from vtlib.emulator.run import Run
 from vtlib.messages import N_, fill, table, tr
+
+from .pools import portable
+from .progress import progress_bar
+from .run import Run
 
 _Grid = Mapping[str, tuple[Any, ...]]
 MOST_TRIALS = 100_000

@@ -5,11 +5,12 @@ from contextvars import copy_context
 
 from greenlet import getcurrent, greenlet
 
-from vtlib.emulator.checks.signals import explain_hang
-from vtlib.emulator.findings import Report
-from vtlib.emulator.signals import Signals
-from vtlib.emulator.trace import CoreTrace, Instruction
 from vtlib.hardware import Chip
+
+from .checks.signals import explain_hang
+from .findings import Report
+from .signals import Signals
+from .trace import CoreTrace, Instruction
 
 
 class Turns:

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from vtlib.emulator import Array
-from vtlib.examination.cases import Case
-from vtlib.examination.outputs import Expected
-from vtlib.examination.subjects import LIST_LENGTH, Subject, parameters_of
 from vtlib.messages import tr
+
+from .cases import Case
+from .outputs import Expected
+from .subjects import LIST_LENGTH, Subject, parameters_of
 
 # rtol and atol, as in the vendor's test kit (hicann/ops-test-kit, docs/Precision_Comparison.md)
 _TOLERANCES = {"float16": (2**-9, 2**-9), "bfloat16": (2**-6, 2**-6), "float32": (2**-10, 2**-16)}

@@ -14,16 +14,17 @@ import numpy as np
 
 from vtlib import hardware
 from vtlib.emulator.sweep import label
-from vtlib.examination.cases import Case, Signature
-from vtlib.examination.data import VALUES, Data
-from vtlib.examination.limits import INSTRUCTION_LIMIT
-from vtlib.examination.planning import planned
-from vtlib.examination.report import FAILED, Report
-from vtlib.examination.search import run_plan, shrunk
-from vtlib.examination.subjects import Subject
-from vtlib.examination.trials import Trials
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, DTypeLike, whole_number
 from vtlib.messages import tr
+
+from .cases import Case, Signature
+from .data import VALUES, Data
+from .limits import INSTRUCTION_LIMIT
+from .planning import planned
+from .report import FAILED, Report
+from .search import run_plan, shrunk
+from .subjects import Subject
+from .trials import Trials
 
 _LEAST_CASES = 12  # for each row of dtypes
 

@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from vtlib.examination.cases import Case
 from vtlib.hardware import BLOCK_BYTES, REPEAT_BYTES
+
+from .cases import Case
 
 if TYPE_CHECKING:  # the grader uses this file, and needs no libclang
     from vtlib.cpp import Tiling

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from vtlib.emulator import Run, first_few
-from vtlib.examination.cases import Case
 from vtlib.messages import N_, Message, fill, tr
+
+from .cases import Case
 
 if TYPE_CHECKING:
     from vtlib.cpp.context import Tiling

@@ -7,11 +7,12 @@ from functools import partial
 
 from vtlib.emulator.pools import portable
 from vtlib.emulator.progress import progress_bar
-from vtlib.examination.cases import Case
-from vtlib.examination.limits import INSTRUCTION_LIMIT
-from vtlib.examination.planning import ANY_SIZE, Allowed
-from vtlib.examination.report import FAILED, TOO_LONG, Outcome
-from vtlib.examination.trials import Trials
+
+from .cases import Case
+from .limits import INSTRUCTION_LIMIT
+from .planning import ANY_SIZE, Allowed
+from .report import FAILED, TOO_LONG, Outcome
+from .trials import Trials
 
 _TINY = 256  # elements, for which no kernel needs the limit of instructions
 _WAVE = 8  # cases that run side by side. It is fixed, so that an executor changes nothing but the time

@@ -11,9 +11,10 @@ from vtlib.asc.kernel import Kernel, emulate
 from vtlib.cpp import CrashError, Operator, Tiling, TilingFunction
 from vtlib.cpp.context import Tensor
 from vtlib.cpp.definition import Definition, Parameter
-from vtlib.examination.cases import Case, Signature
 from vtlib.hardware import Chip
 from vtlib.messages import tr
+
+from .cases import Case, Signature
 
 LIST_LENGTH = 2  # of a dynamic tensor
 

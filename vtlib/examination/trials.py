@@ -10,13 +10,14 @@ import numpy as np
 
 from vtlib.cpp.errors import DeclinedError
 from vtlib.emulator import Array, InstructionLimitError, Run, mention
-from vtlib.examination.cases import Case
-from vtlib.examination.data import Data, mapped
-from vtlib.examination.limits import INSTRUCTION_LIMIT, TooLongError, watched
-from vtlib.examination.outputs import Expected
-from vtlib.examination.report import DECLINED, FAILED, PASSED, TOO_LONG, Outcome, Trial
-from vtlib.examination.subjects import Subject
 from vtlib.messages import Message, fill, tr
+
+from .cases import Case
+from .data import Data, mapped
+from .limits import INSTRUCTION_LIMIT, TooLongError, watched
+from .outputs import Expected
+from .report import DECLINED, FAILED, PASSED, TOO_LONG, Outcome, Trial
+from .subjects import Subject
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,11 @@
 
 # ruff: noqa: F401
 
-from vtlib.hardware.chips import CHIPS, DEFAULT_CHIP, ONLY_2201, ONLY_3510, Chip, ChipLike, PerChip, chip
-from vtlib.hardware.cube import ACCUMULATOR_BYTES, CUBE_DTYPES, FRACTAL_ROWS, Numbers
-from vtlib.hardware.dtypes import DType, DTypeLike, as_dtype
-from vtlib.hardware.pipes import EVENT_IDS, FIX, MTE1, MTE2, MTE3, M, Pipe, S, V
-from vtlib.hardware.sizes import (
+from .chips import CHIPS, DEFAULT_CHIP, ONLY_2201, ONLY_3510, Chip, ChipLike, PerChip, chip
+from .cube import ACCUMULATOR_BYTES, CUBE_DTYPES, FRACTAL_ROWS, Numbers
+from .dtypes import DType, DTypeLike, as_dtype
+from .pipes import EVENT_IDS, FIX, MTE1, MTE2, MTE3, M, Pipe, S, V
+from .sizes import (
     BLOCK_BYTES,
     FRACTAL_BYTES,
     INT32_MAX,

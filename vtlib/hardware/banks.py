@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import combinations, pairwise
 from typing import Literal, TypeAlias
 
-from vtlib.hardware.chips import ONLY_3510, Chip, PerChip
-from vtlib.hardware.sizes import BLOCK_BYTES, REPEAT_BYTES, ceil_div
+from .chips import ONLY_3510, Chip, PerChip
+from .sizes import BLOCK_BYTES, REPEAT_BYTES, ceil_div
 
 Conflict: TypeAlias = Literal["none", "read-read", "read-write"]
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from vtlib.hardware.chips import Chip
-from vtlib.hardware.dtypes import DType
 from vtlib.messages import tr
+
+from .chips import Chip
+from .dtypes import DType
 
 
 def caveat(gaps: Iterator[str]) -> str:

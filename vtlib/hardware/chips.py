@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeAlias, TypeVar
 
-from vtlib.hardware.cube_rates import CUBE_RATES_2201, CUBE_RATES_3510, CubeRates
-from vtlib.hardware.rates import RATES_40_CORES, RATES_2201, RATES_3510, Rates
 from vtlib.messages import tr
+
+from .cube_rates import CUBE_RATES_2201, CUBE_RATES_3510, CubeRates
+from .rates import RATES_40_CORES, RATES_2201, RATES_3510, Rates
 
 T = TypeVar("T")
 

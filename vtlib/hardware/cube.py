@@ -9,9 +9,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from vtlib.hardware.chips import Chip
-from vtlib.hardware.dtypes import DType
-from vtlib.hardware.sizes import GM_LINE_BYTES, GM_PIECE_BYTES, align_up, ceil_div
+from .chips import Chip
+from .dtypes import DType
+from .sizes import GM_LINE_BYTES, GM_PIECE_BYTES, align_up, ceil_div
 
 Numbers: TypeAlias = Any  # one number, or an array of them
 

@@ -5,7 +5,7 @@
 
 from dataclasses import dataclass
 
-from vtlib.hardware.rates import Constant, fitted, sourced
+from .rates import Constant, fitted, sourced
 
 
 @dataclass(frozen=True)

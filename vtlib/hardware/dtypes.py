@@ -6,8 +6,9 @@ from typing import Any, TypeAlias
 import ml_dtypes
 import numpy as np
 
-from vtlib.hardware.sizes import BLOCK_BYTES
 from vtlib.messages import tr
+
+from .sizes import BLOCK_BYTES
 
 
 class DType(StrEnum):

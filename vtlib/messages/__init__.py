@@ -3,8 +3,8 @@
 # ruff: noqa: F401
 from wcwidth import ljust, rjust, width
 
-from vtlib.messages.catalogues import language, set_language, translated
-from vtlib.messages.columns import fill, table
-from vtlib.messages.message import N_, Message, tr, trn
-from vtlib.messages.spacing import sentences
-from vtlib.messages.spelling import Name
+from .catalogues import language, set_language, translated
+from .columns import fill, table
+from .message import N_, Message, tr, trn
+from .spacing import sentences
+from .spelling import Name

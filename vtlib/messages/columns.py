@@ -6,7 +6,7 @@ from typing import Literal
 
 from wcwidth import ljust, rjust, width, wrap
 
-from vtlib.messages.catalogues import language
+from .catalogues import language
 
 
 def fill(text: str, columns: int = 100) -> str:

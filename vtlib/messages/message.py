@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from vtlib.messages.catalogues import translated
-from vtlib.messages.spacing import filled, sentences
-from vtlib.messages.spelling import PYTHON, Name, Spelling
+from .catalogues import translated
+from .spacing import filled, sentences
+from .spelling import PYTHON, Name, Spelling
 
 
 @dataclass(init=False)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from vtlib.hardware import whole_number
 from vtlib.messages import tr, trn
-from vtlib.tiling.structs import MOST_LISTED
+
+from .structs import MOST_LISTED
 
 _MOST_COST = 1e300  # so that the sum is finite too
 

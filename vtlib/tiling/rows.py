@@ -14,7 +14,8 @@ from vtlib.hardware import (
     whole_number,
 )
 from vtlib.messages import tr
-from vtlib.tiling.structs import Struct, every_core
+
+from .structs import Struct, every_core
 
 
 @dataclass(frozen=True)

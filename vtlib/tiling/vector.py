@@ -5,7 +5,8 @@ from functools import cached_property
 
 from vtlib.hardware import UINT32_MAX, DType, DTypeLike, align_up, as_dtype, whole_number
 from vtlib.messages import N_, tr, trn
-from vtlib.tiling.structs import Struct, every_core
+
+from .structs import Struct, every_core
 
 STRUCTS = (
     "MainTileOnlyTiling",

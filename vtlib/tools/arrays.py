@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from vtlib.hardware import DType, DTypeLike, as_dtype
 from vtlib.messages import tr
-from vtlib.tools.files import require_file
+
+from .files import require_file
 
 Array: TypeAlias = NDArray[Any]
 _NEVER_RAW = ".txt .csv .tsv .json .log .npz .pt .pth .pkl .h5 .zip .gz".split()  # noqa: SIM905

@@ -8,7 +8,8 @@ import numpy as np
 
 from vtlib.messages import table, tr, trn
 from vtlib.tiling.vector import VectorPlan
-from vtlib.tools.arrays import Array
+
+from .arrays import Array
 
 VENDOR_RTOL = 1e-4
 VENDOR_ATOL = 1e-5

@@ -1,8 +1,9 @@
 """Figures, and the sliders over them."""
 
 from vtlib.tracebacks import shorten_tracebacks
-from vtlib.views.figures import cube, examination, pipeline, plan, rows, run, sweep, ub  # noqa: F401  (importing them registers their figures)
-from vtlib.views.picture import Picture, show
+
+from .figures import cube, examination, pipeline, plan, rows, run, sweep, ub  # noqa: F401  (importing them registers their figures)
+from .picture import Picture, show
 
 __all__ = ["Picture", "explore", "show"]
 

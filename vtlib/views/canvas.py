@@ -5,11 +5,11 @@ from functools import partial
 
 from resvg_py import svg_to_bytes
 
-from vtlib.views import style
-from vtlib.views.lettering import FAMILIES, FONT_FILES, Stamp, text_width_px
-from vtlib.views.markup import tag, viewport
-from vtlib.views.panel import Axis, Panel
-from vtlib.views.timeline.scene import Scene
+from . import style
+from .lettering import FAMILIES, FONT_FILES, Stamp, text_width_px
+from .markup import tag, viewport
+from .panel import Axis, Panel
+from .timeline.scene import Scene
 
 WIDTH_PX = 840  # fits JupyterLab on a laptop, with the file browser open
 MARGIN_PX = 16

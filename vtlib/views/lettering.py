@@ -9,8 +9,8 @@ from matplotlib import get_data_path
 from matplotlib.transforms import Bbox
 from PIL import ImageFont
 
-from vtlib.views import style
-from vtlib.views.markup import tag
+from . import style
+from .markup import tag
 
 FONT_FILES = [str(Path(get_data_path(), f"fonts/ttf/DejaVuSans{weight}.ttf")) for weight in ("", "-Bold")]
 FAMILIES = "DejaVu Sans, Verdana, sans-serif"  # a browser may lack the first, and the second is as wide

@@ -8,9 +8,9 @@ import numpy as np
 from matplotlib.ticker import LogLocator, MaxNLocator
 from numpy.typing import ArrayLike
 
-from vtlib.views import style
-from vtlib.views.lettering import Stamp, stamp
-from vtlib.views.markup import tag, viewport
+from . import style
+from .lettering import Stamp, stamp
+from .markup import tag, viewport
 
 _FAR_PX = 1e5  # a curve may leave for infinity
 _RULED: dict[str, Any] = {"width_px": 1, "shape_rendering": "crispEdges"}

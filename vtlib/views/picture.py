@@ -15,9 +15,10 @@ from PIL import Image
 from vtlib.emulator import Run
 from vtlib.messages import tr
 from vtlib.tracebacks import shell
-from vtlib.views.canvas import WIDTH_PX, Canvas
-from vtlib.views.timeline.scene import Scene
-from vtlib.views.timeline.widget import LiveTimeline
+
+from .canvas import WIDTH_PX, Canvas
+from .timeline.scene import Scene
+from .timeline.widget import LiveTimeline
 
 Bundle = dict[str, Any]  # by MIME type
 publish: Any = publish_display_data

@@ -14,8 +14,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NoReturn, TypeVar
 
-from vtlib.emulator.launch import collector_paused
 from vtlib.emulator.progress import on_progress
+from vtlib.emulator.trace import collector_paused
 from vtlib.messages import N_, Message
 from vtlib.tracebacks import is_learners, learners_frames
 

@@ -5,10 +5,11 @@
 from collections.abc import Callable as _Callable
 from typing import Any as _Any
 
-from vtlib.asc.adv import elementwise, filling, norms, reductions, softmaxes
-from vtlib.asc.adv.matmul.matmul import Matmul, register_matmul
-from vtlib.asc.adv.matmul.params import MatmulConfig, MatmulType, TCubeTiling
-from vtlib.asc.adv.params import (
+from ..lacking import no_such_name as _no_such_name
+from . import elementwise, filling, norms, reductions, softmaxes
+from .matmul.matmul import Matmul, register_matmul
+from .matmul.params import MatmulConfig, MatmulType, TCubeTiling
+from .params import (
     CumSumConfig,
     CumSumInfo,
     LayerNormTiling,
@@ -16,10 +17,9 @@ from vtlib.asc.adv.params import (
     SoftMaxShapeInfo,
     SumParams,
 )
-from vtlib.asc.adv.params import SoftMaxTiling as SoftmaxTiling
-from vtlib.asc.adv.routines import ROUTINES as _ROUTINES
-from vtlib.asc.adv.routines import pop_stack_buffer, scratch_bytes
-from vtlib.asc.lacking import no_such_name as _no_such_name
+from .params import SoftMaxTiling as SoftmaxTiling
+from .routines import ROUTINES as _ROUTINES
+from .routines import pop_stack_buffer, scratch_bytes
 
 globals().update({name: routine.entry() for name, routine in _ROUTINES.items()})
 

@@ -10,12 +10,13 @@ from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
-from vtlib.asc.adv.routines import Routine, Scratch, Switch, issue
-from vtlib.asc.vector.lanes import check_count
-from vtlib.asc.vector.table import FLOATS, WORDS
-from vtlib.asc.vocabulary import U8, U32, Group, InCpp, S, Static, T, Ub, View, as_element
 from vtlib.emulator import Array
 from vtlib.hardware import DType
+
+from ..vector.lanes import check_count
+from ..vector.table import FLOATS, WORDS
+from ..vocabulary import U8, U32, Group, InCpp, S, Static, T, Ub, View, as_element
+from .routines import Routine, Scratch, Switch, issue
 
 _LateScratch: TypeAlias = Annotated[Scratch, InCpp(follows="scalar")]
 

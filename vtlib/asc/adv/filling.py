@@ -7,13 +7,14 @@ from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
-from vtlib.asc import events
-from vtlib.asc.adv.routines import Routine, Scratch, Switch, issue, ub_that_is_left
-from vtlib.asc.atomics import issue_store
-from vtlib.asc.vector.table import BYTES, COMMON, MOVABLE
-from vtlib.asc.vocabulary import U32, U64, Gm, InCpp, Static, T, Ub, Whole, as_element
 from vtlib.emulator import STORE, Operation, fault, this_core
 from vtlib.hardware import BLOCK_BYTES, MTE3, S, V
+
+from .. import events
+from ..atomics import issue_store
+from ..vector.table import BYTES, COMMON, MOVABLE
+from ..vocabulary import U32, U64, Gm, InCpp, Static, T, Ub, Whole, as_element
+from .routines import Routine, Scratch, Switch, issue, ub_that_is_left
 
 _Shape: TypeAlias = Annotated[Any, InCpp("const uint32_t*", sent="vt::Sides{{{name}, dim}}")]
 

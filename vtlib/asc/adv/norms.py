@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from vtlib.asc.adv.params import LayerNormTiling, RmsNormTiling
-from vtlib.asc.adv.routines import Routine, Scratch, Switch
-from vtlib.asc.adv.rows import column, issue_by_row, matrix
-from vtlib.asc.vocabulary import T, Ub, View
 from vtlib.emulator import Array
+
+from ..vocabulary import T, Ub, View
+from .params import LayerNormTiling, RmsNormTiling
+from .routines import Routine, Scratch, Switch
+from .rows import column, issue_by_row, matrix
 
 
 def rms_norm(

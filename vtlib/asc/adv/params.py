@@ -3,9 +3,9 @@
 from dataclasses import dataclass, make_dataclass
 from typing import Any, ClassVar
 
-from vtlib.asc.enums import Enumeration
-from vtlib.asc.marks import U32
-from vtlib.asc.params import Params
+from ..enums import Enumeration
+from ..marks import U32
+from ..params import Params
 
 
 class Tiling(Params):

@@ -7,12 +7,13 @@ from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
-from vtlib.asc.adv.params import CumSumConfig, CumSumInfo, SumParams
-from vtlib.asc.adv.routines import Routine, Scratch, Switch, issue
-from vtlib.asc.adv.rows import column, issue_by_row, matrix
-from vtlib.asc.marks import InCpp, Static, T, Ub, Whole
 from vtlib.emulator import SPOIL, Array, this_core
 from vtlib.hardware import BLOCK_BYTES, REPEAT_BYTES, DType, V, align_up, ceil_div
+
+from ..marks import InCpp, Static, T, Ub, Whole
+from .params import CumSumConfig, CumSumInfo, SumParams
+from .routines import Routine, Scratch, Switch, issue
+from .rows import column, issue_by_row, matrix
 
 _Shape: TypeAlias = Annotated[Any, InCpp("const uint32_t*", sent="vt::Sides{{{name}, 2}}")]
 

@@ -7,10 +7,6 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from vtlib.asc.tensors import LocalTensor
-from vtlib.asc.vector.overlaps import check_overlap, require_apart
-from vtlib.asc.vector.table import FLOATS, ROWS
-from vtlib.asc.vocabulary import CALLS, Call, InCpp, Static, Ub, View, call, new_buffer
 from vtlib.emulator import ALL_LANES, BARRIER, Access, Array, Declaration, Halt, complain, fault, this_core
 from vtlib.emulator.routine import Computation, routine_op
 from vtlib.hardware import (
@@ -25,6 +21,11 @@ from vtlib.hardware import (
     ceil_div,
 )
 from vtlib.messages import N_, tr
+
+from ..tensors import LocalTensor
+from ..vector.overlaps import check_overlap, require_apart
+from ..vector.table import FLOATS, ROWS
+from ..vocabulary import CALLS, Call, InCpp, Static, Ub, View, call, new_buffer
 
 Scratch: TypeAlias = Annotated[Ub[np.uint8], InCpp(follows="the tensors")]
 Switch: TypeAlias = Static[bool]

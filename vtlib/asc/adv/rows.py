@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from vtlib.asc.adv.routines import issue
-from vtlib.asc.operands import View
 from vtlib.emulator import Access, fault
+
+from ..operands import View
+from .routines import issue
 
 issue_by_row = partial(issue, spread=partial(np.any, axis=-1, keepdims=True))  # one element spoils its row
 

@@ -8,12 +8,13 @@ from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
-from vtlib.asc.adv.params import SoftMaxShapeInfo, SoftMaxTiling
-from vtlib.asc.adv.routines import Routine, Scratch, Switch
-from vtlib.asc.adv.rows import issue_by_row, matrix
-from vtlib.asc.vocabulary import Group, InCpp, T, Ub, Unemulated, V, View
 from vtlib.emulator import Access, Array
 from vtlib.hardware import BLOCK_BYTES
+
+from ..vocabulary import Group, InCpp, T, Ub, Unemulated, V, View
+from .params import SoftMaxShapeInfo, SoftMaxTiling
+from .routines import Routine, Scratch, Switch
+from .rows import issue_by_row, matrix
 
 # Where the kernel gives none, C++ takes that of the source tensor, and then both take the tiling's.
 _Info: TypeAlias = Annotated[SoftMaxShapeInfo, InCpp(sent="vt::or_shape_of(src, {name})")]

@@ -1,10 +1,11 @@
 """A sum that stays in a register, as the intrinsic `vcadd` can leave it."""
 
-from vtlib.asc.vector.lanes import masked
-from vtlib.asc.vector.rows import operand
-from vtlib.asc.vector.table import ROWS
-from vtlib.asc.vocabulary import T, Ub, call, register_view
 from vtlib.emulator import Steps, Work
+
+from ..vocabulary import T, Ub, call, register_view
+from .lanes import masked
+from .rows import operand
+from .table import ROWS
 
 _SUM = next(row for row in ROWS if row.name == "reduce_sum")
 

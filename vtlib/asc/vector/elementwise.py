@@ -2,20 +2,13 @@
 
 from typing import Annotated, Any
 
-from vtlib.asc.enums import RoundMode
-from vtlib.asc.params import CopyRepeatParams, UnaryRepeatParams
-from vtlib.asc.vector.lanes import (
-    BinaryRepeats,
-    Count,
-    Counted,
-    Repeats,
-    UnaryRepeats,
-    check_repeats,
-    looped,
-    masked,
-)
-from vtlib.asc.vector.rows import Row, operand
-from vtlib.asc.vocabulary import (
+from vtlib.emulator import Lanes, Steps, Work, complain, on_this_chip, this_core
+from vtlib.emulator.casts import CAST_MODES
+from vtlib.hardware import ONLY_2201, ONLY_3510, DType
+
+from ..enums import RoundMode
+from ..params import CopyRepeatParams, UnaryRepeatParams
+from ..vocabulary import (
     U8,
     U16,
     Mask,
@@ -30,9 +23,17 @@ from vtlib.asc.vocabulary import (
     in_range,
     require_conversion,
 )
-from vtlib.emulator import Lanes, Steps, Work, complain, on_this_chip, this_core
-from vtlib.emulator.casts import CAST_MODES
-from vtlib.hardware import ONLY_2201, ONLY_3510, DType
+from .lanes import (
+    BinaryRepeats,
+    Count,
+    Counted,
+    Repeats,
+    UnaryRepeats,
+    check_repeats,
+    looped,
+    masked,
+)
+from .rows import Row, operand
 
 _ESTIMATES = ONLY_2201
 _HAS_ONLY_16_BIT_LOGIC = ONLY_2201

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeAlias
 
-from vtlib.asc.enums import MaskMode
-from vtlib.asc.params import BinaryRepeatParams, UnaryRepeatParams
-from vtlib.asc.vocabulary import U32, U64, Group, InCpp, Mask, NothingToDo, Static, call, form_of, in_range
 from vtlib.emulator import ALL_LANES, Lanes, Steps, complain, fault, on_this_chip, this_core
 from vtlib.hardware import MOST_REPEATS, ONLY_2201, REPEAT_BYTES, DType
+
+from ..enums import MaskMode
+from ..params import BinaryRepeatParams, UnaryRepeatParams
+from ..vocabulary import U32, U64, Group, InCpp, Mask, NothingToDo, Static, call, form_of, in_range
 
 Count: TypeAlias = Annotated[int, InCpp("const int32_t&")]
 _MORE_THAN_UB = 2**19  # elements: a wild count is out of bounds all the same, and need not be laid out

@@ -6,27 +6,6 @@ from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
-from vtlib.asc.enums import GatherMaskMode, TransposeType
-from vtlib.asc.params import GatherMaskParams, TransposeParamsExt
-from vtlib.asc.vector.lanes import Count, looped, masked
-from vtlib.asc.vector.overlaps import check_overlap, require_apart
-from vtlib.asc.vector.rows import Row, operand
-from vtlib.asc.vocabulary import (
-    U12,
-    U32,
-    Group,
-    InCpp,
-    Mask,
-    Static,
-    T,
-    U,
-    Ub,
-    View,
-    Whole,
-    call,
-    in_range,
-    require_dtype,
-)
 from vtlib.emulator import (
     SPOIL,
     Access,
@@ -43,6 +22,28 @@ from vtlib.emulator import (
 )
 from vtlib.hardware import BLOCK_BYTES, REPEAT_BYTES, DType, PerChip, V, ceil_div
 from vtlib.messages import Message
+
+from ..enums import GatherMaskMode, TransposeType
+from ..params import GatherMaskParams, TransposeParamsExt
+from ..vocabulary import (
+    U12,
+    U32,
+    Group,
+    InCpp,
+    Mask,
+    Static,
+    T,
+    U,
+    Ub,
+    View,
+    Whole,
+    call,
+    in_range,
+    require_dtype,
+)
+from .lanes import Count, looped, masked
+from .overlaps import check_overlap, require_apart
+from .rows import Row, operand
 
 Kept: TypeAlias = Annotated[int, InCpp("uint64_t&")]  # there it is the last parameter
 _PATTERNS = ("10", "01", "1000", "0100", "0010", "0001", "1")  # gather_mask's 1 to 7, from lane 0

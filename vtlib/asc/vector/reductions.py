@@ -5,15 +5,16 @@ from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
-from vtlib.asc.enums import ReduceOrder
-from vtlib.asc.params import BrcbRepeatParams
-from vtlib.asc.vector.lanes import CALLS_SHARE_THE_MASK, Count, Counted, check_repeats, looped, masked
-from vtlib.asc.vector.overlaps import require_apart
-from vtlib.asc.vector.rows import Row, operand
-from vtlib.asc.vocabulary import Group, Mask, Static, T, Ub, V, View, Whole, call, in_range, require_dtype
 from vtlib.emulator import Access, Lanes, Steps, Work, fault, flat, listed, on_this_chip, strided, this_core
 from vtlib.hardware import BLOCK_BYTES, ONLY_3510, REPEAT_BYTES, DType, PerChip, align_up, ceil_div
 from vtlib.messages import Message
+
+from ..enums import ReduceOrder
+from ..params import BrcbRepeatParams
+from ..vocabulary import Group, Mask, Static, T, Ub, V, View, Whole, call, in_range, require_dtype
+from .lanes import CALLS_SHARE_THE_MASK, Count, Counted, check_repeats, looped, masked
+from .overlaps import require_apart
+from .rows import Row, operand
 
 _Stride: TypeAlias = Annotated[int, Whole("int32_t", 65535, 0)]
 _ANY_NUMBER = 2**31 - 1  # of repeats: the routine loops

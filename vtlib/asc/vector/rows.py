@@ -6,13 +6,14 @@ from functools import partial
 from itertools import repeat
 from typing import Any
 
-from vtlib.asc.vector.overlaps import check_overlap, check_strided_overlap
-from vtlib.asc.vocabulary import CALLS, Call, Leaves, View, as_element, note_scalar
 from vtlib.emulator import Access, Lanes, Operation, Steps, Work, complain, lay_out, on_this_chip, this_core
 from vtlib.emulator.timing.vector_costs import Pace
 from vtlib.emulator.vector.functions import Function, move, spread_each
 from vtlib.hardware import ONLY_3510, REPEAT_BYTES, DType, PerChip, V
 from vtlib.messages import Message
+
+from ..vocabulary import CALLS, Call, Leaves, View, as_element, note_scalar
+from .overlaps import check_overlap, check_strided_overlap
 
 _HAS_COUNTED_SIZES = ONLY_3510  # 2201 lacks those dtypes altogether
 _STRIDE_UNITS = Message("Check the strides: they count 32-byte blocks, from start to start.")

@@ -3,32 +3,6 @@
 from itertools import zip_longest
 from typing import Any
 
-from vtlib.asc.enums import CMPMODE, SelMode
-from vtlib.asc.params import BinaryRepeatParams
-from vtlib.asc.vector.lanes import (
-    CALLS_SHARE_THE_MASK,
-    BinaryRepeats,
-    Counted,
-    Repeats,
-    UnaryRepeats,
-    check_repeats,
-    first,
-)
-from vtlib.asc.vector.overlaps import check_overlap
-from vtlib.asc.vector.rows import Row, operand
-from vtlib.asc.vocabulary import (
-    Mask,
-    Static,
-    T,
-    U,
-    Ub,
-    View,
-    call,
-    lacks_option,
-    new_buffer,
-    register_view,
-    require_dtype,
-)
 from vtlib.emulator import (
     SPOIL,
     UB_COPY,
@@ -44,6 +18,33 @@ from vtlib.emulator import (
 )
 from vtlib.hardware import BLOCK_BYTES, ONLY_2201, REPEAT_BYTES, DType, V, ceil_div
 from vtlib.hardware.sizes import UB_SCRATCH_START
+
+from ..enums import CMPMODE, SelMode
+from ..params import BinaryRepeatParams
+from ..vocabulary import (
+    Mask,
+    Static,
+    T,
+    U,
+    Ub,
+    View,
+    call,
+    lacks_option,
+    new_buffer,
+    register_view,
+    require_dtype,
+)
+from .lanes import (
+    CALLS_SHARE_THE_MASK,
+    BinaryRepeats,
+    Counted,
+    Repeats,
+    UnaryRepeats,
+    check_repeats,
+    first,
+)
+from .overlaps import check_overlap
+from .rows import Row, operand
 
 _REGISTER_BYTES = 16
 _INTEGERS_ONLY_EQUAL = ONLY_2201

@@ -4,14 +4,15 @@
 
 import numpy as np
 
-from vtlib.asc.vector import elementwise, rearranging, reductions, selection
-from vtlib.asc.vector.rows import Row
 from vtlib.emulator import ALL_LANES
 from vtlib.emulator.casts import convert
 from vtlib.emulator.timing.vector_costs import Pace
 from vtlib.emulator.vector import functions as f
 from vtlib.emulator.vector.functions import each, narrowing, precisely, product_added, relu
 from vtlib.hardware import ONLY_3510, DType, PerChip
+
+from . import elementwise, rearranging, reductions, selection
+from .rows import Row
 
 _HALF, _BF16, _FLOAT, _INT8, _UINT8, _INT16, _INT32, _UINT16, _UINT32, _INT64, _UINT64 = ALL = tuple(DType)
 FLOATS = (_HALF, _FLOAT)

@@ -1,10 +1,11 @@
 """Accesses that are misaligned, outside their buffer or after its free; and what is most likely to mend them."""
 
-from vtlib.emulator.core import Halt
-from vtlib.emulator.findings import Region
-from vtlib.emulator.serving import complain, this_core
-from vtlib.emulator.trace import Access, Overrun
 from vtlib.messages import N_, Message, tr
+
+from ..core import Halt
+from ..findings import Region
+from ..serving import complain, this_core
+from ..trace import Access, Overrun
 
 
 def vetted(access: Access, alignment: int, filler_bytes: int, hint: Message | None) -> Access:

@@ -11,12 +11,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import permutations
 
-from vtlib.emulator.findings import Evidence, Region, Report, mention
-from vtlib.emulator.moves import CLEAN_CACHE, DRAIN_CACHE
-from vtlib.emulator.trace import BARRIER, Access, CoreTrace, Instruction, Memory
 from vtlib.hardware import S
 from vtlib.hardware.sizes import CACHE_LINE_BYTES
 from vtlib.messages import N_, Message
+
+from ..findings import Evidence, Region, Report, mention
+from ..moves import CLEAN_CACHE, DRAIN_CACHE
+from ..trace import BARRIER, Access, CoreTrace, Instruction, Memory
 
 _NOT_IN_GM = N_(
     "{rival} can read {region} while {scalar} has put them only in the scalar unit's cache. {mend}"

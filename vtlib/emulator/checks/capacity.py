@@ -4,10 +4,11 @@ import math
 from collections import Counter
 from collections.abc import Collection
 
-from vtlib.emulator.findings import Evidence, Region, Report, first_few
-from vtlib.emulator.trace import CoreTrace, Declaration
 from vtlib.hardware import Chip
 from vtlib.messages import Message
+
+from ..findings import Evidence, Region, Report, first_few
+from ..trace import CoreTrace, Declaration
 
 
 def check_capacity(trace: CoreTrace, chip: Chip, report: Report) -> None:

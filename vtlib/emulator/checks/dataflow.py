@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 
-from vtlib.emulator.checks.hazards import READ_AFTER_WRITE, WRITE_AFTER_WRITE, Hazard
-from vtlib.emulator.findings import Evidence, Region, Report, first_few, mention, mention_bytes
-from vtlib.emulator.moves import Padding
-from vtlib.emulator.trace import CoreTrace, Declaration, Instruction, Memory, strided
 from vtlib.hardware import M
 from vtlib.messages import Message
+
+from ..findings import Evidence, Region, Report, first_few, mention, mention_bytes
+from ..moves import Padding
+from ..trace import CoreTrace, Declaration, Instruction, Memory, strided
+from .hazards import READ_AFTER_WRITE, WRITE_AFTER_WRITE, Hazard
 
 
 def check_aliases(trace: CoreTrace, hazards: list[Hazard], report: Report) -> None:

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from vtlib.emulator.findings import Evidence, Report
-from vtlib.emulator.trace import BARRIER, SET_FLAG, WAIT_FLAG, CoreTrace, Flag, Instruction, Source
 from vtlib.hardware import EVENT_IDS, FIX, MTE1, M, S
 from vtlib.hardware.pipes import VECTOR_FLAG_PAIRS
 from vtlib.messages import N_, Message, Name
+
+from ..findings import Evidence, Report
+from ..trace import BARRIER, SET_FLAG, WAIT_FLAG, CoreTrace, Flag, Instruction, Source
 
 
 def check_flags(trace: CoreTrace, report: Report) -> None:

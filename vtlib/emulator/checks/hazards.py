@@ -6,8 +6,8 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
 
-from vtlib.emulator.findings import Region
-from vtlib.emulator.trace import Access, Instruction, Memory
+from ..findings import Region
+from ..trace import Access, Instruction, Memory
 
 Kind = Enum("Kind", "READ_AFTER_WRITE WRITE_AFTER_READ WRITE_AFTER_WRITE")
 READ_AFTER_WRITE, WRITE_AFTER_READ, WRITE_AFTER_WRITE = Kind

@@ -1,9 +1,10 @@
 """Modes that a kernel leaves on. They outlast it, and the next kernel on that core starts in them."""
 
-from vtlib.emulator.findings import Evidence, Report, Severity
-from vtlib.emulator.registers import Registers
-from vtlib.emulator.trace import CoreTrace
 from vtlib.messages import N_, Message
+
+from ..findings import Evidence, Report, Severity
+from ..registers import Registers
+from ..trace import CoreTrace
 
 _LEFT_ON = {  # by register
     "atomic": N_(

@@ -3,17 +3,18 @@
 from collections import defaultdict, deque
 from itertools import pairwise
 
-from vtlib.emulator.checks.cache import check_cache
-from vtlib.emulator.checks.capacity import check_capacity
-from vtlib.emulator.checks.dataflow import check_aliases, check_lost_writes, check_output_gaps
-from vtlib.emulator.checks.flags import check_flags
-from vtlib.emulator.checks.hazards import find_hazards
-from vtlib.emulator.checks.races import Mends, check_core_overlap, check_races
-from vtlib.emulator.checks.signals import check_signals
-from vtlib.emulator.context import Context
-from vtlib.emulator.moves import Padding
-from vtlib.emulator.trace import CoreTrace, Memory
 from vtlib.hardware import MTE2, S
+
+from ..context import Context
+from ..moves import Padding
+from ..trace import CoreTrace, Memory
+from .cache import check_cache
+from .capacity import check_capacity
+from .dataflow import check_aliases, check_lost_writes, check_output_gaps
+from .flags import check_flags
+from .hazards import find_hazards
+from .races import Mends, check_core_overlap, check_races
+from .signals import check_signals
 
 
 def check_launch(context: Context) -> None:

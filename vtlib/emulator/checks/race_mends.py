@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from vtlib.emulator.checks.hazards import WRITE_AFTER_WRITE, Hazard
-from vtlib.emulator.trace import SET_FLAG, CoreTrace
 from vtlib.hardware import MTE2, MTE3, M, S, V
 from vtlib.messages import N_, Message, Name
+
+from ..trace import SET_FLAG, CoreTrace
+from .hazards import WRITE_AFTER_WRITE, Hazard
 
 ADD_FLAG = N_("Set {event} after {after} and wait for it before {before}.")
 _ADD_BARRIER = {

@@ -7,12 +7,13 @@ from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
-from vtlib.emulator.checks.hazards import READ_AFTER_WRITE, WRITE_AFTER_READ, WRITE_AFTER_WRITE, Hazard
-from vtlib.emulator.checks.race_mends import mend_overlap, mend_race
-from vtlib.emulator.findings import Evidence, Report, mention, mention_bytes
-from vtlib.emulator.trace import FLAGGED, Clock, CoreTrace, Instruction, join
 from vtlib.hardware import S
 from vtlib.messages import N_, Message
+
+from ..findings import Evidence, Report, mention, mention_bytes
+from ..trace import FLAGGED, Clock, CoreTrace, Instruction, join
+from .hazards import READ_AFTER_WRITE, WRITE_AFTER_READ, WRITE_AFTER_WRITE, Hazard
+from .race_mends import mend_overlap, mend_race
 
 _RACES = {
     READ_AFTER_WRITE: N_("{second} can read {bytes} before {first} has written them. {mend}"),

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from vtlib.emulator.findings import Evidence, Report
-from vtlib.emulator.signals import MATMUL, ONE_VECTOR, Channel, Signals
-from vtlib.emulator.trace import CoreTrace, Instruction
 from vtlib.hardware.pipes import CROSS_CORE_COUNT
 from vtlib.messages import Message, Name
+
+from ..findings import Evidence, Report
+from ..signals import MATMUL, ONE_VECTOR, Channel, Signals
+from ..trace import CoreTrace, Instruction
 
 
 def explain_hang(signals: Signals, waits: Sequence[Instruction], held_cores: int, report: Report) -> None:

@@ -7,8 +7,11 @@ from functools import partial
 
 import numpy as np
 
-from vtlib.emulator.findings import Evidence, Region, Report, mention
-from vtlib.emulator.trace import (
+from vtlib.hardware import FIX
+from vtlib.messages import N_, Message
+
+from ..findings import Evidence, Region, Report, mention
+from ..trace import (
     ALLOCATE,
     Access,
     Array,
@@ -21,8 +24,6 @@ from vtlib.emulator.trace import (
     Views,
     mark,
 )
-from vtlib.hardware import FIX
-from vtlib.messages import N_, Message
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, pairwise
 
-from vtlib.emulator.findings import Advice, Evidence, Finding, Report
-from vtlib.emulator.moves import GET_VALUE, LOAD
-from vtlib.emulator.timing.bank_advice import bank_advice
-from vtlib.emulator.timing.lines import critical_path
-from vtlib.emulator.timing.totals import Timing
-from vtlib.emulator.trace import BARRIER, WAIT_FLAG, CoreTrace, Instruction, Memory
 from vtlib.hardware import MTE2, MTE3, Chip, S, V
 from vtlib.messages import N_, Message
+
+from ..findings import Advice, Evidence, Finding, Report
+from ..moves import GET_VALUE, LOAD
+from ..trace import BARRIER, WAIT_FLAG, CoreTrace, Instruction, Memory
+from .bank_advice import bank_advice
+from .lines import critical_path
+from .totals import Timing
 
 FULL_RATE_BYTES = 16 * 1024  # a copy reaches its full bandwidth from about here
 SMALL_COPY_BYTES = 4 * 1024

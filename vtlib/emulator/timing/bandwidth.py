@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vtlib.emulator.timing.l2 import L2
-from vtlib.emulator.timing.totals import Timing
-from vtlib.emulator.trace import Access, Array, CoreTrace, Declaration, Instruction, Overrun, Pattern
 from vtlib.hardware import MTE2, ceil_div
 from vtlib.hardware.sizes import GM_LINE_BYTES
+
+from ..trace import Access, Array, CoreTrace, Declaration, Instruction, Overrun, Pattern
+from .l2 import L2
+from .totals import Timing
 
 
 class Lines(NamedTuple):

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from vtlib.emulator.findings import Advice, Evidence, Region
-from vtlib.emulator.timing.vector_costs import bank_cycles, cost_key, is_strided
-from vtlib.emulator.trace import Access, CoreTrace, Declaration, Instruction
-from vtlib.emulator.vector.functions import Work
 from vtlib.hardware import BLOCK_BYTES, Chip, V, banks
 from vtlib.messages import Message
+
+from ..findings import Advice, Evidence, Region
+from ..trace import Access, CoreTrace, Declaration, Instruction
+from ..vector.functions import Work
+from .vector_costs import bank_cycles, cost_key, is_strided
 
 
 def bank_advice(trace: CoreTrace, chip: Chip, least_ns: float) -> Iterator[Advice]:

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from vtlib.emulator.moves import COMPUTE
-from vtlib.emulator.routine import Computation
-from vtlib.emulator.timing.totals import Timing
 from vtlib.hardware import MTE3, ONLY_2201, ONLY_3510, M, PerChip, S, V
 from vtlib.hardware.caveats import chip_gaps, matmul_gaps
 from vtlib.messages import tr
+
+from ..moves import COMPUTE
+from ..routine import Computation
+from .totals import Timing
 
 # The vector calls that set the time of some published run.
 _ON_BOTH = {"add", "adds", "cast", "div", "duplicate", "exp", "muls", "reduce_max", "reduce_sum"}

@@ -2,10 +2,11 @@
 
 from collections.abc import Hashable
 
-from vtlib.emulator.timing.vector_costs import cost_key, fused_cycles, vector_cycles
-from vtlib.emulator.trace import Instruction
-from vtlib.emulator.vector.functions import Work
 from vtlib.hardware import ONLY_3510, Chip
+
+from ..trace import Instruction
+from ..vector.functions import Work
+from .vector_costs import cost_key, fused_cycles, vector_cycles
 
 _FUSES = ONLY_3510  # with no flag or barrier between two calls, its compiler makes one loop of them
 

@@ -1,9 +1,10 @@
 """What an instruction costs on a pipe that is otherwise idle, whatever other cores take of HBM and L2."""
 
-from vtlib.emulator.cube import FILL, ND_TO_NZ
-from vtlib.emulator.moves import COMPUTE, SPOIL
-from vtlib.emulator.trace import Instruction
 from vtlib.hardware import FIX, MTE2, MTE3, Chip, M, S, cube
+
+from ..cube import FILL, ND_TO_NZ
+from ..moves import COMPUTE, SPOIL
+from ..trace import Instruction
 
 
 def cost_ns(work: Instruction, chip: Chip, cores: int) -> tuple[float, float]:

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from vtlib.emulator.trace import Access, Array, Memory
 from vtlib.hardware import Chip
+
+from ..trace import Access, Array, Memory
 
 _AGES = 16  # L2 forgets this fraction of itself at a time
 

@@ -8,9 +8,10 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from vtlib.emulator.timing.totals import Timing
-from vtlib.emulator.trace import CoreTrace, Instruction
 from vtlib.messages import table, tr
+
+from ..trace import CoreTrace, Instruction
+from .totals import Timing
 
 _END = attrgetter("end_ns")
 _TEXT_WIDTH = 52  # so that a row fits a notebook's width

@@ -4,9 +4,10 @@ import re
 from collections.abc import Mapping
 from unicodedata import normalize
 
-from vtlib.emulator.timing.totals import Timing
 from vtlib.hardware import FIX, MTE1, MTE2, MTE3, M, S, V
 from vtlib.messages import N_, table, tr
+
+from .totals import Timing
 
 _COLUMNS = {  # by whether the core is a Cube: its own time, its prefix, and its pipes
     True: ("aicore_time", "aic", {"mac": M, "scalar": S, "mte1": MTE1, "mte2": MTE2, "fixpipe": FIX}),

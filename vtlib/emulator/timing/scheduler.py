@@ -6,13 +6,14 @@ from heapq import heappop, heappush
 from itertools import groupby
 from typing import NamedTuple
 
-from vtlib.emulator.progress import on_progress
-from vtlib.emulator.timing.bandwidth import Bandwidth
-from vtlib.emulator.timing.chains import Chains
-from vtlib.emulator.timing.costs import cost_ns
-from vtlib.emulator.timing.totals import Timing
-from vtlib.emulator.trace import Clock, CoreTrace, Instruction
 from vtlib.hardware import FIX, MTE2, MTE3, Pipe, S, V
+
+from ..progress import on_progress
+from ..trace import Clock, CoreTrace, Instruction
+from .bandwidth import Bandwidth
+from .chains import Chains
+from .costs import cost_ns
+from .totals import Timing
 
 _TICK_COPIES = 4096
 

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vtlib.emulator.trace import CoreTrace
 from vtlib.hardware import Chip, Pipe
 from vtlib.messages import N_
+
+from ..trace import CoreTrace
 
 
 class Queue:

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from vtlib.emulator.moves import UB_COPY
-from vtlib.emulator.trace import Instruction
-from vtlib.emulator.vector.functions import Work
-from vtlib.emulator.vector.lanes import Steps
 from vtlib.hardware import BLOCK_BYTES, ONLY_2201, REPEAT_BYTES, Chip, PerChip, banks, ceil_div
+
+from ..moves import UB_COPY
+from ..trace import Instruction
+from ..vector.functions import Work
+from ..vector.lanes import Steps
 
 _PERIOD = 16  # repeats, after which any stride has come round to the same bank groups
 # On 3510 a routine's passes share one start, and up to four repeats are added in registers, in one pass.

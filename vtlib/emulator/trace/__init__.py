@@ -1,9 +1,10 @@
 """The records of a run: memories, accesses, instructions, and all that each core did."""
 
 # ruff: noqa: F401
-from vtlib.emulator.trace.access import Access, Overrun, Pattern, Views, flat, listed, strided
-from vtlib.emulator.trace.core_trace import CoreTrace, Learnt
-from vtlib.emulator.trace.instruction import (
+from .access import Access, Overrun, Pattern, Views, flat, listed, strided
+from .collector import collector_paused
+from .core_trace import CoreTrace, Learnt
+from .instruction import (
     ALLOCATE,
     BARRIER,
     FLAGGED,
@@ -17,7 +18,7 @@ from vtlib.emulator.trace.instruction import (
     join,
     mark,
 )
-from vtlib.emulator.trace.memory import (
+from .memory import (
     GARBAGE,
     Array,
     Buffer,
@@ -27,4 +28,4 @@ from vtlib.emulator.trace.memory import (
     Memory,
     on_chip_memories,
 )
-from vtlib.emulator.trace.source import FrontEnd, Source
+from .source import FrontEnd, Source

@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from vtlib.emulator.trace.memory import GARBAGE, Array, Buffer, Bytes, Memory
 from vtlib.hardware import DType, align_up
 from vtlib.hardware.sizes import GM_PIECE_BYTES
+
+from .memory import GARBAGE, Array, Buffer, Bytes, Memory
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from vtlib.emulator.trace.access import Access
-from vtlib.emulator.trace.instruction import FLAGGED, Clock, Instruction
-from vtlib.emulator.trace.memory import Array, Declaration
 from vtlib.hardware import FIX, MTE2, MTE3, Pipe, S, V
 from vtlib.hardware.pipes import CUBE_FLAG_PAIRS, VECTOR_FLAG_PAIRS
 from vtlib.messages import tr
+
+from .access import Access
+from .instruction import FLAGGED, Clock, Instruction
+from .memory import Array, Declaration
 
 
 class Learnt(NamedTuple):

@@ -8,12 +8,13 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from vtlib.emulator.trace.access import Access, Views
-from vtlib.emulator.trace.memory import Array
-from vtlib.emulator.trace.source import Source
 from vtlib.hardware import Pipe
 from vtlib.hardware.pipes import PIPE_COUNT
 from vtlib.messages import N_, Message, Name, tr
+
+from .access import Access, Views
+from .memory import Array
+from .source import Source
 
 # For each pipe, how many of its working instructions are known to have ended. Never changed once shared.
 Clock: TypeAlias = list[int]

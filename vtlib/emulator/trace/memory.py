@@ -9,9 +9,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from vtlib.emulator.trace.source import Source
 from vtlib.hardware import BLOCK_BYTES, FRACTAL_BYTES, Chip, DType, Pipe
 from vtlib.messages import tr
+
+from .source import Source
 
 Array: TypeAlias = NDArray[Any]
 Bytes: TypeAlias = NDArray[np.uint8]

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from vtlib.emulator.casts import convert
-from vtlib.emulator.trace import GARBAGE, Array, mark
-from vtlib.emulator.vector.lanes import Lanes, Steps
+from ..casts import convert
+from ..trace import GARBAGE, Array, mark
+from .lanes import Lanes, Steps
 
 Function = Callable[..., object]
 

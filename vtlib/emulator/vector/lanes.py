@@ -5,8 +5,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from vtlib.emulator.trace import Array, Pattern, flat, listed, strided
 from vtlib.hardware import BLOCK_BYTES, REPEAT_BYTES, ceil_div
+
+from ..trace import Array, Pattern, flat, listed, strided
 
 
 class Lanes(NamedTuple):

@@ -8,11 +8,12 @@ wherever it fits.
 import numpy as np
 
 from vtlib.hardware import DEFAULT_CHIP, FRACTAL_ROWS, ChipLike, DTypeLike, Numbers, align_up, ceil_div, cube
-from vtlib.tiling.cube import cost
-from vtlib.tiling.cube.greedy import repaired_cube
-from vtlib.tiling.cube.problem import Problem
-from vtlib.tiling.cube.shares import busiest_work
-from vtlib.tiling.cube.tiling import CubeTiling
+
+from . import cost
+from .greedy import repaired_cube
+from .problem import Problem
+from .shares import busiest_work
+from .tiling import CubeTiling
 
 # On a small problem these caps cut off nothing that could win. A large one keeps the most promising.
 MOST_LAYOUTS = 400

@@ -12,8 +12,9 @@ import numpy as np
 from numpy import ceil, maximum, minimum
 
 from vtlib.hardware import FRACTAL_ROWS, Numbers, align_up, ceil_div, cube
-from vtlib.tiling.cube.problem import Problem
-from vtlib.tiling.cube.shares import Work
+
+from .problem import Problem
+from .shares import Work
 
 FIRST = 0  # an array of times has a row for each size of tile, and a core starts with the largest
 

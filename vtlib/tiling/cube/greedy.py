@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from vtlib.hardware import DEFAULT_CHIP, FRACTAL_ROWS, ChipLike, DTypeLike, align_up, ceil_div, whole_number
 from vtlib.messages import N_, tr, trn
-from vtlib.tiling.cube.problem import Problem
-from vtlib.tiling.cube.tiling import CubeTiling
+
+from .problem import Problem
+from .tiling import CubeTiling
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from vtlib.hardware import Numbers, ceil_div
-from vtlib.tiling.cube.problem import Problem
+
+from .problem import Problem
 
 
 class Work(NamedTuple):

@@ -18,10 +18,11 @@ from vtlib.hardware import (
 )
 from vtlib.hardware.caveats import matmul_gaps
 from vtlib.messages import N_, tr, trn
-from vtlib.tiling.cube import cost
-from vtlib.tiling.cube.problem import Problem
-from vtlib.tiling.cube.shares import Work, busiest_work, tile_count
-from vtlib.tiling.structs import Struct
+
+from ..structs import Struct
+from . import cost
+from .problem import Problem
+from .shares import Work, busiest_work, tile_count
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from vtlib.hardware import FRACTAL_ROWS, align_up, ceil_div
-from vtlib.tiling.cube.best import rough_ns
-from vtlib.tiling.cube.problem import Problem
+
+from .best import rough_ns
+from .problem import Problem
 
 _LONGEST_BASE = 512
 _MOST_STEPS = 8

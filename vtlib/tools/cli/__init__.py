@@ -10,8 +10,9 @@ from contextlib import ExitStack
 from vtcourse import commands as course
 from vtlib import __version__
 from vtlib.messages import tr
-from vtlib.tools.cli import clangd, export, plan, run, sample, test, verify
-from vtlib.tools.cli.arguments import Parser, path
+
+from . import clangd, export, plan, run, sample, test, verify
+from .arguments import Parser, path
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

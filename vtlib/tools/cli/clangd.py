@@ -3,7 +3,8 @@
 from argparse import Namespace
 
 from vtlib import hardware
-from vtlib.tools.cli.arguments import Commands, add_chip, command, path
+
+from .arguments import Commands, add_chip, command, path
 
 
 def add_commands(commands: Commands) -> None:

@@ -7,10 +7,11 @@ from argparse import Namespace
 from pathlib import Path
 
 from vtlib.messages import N_, tr
-from vtlib.tools.cli.arguments import Commands, command, path
-from vtlib.tools.export import find_kernel, pyasc, pyasc_module, specialise, unportable
-from vtlib.tools.export.parameters import Parameter
-from vtlib.tools.files import set_aside
+
+from ..export import find_kernel, pyasc, pyasc_module, specialise, unportable
+from ..export.parameters import Parameter
+from ..files import set_aside
+from .arguments import Commands, command, path
 
 _NOT_RUN = N_("Translated is not the same as compiled or run: no compiler and no NPU has seen this code.")
 # This pass serves tensors that pyasc places by itself. The workbook has none, so it changes nothing for us.

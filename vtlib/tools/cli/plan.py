@@ -12,7 +12,8 @@ from vtlib.messages import table, tr
 from vtlib.tiling.cube import best_cube, greedy_cube, repaired_cube
 from vtlib.tiling.structs import Struct
 from vtlib.tiling.vector import tile_vector
-from vtlib.tools.cli.arguments import Commands, add_chip, command, given_sizes, path, shape, size
+
+from .arguments import Commands, add_chip, command, given_sizes, path, shape, size
 
 _CORES_SHOWN = 64
 _CORES_IN_JSON = 65536

@@ -9,7 +9,8 @@ from vtlib.cpp import CompileError, CrashError
 from vtlib.cpp.program import Program
 from vtlib.emulator import INSTRUCTION_LIMIT, InstructionLimitError, Run, Settings
 from vtlib.messages import tr
-from vtlib.tools.cli.arguments import Commands, add_build_options, command, defines_of, path, size
+
+from .arguments import Commands, add_build_options, command, defines_of, path, size
 
 
 def add_commands(commands: Commands) -> None:

@@ -5,8 +5,9 @@ from argparse import Namespace
 from vtlib.kernels.sample import run_sample, sample_data
 from vtlib.messages import tr
 from vtlib.tiling.vector import tile_vector
-from vtlib.tools.cli.arguments import Commands, command, path, scenario
-from vtlib.tools.verify import compare
+
+from ..verify import compare
+from .arguments import Commands, command, path, scenario
 
 
 def add_commands(commands: Commands) -> None:

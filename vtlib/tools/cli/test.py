@@ -10,7 +10,8 @@ from dataclasses import replace
 
 import vtlib
 from vtlib.messages import tr
-from vtlib.tools.cli.arguments import Commands, add_build_options, command, defines_of, path, shape
+
+from .arguments import Commands, add_build_options, command, defines_of, path, shape
 
 
 def add_commands(commands: Commands) -> None:

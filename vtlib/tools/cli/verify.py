@@ -4,9 +4,10 @@ from argparse import Namespace
 
 from vtlib.messages import tr
 from vtlib.tiling.vector import SAMPLE_LENGTHS, tile_vector
-from vtlib.tools.arrays import open_pair
-from vtlib.tools.cli.arguments import Commands, command, given_sizes, path, scenario, size
-from vtlib.tools.verify import compare
+
+from ..arrays import open_pair
+from ..verify import compare
+from .arguments import Commands, command, given_sizes, path, scenario, size
 
 
 def add_commands(commands: Commands) -> None:

@@ -16,9 +16,10 @@ from typing import Any, NoReturn
 from vtlib import asc
 from vtlib.asc.kernel import Kernel
 from vtlib.messages import tr
-from vtlib.tools.export.module import ELSEWHERE
-from vtlib.tools.export.reading import read_definitions
-from vtlib.tools.sources import Definition, definitions, needed, run_source
+
+from ..sources import Definition, definitions, needed, run_source
+from .module import ELSEWHERE
+from .reading import read_definitions
 
 _IMMUTABLE = (Number, str, bytes, range, Enum, Kernel, FunctionType, ModuleType, type(None))
 

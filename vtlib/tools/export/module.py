@@ -19,7 +19,8 @@ from vtlib import asc
 from vtlib.asc.kernel import Kernel
 from vtlib.hardware import DType
 from vtlib.messages import tr
-from vtlib.tools.sources import Definition, definitions
+
+from ..sources import Definition, definitions
 
 ELSEWHERE = {  # pyasc has these, but not in `asc` itself
     "KernelType": "asc.runtime.config",

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 from vtlib.hardware import DTypeLike, as_dtype
 from vtlib.messages import tr
 from vtlib.messages.numbers import parse_number
-from vtlib.tools.export.module import is_struct, spelled
+
+from .module import is_struct, spelled
 
 
 class Parameter(NamedTuple):

@@ -10,7 +10,8 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from vtlib.messages import tr
-from vtlib.tools.export.parameters import Parameter
+
+from .parameters import Parameter
 
 VERSION = "1.1.1"  # `translator.py` reaches into its internals, so no other will do
 PIN = f"pyasc=={VERSION}"

@@ -6,8 +6,9 @@ from importlib.util import decode_source
 from pathlib import Path
 
 from vtlib.messages import tr
-from vtlib.tools.files import require_file
-from vtlib.tools.sources import Definition, definitions
+
+from ..files import require_file
+from ..sources import Definition, definitions
 
 _LINE_MAGIC = re.compile(r"get_ipython\(\)\.run_line_magic\('(\w+)', (.*)\)$", re.MULTILINE)
 _RUN_THEIR_CODE = ("time", "prun", "capture")  # magics whose Python runs once, among the notebook's own names

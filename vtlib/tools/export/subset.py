@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 from vtlib.messages import N_, tr
-from vtlib.tools.sources import head
+
+from ..sources import head
 
 Known: TypeAlias = dict[str, bool]  # each name that has a value, and whether pyasc knows it as it translates
 Fault: TypeAlias = tuple[int, str]  # a line's number, and a sentence

@@ -6,7 +6,8 @@ from vtlib.hardware import BLOCK_BYTES, REPEAT_BYTES
 from vtlib.hardware.banks import TIER_BYTES, Conflict, bank, bank_group, conflict
 from vtlib.messages import N_, tr
 from vtlib.tiling.ub import UBLayout
-from vtlib.views.figures import Axis, Canvas, style
+
+from . import Axis, Canvas, style
 
 _CONFLICTS = {"read-read": N_("read-read conflict"), "read-write": N_("read-write conflict")}
 

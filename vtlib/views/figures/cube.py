@@ -8,9 +8,10 @@ from vtlib.hardware import Pipe
 from vtlib.hardware.chips import KIB
 from vtlib.messages import sentences, tr
 from vtlib.tiling.cube import CubeTiling
-from vtlib.views.figures import Axis, Canvas, Panel, draw, style
-from vtlib.views.figures.cube_search import size_text
-from vtlib.views.figures.ub import draw_overflow
+
+from . import Axis, Canvas, Panel, draw, style
+from .cube_search import size_text
+from .ub import draw_overflow
 
 A, B, C = style.BLUE, style.ORANGE, style.GREEN
 _TOP, _BOTTOM = 226, 390

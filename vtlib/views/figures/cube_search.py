@@ -9,7 +9,8 @@ import numpy as np
 from vtlib.hardware import ACCUMULATOR_BYTES, FRACTAL_ROWS, align_up, ceil_div
 from vtlib.messages import N_, tr, trn
 from vtlib.tiling.cube import CubeSearch, CubeTiling, best_cube
-from vtlib.views.figures import Axis, Canvas, Panel, draw, style
+
+from . import Axis, Canvas, Panel, draw, style
 
 _LIMITS = {"L1": style.PINK, "L0A": style.BLUE, "L0B": style.SKY, "L0C": style.GREEN}
 _BEST = style.ORANGE

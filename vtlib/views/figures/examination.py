@@ -2,7 +2,8 @@
 
 from vtlib.examination.report import DECLINED, FAILED, PASSED, TOO_LONG, Outcome, Report
 from vtlib.messages import tr
-from vtlib.views.figures import Axis, Canvas, draw, style
+
+from . import Axis, Canvas, draw, style
 
 _TOP = 36
 _MARKS = {

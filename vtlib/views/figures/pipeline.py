@@ -3,8 +3,9 @@
 from vtlib.hardware import MTE2, MTE3, V
 from vtlib.messages import N_, tr, trn
 from vtlib.tiling.pipeline import Pipeline, ideal_pipeline
-from vtlib.views.figures import Axis, Canvas, draw, style
-from vtlib.views.timeline.plot import LEFT_PX, tile_keys
+
+from ..timeline.plot import LEFT_PX, tile_keys
+from . import Axis, Canvas, draw, style
 
 _MOST_TILES = 64
 

@@ -5,7 +5,8 @@ import numpy as np
 from vtlib.hardware import whole_number
 from vtlib.messages import N_, sentences, tr, trn
 from vtlib.tiling.vector import VectorPlan
-from vtlib.views.figures import MARGIN_PX, Axis, Canvas, Panel, draw, style
+
+from . import MARGIN_PX, Axis, Canvas, Panel, draw, style
 
 STAGES = {
     N_("align"): style.GREY,

@@ -2,8 +2,9 @@
 
 from vtlib.messages import N_, sentences, tr, trn
 from vtlib.tiling.rows import RowPlan
-from vtlib.views.figures import Axis, Canvas, draw, style
-from vtlib.views.figures.plan import rule_off
+
+from . import Axis, Canvas, draw, style
+from .plan import rule_off
 
 _TOP, _BOTTOM = 36, 300
 _MOST_CORES = 64  # with more, the cores are not told apart

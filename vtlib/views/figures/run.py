@@ -7,10 +7,11 @@ from typing import Any
 from vtlib.emulator import Finding, Run
 from vtlib.hardware import Pipe
 from vtlib.messages import sentences, tr, trn
-from vtlib.views.figures import Axis, Canvas, Runs, draw, style, text_width_px
-from vtlib.views.timeline.memory import Strip, strips_of
-from vtlib.views.timeline.plot import LEFT_PX, RIGHT_PX, badge, draw_timeline
-from vtlib.views.timeline.scene import Cores, Scene
+
+from ..timeline.memory import Strip, strips_of
+from ..timeline.plot import LEFT_PX, RIGHT_PX, badge, draw_timeline
+from ..timeline.scene import Cores, Scene
+from . import Axis, Canvas, Runs, draw, style, text_width_px
 
 _MOST_FINDINGS = _MOST_STRIPS = 4
 _STRIP_PX = 68

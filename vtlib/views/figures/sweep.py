@@ -4,7 +4,8 @@ import numpy as np
 
 from vtlib.emulator.sweep import Sweep, label, spelled
 from vtlib.messages import tr
-from vtlib.views.figures import Axis, Canvas, draw, style
+
+from . import Axis, Canvas, draw, style
 
 _TOP, _MOST_PX = 36, 300
 _FAILED = style.tint(style.RED)

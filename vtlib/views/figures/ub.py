@@ -5,8 +5,9 @@ from typing import NamedTuple
 from vtlib.hardware.chips import KIB
 from vtlib.messages import N_, sentences, tr
 from vtlib.tiling.ub import UBLayout
-from vtlib.views.figures import Axis, Canvas, Panel, draw, style
-from vtlib.views.figures.banks import draw_banks
+
+from . import Axis, Canvas, Panel, draw, style
+from .banks import draw_banks
 
 _TOP = 164  # of what is below the whole
 

@@ -9,9 +9,10 @@ from vtlib.emulator import Instruction
 from vtlib.emulator.bars import Bar, slices
 from vtlib.hardware import Pipe
 from vtlib.messages import tr
-from vtlib.views import style
-from vtlib.views.timeline.buffers import Slot
-from vtlib.views.timeline.scene import Row, Scene
+
+from .. import style
+from .buffers import Slot
+from .scene import Row, Scene
 
 _MOST_ARROWS = 48
 _MOST_BARS_IN_ALL = 2400

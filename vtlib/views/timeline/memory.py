@@ -6,9 +6,10 @@ from itertools import count, groupby, pairwise
 
 from vtlib.emulator import Region
 from vtlib.messages import tr
-from vtlib.views import style
-from vtlib.views.timeline.buffers import Slot
-from vtlib.views.timeline.scene import Core
+
+from .. import style
+from .buffers import Slot
+from .scene import Core
 
 
 class Strip:

@@ -7,12 +7,13 @@ from functools import partial
 from vtlib.emulator import Access, Instruction, Region
 from vtlib.messages import tr
 from vtlib.tracebacks import file_name
-from vtlib.views import style
-from vtlib.views.markup import tag
-from vtlib.views.timeline.buffers import Slot
-from vtlib.views.timeline.memory import Strip, state_of
-from vtlib.views.timeline.plot import line_ids
-from vtlib.views.timeline.scene import MOST_CORES, Core, Scene
+
+from .. import style
+from ..markup import tag
+from .buffers import Slot
+from .memory import Strip, state_of
+from .plot import line_ids
+from .scene import MOST_CORES, Core, Scene
 
 _LINES_BEFORE, _LINES_AFTER = 30, 6
 _MOST_LISTED_CORES = 512

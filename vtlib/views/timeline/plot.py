@@ -6,12 +6,13 @@ from math import copysign
 from vtlib.emulator import Source
 from vtlib.hardware import Pipe
 from vtlib.messages import tr
-from vtlib.views import style
-from vtlib.views.canvas import WIDTH_PX, Canvas
-from vtlib.views.lettering import text_width_px
-from vtlib.views.panel import Axis, Panel
-from vtlib.views.timeline.frame import Box, arrows_between, boxes_in
-from vtlib.views.timeline.scene import TIME_LABEL, Mark, Scene
+
+from .. import style
+from ..canvas import WIDTH_PX, Canvas
+from ..lettering import text_width_px
+from ..panel import Axis, Panel
+from .frame import Box, arrows_between, boxes_in
+from .scene import TIME_LABEL, Mark, Scene
 
 LEFT_PX, RIGHT_PX = 104, WIDTH_PX - 60
 _BAR = 0.6  # of a row's height; arrows cross the rest

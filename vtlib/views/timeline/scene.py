@@ -11,8 +11,9 @@ from vtlib.emulator import SET_FLAG, WAIT_FLAG, CoreTrace, Finding, Instruction,
 from vtlib.emulator.bars import Bars
 from vtlib.hardware import FIX, MTE1, MTE2, MTE3, M, Pipe, S, V, whole_number
 from vtlib.messages import N_, tr
-from vtlib.views import style
-from vtlib.views.timeline.buffers import Slot, slots_of
+
+from .. import style
+from .buffers import Slot, slots_of
 
 Cores = int | Iterable[int] | None
 

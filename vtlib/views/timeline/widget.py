@@ -9,12 +9,13 @@ import anywidget
 import traitlets
 
 from vtlib.messages import tr
-from vtlib.views.canvas import Canvas
-from vtlib.views.markup import tag, viewport
-from vtlib.views.timeline import panes
-from vtlib.views.timeline.memory import strips_of
-from vtlib.views.timeline.plot import draw_timeline, line_ids
-from vtlib.views.timeline.scene import MOST_CORES, Scene, concerned
+
+from ..canvas import Canvas
+from ..markup import tag, viewport
+from . import panes
+from .memory import strips_of
+from .plot import draw_timeline, line_ids
+from .scene import MOST_CORES, Scene, concerned
 
 Json = dict[str, Any]
 

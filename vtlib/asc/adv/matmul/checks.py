@@ -2,14 +2,15 @@
 
 from typing import NoReturn
 
-from vtlib.asc.adv.matmul.params import MatmulType, TCubeTiling
-from vtlib.asc.adv.matmul.product import Operand, Product
 from vtlib.asc.cube import NARROW_BIASES
 from vtlib.asc.enums import TPosition
 from vtlib.asc.vocabulary import GlobalAddress, not_emulated, require_offered
 from vtlib.emulator import complain, fault, this_core
 from vtlib.hardware import CUBE_DTYPES, FRACTAL_ROWS, SYSTEM_WORKSPACE_BYTES, DType, as_dtype
 from vtlib.messages import Message, Name
+
+from .params import MatmulType, TCubeTiling
+from .product import Operand, Product
 
 IN_UB = (TPosition.VECIN, TPosition.VECOUT, TPosition.VECCALC)
 

@@ -4,8 +4,6 @@ from collections import Counter
 from functools import partial
 from typing import Any
 
-from vtlib.asc.adv.matmul.product import Block, Operand, Product, Request
-from vtlib.asc.adv.matmul.ring import Buffers, Ring
 from vtlib.asc.atomics import issue_store
 from vtlib.asc.cube import accumulator_of, copy_nd_to_nz, multiply
 from vtlib.asc.fractals import fractals, in_l0c, left_matrix, right_matrix
@@ -13,6 +11,9 @@ from vtlib.asc.operands import View
 from vtlib.asc.params import MmadParams, Nd2NzParams
 from vtlib.emulator import BARRIER, LOAD, cube, this_core
 from vtlib.hardware import BLOCK_BYTES, FIX, FRACTAL_ROWS, MTE1, MTE2, M, align_up, ceil_div
+
+from .product import Block, Operand, Product, Request
+from .ring import Buffers, Ring
 
 
 class Cube:

@@ -4,12 +4,6 @@ from collections import deque
 from dataclasses import replace
 from typing import Annotated, Any, TypeAlias
 
-from vtlib.asc.adv.matmul import checks
-from vtlib.asc.adv.matmul.checks import misuse
-from vtlib.asc.adv.matmul.loop import Cube
-from vtlib.asc.adv.matmul.params import MatmulConfig, MatmulType, TCubeTiling
-from vtlib.asc.adv.matmul.product import Block, Product, Request
-from vtlib.asc.adv.matmul.requests import Client, fetch, lent, serve, staging
 from vtlib.asc.loops import Iteration
 from vtlib.asc.tpipe import TPipe
 from vtlib.asc.vocabulary import (
@@ -27,6 +21,13 @@ from vtlib.asc.vocabulary import (
 )
 from vtlib.emulator import Access, this_core
 from vtlib.messages import Message, Name
+
+from . import checks
+from .checks import misuse
+from .loop import Cube
+from .params import MatmulConfig, MatmulType, TCubeTiling
+from .product import Block, Product, Request
+from .requests import Client, fetch, lent, serve, staging
 
 _Result: TypeAlias = Annotated[View[T], In("GM UB")]
 _Atomic: TypeAlias = Annotated[int, Whole("uint8_t", 3)]

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeAlias
 
-from vtlib.asc.adv.params import tiling_struct
 from vtlib.asc.enums import Enumeration, TPosition
 from vtlib.asc.marks import Whole
 from vtlib.hardware import DType, ceil_div
 from vtlib.messages import tr
+
+from ..params import tiling_struct
 
 _I32: TypeAlias = Annotated[int, Whole("int32_t")]
 

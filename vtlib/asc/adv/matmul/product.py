@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from vtlib.asc.adv.matmul.params import TCubeTiling
 from vtlib.asc.operands import View
 from vtlib.emulator import Source
+
+from .params import TCubeTiling
 
 
 class Block(NamedTuple):

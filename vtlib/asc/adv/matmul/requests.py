@@ -5,9 +5,6 @@ from functools import partial
 from typing import Any, NoReturn
 
 from vtlib.asc import events
-from vtlib.asc.adv.matmul.checks import misuse
-from vtlib.asc.adv.matmul.loop import Cube
-from vtlib.asc.adv.matmul.product import Request
 from vtlib.asc.operands import View, new_buffer
 from vtlib.emulator import LOAD, SIGNAL, Access, Return, this_core
 from vtlib.emulator.context import STAGING_BYTES
@@ -15,6 +12,10 @@ from vtlib.emulator.signals import AWAIT_MATMUL, MATMUL, Channel
 from vtlib.hardware import FIX, MTE2, MTE3, DType, S, V
 from vtlib.hardware.pipes import CROSS_CORE_IDS
 from vtlib.messages import Message
+
+from .checks import misuse
+from .loop import Cube
+from .product import Request
 
 
 def serve() -> NoReturn:
