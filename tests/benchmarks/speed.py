@@ -21,6 +21,7 @@ from vtlib.kernels.sample import run_sample, sample_data
 def cost(x, y, plan, values):
     start = time.process_time()
     _, run = run_sample(x, y, plan, values=values)
+    assert run.duration_us
     return (time.process_time() - start) / run.instruction_count
 
 x, y, _ = sample_data(3)
@@ -47,7 +48,9 @@ def bare_numpy():
 
 
 def emulated():
-    return run_sample(X, Y, PLAN)[0]
+    z, run = run_sample(X, Y, PLAN)
+    assert run.duration_us  # a run is timed only when it is asked
+    return z
 
 
 def seconds(work):
@@ -84,7 +87,7 @@ def main():
     plan = vtlib.tile_vector(len(x))
 
     def tenfold():
-        run_sample(x, y, plan)
+        assert run_sample(x, y, plan)[1].duration_us
 
     growth = ratio(tenfold, emulated, 30), peak_bytes(tenfold) / peak_bytes(emulated)
     print("ten times the length: {:.1f}x the time, {:.1f}x the memory".format(*growth))
