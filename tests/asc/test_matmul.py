@@ -229,6 +229,50 @@ def test_more_blocks_need_a_guard():
     assert "This core has no share" in said(multiply(whole, fixed(), blocks=2, is_guarded=False)[0])
 
 
+@pytest.mark.parametrize("by_block", [False, True])
+def test_two_vector_cores_that_ask_for_one_c_are_told_so_and_the_mend_works(by_block):
+    def body(a, b, bias, c, workspace, tiling, is_mended):
+        matmul = asc.adv.Matmul(*(asc.adv.MatmulType(GM, ND, each.dtype) for each in (a, b, c)))
+        asc.adv.register_matmul(asc.TPipe(), workspace, matmul, tiling)
+        matmul.set_tensor_a(gm(a))
+        matmul.set_tensor_b(gm(b))
+        matmul.set_bias(gm(bias))
+        if is_mended and asc.get_sub_block_idx() != 0:
+            return
+        if by_block:
+            for _ in matmul.iterate():
+                matmul.get_tensor_c(gm(c))
+        else:
+            matmul.iterate_all(gm(c))
+        matmul.end()
+
+    api = tiler(64, 96, 64, cores=1)
+    api.set_fix_split(32, 32, 32)
+    (race,) = multiply(body, tiling_of(api), is_mended=False)[0].errors
+    assert "two vector cores of a block have asked the Matmul for the same C" in race.message
+    assert "only where get_sub_block_idx() is 0" in race.message
+    assert "pipe_barrier" not in race.message
+    run, is_right = multiply(body, tiling_of(api), is_mended=True)
+    assert (alarms(run), is_right) == ([], True)
+
+
+def test_two_vector_cores_may_take_turns_at_one_c():
+    def body(a, b, bias, c, workspace, tiling):
+        matmul = asc.adv.Matmul(*(asc.adv.MatmulType(GM, ND, each.dtype) for each in (a, b, c)))
+        asc.adv.register_matmul(asc.TPipe(), workspace, matmul, tiling)
+        matmul.set_tensor_a(gm(a))
+        matmul.set_tensor_b(gm(b))
+        matmul.set_bias(gm(bias))
+        for turn in range(2):
+            if asc.get_sub_block_idx() == turn:
+                matmul.iterate_all(gm(c))
+            asc.sync_all()
+        matmul.end()
+
+    run, is_right = multiply(body, tiling_of(tiler(64, 96, 64, cores=1)))
+    assert (run.ok, is_right) == (True, True)
+
+
 def test_no_system_workspace_matters_only_to_a_mixed_launch():
     small = np.zeros(64, np.uint8)
     assert "no system workspace" in said(multiply(whole, fixed(), workspace=small)[0])

@@ -224,6 +224,12 @@ def test_its_workspace_is_unwritten_and_follows_the_systems_and_its_tensors_are_
     assert run.ok == (kinds in ([], ["padding"]))
 
 
+def test_a_workspace_that_was_counted_in_elements_is_told_of_its_size():
+    (error, *_) = vtlib.emulate(operator(THROUGH, "system + 8"), *np.ones((2, 8), np.float32)).errors
+    assert "Ask GetWorkspaceSizes for more: it takes bytes" in error.message
+    assert vtlib.emulate(operator(THROUGH, "system + 8 * 4"), *np.ones((2, 8), np.float32)).ok
+
+
 def test_a_tiling_function_that_asks_for_ever_is_stopped(monkeypatch):
     monkeypatch.setattr("vtlib.cpp.server.Server.most_idle_calls", 1000)
     tile = tiling_function('Input("x");', "0; while (context->GetInputShape(0)) {}")

@@ -95,3 +95,16 @@ def test_what_aclrtmalloc_gives_is_unwritten(run):
     Path("host.asc").write_text("\n".join(line for line in lines if "HOST_TO_DEVICE" not in line))
     status, out, _ = run("host.asc")
     assert (status, "uninitialized" in out) == (1, True)
+
+
+@pytest.mark.parametrize(("name", "is_told"), [("y", True), ("workspace", False), ("workSpaceGm", False)])
+def test_a_workspace_need_not_be_filled(run, name, is_told):
+    Path("host.asc").write_text(f"""#include "acl/acl.h"
+    __global__ __vector__ void first(GM_ADDR {name}) {{ {name}[0] = 1; }}
+    int main() {{
+        uint8_t* device;
+        aclrtMalloc((void**)&device, 16 << 20, ACL_MEM_MALLOC_HUGE_FIRST);
+        first<<<1, nullptr, nullptr>>>(device);
+    }}""")
+    status, out, _ = run("host.asc")
+    assert (status, "output-gap" in out) == (0, is_told)

@@ -47,6 +47,7 @@ OP_ADD(Tell);
 """,
     "op_host/arch35/tell_tiling.cpp": "#error only for a 950",
     "op_host/arch22/tell_tiling.cpp": """
+#include "error_util.h"
 #include "op_common/log/log.h"
 #include "op_host/tiling_templates_registry.h"
 #include "op_host/tiling_util.h"
@@ -71,13 +72,20 @@ IMPL_OP_OPTILING(Tell).Tiling(Tile);
 LAST = 1 | 4 << 2 | 1 << 6 | 1 << 7  # the second mode, the fifth step, true and DT_FLOAT16
 
 
-@pytest.fixture(scope="module")
-def op(tmp_path_factory):
-    root = tmp_path_factory.mktemp("Tell")
-    for name, text in FILES.items():
+def load(root, files=FILES):
+    for name, text in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text)
     return vtlib.ascendc(root)
+
+
+def edited(old, new):
+    return {name: text.replace(old, new) for name, text in FILES.items()}
+
+
+@pytest.fixture(scope="module")
+def op(tmp_path_factory):
+    return load(tmp_path_factory.mktemp("Tell"))
 
 
 @pytest.mark.parametrize(
@@ -109,3 +117,43 @@ def test_the_keys_are_those_that_are_selected(op):
 def test_the_headers_that_the_generator_includes_need_no_folder(op, shape, said):
     with pytest.raises(vtlib.cpp.CrashError, match=f"y is not valid\nit is {said}"):
         op.tiling(shape, dtype="int32", choices=[])
+
+
+@pytest.mark.parametrize(
+    ("kind", "cores", "told"),
+    [
+        ("AIC_ONLY", [True], {0: 1}),
+        ("MIX_AIC_1_1", [True, False], {0: 1, 16: 2}),
+        ("MIX_AIC_1_2", [True, False, False], {0: 1, 16: 2, 32: 2}),
+        ("AICORE", [False], {16: 2}),
+    ],
+)
+def test_each_selection_is_launched_as_the_type_that_it_names(tmp_path, kind, cores, told):
+    last = "ASCENDC_TPL_BOOL_SEL(flag, 1),"
+    files = edited(last, f"{last} ASCENDC_TPL_KERNEL_TYPE_SEL(ASCENDC_TPL_{kind}),")
+    files["op_host/arch22/tell_tiling.cpp"] = files["op_host/arch22/tell_tiling.cpp"].replace("!= 4", "!= 48")
+    files["op_kernel/tell.cpp"] = FILES["op_kernel/tell.cpp"].partition("    out[0]")[0] + (
+        "if ASCEND_IS_AIC { out[0] = 1; } else { out[16 + 16 * AscendC::GetBlockIdx()] = 2; } }"
+    )
+    op = load(tmp_path, files)
+    for key, expected in (LAST, (cores, told)), (0, ([False], {16: 2})):
+        run = vtlib.emulate(op, y := np.zeros(48, np.int32), choices=[key])
+        written = {int(place): y[place] for place in y.nonzero()[0]}
+        assert ([trace.is_cube for trace in run.traces], written) == expected
+
+
+def test_a_type_that_is_a_template_argument_too_is_refused_by_name(tmp_path):
+    files = edited("KERNEL_TYPE_SEL(", "SHARED_KERNEL_TYPE_SEL(kind, ")
+    with pytest.raises(vtlib.cpp.CompileError, match=r"SHARED_KERNEL_TYPE_SEL is not .* not emulated"):
+        vtlib.emulate(load(tmp_path, files), np.zeros(4, np.int32), choices=[])
+
+
+@pytest.mark.parametrize("start", ["tell", "index/tell"])
+def test_its_own_header_may_be_named_from_a_folder_above(tmp_path, start):
+    op = load(tmp_path / "index/tell", edited('"../../op_kernel/', f'"{start}/op_kernel/'))
+    assert op.tiling((4,), dtype="int32", choices=[30, 2, 0, 0]).key == 6
+
+
+def test_a_header_that_no_folder_above_has_is_missing(tmp_path):
+    with pytest.raises(vtlib.cpp.CompileError, match="there is no header other/op_kernel/tell_key"):
+        load(tmp_path / "tell", edited('"../../op_kernel/', '"other/op_kernel/'))

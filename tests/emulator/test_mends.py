@@ -169,3 +169,17 @@ def test_slots_that_overlap_are_told_so(offset):
 
     run = launch(body, floats(256), zeros(256))
     assert not alarms(run) if offset == 64 else "its own offset" in message(run, "race")
+
+
+def test_a_slice_past_the_len_of_get_is_told_of_that_len():
+    def run(length, offset):
+        def body():
+            scratch = asc.TBuf(P.VECCALC)
+            asc.TPipe().init_buffer(scratch, 128 * 4)
+            asc.duplicate(scratch.get(F, length)[offset:], 0, 64)
+
+        return launch(body)
+
+    assert "Give get a larger len, or none." in message(run(64, 64), "out-of-bounds")
+    assert not alarms(run(None, 64))
+    assert "larger len" not in message(run(64, 128), "out-of-bounds")

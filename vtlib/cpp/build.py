@@ -17,6 +17,7 @@ from .reach import Reach
 from .rewrite import launch_at, rewritten
 from .sites import Site
 from .sources import Variants
+from .template_keys import selected_types
 from .unit import Unit
 
 _MATMUL_LAUNCHES = {"vt_matmul_is_served": "MIX_AIC_1_2", "vt_matmul_is_on_cube": "AIC_ONLY"}
@@ -49,6 +50,8 @@ class Build:
                     vector = self._reaches(source.vector, name, chip)
                     cube = vector if source.cube is source.vector else self._reaches(source.cube, name, chip)
                     self.kernels[name] = _built_kernel([*parameters], vector, cube)
+                if entry == name:
+                    self.kernels[name].kernel_types.update(selected_types(source.vector))
         kernel_types = (name for kernel in self.kernels.values() for name in kernel.kernel_types.values())
         kinds = {is_cube for name in kernel_types for is_cube in BLOCKS[name]}
         self.units = [source.cube if kinds == {True} else source.vector for source in sources]

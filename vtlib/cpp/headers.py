@@ -15,7 +15,14 @@ INCLUDE = Path(__file__).parent / "include"
 FRAMEWORKS = ("torch/", "torch_npu/", "ATen/", "c10/", "pybind11/", "ge/", "graph/")
 _KERNEL_FOLDERS = ("adv_api/", "basic_api/", "impl/", "lib/", "kernel_operator_")
 # What the generator of the vendor's repositories includes in each new operator, whether it is used or not.
-_HOST_UTILITIES = ("op_common/", "op_host/tiling_", "op_host/util/", "op_host/infershape_", "util/")
+_HOST_UTILITIES = (
+    "op_common/",
+    "op_host/tiling_",
+    "op_host/util/",
+    "op_host/infershape_",
+    "util/",
+    "error_util.h",
+)
 
 # The vendor's other headers, each of which is one of ours.
 _ALIASES = {
@@ -149,8 +156,11 @@ _LISTS = {
         # A declaration is its bits, its kind and its values; a selection has no bits.
         "#define ASCENDC_TPL_{}(name, ...) {{__VA_ARGS__}}": "UINT_DECL UINT_SEL",
         "#define ASCENDC_TPL_{}_DECL(...) {{{}, 3}}": "BOOL=1 DTYPE=8 DATATYPE=8 FORMAT=8 KERNEL_TYPE=8",
-        "#define ASCENDC_TPL_{}_SEL(name, ...) {{1, __VA_ARGS__}}": "BOOL DTYPE DATATYPE FORMAT SHARED_KERNEL_TYPE",
-        "#define ASCENDC_TPL_{}_SEL(...) {{}}": "KERNEL_TYPE DETERMINISTIC TILING_STRUCT",
+        "#define ASCENDC_TPL_{}_SEL(name, ...) {{1, __VA_ARGS__}}": "BOOL DTYPE DATATYPE FORMAT",
+        "#define ASCENDC_TPL_{}_SEL(...) {{}}": "DETERMINISTIC TILING_STRUCT",
+        "#define ASCENDC_TPL_{} {}": """
+            AIV_ONLY=0 AIC_ONLY=1 MIX_AIV_1_0=4 MIX_AIC_1_0=5 MIX_AIC_1_1=6 MIX_AIC_1_2=7 AICORE=8 MIX_AICORE=10
+        """,
     },
 }
 

@@ -151,6 +151,7 @@ class Sources:
             self.files |= files
             said = result.stderr.decode(errors="replace")
             missing = missing_header(said)
+            above = {f"-I{root}" for root in self.folder.parents if (root / missing).is_file()}
             if any(_FALSE_SPLICE.search(files[name]) for name in files.keys() - copied - typed.keys()):
                 copied |= files.keys()
                 for name in files.keys() - typed.keys():
@@ -169,6 +170,8 @@ class Sources:
             ):
                 self.stand_ins[missing] = text
                 write_file(folder / WRITTEN / missing, text.encode())
+            elif "/op_" in missing and (roots := above.difference(searched)):
+                searched += sorted(roots)  # a repository names an operator's headers from a folder above it
             elif result.returncode:
                 self._show_files()
                 raise CompileError(explain_output(said, files), missing_header=missing)

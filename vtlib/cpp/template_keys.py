@@ -1,16 +1,19 @@
 """Tiling keys that stand for a kernel's template arguments. include/vt/template_argument.h writes the two tables."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, product
 from typing import Any
 
 from clang.cindex import Cursor, CursorKind
 
+from vtlib.asc.enums import KernelType
+
 from .unit import Unit, constant, operands
 
 _LIST = 1  # ASCENDC_TPL_UI_LIST
 _UNINDEXED = 3  # a dtype, a format or a bool, which a key holds as it is
+_KERNEL_TYPE = 4  # it is no argument
 _INVALID_KEY = 2**64 - 1
 
 
@@ -28,8 +31,24 @@ def key_of(choices: Sequence[int], unit: Unit) -> int:
 
 def instances(unit: Unit) -> dict[int, tuple[int, ...]]:
     """The template arguments that the vendor's build compiles, by key."""
-    groups = ([_values(*row) for row in group if row] for group in _table(unit, "vt_selected"))
-    return {key_of(choices, unit): choices for group in groups for choices in product(*group)}
+    return {
+        key_of(choices, unit): choices for group in _table(unit, "vt_selected") for choices in _choices(group)
+    }
+
+
+def selected_types(unit: Unit) -> dict[int, str]:
+    """The kernel types that the selections name, by key. Those that `KernelType` lacks are for older chips."""
+    return {
+        key_of(choices, unit): kind.name
+        for group in _table(unit, "vt_selected")
+        for kind in KernelType
+        if [_KERNEL_TYPE, kind.value] in group
+        for choices in _choices(group)
+    }
+
+
+def _choices(group: list[list[int]]) -> Iterator[tuple[int, ...]]:
+    return product(*(_values(*row) for row in group if row and row[0] != _KERNEL_TYPE))
 
 
 def _values(kind: int, *numbers: int) -> Sequence[int]:

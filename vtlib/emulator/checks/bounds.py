@@ -105,6 +105,10 @@ def _report_overrun(access: Access, hint: Message | None) -> None:
     else:
         code = N_("{name} is used at {here} for {elements} of {array}, which has {length}. {mend}")
         enlarge = Message("Shorten the last tile to what is left; {api[data_copy_pad]} takes any length.")
+        if home.is_workspace:
+            enlarge = Message(
+                "Ask GetWorkspaceSizes for more: it takes bytes, with the system's share on top."
+            )
         start = home.start
         stop = home.stop
     size = access.dtype.size_bytes
@@ -154,7 +158,9 @@ def _mends(access: Access, allowed: range, enlarge: Message, hint: Message | Non
     if access.stop - access.start <= access.dtype.size_bytes:
         return [Message("Check the index."), *[enlarge] * access.memory.on_chip]
     if allowed and access.start >= allowed.stop:
-        return [Message("It starts past the end: check the offset, which is in elements.")]
+        past = Message("It starts past the end: check the offset, which is in elements.")
+        is_in_tbuf = access.memory.on_chip and access.stop <= access.buffer.declaration.stop
+        return [past, enlarge] if is_in_tbuf else [past]
     would_fit_packed = access.start + access.size_bytes <= allowed.stop
     if hint:
         return [hint] if would_fit_packed and not access.pattern.is_whole else [enlarge, hint]

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from vtlib.hardware import MTE2, MTE3, M, S, V
+from vtlib.hardware import FIX, MTE2, MTE3, M, S, V
 from vtlib.messages import N_, Message, Name
 
-from ..trace import SET_FLAG, CoreTrace
+from ..signals import AWAIT_MATMUL
+from ..trace import SET_FLAG, CoreTrace, Instruction
 from .hazards import WRITE_AFTER_WRITE, Hazard
 
 ADD_FLAG = N_("Set {event} after {after} and wait for it before {before}.")
@@ -35,6 +36,12 @@ def mend_race(trace: CoreTrace, hazard: Hazard) -> Iterator[Message]:
     # The first to run may have been issued last.
     first, second = sorted((hazard.earlier, hazard.later), key=trace.program.index)
     between = {"after": first.source, "before": second.source, "pipe": first.pipe}
+    if rival_request(trace, hazard):
+        yield Message(
+            "The two vector cores of a block have asked the Matmul for the same C. Give each its own share, "
+            "or multiply only where {api[get_sub_block_idx]}() is 0."
+        )
+        return
     if first.pipe is second.pipe:
         barrier = Name(f"pipe_barrier(PIPE_{first.pipe})")
         yield Message(_ADD_BARRIER.get(first.pipe, _COPIES_OVERLAP), barrier=barrier, **between)
@@ -72,6 +79,15 @@ def mend_race(trace: CoreTrace, hazard: Hazard) -> Iterator[Message]:
             consumer=home.pipes[1],
             needed=_QUEUE_FOR.get(pipes, Message("another")),
         )
+
+
+def rival_request(trace: CoreTrace, hazard: Hazard) -> Instruction | None:
+    """Where a Cube core made two stores for two vector cores, the request for the later store."""
+    if hazard.earlier.core != trace.index or not hazard.earlier.pipe is hazard.later.pipe is FIX:
+        return None
+    latest = trace.latest(hazard.earlier.clock) + trace.latest(hazard.later.clock)
+    requests = [wait.after[0] for wait in latest if wait.op is AWAIT_MATMUL]
+    return requests[-1] if requests and requests[0].core != requests[-1].core else None
 
 
 def _forgets_its_slot(trace: CoreTrace, hazard: Hazard) -> bool:

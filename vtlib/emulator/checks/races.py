@@ -13,7 +13,7 @@ from vtlib.messages import N_, Message
 from ..findings import Evidence, Report, mention, mention_bytes
 from ..trace import FLAGGED, Clock, CoreTrace, Instruction, join
 from .hazards import READ_AFTER_WRITE, WRITE_AFTER_READ, WRITE_AFTER_WRITE, Hazard
-from .race_mends import mend_overlap, mend_race
+from .race_mends import mend_overlap, mend_race, rival_request
 
 _RACES = {
     READ_AFTER_WRITE: N_("{second} can read {bytes} before {first} has written them. {mend}"),
@@ -87,10 +87,15 @@ def _unordered(
     unordered = (
         hazard
         for hazard in hazards
-        if (hazard.earlier.core == hazard.later.core) == within_core
-        and not traces[hazard.later.core].orders(hazard.earlier, hazard.later)
+        if (hazard.earlier.core == hazard.later.core) == within_core and not _is_ordered(traces, hazard)
     )
     return groupby(unordered, lambda hazard: hazard.later)
+
+
+def _is_ordered(traces: Sequence[CoreTrace], hazard: Hazard) -> bool:
+    """A Cube core serves whichever request comes first, so its own order proves nothing of two rivals."""
+    later = rival_request(traces[hazard.later.core], hazard) or hazard.later
+    return traces[later.core].orders(hazard.earlier, later)
 
 
 def _explain_race(trace: CoreTrace, hazard: Hazard) -> Evidence:

@@ -5,6 +5,8 @@
 #define ASCENDC_TPL_ARGS_DECL(op, ...) inline constexpr int64_t VT_JOIN(vt_declared, __COUNTER__)[][260] = {__VA_ARGS__};
 #define ASCENDC_TPL_SEL(...) inline constexpr int64_t VT_JOIN(vt_selected, __COUNTER__)[][64][260] = {__VA_ARGS__};
 #define ASCENDC_TPL_ARGS_SEL(...) {__VA_ARGS__}
+#define ASCENDC_TPL_KERNEL_TYPE_SEL(type) {4, type}
+#define ASCENDC_TPL_SHARED_KERNEL_TYPE_SEL(...) ASCENDC_TPL_SHARED_KERNEL_TYPE_SEL  // refused, as an unknown name
 #define ASCENDC_TPL_SEL_PARAM(context, ...) (context)->SetTilingKey(GET_TPL_TILING_KEY(__VA_ARGS__))
 #define GET_TPL_TILING_KEY(...) vt::template_key(__VA_ARGS__)
 
