@@ -10,6 +10,7 @@ import vtlib
 from tests.views.page import bars, elements, live, story
 from tests.views.test_run_figure import broken, sample, texts, with_flags
 from vtcourse.lesson_07.kernels import add_with_queues
+from vtcourse.lesson_22.explorers import iterations
 from vtlib import asc
 from vtlib.kernels import activations
 from vtlib.views import show
@@ -37,6 +38,11 @@ def test_what_is_sent_does_not_grow_with_the_run():
         whole = timeline.answer("frame", 0, run.duration_us, 500)
         sizes.append([len(json.dumps(it)) for it in (timeline.shown, whole)])
     assert sizes[1] == pytest.approx(sizes[0], rel=0.1)
+
+
+def test_a_block_that_passes_through_the_systems_workspace_is_called_workspace():
+    stores = [box for box in boxes_in(iterations().canvas.scene, 2000) if box.row.name.endswith("FIX")]
+    assert stores[0].names == ["workspace 0", "wor0", "0"]
 
 
 def test_the_steps_of_one_tile_are_told_apart():

@@ -35,7 +35,10 @@ class Bar(NamedTuple):
         instruction = self.first
         if instruction.pipe is Pipe.MTE1 and instruction.writes:
             return instruction.writes[0].memory.name.removeprefix("L0")
-        return access.buffer.declaration.name if (access := instruction.gm_access) else instruction.op.name
+        if access := instruction.gm_access:
+            # Of a phrase, such as "the system's workspace", a bar has room only for the noun.
+            return access.buffer.declaration.name.rpartition(" ")[2]
+        return instruction.op.name
 
 
 class Slice(NamedTuple):
