@@ -25,10 +25,7 @@ def trace_events(traces: Sequence[CoreTrace], findings: Sequence[Finding]) -> It
                 args = bars.facts(instruction)
                 if instruction in blamed:
                     args["finding"] = blamed[instruction]
-                times = {
-                    "ts": instruction.start_ns / 1000,
-                    "dur": (instruction.end_ns - instruction.start_ns) / 1000,
-                }
+                times = {"ts": instruction.start_ns / 1000, "dur": instruction.busy_ns / 1000}
                 yield {"ph": "X", "name": instruction.label, "cat": pipe.name, **track, **times, "args": args}
         for finding in findings:
             if trace.halted and finding.severity == "error" and trace.index in finding.cores:

@@ -62,7 +62,7 @@ class Run:
     @property
     def waived(self) -> tuple[Finding, ...]:
         """Those that a comment on one of their lines accepts."""
-        return tuple(finding for finding in self._advised if finding not in self.findings)
+        return tuple(finding for finding in self._advised if finding.is_waived and self.takes_waivers)
 
     def _standing(self, findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
         return tuple(finding for finding in findings if not (finding.is_waived and self.takes_waivers))

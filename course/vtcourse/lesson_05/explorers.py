@@ -19,7 +19,7 @@ def flags() -> Explorer:
     """The sample's four flags, each with a switch, and a replay of what is left."""
     x, y, z = np.random.default_rng(0).uniform(-8, 8, (3, _TILES * _TILE)).astype(np.float16)
     safe = emulate(add_with_flags, x, y, z, _TILES, _TILE, 1, 1, 1, 1, cores=1).traces[0]
-    window_us = safe.start_ns / 1000, (safe.start_ns + 1.02 * (safe.end_ns - safe.start_ns)) / 1000
+    window_us = safe.start_ns / 1000, (safe.start_ns + 1.02 * safe.working_ns) / 1000
 
     def view(canvas: Canvas, seed: int, **on: bool) -> str:
         run = emulate(add_with_flags, x, y, z, _TILES, _TILE, *(on[flag] for flag in _FLAGS), cores=1)

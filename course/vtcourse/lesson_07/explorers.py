@@ -22,10 +22,7 @@ def queues() -> Explorer:
         return emulate(add_with_queues, x, y, z, _TILES, _TILE, *settings, cores=1, values=False)
 
     slowest = launch(1, 1, 0, 1).traces[0]
-    window_us = (
-        slowest.start_ns / 1000,
-        (slowest.start_ns + 1.02 * (slowest.end_ns - slowest.start_ns)) / 1000,
-    )
+    window_us = slowest.start_ns / 1000, (slowest.start_ns + 1.02 * slowest.working_ns) / 1000
 
     def view(canvas: Canvas, buffers: int, depth: int, ahead: int, free: bool) -> str:
         run = launch(buffers, depth, ahead, free)
@@ -40,7 +37,7 @@ def queues() -> Explorer:
             setting=setting,
             size=trace.declarations[-1].stop,
             flags=len({it.params for it in trace.program if it.op is SET_FLAG}),
-            us=(trace.end_ns - trace.start_ns) / 1000,
+            us=trace.working_ns / 1000,
         )
 
     controls = {

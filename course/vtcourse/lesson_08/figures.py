@@ -77,7 +77,7 @@ def draw_ragged(canvas: Canvas, length: int, tile: int, dtype: DType, copy: str)
         words = N_("The copies move exactly {moved}. UB also gets {filler} of filler.")
     else:
         words = N_("The copies move exactly {moved}.")
-    errors = ", ".join(dict.fromkeys(it.kind for it in run.findings if it.severity == "error"))
+    errors = ", ".join(dict.fromkeys(it.kind for it in run.errors))
     return tr(
         "The last tile's length is {n}. {outcome} The emulator finds: {errors}.",
         n=count,

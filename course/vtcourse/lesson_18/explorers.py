@@ -105,7 +105,7 @@ def narrow_offsets() -> Explorer:
             core=astray.argmax(),
             wanted=astray.argmax() * share,
             offset=starts[astray][0],
-            kinds=", ".join(dict.fromkeys(it.kind for it in run.findings if it.severity == "error")),
+            kinds=", ".join(dict.fromkeys(it.kind for it in run.errors)),
         )
 
     controls = {

@@ -134,7 +134,7 @@ class Scene:
             trace = core.trace
             for pipe in _pipes(core):
                 name = trace.label if len(self.cores) > len(self.runs) else tr(ROLES[pipe])
-                busy = core.run.timing.busy_ns[trace.index][pipe] / (trace.end_ns - trace.start_ns or 1)
+                busy = core.run.timing.busy_ns[trace.index][pipe] / (trace.working_ns or 1)
                 yield Row(core, pipe, f"{name}  {pipe}", y, 1, f"{busy:.0%}", unheaded.pop(core.run_name, ""))
                 y += 1
             for slot in core.slots if self._with_buffers else ():
