@@ -112,9 +112,8 @@ class MatmulApiTiling:
         choice = self._search(sides)
         if not choice:
             return -1
-        tiling.__init__(
-            choice.cores, *org_shape, *choice.shares, *choice.bases
-        )  # the first fields; zeros after
+        # These are its first fields, and the others become zero.
+        tiling.__init__(choice.cores, *org_shape, *choice.shares, *choice.bases)
         tiling.step_k_a = tiling.step_k_b = choice.step
         tiling.depth_a1 = tiling.depth_b1 = choice.step * choice.buffers["L1"]
         tiling.db_l0a = choice.buffers["L0A"]

@@ -22,7 +22,15 @@ _SHOWN = 3
 _ERROR = re.compile(r"^(.+?):(\d+):(?:\d+:)? (?:fatal )?error: (.*)", re.MULTILINE)  # the form that GNU sets
 _MISSING = re.compile(r"error: (?:(.+): No such file|'(.+)' file not found)")
 _UNDEFINED = re.compile(r"undefined (?:reference to .(.+)'|symbol: (.+))|\"_?(.+)\", referenced from")
-_MATMUL_NAMES = "Matmul MatmulType MatmulConfig REGIST_MATMUL_OBJ CubeFormat CFG_MDL matmul"
+_MATMUL_NAMES = (
+    "Matmul",
+    "MatmulType",
+    "MatmulConfig",
+    "REGIST_MATMUL_OBJ",
+    "CubeFormat",
+    "CFG_MDL",
+    "matmul",
+)
 _UNKNOWN = (
     "use of undeclared identifier",
     "unknown type name",
@@ -124,7 +132,7 @@ def _explain(error: Diagnostic) -> str:
 
 
 def _explain_name(unit: Unit, name: str, error: Diagnostic) -> str:
-    if name in _MATMUL_NAMES.split():
+    if name in _MATMUL_NAMES:
         return tr('{name} needs #include "lib/matmul_intf.h".', name=name)
     close = difflib.get_close_matches(name, unit.ours, 1, 0.8)
     guess = tr("Is it {name}?", name=close[0]) if close else ""

@@ -2,9 +2,8 @@
 
 from vtlib import asc
 
-LOADS_BLOCKS = (
-    3510  # the architecture whose `load_data` takes a block of fractals, and not just a line of them
-)
+# The architecture whose `load_data` takes a block of fractals, and not just a line of them.
+LOADS_BLOCKS = 3510
 
 
 @asc.jit

@@ -63,7 +63,11 @@ def bounded_search(problem: Problem, cores: int) -> CubeTiling:
     winner = cost.duration_ns(problem, work.take(places), candidates).argmin()
     best = places[winner]
     return CubeTiling(
-        *(problem.m, problem.n, problem.k, base_m[best], base_n[best]),
+        problem.m,
+        problem.n,
+        problem.k,
+        base_m=base_m[best],
+        base_n=base_n[best],
         dtype=problem.dtype,
         chip=problem.chip,
         b_transposed=problem.b_transposed,

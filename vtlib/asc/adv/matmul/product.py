@@ -51,12 +51,28 @@ class Product:
         self.tiling = tiling
         self.bias = tensors.get("bias")
         self.a = Operand(
-            *("A", tensors["a"], is_transposed["a"], tiling.m, tiling.k_a, tiling.single_core_m),
-            *(tiling.base_m, tiling.depth_a1, tiling.step_k_a, tiling.db_l0a),
+            side="A",
+            tensor=tensors["a"],
+            has_k_down=is_transposed["a"],
+            whole_lines=tiling.m,
+            whole_k=tiling.k_a,
+            share_lines=tiling.single_core_m,
+            base_lines=tiling.base_m,
+            blocks_in_l1=tiling.depth_a1,
+            blocks_per_load=tiling.step_k_a,
+            l0_buffers=tiling.db_l0a,
         )
         self.b = Operand(
-            *("B", tensors["b"], not is_transposed["b"], tiling.n, tiling.k_b, tiling.single_core_n),
-            *(tiling.base_n, tiling.depth_b1, tiling.step_k_b, tiling.db_l0b),
+            side="B",
+            tensor=tensors["b"],
+            has_k_down=not is_transposed["b"],
+            whole_lines=tiling.n,
+            whole_k=tiling.k_b,
+            share_lines=tiling.single_core_n,
+            base_lines=tiling.base_n,
+            blocks_in_l1=tiling.depth_b1,
+            blocks_per_load=tiling.step_k_b,
+            l0_buffers=tiling.db_l0b,
         )
 
     def blocks(self) -> list[Block]:
