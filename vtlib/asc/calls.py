@@ -5,7 +5,7 @@ makes its accesses, and issues. `vtlib.cpp` declares the call from the same desc
 """
 
 import inspect
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, update_wrapper
 from typing import Any, TypeVar, get_args
@@ -109,6 +109,15 @@ class _Binding:
                 this_core().leave(register, value)
 
 
+class _Branch(dict[object, "_Branch"]):
+    """Of the tree in which a call finds its binding: a step for each argument is quicker than one long key."""
+
+    make: Callable[..., Any] | None = None
+
+    def __missing__(self, step: object) -> "_Branch":
+        return self.setdefault(step, _Branch())
+
+
 @dataclass(eq=False)
 class Call:
     name: str
@@ -117,7 +126,7 @@ class Call:
     dtypes: PerChip[Sequence[DType]] | None = None
     leaves: Leaves = field(default_factory=dict)
     is_declared: bool = True  # False where a header has to declare it by hand
-    _bindings: dict[Hashable, Callable[..., Any]] = field(default_factory=dict)
+    _bindings: _Branch = field(default_factory=_Branch)  # by architecture, keywords, and each argument's type
 
     @cached_property
     def forms(self) -> list[Form]:
@@ -142,13 +151,16 @@ class Call:
                 )
             core.call = self.name
             core.source = core.here()
+            branch = self._bindings[core.chip.arch]
             if kwargs:
                 args += tuple(kwargs.values())
-            key = (core.chip.arch, *map(type, args), *kwargs)
-            if not (make := self._bindings.get(key)):
-                make = self._bindings[key] = self._bind(core.chip, args, list(kwargs))
+                branch = branch[tuple(kwargs)]
+            for argument in args:
+                branch = branch[type(argument)]
+            if not branch.make:
+                branch.make = self._bind(core.chip, args, list(kwargs))
             try:
-                return make(*args)
+                return branch.make(*args)
             except NothingToDo:
                 return None
 
