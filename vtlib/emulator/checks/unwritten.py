@@ -48,10 +48,12 @@ class _Marks(dict[Memory, Bytes]):
         marks = self[memory] = np.frombuffer(bytearray(b"\1") * memory.size_bytes, np.uint8)
         return marks
 
-    def clean_from(self, access: Access, stop: int) -> range:
-        """The bytes from where it starts to the first that has a mark."""
-        first = self[access.memory].base.obj.find(1, access.start, stop)  # type: ignore[union-attr]
-        return range(access.start, stop if first < 0 else first)
+    def has_any(self, access: Access) -> bool:
+        """False only where none of its bytes has one. A bytearray is searched much faster than an array."""
+        if type(access) is Overrun:
+            return True
+        memory = access.memory
+        return memory.has_marks and self[memory].base.obj.find(1, access.start, access.stop) >= 0  # type: ignore[union-attr]
 
 
 class GmMarks:
@@ -76,27 +78,25 @@ class Unwritten:
         self._views = Views(self._marks, marks=True)
         self._gm_origins = gm.origins
         self._chip_origins: _Origins = defaultdict(dict)
-        # Bytes of each declaration on the chip that have had no mark since marks were last set in its memory.
-        self._clean: defaultdict[Memory, dict[Declaration, range]] = defaultdict(dict)
         self._followed = 0
         self.scalars: dict[Instruction, Origin] = {}  # instructions that read, or were given, such a scalar
 
     def follow(self) -> None:
+        is_marked = self._marks.has_any
         for instruction in self._trace.executed[self._followed :]:
             if instruction.op is ALLOCATE:
                 buffer = instruction.params
                 if not buffer.keeps_bytes:
                     self._marks[buffer.memory][buffer.start : buffer.stop] = 1
                     self._chip_origins.pop(buffer.declaration, None)
-                    self._clean[buffer.memory].clear()
             elif (
-                any(map(self._is_marked, instruction.reads))
+                any(map(is_marked, instruction.reads))
                 or instruction.op.leaves_gaps
                 or instruction in self.scalars
             ):
                 self._spread(instruction)
             else:
-                for access in filter(self._is_marked, instruction.writes):
+                for access in filter(is_marked, instruction.writes):
                     if instruction.op.atomic:
                         self._spread(instruction)
                     else:
@@ -108,22 +108,7 @@ class Unwritten:
         self.follow()
         return bool(self._view(access).any())
 
-    def _is_marked(self, access: Access) -> bool:
-        """False only where none of its bytes is."""
-        memory = access.memory
-        if type(access) is Overrun:
-            return True
-        if not memory.on_chip:  # other cores may mark it
-            return memory.has_marks and self._marks.clean_from(access, access.stop).stop < access.stop
-        home = access.buffer.declaration
-        clean = self._clean[memory].get(home)
-        if not clean or access.start < clean.start or clean.stop < access.stop:
-            clean = self._clean[memory][home] = self._marks.clean_from(access, max(access.stop, home.stop))
-        return clean.stop < access.stop
-
     def _spread(self, instruction: Instruction) -> None:
-        for access in instruction.writes:
-            self._clean[access.memory].clear()
         origin = self.scalars.get(instruction) or self._origin_of_sources(instruction)
         if not instruction.writes:
             if origin:
