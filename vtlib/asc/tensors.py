@@ -100,7 +100,6 @@ class Tensor(View[Any], PyascClass):
         element = self._element(index, writing=False)
         instruction = core.issue(GET_VALUE, S, None, (), (element,))
         values = core.peek(element)
-        core.unwritten.follow()
         return scalar(
             0 if values is None else values[0], self.dtype, core.unwritten.scalars.pop(instruction, None)
         )

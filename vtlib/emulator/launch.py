@@ -45,4 +45,4 @@ def _run_core(context: Context, body: Callable[[], object], trace: CoreTrace) ->
         trace.halted = True
     finally:
         running_core.set(None)
-    core.unwritten.follow()
+    core.catch_up()
