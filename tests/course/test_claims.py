@@ -158,7 +158,7 @@ def test_22_get_tiling_leaves_cores_idle_and_small_blocks_leave_the_cube_waiting
 
 
 def test_23_only_one_length_loses_elements():
-    lost = [number("no core:", "tiling_edges", preset) for preset in ("3071", "3072", "3073")]
+    lost = [number("no core takes:", "tiling_edges", preset) for preset in ("3071", "3072", "3073")]
     assert lost == [0, 3072 - 64, 0]
 
 

@@ -78,6 +78,13 @@ def test_any_text_is_drawn_as_text():
     assert pixels(canvas.png()).min() < 100
 
 
+def test_a_bar_may_reach_backwards():
+    canvas = Canvas()
+    panel = frame(canvas)
+    panel.bars(60, 2, -10, -1, style.RED)
+    assert colour_at(canvas, panel.x_px(55), panel.y_px(1.5)) == style.RED
+
+
 def test_a_sliver_can_be_widened():
     canvas = Canvas()
     panel = frame(canvas)

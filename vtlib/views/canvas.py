@@ -8,7 +8,7 @@ from resvg_py import svg_to_bytes
 from . import style
 from .lettering import FAMILIES, FONT_FILES, Stamp, text_width_px
 from .markup import tag, viewport
-from .panel import Axis, Panel
+from .panel import MARKERS, Axis, Panel
 from .timeline.scene import Scene
 
 WIDTH_PX = 840  # fits JupyterLab on a laptop, with the file browser open
@@ -82,13 +82,13 @@ class Canvas:
     def legend(self, y_px: float, keys: Mapping[str, str], left: float | None = None) -> None:
         """One row of names and their colours, against the right margin unless `left` is given.
 
-        A colour may end in " hatch", " box", " line", " dash" or " dot", for a key of that shape.
+        A colour may end in " hatch", " box", " line", " dash" or a marker such as " dot", for a key of that shape.
         """
         x = left or WIDTH_PX - 10 - sum(text_width_px(name) + 36 for name in keys)
         for name, key in keys.items():
             colour, _, shape = key.partition(" ")
-            if shape == "dot":
-                self.sheet.dots(x + 8, y_px, colour)
+            if shape in MARKERS:
+                self.sheet.dots(x + 8, y_px, colour, size_px=15 if shape == "star" else 9, marker=shape)
             elif shape in ("line", "dash"):
                 self.sheet.line([x, x + 16], [y_px, y_px], colour, dashed=shape == "dash")
             elif shape == "box":

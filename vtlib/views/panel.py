@@ -15,7 +15,7 @@ from .markup import tag, viewport
 _FAR_PX = 1e5  # a curve may leave for infinity
 _RULED: dict[str, Any] = {"width_px": 1, "shape_rendering": "crispEdges"}
 _OUTLINED: dict[str, Any] = {"edge": style.RED, "edge_px": 2, "least_px": 4}
-_MARKERS = {  # as SVG paths, 2 wide
+MARKERS = {  # as SVG paths, 2 wide
     "dot": "M-1 0A1 1 0 0 0 1 0A1 1 0 0 0-1 0",
     "square": "M-1-1H1V1H-1Z",
     "triangle": "M0-1 1 1H-1Z",
@@ -106,9 +106,9 @@ class Panel:
                 self.marks.append(_hatching(fill))
             rectangle = tag(
                 "rect",
-                x=left,
+                x=min(left, right),
                 y=min(near, far),
-                width=max(right - left, least_px),
+                width=max(abs(right - left), least_px),
                 height=abs(far - near),
                 fill=f"url({fill})" if hatch else fill,
                 stroke=fill if hatch else edge,
@@ -175,7 +175,7 @@ class Panel:
                 self.marks.append(
                     tag(
                         "path",
-                        d=_MARKERS[marker],
+                        d=MARKERS[marker],
                         transform=place,
                         fill=colour,
                         stroke=edge,

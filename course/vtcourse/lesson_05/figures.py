@@ -24,7 +24,7 @@ def draw_replay(canvas: Canvas, run: Run, seed: int) -> int:
     trace, bottom = run.traces[0], canvas.height_px
     order = list(shuffled(trace, random.Random(seed)))
     x, y, z = (it.reshape(len(trace.by_pipe[V]), -1) for it in run.gm.arrays_in(contents_after(run, order)))
-    rows = Axis(1.5, -0.5, ticks={0: tr("ends in turn"), 1: tr("z in GM")})
+    rows = Axis(1.5, -0.5, ticks={0: tr("finishing order"), 1: tr("z in GM")})
     title = tr("Replay {seed}: another order that these flags allow, and its result", seed=seed)
     across = Axis(0, 1, ticks=())
     panel = canvas.panel(bottom - 64, bottom - 2, across, rows, left=LEFT_PX, right=RIGHT_PX, title=title)

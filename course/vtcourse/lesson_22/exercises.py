@@ -127,11 +127,10 @@ def fused(
     a_gm.set_global_buffer(a)
     b_gm.set_global_buffer(b)
     c_gm.set_global_buffer(c)
-    halves, floats = (
-        asc.adv.MatmulType(GM, ND, asc.half),
-        asc.adv.MatmulType(asc.TPosition.VECIN, ND, asc.float32),
-    )
-    matmul, pipe = asc.adv.Matmul(halves, halves, floats), asc.TPipe()
+    halves = asc.adv.MatmulType(GM, ND, asc.half)
+    floats = asc.adv.MatmulType(asc.TPosition.VECIN, ND, asc.float32)
+    matmul = asc.adv.Matmul(halves, halves, floats)
+    pipe = asc.TPipe()
     asc.adv.register_matmul(pipe, workspace, matmul, tiling)
     size = tiling.base_m * tiling.base_n
     queue = asc.TQue(asc.TPosition.VECOUT, 1)

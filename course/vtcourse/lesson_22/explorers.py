@@ -25,7 +25,12 @@ _N = 256
 def _as_plan(tiling: asc.adv.TCubeTiling) -> CubeTiling:
     """So that the Cube's model can price it."""
     return CubeTiling(
-        *(tiling.m, tiling.n, tiling.k_a, tiling.base_m, tiling.base_n, tiling.base_k),
+        m=tiling.m,
+        n=tiling.n,
+        k=tiling.k_a,
+        base_m=tiling.base_m,
+        base_n=tiling.base_n,
+        base_k=tiling.base_k,
         cores=tiling.used_core_num,
         single_core_m=tiling.single_core_m,
         single_core_n=tiling.single_core_n,

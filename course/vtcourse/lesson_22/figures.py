@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from vtlib.messages import tr
+from vtlib.messages import fill, tr
 from vtlib.tiling.cube import CubeTiling
 from vtlib.views import style
 from vtlib.views.canvas import MARGIN_PX, Canvas
@@ -25,7 +25,8 @@ def draw_cuts(canvas: Canvas, tilings: Mapping[str, CubeTiling], best_us: float)
         _draw_shares(canvas.panel(_TOP_PX, bottom, across, down, left, left + _SIDE_PX, name), tiling)
         canvas.text(left, bottom + 18, tr("base {t.base_m} x {t.base_n} x {t.base_k}", t=tiling))
         if tiling.violations:
-            canvas.text(left, bottom + 38, tr("not legal"), colour=style.RED)
+            why = fill(tiling.violation_lines[0], 40)
+            canvas.text(left, bottom + 44, why, size=11, colour=style.RED)
         else:
             canvas.text(
                 left, bottom + 38, tr("{ratio:.1f}× the best time", ratio=tiling.duration_us / best_us)

@@ -53,7 +53,7 @@ def tiling_edges() -> Explorer:
         canvas.start(420)
         _draw(canvas, dict(sorted((survey.curve | {length: here}).items())), survey.lengths[:cases], length)
         return tr(
-            "Length {length}: cores {blocks}, with a share of {share}. Left to no core: {lost}.",
+            "Length {length}: cores {blocks}, with a share of {share}. Elements that no core takes: {lost}.",
             length=length,
             blocks=here.blocks,
             share=here.fields["share"],
@@ -86,6 +86,7 @@ def _draw(canvas: Canvas, tilings: dict[int, Tiling], tried: list[int], length: 
     cases = canvas.panel(324, 368, across, Axis.bare(0, 1), title=tr("The lengths that are tried"))
     for panel in (cores, shares, cases):
         panel.verticals([length], style.ORANGE, width_px=2)
+    canvas.legend(20, {tr("the chosen length"): f"{style.ORANGE} line"})
     cores.line([*tilings], [tiling.blocks for tiling in tilings.values()], style.BLUE)
     shares.line([*tilings], [tiling.fields["share"] for tiling in tilings.values()], style.GREEN)
     # In a cycle of heights, since the two sides of an edge would hide each other.

@@ -50,7 +50,7 @@ def draw_search(search: CubeSearch, canvas: Canvas, rounds: int | None = None) -
             marker="diamond",
         )
     canvas.legend(
-        22, {tr("{search}, round by round", search=name): f"{style.INK} dot", tr("best"): f"{_BEST} dot"}
+        22, {tr("{search}, round by round", search=name): f"{style.INK} dot", tr("best"): f"{_BEST} star"}
     )
 
     excuse = tr("not done") if not finished else tr("illegal") if found.violations else ""

@@ -31,7 +31,7 @@ def draw_report(report: Report, canvas: Canvas) -> str:
             panel.dots(
                 places, [rows.index(_row(outcome)) for outcome in outcomes], colour, marker=marker, size_px=11
             )
-            keys[tr(status)] = colour
+            keys[tr(status)] = f"{colour} {marker}"
     canvas.legend(canvas.height_px - 16, keys)
     return report.summary
 

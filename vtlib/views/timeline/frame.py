@@ -71,9 +71,10 @@ def _named_boxes(row: Row, bars: Sequence[Bar]) -> Iterator[Box]:
         if call.after:
             short = [tr("wait")]
         elif alike or call.gm_access:
-            short = [f"{name[:3]}{tile}", str(tile)]
+            short = [f"{name}{tile}", str(tile)]
         else:
-            short = [name, name[:4], name[:3]]
+            verb = name.rpartition("_")[2]  # the max of whole_reduce_max
+            short = [name, verb, verb[:3]]
         yield Box(
             row, start_ns, end_ns, style.tile_colour(call.pipe, tile), [f"{name} {tile}", *short], [call]
         )

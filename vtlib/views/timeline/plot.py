@@ -75,7 +75,7 @@ def draw_timeline(
     for from_us, from_y, to_us, to_y in arrows_between(scene, boxes) if row_px >= _ARROWS_PX else ():
         edge = copysign(_BAR / 2, to_y - from_y)
         panel.arrows([from_us, from_y + edge, to_us, to_y - edge], width_px=1)
-        keys[tr("a flag or barrier: its tip waits for its tail")] = f"{style.INK} line"
+        keys[tr("an arrow points to what must wait")] = f"{style.INK} line"
     if roomy:
         canvas.sheet.label(right + 36, top - 8, tr("busy"), align="right", colour=style.MUTED)
         for row in rows:
