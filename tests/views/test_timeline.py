@@ -42,7 +42,7 @@ def test_what_is_sent_does_not_grow_with_the_run():
 
 def test_a_block_that_passes_through_the_systems_workspace_is_called_workspace():
     stores = [box for box in boxes_in(iterations().canvas.scene, 2000) if box.row.name.endswith("FIX")]
-    assert stores[0].names == ["workspace 0", "wor0", "0"]
+    assert stores[0].names == ["workspace 0", "workspace0", "0"]
 
 
 def test_the_steps_of_one_tile_are_told_apart():
