@@ -23,7 +23,8 @@ from .cores import (
     get_sub_block_num,
     sync_all,
 )
-from .cube import fixpipe, init_const_value, load_data, load_data_with_transpose, mmad
+from .cube import fixpipe, mmad
+from .cube_loads import init_const_value, load_data, load_data_with_transpose
 from .debugging import dump_tensor, printf, trap
 from .enums import (
     CMPMODE,
@@ -68,7 +69,7 @@ from .params import (
     TransposeParamsExt,
     UnaryRepeatParams,
 )
-from .queues import TBuf, TQue, TQueBind
+from .queues import TQue, TQueBind
 from .structs import Field, Struct, StructField
 from .sync import (
     data_cache_clean_and_invalid,
@@ -78,6 +79,7 @@ from .sync import (
     set_flag,
     wait_flag,
 )
+from .tbuf import TBuf
 from .tensors import GlobalTensor, LocalMemAllocator, LocalTensor
 from .tpipe import TBufPool, TPipe, get_tpipe_ptr
 from .vector.accumulating import accumulate_sum

@@ -22,7 +22,7 @@ from vtlib.hardware import (
 from vtlib.messages import Message
 
 from .atomics import issue_store
-from .cube import BIAS_PIECE_BYTES, copy_bias, copy_nd_to_nz
+from .cube_loads import BIAS_PIECE_BYTES, copy_bias, copy_nd_to_nz
 from .enums import TPosition
 from .params import DataCopyExtParams, DataCopyPadExtParams, DataCopyPadParams, DataCopyParams
 from .vector.lanes import check_count

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Any
 
-from vtlib.emulator import Access, Pattern, on_this_chip
+from vtlib.emulator import Access, Pattern, complain, on_this_chip, this_core
 from vtlib.hardware import (
     ACCUMULATOR_BYTES,
     BLOCK_BYTES,
@@ -57,10 +57,23 @@ def left_matrix(fm: View[Any], params: MmadParams) -> Access:
     deep = ceil_div(params.k, fm.dtype.block_length)
     if on_this_chip(_L0A_IS_ZZ):
         is_paired = params.k_direction_align and fm.dtype is DType.FLOAT32
-        return fractals(fm, down, deep, align_up(deep, 1 + is_paired), 1)
+        return fractals(fm, down, deep, align_up(deep, 2) if is_paired else deep, 1)
     return fractals(fm, down, deep, 1, down)
 
 
 def in_l0c(tensor: View[Any], rows: int, columns: int, pitch_rows: int, alignment: int = 0) -> Access:
     shape = (ceil_div(columns, FRACTAL_ROWS), rows, FRACTAL_ROWS)
     return tensor.strided(shape, (pitch_rows * _L0C_ROW_BYTES, _L0C_ROW_BYTES), alignment=alignment)
+
+
+def written_once(write: Access, whole: Pattern | None = None) -> Access:
+    """`whole` is all that the call writes, where this is a part."""
+    if (whole or write.pattern).overlaps_itself:
+        complain(
+            "unsupported",
+            "{call} ({here}) writes some bytes of {name} more than once: a stride in its params is less than what it "
+            "steps over. These strides run from start to start.",
+            name=write.name,
+        )
+        this_core().trace.strays.add(write)
+    return write

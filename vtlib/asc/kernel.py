@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import copy
 import functools
 import inspect
 import sys
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from numbers import Integral, Real
 from types import MethodType
 from typing import TYPE_CHECKING, Annotated, Any, Generic, SupportsIndex, TypeAlias, TypeVar, overload
 
@@ -32,11 +30,10 @@ from vtlib.messages import tr
 from .enums import KernelType
 from .frames import PythonFrames
 from .lacking import not_emulated
+from .launch_arguments import as_kernel_sees, as_switch, own_copy
 from .loops import make_loops, registers_matmul
 from .operands import GlobalAddress, describe
-from .params import Params
 from .scalars import lacking_on_values
-from .structs import Struct
 from .watchdog import watched
 
 T = TypeVar("T")
@@ -115,7 +112,7 @@ class Kernel:
         bound = self.bind(self.signature, args, kwargs)
         arguments = bound.arguments
         for name, value in arguments.items():
-            arguments[name] = _argument(name, self.signature.parameters[name].annotation, value)
+            arguments[name] = as_kernel_sees(name, self.signature.parameters[name].annotation, value)
         gm = GlobalMemory(
             {name: value for name, value in arguments.items() if isinstance(value, np.ndarray)},
             settings.values,
@@ -132,7 +129,9 @@ class Kernel:
         keywords = bound.kwargs
 
         def body() -> None:
-            self.function(*map(_own, positional), **{name: _own(value) for name, value in keywords.items()})
+            self.function(
+                *map(own_copy, positional), **{name: own_copy(value) for name, value in keywords.items()}
+            )
 
         with lacking_on_values(), watched(self.function.__name__, body) as watched_body:
             return launch(self.function.__name__, PythonFrames(self.function), gm, settings, watched_body)
@@ -180,17 +179,6 @@ def jit(fn: Callable[..., Any] | None = None, **options: Any) -> Any:
     return functools.partial(Kernel, **options) if fn is None else Kernel(fn, **options)
 
 
-def _own(argument: Any) -> Any:
-    """Each core has a copy of a struct, and may change it."""
-    return copy.deepcopy(argument) if isinstance(argument, Struct | Params) else argument
-
-
-def as_switch(name: str, value: object) -> bool:
-    if not isinstance(value, bool | np.bool_):
-        raise TypeError(tr("{name} must be True or False, not {given}", name=name, given=describe(value)))
-    return bool(value)
-
-
 def emulate(
     kernel: Kernel,
     /,
@@ -228,43 +216,3 @@ def emulate(
     return kernel.launch(
         args, kwargs, Settings(cores, hardware.chip(chip), as_switch("values", values), limit, l2)
     )
-
-
-def _argument(name: str, annotation: object, value: Any) -> Any:
-    """A launch argument as the kernel sees it. Annotations may be strings, so they are read as text."""
-    kind = getattr(annotation, "__name__", str(annotation)).partition("[")[0].rpartition(".")[2]
-    if kind == "GlobalAddress" or (kind == "_empty" and isinstance(value, list)):
-        if not isinstance(value, np.ndarray):
-            raise TypeError(
-                tr(
-                    "{name} lies in GM, so it must be a NumPy array, not {given}",
-                    name=name,
-                    given=describe(value),
-                )
-            )
-    elif (kind in ("int", "float") and not isinstance(value, Real | np.generic)) or (
-        kind == "ConstExpr" and isinstance(value, np.ndarray)
-    ):
-        raise TypeError(
-            tr(
-                "{name} must be a number, not {given}. Check the order of the arguments",
-                name=name,
-                given=describe(value),
-            )
-        )
-    elif kind == "float":
-        return float(value)
-    elif isinstance(value, Integral) and not isinstance(value, bool):
-        if kind != "ConstExpr":
-            why = tr("an int argument has 32 bits, and would wrap")
-            whole_number(name, value, least=-(2**31), most=2**31 - 1, why=why)
-        return int(value)
-    elif not isinstance(value, bool) and (kind == "int" or str(annotation).endswith("ConstExpr[int]")):
-        raise ValueError(
-            tr(
-                "{name} must be a whole number, not {value}. Divide with //, or with asc.ceildiv to round up",
-                name=name,
-                value=value,
-            )
-        )
-    return value

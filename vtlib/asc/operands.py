@@ -1,6 +1,5 @@
 """What a call is given to work on: an address in GM, or a view of a buffer, through which it makes accesses."""
 
-from collections.abc import Hashable
 from numbers import Integral
 from typing import Any, Generic, NoReturn, Self, TypeVar
 
@@ -152,8 +151,9 @@ def declare(memory: Memory, start: int, size_bytes: int) -> Declaration:
 def new_buffer(home: Declaration, start: int, stop: int) -> Buffer:
     # Finding a name is slow, so buffers made by the same call, on any core or tile, share one search.
     core = this_core()
-    core.tensors_made += not home.owner
-    origin: Hashable = (core.source, home.memory.name, start if home.owner else core.tensors_made)
+    if not home.owner:
+        core.tensors_made += 1
+    origin = (core.source, home.memory.name, start if home.owner else core.tensors_made)
     return Buffer(home, home.memory, start, stop, origin, core.token)
 
 

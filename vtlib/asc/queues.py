@@ -1,4 +1,4 @@
-"""The queues, which are two flags for each buffer; and TBuf, which has none."""
+"""The queues, which are two flags for each buffer."""
 
 from collections import deque
 from dataclasses import dataclass
@@ -124,10 +124,10 @@ class TQueBind(BufferOwner):
         slot.wait()
         home = slot.declaration
         slot.lease = new_buffer(home, home.start, home.stop)
-        slot.lease.keeps_bytes = len(self.slots) == 1 < self.turns
+        slot.lease.keeps_bytes = len(self.slots) == 1 and self.turns > 1
         slot.allocated_at = core.source
         core.issue(ALLOCATE, self.binding.producer, slot.lease)
-        return _tensor_on(slot.lease, dtype)
+        return tensor_on(slot.lease, dtype)
 
     @form_of(alloc_tensor)
     def _alloc_in_place(self, tensor: LocalTensor) -> LocalTensor:
@@ -167,7 +167,7 @@ class TQueBind(BufferOwner):
         self, dtype: DType, src_user_pos: TPosition | None = None, dst_user_pos: TPosition | None = None
     ) -> LocalTensor:
         """The tensor that was enqueued first, once it is filled."""
-        return _tensor_on(self._next_filled(self._pipes(src_user_pos, dst_user_pos)), dtype)
+        return tensor_on(self._next_filled(self._pipes(src_user_pos, dst_user_pos)), dtype)
 
     @form_of(deque)
     def _deque_in_place(self, tensor: LocalTensor) -> LocalTensor:
@@ -287,7 +287,7 @@ class TQueBind(BufferOwner):
         )
 
 
-def _tensor_on(lease: Buffer, dtype: DType) -> LocalTensor:
+def tensor_on(lease: Buffer, dtype: DType) -> LocalTensor:
     lease.declaration.dtype = dtype
     return LocalTensor.of(lease, dtype, lease.start)
 
@@ -299,43 +299,3 @@ class TQue(TQueBind):
     def __init__(self, pos: TPosition = TPosition.VECIN, depth: int = 1) -> None:
         memory_at(pos)
         self._bind(_PLAIN[pos], depth)
-
-
-class TBuf(BufferOwner):
-    """One buffer of scratch, with no flags."""
-
-    @call()
-    def __init__(self, pos: TPosition) -> None:
-        super().__init__(Binding(pos, V, V))
-
-    @call()
-    def get(self, dtype: DType, len: int | None = None) -> LocalTensor:
-        """The buffer as a tensor, or its first `len` elements. Every call gives the same bytes."""
-        return self._part(dtype, len, 0)
-
-    @call()
-    def get_with_offset(self, size: int, buf_offset: int, dtype: DType) -> LocalTensor:
-        """`size` elements, from `buf_offset` bytes on."""
-        return self._part(dtype, size, buf_offset)
-
-    def _part(self, dtype: DType, length: int | None, offset_bytes: int) -> LocalTensor:
-        if not self.slots:
-            fault(
-                "queue-misuse",
-                "the TBuf has no buffer at the {api[get]} at {here}: call {api[pipe.init_buffer]} for it first.",
-            )
-        home = self.slots[0].declaration
-        start = home.start + offset_bytes
-        stop = home.stop if length is None else start + length * dtype.size_bytes
-        if stop > home.stop:
-            fault(
-                "out-of-bounds",
-                "{api[get]} ({here}) asks {name} for {length} {dtype}, and it has {size} B. "
-                "{api[init_buffer]} ({source}) takes bytes, and {api[get]} elements.",
-                name=home.owner,
-                length=length,
-                dtype=dtype,
-                size=home.stop - start,
-                source=home.source,
-            )
-        return _tensor_on(new_buffer(home, start, stop), dtype)

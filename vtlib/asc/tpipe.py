@@ -9,8 +9,9 @@ from vtlib.hardware.sizes import MOST_BUFFERS
 
 from . import events
 from .enums import HardEvent, TPosition, memory_at
-from .queues import BufferOwner, Slot, TBuf, TQueBind
+from .queues import BufferOwner, Slot, TQueBind
 from .sync import FRESH_STATE
+from .tbuf import TBuf
 from .vocabulary import Alias, PyascClass, Whole, call, declare, form_of, in_range
 
 _OWN_CUBE_FLAGS = PerChip(3, 0)  # it holds them for the vendor's matmul, from its start to its end
@@ -62,7 +63,8 @@ class _Allocator(PyascClass):
 
     def _give(self, owner: BufferOwner, count: int, size_bytes: int) -> None:
         name = this_core().context.front.variable(lambda value: value is owner) or type(owner).__name__
-        if count < 1 or size_bytes < (not isinstance(owner, TBuf)):  # shipped operators leave a TBuf empty
+        least_bytes = 0 if isinstance(owner, TBuf) else 1  # shipped operators leave a TBuf empty
+        if count < 1 or size_bytes < least_bytes:
             fault(
                 "queue-misuse",
                 "{name} is given {count} buffers of {size} B at {here}, and both must be positive.",

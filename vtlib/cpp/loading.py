@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from vtlib import hardware
-from vtlib.asc.kernel import as_switch
+from vtlib.asc.launch_arguments import as_switch
 from vtlib.asc.operands import describe
 from vtlib.messages import tr
 

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from .trace import FLAGGED, Clock, CoreTrace, Instruction
 
@@ -37,22 +38,19 @@ def _steps(trace: CoreTrace, rng: random.Random, all_ended: dict[int, Clock]) ->
     def is_past(clock: Clock, core: int) -> bool:
         return all(needed <= done for needed, done in zip(clock, all_ended[core], strict=False))
 
+    def may_start(work: Instruction) -> bool:
+        clock = work.clock
+        if not (trace.auto_sync or trace.learnt):  # scalar accesses count only behind a flag
+            clock = [clock[FLAGGED], *clock[1:]]
+        return is_past(clock, work.core) and all(is_past(signal.clock, signal.core) for signal in work.after)
+
     def ready() -> Iterator[Instruction]:
         for work, first in zip(trace.by_pipe, ended, strict=True):
-            for instruction in work[first : first + _IN_FLIGHT]:
-                if instruction not in ended_early:
-                    clock = (
-                        instruction.clock
-                        if trace.auto_sync or trace.learnt
-                        else [instruction.clock[FLAGGED], *instruction.clock[1:]]
-                    )
-                    if not is_past(clock, instruction.core) or not all(
-                        is_past(signal.clock, signal.core) for signal in instruction.after
-                    ):
-                        break
-                    yield instruction
-                    if trace.is_in_order(instruction):
-                        break
+            under_way = (each for each in work[first : first + _IN_FLIGHT] if each not in ended_early)
+            for instruction in takewhile(may_start, under_way):
+                yield instruction
+                if trace.is_in_order(instruction):
+                    break
 
     while ended != [len(work) for work in trace.by_pipe]:
         if not (choices := list(ready())):

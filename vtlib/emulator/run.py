@@ -151,7 +151,8 @@ class Run:
                 file.write(f"{',' * bool(index)}\n{json.dumps(event)}")
             file.write("\n]}\n")
 
-    def __repr__(self) -> str:
+    @property
+    def _verdict(self) -> str:
         severities = [finding.severity for finding in self.findings]
         counts = []
         if errors := severities.count("error"):
@@ -161,11 +162,14 @@ class Run:
         counts = counts or [tr("ok")]
         if self.waived:
             counts.append(tr("{n} waived", n=len(self.waived)))
+        return tr(", ").join(counts)
+
+    def __repr__(self) -> str:
         head = tr(
             "{run.name} on {cores} of a {run.chip.name}: {verdict}",
             run=self,
             cores=trn("{n} core", "{n} cores", self.cores),
-            verdict=tr(", ").join(counts),
+            verdict=self._verdict,
         )
         if self.halted:
             time = tr("it did not finish")

@@ -72,7 +72,7 @@ class Row:
         if work.steps or work.lanes.total is None:
             self._check_repeats(work, writes[-1], reads)
         if scalar is not None:  # it has the dtype of the last source, or else of the result
-            work.scalar = as_element(scalar, (writes + reads)[-1 - self.reads_dst].dtype)
+            work.scalar = as_element(scalar, (writes + reads)[-2 if self.reads_dst else -1].dtype)
         if self.mode:
             work.mode = self.mode.on(core.chip)
         note_scalar(core.issue(op or self.op, V, work, writes, reads), scalar)

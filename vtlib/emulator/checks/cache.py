@@ -4,9 +4,9 @@ A line stays there from its first use until it is cleaned. A store reaches GM, w
 line, at some time before the barrier that follows the cleaning, or else when the kernel ends.
 """
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import permutations
@@ -50,22 +50,9 @@ def check_cache(traces: Sequence[CoreTrace], written: Container[Memory], report:
         stays[stay.memory][stay.line].append(stay)
     judge = _Judge(traces, report)
     for memory, by_line in stays.items():
-        lines = sorted(by_line)
-        for copy in (copy for trace in traces for copy in trace.copies):
-            gm = copy.gm_access
-            for start, stop in gm.ranges() if gm and gm.memory is memory else ():
-                for line in lines[
-                    bisect_left(lines, start - CACHE_LINE_BYTES + 1) : bisect_left(lines, stop)
-                ]:
-                    for stay in by_line[line]:
-                        judge.meet(stay, copy, start, stop, ended=copy)
-        for stay, other in (pair for sharing in by_line.values() for pair in permutations(sharing, 2)):
-            if stay.core != other.core and (stay.first_store or other.first_store):
-                for use in other.uses:
-                    element = _element(use)
-                    judge.meet(
-                        stay, use, element.start, element.stop, ended=other.drained if use.writes else use
-                    )
+        judge.check_copies(memory, by_line)
+        for sharing in by_line.values():
+            judge.check_cores(sharing)
 
 
 def _element(scalar: Instruction) -> Access:
@@ -77,7 +64,8 @@ def _stays(trace: CoreTrace, written: Container[Memory]) -> Iterator[_Stay]:
     leaving: list[_Stay] = []
     for scalar in (instruction for instruction in trace.program if instruction.pipe is S):
         if scalar.op is CLEAN_CACHE:  # params: a memory and a line, or None for all
-            for key in [scalar.params] if scalar.params else list(held):
+            cleaned = [scalar.params] if scalar.params else list(held)
+            for key in cleaned:
                 if stay := held.pop(key, None):
                     stay.is_cleaned = True
                     leaving.append(stay)
@@ -107,7 +95,30 @@ class _Judge:
     traces: Sequence[CoreTrace]
     report: Report
 
-    def meet(self, stay: _Stay, other: Instruction, start: int, stop: int, ended: Instruction | None) -> None:
+    def check_copies(self, memory: Memory, by_line: Mapping[int, list[_Stay]]) -> None:
+        lines = sorted(by_line)
+        for copy in (copy for trace in self.traces for copy in trace.copies):
+            gm = copy.gm_access
+            if not gm or gm.memory is not memory:
+                continue
+            for start, stop in gm.ranges():
+                first = bisect_right(lines, start - CACHE_LINE_BYTES)
+                for line in lines[first : bisect_left(lines, stop)]:
+                    for stay in by_line[line]:
+                        self._meet(stay, copy, start, stop, ended=copy)
+
+    def check_cores(self, sharing: list[_Stay]) -> None:
+        """Of the stays of one line."""
+        for stay, other in permutations(sharing, 2):
+            if stay.core != other.core and (stay.first_store or other.first_store):
+                for use in other.uses:
+                    element = _element(use)
+                    ended = other.drained if use.writes else use
+                    self._meet(stay, use, element.start, element.stop, ended)
+
+    def _meet(
+        self, stay: _Stay, other: Instruction, start: int, stop: int, ended: Instruction | None
+    ) -> None:
         """`other` touches bytes of the line by another path, and has done so once `ended` has."""
         same_bytes = [use for use in stay.uses if _element(use).covers(stay.memory, start, stop)]
         writes = bool(other.writes) and not other.writes[-1].memory.on_chip

@@ -85,10 +85,11 @@ class History:
             for cell in self._cover(start, stop):
                 if cell.writer:
                     hazards.append(Hazard(cell.writer, later, kind, access, cell.start, cell.stop))
-                for other in cell.readers.values() if self._has_atomics else ():
-                    if other.op.atomic != atomic:
-                        after = kind if other.op.atomic else WRITE_AFTER_READ
-                        hazards.append(Hazard(other, later, after, access, cell.start, cell.stop))
+                if self._has_atomics:
+                    for other in cell.readers.values():
+                        if other.op.atomic != atomic:
+                            after = kind if other.op.atomic else WRITE_AFTER_READ
+                            hazards.append(Hazard(other, later, after, access, cell.start, cell.stop))
                 cell.readers[later.core, later.pipe, later.op.atomic] = later
 
     def write(self, later: Instruction, access: Access, hazards: list[Hazard]) -> None:
@@ -162,5 +163,6 @@ def find_hazards(
         for access in later.writes:
             if access.memory in memories:
                 history = histories[access.memory]
-                (history.read if later.op.atomic else history.write)(later, access, hazards)
+                note = history.read if later.op.atomic else history.write
+                note(later, access, hazards)
     return hazards

@@ -98,9 +98,11 @@ def check_signals(signals: Signals, report: Report) -> None:
         used: posts[0] for (channel, _), posts in signals.posted.items() if posts for used in channel.used_ids
     }
     for (channel, core), posts in signals.posted.items():
+        if not posts or channel.mode == MATMUL:
+            continue
         trace = signals.traces[core]
         barrier = None if channel.mode == ONE_VECTOR else barriers.get(channel.id or 0)
-        for misuse in _misuses(trace, posts, takers, barrier) if posts and channel.mode != MATMUL else ():
+        for misuse in _misuses(trace, posts, takers, barrier):
             key = (misuse.said.code, misuse.instructions[0].source.place)
             report.add("flag-misuse", key, trace, misuse)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -142,14 +142,9 @@ class Instruction:
 
     def execute(self, views: Views) -> None:
         """Compute its values; or, where the views are of marks, which of its bytes are unwritten."""
-        if self.op.stepwise and (repeats := self.writes[0].shape[0]) > 1:
-            for index in range(repeats):
-                writes, reads = (
-                    tuple(access.part(index) for access in side) for side in (self.writes, self.reads)
-                )
-                Instruction(self.op, self.pipe, self.core, self.source, self.params, writes, reads).execute(
-                    views
-                )
+        if self.op.stepwise and self.writes[0].shape[0] > 1:
+            for repeat in self._repeats():
+                repeat.execute(views)
             return
         function = self.op.spread if views.marks else self.op.apply
         assert function
@@ -158,6 +153,12 @@ class Instruction:
         for access in self.writes:
             if access.is_gathered:
                 access.write_back(views.data[access.memory], arrays[self.writes.index(access)])
+
+    def _repeats(self) -> Iterator[Instruction]:
+        for index in range(self.writes[0].shape[0]):
+            writes = tuple(access.part(index) for access in self.writes)
+            reads = tuple(access.part(index) for access in self.reads)
+            yield Instruction(self.op, self.pipe, self.core, self.source, self.params, writes, reads)
 
     def __repr__(self) -> str:
         return f"{self.pipe}: {self.label} (line {self.line})"

@@ -2,7 +2,7 @@
 
 from typing import NoReturn
 
-from vtlib.asc.cube import NARROW_BIASES
+from vtlib.asc.cube_loads import NARROW_BIASES
 from vtlib.asc.enums import TPosition
 from vtlib.asc.vocabulary import GlobalAddress, not_emulated, require_offered
 from vtlib.emulator import complain, fault, this_core

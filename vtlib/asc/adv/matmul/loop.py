@@ -5,7 +5,8 @@ from functools import partial
 from typing import Any
 
 from vtlib.asc.atomics import issue_store
-from vtlib.asc.cube import accumulator_of, copy_nd_to_nz, multiply
+from vtlib.asc.cube import accumulator_of, multiply
+from vtlib.asc.cube_loads import copy_nd_to_nz
 from vtlib.asc.fractals import fractals, in_l0c, left_matrix, right_matrix
 from vtlib.asc.operands import View
 from vtlib.asc.params import MmadParams, Nd2NzParams
