@@ -214,3 +214,12 @@ def test_chrome_trace(tmp_path):
 def test_importing_vtlib_loads_no_plotting():
     code = "import sys, vtlib; sys.exit(any(name in sys.modules for name in ('matplotlib', 'ipywidgets')))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_kernel_that_is_called_with_no_arguments_is_told_to_launch():
+    @asc.jit
+    def square(x: asc.GlobalAddress):
+        pass
+
+    with pytest.raises(RuntimeError, match=r"write square\[cores\]"):
+        square()

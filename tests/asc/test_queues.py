@@ -106,6 +106,10 @@ def use_after_free(queue, tensor):
         (lambda queue, tensor: asc.get_tpipe_ptr().init_buffer(queue, 1, 32), "a second time"),
         (lambda queue, tensor: asc.get_tpipe_ptr().init_buffer(asc.TQue(P.VECIN), 1, 0), "positive"),
         (lambda queue, tensor: asc.get_tpipe_ptr().init_buffer(asc.TQue(P.VECCALC), 63, 32), "may have 64"),
+        (
+            lambda queue, tensor: asc.get_tpipe_ptr().init_buffer(asc.TQue(P.VECIN), 2048, 2),
+            "before their size",
+        ),
         (lambda queue, tensor: asc.TPipe(), "one TPipe"),
     ],
 )

@@ -72,7 +72,9 @@ class Kernel:
         return self.function if running_core.get() else self._call_on_host
 
     def _call_on_host(self, *args: Any, **kwargs: Any) -> Any:
-        if any(isinstance(value, np.ndarray) for value in (*args, *kwargs.values())):
+        """A helper that only computes with numbers works here too."""
+        is_given_arrays = any(isinstance(value, np.ndarray) for value in (*args, *kwargs.values()))
+        if is_given_arrays or "GlobalAddress" in str(self.signature):
             raise RuntimeError(
                 tr(
                     "{name} was called outside a kernel launch: write {name}[cores](...), or use vtlib.emulate",

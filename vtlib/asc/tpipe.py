@@ -121,7 +121,8 @@ class _Allocator(PyascClass):
                 "{name} ({here}) makes {count} buffers in a TBufPool whose {api[buf_id_size]} is {most}. "
                 "Raise that, to 16 at most."
                 if self.position
-                else "{name} ({here}) makes {count} buffers, and a kernel may have {most}.",
+                else "{name} ({here}) makes {count} buffers, and a kernel may have {most}. "
+                "Their number comes before their size.",
                 name=owner.name,
                 count=total,
                 most=self._most_buffers,
