@@ -17,6 +17,7 @@ def prepare() -> list[str]:
     """Set the environment that JupyterLab will start in, and return the arguments to give it."""
     _prepend("PATH", sysconfig.get_path("scripts"))  # so that terminals have `vtlib`, activated or not
     _prepend("JUPYTER_CONFIG_PATH", str(_DEFAULTS))
+    os.environ.setdefault("PYTHONSTARTUP", str(_DEFAULTS / "startup.py"))
     arguments = [f"--ServerApp.contents_manager_class={__name__}.Lessons"]
     if os.name == "posix":  # a login shell would forget that PATH
         terminal = {"shell_command": [os.environ.get("SHELL") or "sh"]}

@@ -162,6 +162,27 @@ def test_show_draws_once_wherever_it_is_and_our_errors_are_short(browser, server
     notebook.close()
 
 
+def test_a_cell_that_is_run_too_soon_is_told_which_to_run_first(browser, server, folder):
+    cells = ("import vtlib", "%%ascendc twice\nnot C++", "vtlib.chip", "twice", "// mine\n%%ascendc twice")
+    write_notebook(folder / "order.ipynb", *cells)
+    notebook = Notebook(browser, server, "order.ipynb")
+    for index, advice in [
+        (1, "Run this notebook's first cell"),
+        (2, "vtlib comes from a cell above"),
+        (3, "twice comes from the cell `%%ascendc twice`"),
+        (4, "the very first line"),
+    ]:
+        notebook.page.evaluate(
+            """index => {
+                jupyterapp.shell.currentWidget.content.activeCellIndex = index;
+                jupyterapp.commands.execute("notebook:run-cell");
+            }""",
+            index,
+        )
+        notebook.panel.locator(".jp-Cell").nth(index).get_by_text(advice).wait_for()
+    notebook.close()
+
+
 def test_a_page_opens_rendered_and_its_links_reach_their_sections(browser, server, folder):
     from playwright.sync_api import expect
 

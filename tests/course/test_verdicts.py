@@ -41,6 +41,32 @@ def test_a_starter_to_mend_shows_its_finding_its_lines_and_its_run():
     assert on_starter("first-kernel").run is None
 
 
+GAP = "...  # z_local = x_local * x_local"
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("mul(z_local, x_local, x_local, tile)", "Did you mean asc.mul?"),
+        ("asc.mul(z_locl, x_local, x_local, tile)", "Did you mean z_local?"),
+        ("math.ceil(tile)", "Put `import math` at the top of the cell."),
+        ("asc.multiply(z_local, x_local, x_local, tile)", "Your answer raised NotEmulatedError: "),
+    ],
+)
+def test_an_unknown_name_comes_with_what_to_do(line, advice):
+    assert advice in on_starter("first-kernel", GAP, line).message
+
+
+def test_a_half_written_answer_is_told_its_gaps():
+    assert "Lines 23, 24, 25 still have a `...`" in on_starter("k-loop", "depth = ...", "depth = 16").message
+    assert "`...`" not in on_starter("first-kernel", GAP, "tile[..., 0]").message
+
+
+def test_a_comma_in_a_number_and_a_true_division_are_explained():
+    assert "comma makes a tuple" in grade(catalog.find("first-check")[1], (32, 0)).message
+    assert "divide with //" in grade(catalog.find("align-up")[1], lambda value, multiple: value / 1).message
+
+
 def test_indentation_is_an_edit():
     assert (
         on_starter("missing-flag", "        asc.data_copy(local", "            asc.data_copy(local").status

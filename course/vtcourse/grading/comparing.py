@@ -31,6 +31,8 @@ def difference(actual: Any, expected: Any, rtol: float = 1e-9, where: str = "") 
     actual, expected = _plain(actual), _plain(expected)
     wanted, given = _sort_of(expected), _sort_of(actual)
     if wanted != given and (wanted, given) != (_FLOAT, _INT):
+        if (wanted, given) == (_INT, _FLOAT):
+            given = Message("a float (divide with //, not /)")
         return Message("Wrong type: {it} should be {wanted}, not {given}.", it=it, wanted=wanted, given=given)
     if isinstance(expected, Mapping):
         if set(actual) != set(expected):

@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NoReturn, TypeVar
 
+from vtcourse.slips import advice_for
 from vtlib.emulator.progress import on_progress
 from vtlib.emulator.trace import collector_paused
 from vtlib.messages import N_, Message
@@ -31,8 +32,15 @@ class MisbehavedError(Exception):
 
     def __init__(self, words: str, error: BaseException | None) -> None:
         what = traceback.format_exception_only(error)[-1].strip()
+        what = what.removeprefix(f"{type(error).__module__}.")
         self.place = _place(error) if error else None
-        self.said = Message(words, who=Message("Your answer"), what=what, place=self.place or "")
+        self.said = Message(
+            words,
+            who=Message("Your answer"),
+            what=what,
+            place=self.place or "",
+            advice=advice_for(error) or "",
+        )
         super().__init__(self.said)
 
     def about(self, who: Message) -> Message:
@@ -127,7 +135,7 @@ class Guard:
             )
         if results:
             return results[0]
-        words = N_("{who} raised {what}\n{place}")
+        words = N_("{who} raised {what}\n{place}\n{advice}")
         if isinstance(error, SystemExit):
             words = N_("{who} tried to exit Python. Use `return` instead.\n{place}")
         raise MisbehavedError(words, error) from error

@@ -73,7 +73,8 @@ class KernelExercise(Exercise):
         takes = Message("Wrong type: this exercise takes a kernel, not {given}.", given=brief(answer))
         if len(_parts(self.right_answer())) > 1:
             takes = Message(
-                "Wrong type: this exercise takes a kernel and a function, not {given}.", given=brief(answer)
+                "Wrong type: this exercise takes a kernel and a function, in that order, not {given}.",
+                given=brief(answer),
             )
         return Failure([takes, self.what_a_kernel_is()])
 

@@ -78,6 +78,20 @@ def is_blank(answer: object) -> bool:
     return all(isinstance(it, ast.Pass) for it in tree.body)
 
 
+def gaps_in(answer: object) -> list[int]:
+    """The lines of a function, a kernel or a tuple of them on which a `...` still stands."""
+    if isinstance(answer, tuple | list):
+        return sorted({line for part in answer for line in gaps_in(part)})
+    try:
+        lines, first = inspect.getsourcelines(inspect.unwrap(answer))  # type: ignore[arg-type]
+        nodes = list(ast.walk(ast.parse(textwrap.dedent("".join(lines)))))
+    except (OSError, TypeError, SyntaxError):
+        return []
+    in_brackets = {part for node in nodes if isinstance(node, ast.Subscript) for part in ast.walk(node.slice)}
+    dots = (node for node in nodes if isinstance(node, ast.Constant) and node.value is ...)
+    return sorted({first + node.lineno - 1 for node in dots if node not in in_brackets})
+
+
 def _syntax(answer: object) -> ast.FunctionDef | None:
     """The `def` of a function or a kernel, with no docstring and with `pass` for `...`."""
     try:

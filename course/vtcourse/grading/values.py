@@ -33,7 +33,13 @@ class Predict(Exercise):
         if fault is None:
             return None
         given = brief(answer)
-        if _form(mine) != _form(ours):
+        if isinstance(ours, float) and isinstance(answer, tuple) and len(answer) > 1:
+            said = Message(
+                "Wrong type: the answer is a number, and {given} is not. "
+                "In Python a comma makes a tuple, so write 12,000 as 12000 or 12_000.",
+                given=given,
+            )
+        elif _form(mine) != _form(ours):
             said = Message(
                 "Wrong type: the answer is {wanted}, and {given} is not.", wanted=_form(ours), given=given
             )

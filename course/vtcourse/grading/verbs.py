@@ -11,7 +11,7 @@ from vtcourse import catalog, progress
 from vtcourse.grading import Exercise
 from vtcourse.grading.base import Success
 from vtcourse.grading.guard import Guard, namespace_of
-from vtcourse.grading.starters import Starter
+from vtcourse.grading.starters import Starter, gaps_in
 from vtcourse.grading.words import STUCK, Line, written
 from vtlib.emulator.run import Run
 from vtlib.hardware import whole_number
@@ -109,6 +109,11 @@ def grade(exercise: Exercise, answer: object, starter: Starter | None = None) ->
         lines += [Message("It printed:"), textwrap.indent(guard.printed, "    ")]
     if cause := exercise.misconception(answer, outcome):
         lines.append(Message("A likely cause: {cause}", cause=_prose(cause, columns=10_000)))
+    elif gaps := gaps_in(answer):
+        words = N_("Line {lines} still has a `...`, which marks a gap for your code.")
+        if len(gaps) > 1:
+            words = N_("Lines {lines} still have a `...`, which marks a gap for your code.")
+        lines.append(Message(words, lines=", ".join(map(str, gaps))))
     return verdict("failed", *lines, stuck, picture=picture)
 
 

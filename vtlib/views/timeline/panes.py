@@ -39,7 +39,8 @@ def page() -> str:
 def hint() -> str:
     return tr(
         "Point at a bar for its story, and along the time to watch the buffers. Click a line to light its "
-        "bars. Dark bars are even tiles, and an arrow points to what must wait.\n"
+        "bars. Dark bars are even tiles, and an arrow points to what must wait. "
+        "A line's percentage is its share of the time.\n"
         "Drag to pan. Click, then use the wheel or + and - to zoom, the arrow keys to go from bar to bar, "
         "Shift and an arrow to pan, and 0 for the whole run."
     )
