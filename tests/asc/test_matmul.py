@@ -349,3 +349,23 @@ def test_the_search_takes_a_tail_only_where_that_saves_much(side, cores, has_tai
     tiling = tiling_of(tiler(side, side, side, 24))
     assert tiling.used_core_num == cores
     assert bool(side % tiling.single_core_m or side % tiling.single_core_n) == has_tail
+
+
+def test_two_requests_for_one_c_that_do_not_wait_are_told_so_and_the_mend_works():
+    def body(a, b, bias, c, workspace, tiling, is_mended):
+        matmul = asc.adv.Matmul(*(asc.adv.MatmulType(GM, ND, each.dtype) for each in (a, b, c)))
+        asc.adv.register_matmul(asc.TPipe(), workspace, matmul, tiling)
+        for _ in range(0 if asc.get_sub_block_idx() else 2):
+            matmul.set_tensor_a(gm(a))
+            matmul.set_tensor_b(gm(b))
+            matmul.set_bias(gm(bias))
+            matmul.iterate_all(gm(c), sync=False, wait_iterate_all=is_mended)
+            if is_mended:
+                matmul.wait_iterate_all()
+        matmul.end()
+
+    tiling = tiling_of(tiler(64, 96, 64, cores=1))
+    (race,) = multiply(body, tiling, is_mended=False)[0].errors
+    assert "call wait_iterate_all before the second" in race.message
+    run, is_right = multiply(body, tiling, is_mended=True)
+    assert (alarms(run), is_right) == ([], True)

@@ -34,7 +34,7 @@ MISHAPS = """
     if (which == 8) while (true) InitSocState();
     if (which == 9) { LocalTensor<half> unset; Exp(unset, unset, 16); }
     if (which == 10) { GlobalTensor<half> none; none.SetGlobalBuffer(nullptr); none.GetValue(0); }
-    if (which == 11) { LocalTensor<float> t(TPosition::VECIN, 0, 64); Sort32<float>(t, t, t, 1); }
+    if (which == 11) { LocalTensor<float> t(TPosition::VECIN, 0, 64); RpSort16<float>(t, t, 1); }
 """
 
 
@@ -101,7 +101,7 @@ def test_an_interrupt_leaves_no_process(mishap):
 
 
 def test_a_call_that_we_lack_is_refused_by_name_where_it_is_reached(mishap):
-    with pytest.raises(NotEmulatedError, match=r"k\.cpp:14: Sort32 is not emulated"):
+    with pytest.raises(NotEmulatedError, match=r"k\.cpp:14: RpSort16 is not emulated"):
         mishap(11)
 
 
@@ -121,7 +121,7 @@ def test_a_call_that_we_lack_is_refused_by_name_where_it_is_reached(mishap):
         ("asc_dump_gm<half>(nullptr, 1, 32);", "asc_dump_gm is not emulated"),
         ("struct Op { void Init(aclmdlRI graph) {} };", "aclmdlRI is not emulated"),
         ("void init(Conv3D convolution);", "Conv3D is not emulated"),
-        ("MrgSort4Info info;", "MrgSort4Info is not emulated"),
+        ("SliceInfo info;", "SliceInfo is not emulated"),
         ("struct Matmul { void Process() {} } op; op.Proces();", "no member named 'Proces'"),
         ("struct Op {} op; op.Matmul();", "no member named 'Matmul'"),
         ("void matmul(int m, int n); matmul(1);", "function"),

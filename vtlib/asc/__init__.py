@@ -66,6 +66,7 @@ from .params import (
     LoadData2dTransposeParams,
     MmadParams,
     Nd2NzParams,
+    TransDataTo5HDParams,
     TransposeParamsExt,
     UnaryRepeatParams,
 )
@@ -88,7 +89,9 @@ from .vector.lanes import reset_mask, set_mask_count, set_mask_norm, set_vector_
 from .vector.rearranging import get_gather_mask_remain_count
 from .vector.reductions import get_acc_val, get_reduce_max_min_count
 from .vector.selection import get_cmp_mask, set_cmp_mask
+from .vector.sorting import MrgSort4Info, MrgSortSrcList, get_mrg_sort_result
 from .vector.table import ROWS as _ROWS
+from .vector.transposing import trans_data_to_5hd
 
 float16, bfloat16, float32, int8, uint8, int16, int32, uint16, uint32, int64, uint64 = DataType
 half = float16

@@ -17,14 +17,11 @@ _INSTEAD = {  # by a pattern in the name, without case or underscores
     ),
     "int4": N_("Unpack to int8 on the host."),
     "sparse": N_("Use {api[mmad]} on the dense matrix."),
-    "sort|proposal|topk": N_(
-        "For the largest few, call {api[reduce_max]} with {api[cal_index=True]} again and again; otherwise "
-        "sort on the host."
-    ),
+    "sort4|sort16|proposal|topk": N_("Use {api[sort]}, or {api[sort32]} and {api[mrg_sort]}."),
     "localtensorauto": N_(
         "Place the tensor yourself: use LocalMemAllocator, a TBuf, or LocalTensor(dtype, pos, addr, tile_size)."
     ),
-    "5hd|scatter|gatherb": N_("Use {api[transpose]}, or {api[gather]} with a tensor of offsets."),
+    "scatter|gatherb": N_("Use {api[transpose]}, or {api[gather]} with a tensor of offsets."),
     "ibset|ibwait|nextblock|preblock": N_(
         "Use {api[sync_all]}, or {api[cross_core_set_flag]} and {api[cross_core_wait_flag]}."
     ),

@@ -139,6 +139,17 @@ class TransposeParamsExt(Params):
 
 
 @dataclass(slots=True)
+class TransDataTo5HDParams(Params):
+    """The halves of a block are for elements of 8 bits. The strides count blocks."""
+
+    dst_high_half: bool = False
+    src_high_half: bool = False
+    repeat_times: Annotated[U8, SIZE] = 1
+    dst_rep_stride: U16 = 0
+    src_rep_stride: U16 = 0
+
+
+@dataclass(slots=True)
 class InitConstValueParams(Params):
     constructors = ("repeat_times init_value", "repeat_times block_num dst_gap init_value")
 

@@ -21,19 +21,19 @@ from .spelling import call_names, enum_name, field_name, structs
 # Calls that compile, and are refused where a core reaches one.
 LACKING_CALLS = """
     AddDeqRelu AdjustSoftMaxRes AscendAntiQuant AscendDequant AscendQuant AtomicAdd AtomicCas AtomicExch AtomicMax
-    AtomicMin BatchNorm BilinearInterpolation CastDeq CastDequant Concat DataCachePreload DeepNorm DropOut Extract
-    Gatherb IBSet IBWait InitDetermineComputeWorkspace LayerNormGrad LoadDataWithSparse
-    MmadWithSparse MrgSort MrgSort4 Normalize NotifyNextBlock Pad ProposalConcat ProposalExtract RpSort16 Scatter
-    SelectWithBytesMask SetFixPipeConfig SetFixpipeNz2ndFlag SetFixpipePreQuantFlag SetFmatrix SetHF32Mode
-    SetHF32TransMode SetLoadDataBoundary SetLoadDataPaddingValue SetLoadDataRepeat SetMMLayoutTransform
-    SetNextTaskStart SoftmaxFlashV3 Sort Sort32 TopK TransDataTo5HD UnPad WaitPreBlock WaitPreTaskEnd
+    AtomicMin BatchNorm BilinearInterpolation CastDeq CastDequant DataCachePreload DeepNorm DropOut Gatherb
+    IBSet IBWait InitDetermineComputeWorkspace LayerNormGrad LoadDataWithSparse MmadWithSparse MrgSort4 Normalize
+    NotifyNextBlock Pad ProposalConcat ProposalExtract RpSort16 Scatter SelectWithBytesMask SetFixPipeConfig
+    SetFixpipeNz2ndFlag SetFixpipePreQuantFlag SetFmatrix SetHF32Mode SetHF32TransMode SetLoadDataBoundary
+    SetLoadDataPaddingValue SetLoadDataRepeat SetMMLayoutTransform SetNextTaskStart SoftmaxFlashV3 TopK UnPad
+    WaitPreBlock WaitPreTaskEnd
 """.split()  # noqa: SIM905
 
 # Types, namespaces and constants that are refused as they are compiled.
 LACKING_NAMES = """
     BatchMatmulTiling Conv3D DataCopyCO12DstParams DataCopyEnhancedParams GroupBarrier ListTensorDesc
     LoadData3DParamsV1 LoadData3DParamsV2 LoadData3DParamsV2Pro MatmulCallBackFunc MatmulPolicy MicroAPI
-    MrgSort4Info MrgSortSrcList Mutex Reg Simt SliceInfo SparseMatmulType __simd_vf__ __simt_vf__
+    Mutex Reg Simt SliceInfo SparseMatmulType __simd_vf__ __simt_vf__
 """.split()  # noqa: SIM905
 LACKING_FAMILIES = ("asc_", "aclmdl", "aclrtc")  # the C API, captured graphs, and run-time compilation
 _NUMBERS = {int: "int64_t", bool: "bool", float: "float"}

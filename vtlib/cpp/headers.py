@@ -71,7 +71,7 @@ _LISTS = {
             GetIrInputInstanceInfo=GetInputInstanceInfo GetSimdNumBlocks=GetBlockDim SetSimdNumBlocks=SetBlockDim
             GetReduceRepeatSumSpr=GetAccVal GetReduceRepeatMaxMinSpr=GetReduceMaxMinCount GetTaskRation=GetSubBlockNum
             ScalarCountLeadingZero=CountLeadingZero ScalarGetCountOfValue=GetBitCount ScalarGetSFFValue=GetSFFValue
-            GetTaskRatio=GetSubBlockNum GetCompileInfo=GetCompiledInfo
+            GetTaskRatio=GetSubBlockNum GetCompileInfo=GetCompiledInfo GetSortOffset=GetSortLen
         """
     },
     "vt/ignored_calls.h": {  # for the compiler, the profiler, the instruction cache and the runtime

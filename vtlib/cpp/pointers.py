@@ -40,14 +40,16 @@ class Pointers(Calls):
         return pointer
 
     def address(self, tensor: list[Any]) -> int:
+        """Of a tensor that starts where its handle does."""
         origin = self._origin(tensor, 0)
         self._elements.clear()
-        self._tensors.pop(origin.span.start, None)
-        self._tensors[origin.span.start] = origin
-        return origin.span.start
+        self._tensors.pop(origin.base, None)
+        self._tensors[origin.base] = origin
+        return origin.base
 
     def tensor_at(self, pointer: int) -> bytes:
-        """A handle and an offset, for an intrinsic that takes a pointer."""
+        """A handle and an offset, for a call that takes an address. On the chip, that has only 32 bits."""
+        pointer = ON_CHIP + pointer % 2**32
         origin = self._origin_of(pointer) or self.fail("pointer")
         return struct.pack("qq", origin.handle, pointer - origin.base)
 

@@ -39,6 +39,7 @@ class GlobalMemory:
             memory.size_bytes = max(memory.size_bytes, start + array.nbytes)
             writable = array.flags.writeable or not values
             placed[name] = Declaration(memory, start, start + array.nbytes, name, dtype, writable=writable)
+            placed[name].is_workspace = "workspace" in name.lower()
         self._bases = bases
         self.declarations = {name: placed[name] for name in arrays}
         # Arrays in one memory overlap one another, so each of its bytes lies in one of them.

@@ -46,3 +46,4 @@ def _run_core(context: Context, body: Callable[[], object], trace: CoreTrace) ->
     finally:
         running_core.set(None)
     core.catch_up()
+    core.unwritten.report()

@@ -21,6 +21,7 @@ class Registers:
     deq_scale: float | None = None
     full_fractals: set[int] = field(default_factory=set)  # those of L0C whose unit flag is up
     kept: int = 0  # by the last gather_mask
+    merged: tuple[int, ...] = (0, 0, 0, 0)  # what the last merge took from each queue
     comparison: Any = None  # a view of the bits that a compare with no dst leaves
     tpipe: Any = None
     matmul_link: Any = None  # how its Matmuls reach the Cube core

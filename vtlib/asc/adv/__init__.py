@@ -6,6 +6,7 @@ from collections.abc import Callable as _Callable
 from typing import Any as _Any
 
 from ..lacking import no_such_name as _no_such_name
+from ..vector.sorting import extract
 from . import elementwise, filling, norms, reductions, softmaxes
 from .matmul.matmul import Matmul, register_matmul
 from .matmul.params import MatmulConfig, MatmulType, TCubeTiling

@@ -16,7 +16,7 @@ from ..vector.table import BYTES, COMMON, MOVABLE
 from ..vocabulary import U32, U64, Gm, InCpp, Static, T, Ub, Whole, as_element
 from .routines import Routine, Scratch, Switch, issue, ub_that_is_left
 
-_Shape: TypeAlias = Annotated[Any, InCpp("const uint32_t*", sent="vt::Sides{{{name}, dim}}")]
+_Shape: TypeAlias = Annotated[Any, InCpp("const uint32_t*", sent="vt::listed({name}, dim)")]
 
 
 def broadcast(

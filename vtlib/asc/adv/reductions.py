@@ -15,13 +15,13 @@ from .params import CumSumConfig, CumSumInfo, SumParams
 from .routines import Routine, Scratch, Switch, issue
 from .rows import column, issue_by_row, matrix
 
-_Shape: TypeAlias = Annotated[Any, InCpp("const uint32_t*", sent="vt::Sides{{{name}, 2}}")]
+_Shape: TypeAlias = Annotated[Any, InCpp("const uint32_t*", sent="vt::listed({name}, 2)")]
 
 
 def each_row(dst: Ub[T], src: Ub[T], params: SumParams, temp_buffer: Scratch | None = None) -> None:
-    issue_by_row(
-        [column(dst, params.outter)], [matrix(src, params.outter, params.n, params.inner)], temp_buffer, -1
-    )
+    """A sum is stored by a reduction alone, which needs no whole block."""
+    result = column(dst, params.outter, dst.dtype.size_bytes if this_core().call == "sum" else 0)
+    issue_by_row([result], [matrix(src, params.outter, params.n, params.inner)], temp_buffer, -1)
 
 
 def along_axis(

@@ -26,6 +26,6 @@ def matrix(tensor: View[Any], rows: int, columns: int, pitch: int) -> Access:
     return tensor.strided((rows, columns), (pitch * tensor.dtype.size_bytes,))
 
 
-def column(tensor: View[Any], rows: int) -> Access:
+def column(tensor: View[Any], rows: int, alignment: int = 0) -> Access:
     """One element for each row, packed."""
-    return tensor.strided((rows, 1), (tensor.dtype.size_bytes,))
+    return tensor.strided((rows, 1), (tensor.dtype.size_bytes,), alignment)

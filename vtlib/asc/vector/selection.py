@@ -8,7 +8,6 @@ from vtlib.emulator import (
     UB_COPY,
     Access,
     Lanes,
-    Region,
     Work,
     complain,
     fault,
@@ -16,7 +15,7 @@ from vtlib.emulator import (
     on_this_chip,
     this_core,
 )
-from vtlib.hardware import BLOCK_BYTES, ONLY_2201, REPEAT_BYTES, DType, V, ceil_div
+from vtlib.hardware import ONLY_2201, REPEAT_BYTES, DType, V, ceil_div
 from vtlib.hardware.sizes import UB_SCRATCH_START
 
 from ..enums import CMPMODE, SelMode
@@ -49,6 +48,7 @@ from .rows import Row, operand
 _REGISTER_BYTES = 16
 _INTEGERS_ONLY_EQUAL = ONLY_2201
 _COMPARISON_IGNORES_MASK = ONLY_2201  # where its result goes to a tensor: it neither reads nor sets it
+_BITS_GO_TO_ANY_DTYPE = ONLY_2201
 _SELECT_USES_RESERVED_UB = ONLY_2201
 
 
@@ -111,7 +111,15 @@ def _compare(
     scalar: Any = None,
 ) -> None:
     dtype = sources[0].dtype
-    require_dtype("dst", dst, DType.UINT8, DType.INT8)
+    if dst.dtype not in (DType.UINT8, DType.INT8):
+        complain(
+            "unsupported",
+            "{call} ({here}) writes bytes, and {name} is {dtype}. The vendor's debugger stops at that: "
+            "view it as uint8 with {api[reinterpret_cast]}.",
+            name=dst.name,
+            dtype=dst.dtype,
+            severity="warning" if on_this_chip(_BITS_GO_TO_ANY_DTYPE) else None,
+        )
     if dtype is DType.INT32 and mode is not CMPMODE.EQ and on_this_chip(_INTEGERS_ONLY_EQUAL):
         complain(
             "unsupported",
@@ -231,31 +239,20 @@ def _select(
     if mode is SelMode.VSEL_CMPMASK_SPR:  # every repeat uses the same bits
         bit_count = min(bit_count, lanes.width)
     elif on_this_chip(_SELECT_USES_RESERVED_UB):
-        scratch = _spoilt_in_reserved_ub()
+        scratch = _spoilt_in_reserved_ub(4 if scalar is None else dst.dtype.size_bytes)
     reads = (bits.as_bytes().flat(ceil_div(bit_count, 8)), *sources)
 
     work = Work(lanes, bool(scratch), (steps[0], None, *steps[1:]) if steps else ())
     row.issue(work, (*scratch, dst), reads, scalar)
 
 
-def _spoilt_in_reserved_ub() -> tuple[Access, ...]:
-    """What a call that uses the toolkit's part of UB spoils of a tensor that lies there."""
+def _spoilt_in_reserved_ub(element_bytes: int) -> tuple[Access, ...]:
+    """It keeps its number, or its bits' address, 32 times in the toolkit's part. `check_reserve` judges the harm."""
     trace = this_core().trace
-    victim = next(
-        (home for home in trace.declarations if home.stop > UB_SCRATCH_START and not home.is_retired), None
-    )
-    if victim is None:
-        return ()
-    complain(
-        "capacity",
-        "{call} ({here}) uses the 8 KiB from UB byte {start} as its scratch, and so spoils {name} ({source}), "
-        "which lies there. Keep every tensor below that byte.",
-        start=UB_SCRATCH_START,
-        name=victim.label,
-        source=victim.source,
-        region=Region("UB", max(victim.start, UB_SCRATCH_START), victim.stop),
-    )
-    buffer = new_buffer(victim, victim.start, victim.stop)
-    spoilt = Access(victim.label, buffer, DType.UINT8, UB_SCRATCH_START, flat(1, 4 * BLOCK_BYTES))
-    trace.strays.add(spoilt)
-    return (spoilt,)
+    for home in trace.declarations:
+        if home.start <= UB_SCRATCH_START < home.stop and not home.is_retired:
+            buffer = new_buffer(home, home.start, home.stop)
+            spoilt = Access(home.label, buffer, DType.UINT8, UB_SCRATCH_START, flat(1, 32 * element_bytes))
+            trace.strays.add(spoilt)
+            return (spoilt,)
+    return ()

@@ -11,7 +11,7 @@ from vtlib.emulator.vector import functions as f
 from vtlib.emulator.vector.functions import each, narrowing, precisely, product_added, relu
 from vtlib.hardware import ONLY_3510, DType, PerChip
 
-from . import elementwise, rearranging, reductions, selection
+from . import elementwise, rearranging, reductions, selection, sorting
 from .rows import Row
 
 _HALF, _BF16, _FLOAT, _INT8, _UINT8, _INT16, _INT32, _UINT16, _UINT32, _INT64, _UINT64 = ALL = tuple(DType)
@@ -53,6 +53,7 @@ def _pace(on_2201: tuple[float, float], on_3510: tuple[float, float] = (1, 1)) -
 
 _SLOW = _pace((4, 2), (8, 4))
 _ESTIMATE = _pace((1, 1), (8, 4))  # 3510 divides for an estimate
+_SORTS = _pace((16, 16), (16, 16))  # assumed, for each 32 records
 _TREE = _pace((7, 7))._replace(is_tree=True)
 _PASSES = _TREE._replace(in_passes=True)
 _RUNNING = _PASSES._replace(by_chip=PerChip((7, 7), (6, 6)))  # on 3510, each repeat waits for the one before
@@ -111,5 +112,8 @@ ROWS = (
     Row("gather", [rearranging.gather, rearranging.gather_repeats], "src at the byte offsets in src_offset", f.move, MOVABLE, OTHER_SIZES, _pace((128 / 5, 64 / 5), (2, 2)), counted_sizes=(1,)),
     Row("gather_mask", [rearranging.gather_by_pattern, rearranging.gather_by_bits], "the lanes of src0 that a pattern keeps, packed", f.move, MOVABLE, BYTES, _pace((2, 2), (2, 2)), leaves={"mask": None, "counts": False}),
     Row("transpose", [rearranging.transpose, rearranging.transpose_by_type], "a 16 x 16 matrix transposed, or NCHW to and from NHWC", f.move, (*FLOATS, *INTEGERS, *BYTES), (_BF16,)),
+    Row("sort32", [sorting.sort32], "each 32 scores of src0 with their indices in src1, the largest first", f.sort, FLOATS, (), _SORTS, f.spread_sort),
+    Row("sort", [sorting.sort], "the same; or, with `is_full_sort`, all of them as one", f.sort, FLOATS, (), _SORTS, f.spread_sort, leaves_gaps=True),
+    Row("mrg_sort", [sorting.merge], "two to four sorted queues, merged", f.merge, FLOATS, (), _SORTS, f.spread_merge),
 )
 # fmt: on

@@ -11,6 +11,7 @@
 #include "vt/tensors.h"
 #include "vt/queues.h"
 #include "vt/lacking.h"
+#include "vt/sorting.h"
 #include "vt/calls.h"
 #include "vt/intrinsics.h"
 #include "vt/scalars.h"

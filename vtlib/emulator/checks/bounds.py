@@ -3,7 +3,7 @@
 from vtlib.messages import N_, Message, tr
 
 from ..core import Halt
-from ..findings import Region
+from ..findings import Region, Severity
 from ..serving import complain, this_core
 from ..trace import Access, Overrun
 
@@ -33,12 +33,11 @@ def vetted(access: Access, alignment: int, filler_bytes: int, hint: Message | No
     home = buffer.declaration
     if not memory.on_chip:
         access = Overrun(access.name, buffer, access.dtype, access.start, access.pattern)
-        if (
-            buffer.stop == home.stop
-            and buffer.start <= access.start
-            and access.stop <= home.stop + home.padding_bytes
-        ):
-            _report_padding(access)
+        if _is_in_its_array(access):
+            if buffer.stop == home.stop and buffer.start <= access.start:
+                _report_padding(access)
+            else:  # the chip never reads the declared size
+                _report_overrun(access, hint, "warning")
             return access
     if access.start < buffer.start or access.stop - filler_bytes - skew > buffer.stop:
         _report_overrun(access, hint)
@@ -46,6 +45,11 @@ def vetted(access: Access, alignment: int, filler_bytes: int, hint: Message | No
         raise Halt
     core.trace.strays.add(access)
     return access
+
+
+def _is_in_its_array(access: Access) -> bool:
+    array = access.buffer.declaration
+    return array.start <= access.start and access.stop <= array.stop + array.padding_bytes
 
 
 def _report_freed(access: Access) -> None:
@@ -87,7 +91,7 @@ def _report_padding(access: Access) -> None:
     )
 
 
-def _report_overrun(access: Access, hint: Message | None) -> None:
+def _report_overrun(access: Access, hint: Message | None, severity: Severity | None = None) -> None:
     home = access.buffer.declaration
     start = access.buffer.start
     stop = max(start, access.buffer.stop)
@@ -97,7 +101,7 @@ def _report_overrun(access: Access, hint: Message | None) -> None:
             "which holds {length} {dtype} ({size} B). {mend}"
         )
         enlarge = _enlarge_buffer(access)
-    elif home.start <= access.start and access.stop <= home.stop + home.padding_bytes:
+    elif _is_in_its_array(access):
         code = N_(
             "{name} is used at {here} for {elements}, and {api[set_global_buffer]} declared {length}. {mend}"
         )
@@ -105,7 +109,7 @@ def _report_overrun(access: Access, hint: Message | None) -> None:
     else:
         code = N_("{name} is used at {here} for {elements} of {array}, which has {length}. {mend}")
         enlarge = Message("Shorten the last tile to what is left; {api[data_copy_pad]} takes any length.")
-        if home.is_workspace:
+        if home.is_workspace and home.is_unwritten:
             enlarge = Message(
                 "Ask GetWorkspaceSizes for more: it takes bytes, with the system's share on top."
             )
@@ -118,6 +122,7 @@ def _report_overrun(access: Access, hint: Message | None) -> None:
         "out-of-bounds",
         code,
         cause=home.source if home.owner else None,  # one init_buffer that is too small spoils every use
+        severity=severity,
         name=access.name,
         elements=Message(
             "element {first}" if first == last else "elements {first} to {last}", first=first, last=last

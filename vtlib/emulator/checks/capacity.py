@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Collection
 
 from vtlib.hardware import Chip
-from vtlib.messages import Message
+from vtlib.messages import Message, Name
 
 from ..findings import Evidence, Region, Report, first_few
-from ..trace import CoreTrace, Declaration
+from ..trace import Access, CoreTrace, Declaration, Instruction
+from .hazards import READ_AFTER_WRITE, Hazard
 
 
 def check_capacity(trace: CoreTrace, chip: Chip, report: Report) -> None:
@@ -21,6 +22,28 @@ def check_capacity(trace: CoreTrace, chip: Chip, report: Report) -> None:
         if home.stop > chip.ub_usable_bytes and home.memory.name == "UB" and home.memory not in first_over:
             report.add("capacity", "reserved", trace, _explain_reserved(chip, home))
             break
+
+
+def check_reserve(trace: CoreTrace, hazards: list[Hazard], report: Report) -> None:
+    """A select's scratch in a tensor does harm if those bytes are read afterwards, or are being copied."""
+    for hazard in hazards:
+        if hazard.kind is READ_AFTER_WRITE or not trace.orders(hazard.earlier, hazard.later):
+            for call, spoilt in (hazard.earlier, hazard.earlier_access), (hazard.later, hazard.access):
+                if call.op.name == "select" and spoilt in call.writes[:-1]:
+                    report.add("capacity", call.source.place, trace, _explain_spoilt(call, spoilt))
+
+
+def _explain_spoilt(call: Instruction, spoilt: Access) -> Evidence:
+    said = Message(
+        "{call} ({here}) uses the 8 KiB from UB byte {start} as its scratch, and so spoils {name} ({source}), "
+        "which lies there. Keep every tensor below that byte.",
+        call=Name(call.op.name),
+        here=call.source,
+        start=spoilt.start,
+        name=spoilt.name,
+        source=spoilt.buffer.declaration.source,
+    )
+    return Evidence(said, (call,), Region.of(spoilt))
 
 
 def _explain_overflow(trace: CoreTrace, chip: Chip, culprit: Declaration) -> Evidence:

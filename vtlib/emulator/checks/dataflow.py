@@ -80,7 +80,7 @@ def check_output_gaps(
             if cursor < min(start, array.stop):
                 gaps.append(Region(array.name, cursor - array.start, min(start, array.stop) - array.start))
             cursor = max(cursor, stop)
-        if gaps and not (array.is_workspace or "workspace" in array.name.lower()):
+        if gaps and not array.is_workspace:
             report.add("output-gap", array, traces[store.core], _explain_gaps(gaps, store))
 
 

@@ -9,7 +9,7 @@ from ..context import Context
 from ..moves import Padding
 from ..trace import CoreTrace, Memory
 from .cache import check_cache
-from .capacity import check_capacity
+from .capacity import check_capacity, check_reserve
 from .dataflow import check_aliases, check_lost_writes, check_output_gaps
 from .flags import check_flags
 from .hazards import find_hazards
@@ -58,6 +58,7 @@ def _check_hazards(context: Context, trace: CoreTrace, mends: Mends) -> None:
     report = context.report
     hazards = find_hazards(trace.executed, {home.memory for home in trace.declarations})
     if trace.strays:
+        check_reserve(trace, hazards, report)
         hazards = [hazard for hazard in hazards if not trace.strays & {hazard.access, hazard.earlier_access}]
     check_races(context.traces, hazards, mends, report)
     check_aliases(trace, hazards, report)

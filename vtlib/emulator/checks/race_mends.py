@@ -42,6 +42,12 @@ def mend_race(trace: CoreTrace, hazard: Hazard) -> Iterator[Message]:
             "or multiply only where {api[get_sub_block_idx]}() is 0."
         )
         return
+    if len(_requests(trace, hazard)) > 1:
+        yield Message(
+            "The Matmul was asked for the same C again before it had answered. Give each request its own part of C, "
+            "or give the first {api[wait_iterate_all=True]} and call {api[wait_iterate_all]} before the second."
+        )
+        return
     if first.pipe is second.pipe:
         barrier = Name(f"pipe_barrier(PIPE_{first.pipe})")
         yield Message(_ADD_BARRIER.get(first.pipe, _COPIES_OVERLAP), barrier=barrier, **between)
@@ -83,11 +89,16 @@ def mend_race(trace: CoreTrace, hazard: Hazard) -> Iterator[Message]:
 
 def rival_request(trace: CoreTrace, hazard: Hazard) -> Instruction | None:
     """Where a Cube core made two stores for two vector cores, the request for the later store."""
-    if hazard.earlier.core != trace.index or not hazard.earlier.pipe is hazard.later.pipe is FIX:
-        return None
-    latest = trace.latest(hazard.earlier.clock) + trace.latest(hazard.later.clock)
-    requests = [wait.after[0] for wait in latest if wait.op is AWAIT_MATMUL]
+    requests = _requests(trace, hazard)
     return requests[-1] if requests and requests[0].core != requests[-1].core else None
+
+
+def _requests(trace: CoreTrace, hazard: Hazard) -> list[Instruction]:
+    """Those for which a Cube core made the two stores."""
+    if hazard.earlier.core != trace.index or not hazard.earlier.pipe is hazard.later.pipe is FIX:
+        return []
+    latest = trace.latest(hazard.earlier.clock) + trace.latest(hazard.later.clock)
+    return [*dict.fromkeys(wait.after[0] for wait in latest if wait.op is AWAIT_MATMUL)]
 
 
 def _forgets_its_slot(trace: CoreTrace, hazard: Hazard) -> bool:

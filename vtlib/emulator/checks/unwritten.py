@@ -57,13 +57,13 @@ class _Marks(dict[Memory, Bytes]):
 
 
 class GmMarks:
-    """Of the arrays that start unwritten. All cores share them."""
+    """Of the workspaces, and the arrays that start unwritten. All cores share them."""
 
     def __init__(self, arrays: Iterable[Declaration]) -> None:
         self.marks = _Marks()
         self.origins: _Origins = defaultdict(dict)
-        for array in sorted(arrays, key=lambda array: not array.is_unwritten):
-            if array.is_unwritten or array.memory in self.marks:
+        for array in sorted(arrays, key=lambda array: not (array.is_unwritten or array.is_workspace)):
+            if array.is_unwritten or array.is_workspace or array.memory in self.marks:
                 self.marks[array.memory][array.start : array.stop] = array.is_unwritten
                 array.memory.has_marks = True
 
@@ -79,6 +79,7 @@ class Unwritten:
         self._gm_origins = gm.origins
         self._chip_origins: _Origins = defaultdict(dict)
         self._followed = 0
+        self._stored: dict[Instruction, tuple[Array, Origin]] = {}  # garbage that went to an output
         self.scalars: dict[Instruction, Origin] = {}  # instructions that read, or were given, such a scalar
 
     def follow(self) -> None:
@@ -104,6 +105,25 @@ class Unwritten:
                         self._origins(access).pop((access.start, access.stop), None)
         self._followed = len(self._trace.executed)
 
+    def report(self) -> None:
+        """Once the core has ended. Garbage does no harm if a later store covers it before anything reads it."""
+        exposed = _Marks()
+        for instruction in reversed(self._trace.executed) if self._stored else ():
+            if access := instruction.gm_access:
+                if instruction in self._stored:
+                    marks, _ = self._stored[instruction]
+                    marks &= access.view(exposed[access.memory], marks.dtype)
+                for start, stop in access.ranges():
+                    exposed[access.memory][start:stop] = bool(
+                        instruction.op.atomic or access in instruction.reads
+                    )
+        for store, (marks, origin) in self._stored.items():
+            if count := int(np.count_nonzero(marks)):
+                key = (store.source.place, origin.reader.source.place)
+                self._report.add(
+                    "uninitialized", key, self._trace, partial(_explain, self._trace, store, count, origin)
+                )
+
     def holds_garbage(self, access: Access) -> bool:
         self.follow()
         return bool(self._view(access).any())
@@ -117,10 +137,10 @@ class Unwritten:
         result = instruction.writes[-1]
         if self._trace.strays.intersection(instruction.reads):  # its own finding says what is wrong
             return self._clear(result)
-        if instruction.op.atomic and (before := self._view(result)).any():
+        if instruction.op.atomic and (before := _inside(result, self._view(result))).any():
             origin = origin or self._origin(instruction, result)
             if before.all() or not result.buffer.declaration.is_workspace:
-                return self._add_finding(instruction, before, origin)
+                return self._note_stored(instruction, before, origin)
         after = self._spread_marks(instruction)
         for scratch in instruction.writes[:-1]:
             self._origins(scratch)[scratch.start, scratch.stop] = None
@@ -130,8 +150,8 @@ class Unwritten:
             return
         if result.memory.on_chip or result.buffer.declaration.is_workspace:
             known[result.start, result.stop] = origin
-        elif (inside := after[result.inside] if isinstance(result, Overrun) else after).any():
-            self._add_finding(instruction, inside, origin)
+        elif (inside := _inside(result, after)).any():
+            self._note_stored(instruction, inside, origin)
 
     def _spread_marks(self, instruction: Instruction) -> Array:
         """Gives the marks of its result."""
@@ -188,11 +208,14 @@ class Unwritten:
         region = Region.within(access, start, int(marked.max()) + access.dtype.size_bytes)
         return (earlier and earlier[-1]) or Origin(reader, self._trace, access, region, bool(earlier))
 
-    def _add_finding(self, store: Instruction, marks: Array, origin: Origin) -> None:
-        key = (store.source.place, origin.reader.source.place)
-        explain = partial(_explain, self._trace, store, int(np.count_nonzero(marks)), origin)
-        self._report.add("uninitialized", key, self._trace, explain)
+    def _note_stored(self, store: Instruction, marks: Array, origin: Origin) -> None:
+        self._stored[store] = marks, origin
         self._clear(store.writes[-1])
+
+
+def _inside(access: Access, marks: Array) -> Array:
+    """A copy, without the marks of what lies past its array."""
+    return marks * access.inside if isinstance(access, Overrun) else marks.copy()
 
 
 def _explain(trace: CoreTrace, store: Instruction, count: int, origin: Origin) -> Evidence:

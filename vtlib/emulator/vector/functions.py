@@ -5,7 +5,7 @@ the same on the marks of unwritten bytes.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -186,6 +186,35 @@ def reduce_all(ufunc: np.ufunc) -> Function:
 def spread_all(work: Work, *views: Array) -> None:
     unwritten = bool(views[-1].any())
     mark(_after_spoiling(len(views) > 2, views, 1)[0], unwritten)
+
+
+def sort(work: Work, *views: Array) -> None:
+    """Each row by itself, into records: a score's bits, and its index. Equal scores keep their order."""
+    dst, scores, indices = _after_spoiling(len(views) > 3, views, GARBAGE)
+    records = np.stack([scores.view(f"u{scores.itemsize}"), indices], axis=-1)
+    dst[...] = np.take_along_axis(records, np.argsort(-scores, kind="stable")[..., None], 1)
+
+
+def spread_sort(work: Work, *views: Array) -> None:
+    dst, *fields = _after_spoiling(len(views) > 3, views, 1)
+    spread_merge(work, dst, np.stack(fields, axis=-1))
+
+
+def merged_order(dtype: np.dtype[Any], queues: Sequence[Any]) -> Array:
+    """A merge sees only the queues' heads, so a score that is out of order waits for those before it."""
+    scores = (queue[..., 0].astype(f"u{dtype.itemsize}").view(dtype) for queue in queues)
+    return np.argsort(-np.hstack([np.minimum.accumulate(each, axis=1) for each in scores]), kind="stable")
+
+
+def merge(work: Work, dst: Array, *queues: Array) -> None:
+    order = merged_order(work.mode, queues)[:, : dst.shape[1], None]
+    dst[...] = np.take_along_axis(np.hstack(queues), order, 1)
+
+
+def spread_merge(work: Work, dst: Array, *queues: Array) -> None:
+    """An unwritten score spoils its whole row, and an unwritten index only the indices."""
+    unwritten = np.hstack(queues).max(axis=1, keepdims=True) != 0
+    mark(dst, unwritten | unwritten[..., :1])
 
 
 def move(work: Work, *views: Array) -> None:

@@ -21,13 +21,6 @@ struct Mask {
     void vt_put() const { is_bitwise ? put_list("list", words[0], words[1]) : put(words[0]); }
 };
 
-// A shape of one side or two.
-struct Sides {
-    const uint32_t* sides;
-    int64_t count;
-    void vt_put() const { count > 1 ? put_list("list", sides[0], sides[1]) : put_list("list", *sides); }
-};
-
 template <class Struct>
 inline constexpr Struct DEFAULT{};
 

@@ -75,6 +75,9 @@ VT_SIZES(Clamp, "clamp_max") VT_SIZES(SoftMaxGrad, "softmax_grad") VT_SIZES(Soft
 VT_SIZING(SoftMaxTilingFunc, tile()) VT_SIZING(LogSoftMaxTilingFunc, tile())
 VT_SIZING(SoftMaxGradTilingFunc, tile()) VT_SIZING(SoftMaxFlashV2TilingFunc, tile())
 
+inline uint32_t GetSortTmpSize(vt::Anything, uint32_t count, uint32_t) { return 8 * count; }
+inline uint32_t GetConcatTmpSize(...) { return 0; }
+
 inline bool GetRmsNormTilingInfo(const ge::Shape& shape, const ge::Shape& origin, uint32_t, uint32_t, RmsNormTiling& tiling, bool = false) {
     tiling = {shape[0], shape[1], shape[2], origin[2], 1.0f / origin[2], 0, 0, 0, 0, 0, 0, 0};
     return true;

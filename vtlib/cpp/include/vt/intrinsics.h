@@ -1,4 +1,4 @@
-// The compiler's intrinsics on pointers into UB that shipped operators use. Each works under the mask that is set.
+// The calls that take addresses in UB, and the compiler's intrinsics among them that shipped operators use.
 #pragma once
 
 namespace vt {
@@ -11,7 +11,7 @@ AscendC::LocalTensor<T> tensor_at(T* pointer) {
 
 }  // namespace vt
 
-// With `accumulates`, the sum of all the repeats goes to the register that get_acc_val reads.
+// It works under the mask that is set. With `accumulates`, the sum of all the repeats is left for get_acc_val.
 template <class T>
 void vcadd(vt::Scalar<T>* dst, T* src, uint8_t repeats, uint16_t dstRepStride, uint16_t srcBlkStride,
            uint16_t srcRepStride, bool accumulates = false) {
@@ -26,5 +26,27 @@ inline int64_t get_acc_val() {
 }
 
 namespace AscendC {
+
 inline int64_t GetAccVal() { return get_acc_val(); }
+
+template <class T>
+void TransDataTo5HD(const LocalTensor<T> (&dst)[16], const LocalTensor<T> (&src)[16], const TransDataTo5HDParams& params) {
+    vt::send("trans_data_to_5hd", vt::listed(dst, 16), vt::listed(src, 16), params);
 }
+
+template <class T>
+void TransDataTo5HD(const uint64_t* dst, const uint64_t* src, const TransDataTo5HDParams& params) {
+    LocalTensor<T> results[16], sources[16];
+    for (int i = 0; i < 16; i++) {
+        results[i] = vt::tensor_at((T*)dst[i]);
+        sources[i] = vt::tensor_at((T*)src[i]);
+    }
+    TransDataTo5HD(results, sources, params);
+}
+
+template <class T>
+void TransDataTo5HD(const LocalTensor<uint64_t>& dst, const LocalTensor<uint64_t>& src, const TransDataTo5HDParams& params) {
+    TransDataTo5HD<T>((uint64_t*)dst.GetPhyAddr(), (uint64_t*)src.GetPhyAddr(), params);
+}
+
+}  // namespace AscendC

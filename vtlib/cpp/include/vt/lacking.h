@@ -33,12 +33,6 @@ enum class HF32Mode { DISABLE, ENABLE };
 enum class HF32TransMode { NEAREST_EVEN, NEAREST_ZERO };
 using GatherRepeatParams = vt::Anything;
 
-struct TransDataTo5HDParams {
-    bool dstHighHalf, srcHighHalf;
-    int64_t repeatTimes, dstRepStride, srcRepStride;
-    TransDataTo5HDParams(...) {}
-};
-
 struct Nz2NdParamsFull {
     int64_t ndNum, nValue, dValue, srcNdMatrixStride, srcNStride, dstDStride, dstNdMatrixStride;
     explicit Nz2NdParamsFull(...) {}

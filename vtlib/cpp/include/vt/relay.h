@@ -88,12 +88,18 @@ template <class T>
 struct List {
     const T* items;
     size_t count;
+    Name kind;
     void vt_put() const {
         open();
+        if (kind) put(kind);
         for (size_t i = 0; i < count; i++) put(items[i]);
         close();
     }
 };
+
+// For an argument of a call.
+template <class T>
+List<T> listed(const T* items, size_t count) { return {items, count, "list"}; }
 
 struct Address {
     const volatile void* pointer;

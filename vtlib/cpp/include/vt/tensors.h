@@ -90,7 +90,9 @@ struct LocalTensor : vt::Tensor<T> {
     void SetUserTag(TTagType tag) { vt::send(".set_user_tag", *this, tag); }
     TTagType GetUserTag() const { return vt::ask(".get_user_tag", *this); }
     int32_t GetPosition() const { return vt::ask(".get_position", *this); }
-    uint64_t GetPhyAddr(uint32_t offset = 0) const { return vt::ask("!address", *this) + offset * sizeof(T); }
+    uint64_t GetPhyAddr(uint32_t offset = 0) const {
+        return vt::ask("!address", LocalTensor(this->vt_handle)) + this->vt_offset + offset * sizeof(T);
+    }
 
     // `dst = a + b` works on the whole of dst.
     template <class Lane>
