@@ -138,7 +138,7 @@ class MatmulApiTiling:
             in_ub = room.ub_bytes * ACCUMULATOR_BYTES // self._c.dtype.size_bytes
             room = replace(room, l0c_bytes=min(room.l0c_bytes, in_ub))
         problem = Problem.checked(m, n, k, self._a.dtype, room, bool(self._b.is_trans))
-        k_unit = max(problem.k_multiple, FRACTAL_ROWS * bool(self._a.is_trans))
+        k_unit = max(problem.k_multiple, FRACTAL_ROWS if self._a.is_trans else 0)
         return search_within(problem, sides, self._cores, self._splits_k, k_unit, most_base_n)
 
     def _fix(self, what: str, *sizes: int) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from vtlib import Kernel, asc, emulate, hardware, max_tile
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, ceil_div, whole_number
-from vtlib.kernels.helpers import load_rows, smaller, store_rows
+from vtlib.kernels.helpers import in_gm, load_rows, narrow, smaller, store_rows, widen
 from vtlib.kernels.host import Array, Result, require_dtype
 from vtlib.messages import tr
 
@@ -108,9 +108,8 @@ def activation(
     first = (core * each + smaller(core, extra)) * block
     stop = smaller(first + (each + 1 if core < extra else each) * block, length)
 
-    x_gm, z_gm = asc.GlobalTensor(), asc.GlobalTensor()
-    x_gm.set_global_buffer(x)
-    z_gm.set_global_buffer(z)
+    x_gm = in_gm(x)
+    z_gm = in_gm(z)
     pipe = asc.TPipe()
     x_queue = asc.TQue(asc.TPosition.VECIN, 1)
     z_queue = asc.TQue(asc.TPosition.VECOUT, 1)
@@ -119,15 +118,15 @@ def activation(
     pipe.init_buffer(z_queue, 2, tile * size)
     pipe.init_buffer(buf=scratch, num=SCRATCH_TENSORS * tile * 4)
     wide = scratch.get(asc.float32)
-    a, b, c, d = wide[tile:], wide[2 * tile :], wide[3 * tile :], wide[4 * tile :]
+    a = wide[tile:]
+    b = a[tile:]
+    c = b[tile:]
+    d = c[tile:]
 
     for start in range(first, stop, tile):
         count = smaller(tile, stop - start)
         x_local = load_rows(x_queue, x_gm[start:], 1, count, count, tile, 0.0)
-        if size == 4:
-            asc.muls(wide, x_local, 1.0, count)  # a cast from float to float would round to whole numbers
-        else:
-            asc.cast(wide, x_local, asc.RoundMode.CAST_NONE, count)
+        widen(wide, x_local, count)
         x_queue.free_tensor(x_local)
 
         if function == SIGMOID:
@@ -138,10 +137,7 @@ def activation(
             log_sigmoid_in_place(wide, a, b, c, count)
 
         z_local = z_queue.alloc_tensor(z.dtype)
-        if size == 4:
-            asc.muls(z_local, wide, 1.0, count)
-        else:
-            asc.cast(z_local, wide, asc.RoundMode.CAST_RINT, count)
+        narrow(z_local, wide, count)
         z_queue.enque(z_local)
         store_rows(z_gm[start:], z_queue, 1, count, count, tile)
 

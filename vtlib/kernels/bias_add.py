@@ -6,7 +6,7 @@ import numpy as np
 
 from vtlib import asc, emulate, hardware
 from vtlib.hardware import DEFAULT_CHIP, ChipLike
-from vtlib.kernels.helpers import load_rows, smaller, store_rows
+from vtlib.kernels.helpers import in_gm, load_rows, smaller, store_rows
 from vtlib.kernels.host import Array, Result, require_dtype, require_like
 from vtlib.kernels.rows import RowTiling, as_tiling, first_row, plan_for
 
@@ -29,10 +29,9 @@ def add_to_each_row(
 
 @asc.jit
 def bias_add(x: asc.GlobalAddress, bias: asc.GlobalAddress, z: asc.GlobalAddress, tiling: RowTiling) -> None:
-    x_gm, bias_gm, z_gm = asc.GlobalTensor(), asc.GlobalTensor(), asc.GlobalTensor()
-    x_gm.set_global_buffer(x)
-    bias_gm.set_global_buffer(bias)
-    z_gm.set_global_buffer(z)
+    x_gm = in_gm(x)
+    bias_gm = in_gm(bias)
+    z_gm = in_gm(z)
     width = tiling.width
     pitch = tiling.pitch
     row_bytes = pitch * x.dtype.sizeof()
@@ -76,5 +75,6 @@ def run_bias_add(
     plan = plan_for(x, cores, tile, largest, dtype.block_length, chip)
     require_like("bias", bias, (plan.width,), dtype)
     z = np.empty(x.shape, x.dtype)
-    arguments = (x.ravel(), bias.ravel(), z, as_tiling(plan))
-    return z, emulate(bias_add, *arguments, cores=plan.cores, chip=chip, **options)
+    return z, emulate(
+        bias_add, x.ravel(), bias.ravel(), z, as_tiling(plan), cores=plan.cores, chip=chip, **options
+    )

@@ -3,6 +3,7 @@
 from typing import Any
 
 from vtlib import VectorPlan, asc
+from vtlib.kernels.helpers import smaller
 from vtlib.kernels.host import Array, Result, launch_by_plan
 
 
@@ -41,7 +42,7 @@ def double_buffered_add(
         if step < tiles:  # prefetch
             i = step
             slot = i % 2
-            count = tile_length(i, tile, length)
+            count = smaller(tile, length - i * tile)
             if i >= 2:
                 asc.wait_flag(asc.HardEvent.V_MTE2, slot)  # the add of tile i - 2 has read this slot
             asc.data_copy(x_local[slot * tile :], x_gm[i * tile :], count)
@@ -51,7 +52,7 @@ def double_buffered_add(
         if step >= 1 and step <= tiles:  # compute
             i = step - 1
             slot = i % 2
-            count = tile_length(i, tile, length)
+            count = smaller(tile, length - i * tile)
             asc.wait_flag(asc.HardEvent.MTE2_V, slot)
             if i >= 2:
                 asc.wait_flag(asc.HardEvent.MTE3_V, slot)  # the store of tile i - 2 has read this slot
@@ -63,19 +64,12 @@ def double_buffered_add(
         if step >= 2:  # write back
             i = step - 2
             slot = i % 2
-            count = tile_length(i, tile, length)
+            count = smaller(tile, length - i * tile)
             asc.wait_flag(asc.HardEvent.V_MTE3, slot)
             asc.data_copy(z_gm[i * tile :], z_local[slot * tile :], count)
             if i + 2 < tiles:
                 asc.set_flag(asc.HardEvent.MTE3_V, slot)
     asc.pipe_barrier(asc.PipeID.PIPE_ALL)
-
-
-@asc.jit
-def tile_length(i: int, tile: int, length: int) -> int:
-    """A whole tile, or the tail."""
-    left = length - i * tile
-    return tile if tile < left else left
 
 
 def run_double_buffered(x: Array, y: Array, plan: VectorPlan, **options: Any) -> Result:

@@ -5,7 +5,7 @@ A number for each row comes out of the tile by folding, and goes back by spreadi
 
 from vtlib import asc, hardware
 from vtlib.hardware import MOST_REPEATS, ChipLike
-from vtlib.kernels.helpers import load_rows, smaller, store_rows
+from vtlib.kernels.helpers import load_rows, narrow, smaller, store_rows, widen
 
 LANES = 64  # floats in a repeat
 NUMBERS = 256  # floats that hold a number for each row of any tile
@@ -32,10 +32,7 @@ def load_floats(
     pitch = pitch_of(columns)
     block = 32 // src.dtype.sizeof()
     loaded = load_rows(queue, src, rows, columns, width, pitch, filler)
-    if block == 8:
-        asc.muls(tile, loaded, 1.0, rows * pitch)  # a cast from float to float would round to whole numbers
-    else:
-        asc.cast(tile, loaded, asc.RoundMode.CAST_NONE, rows * pitch)
+    widen(tile, loaded, rows * pitch)
     queue.free_tensor(loaded)
 
     filled = asc.ceildiv(columns, block) * block
@@ -53,10 +50,7 @@ def store_floats(
 ) -> None:
     pitch = pitch_of(columns)
     result = queue.alloc_tensor(dst.dtype)
-    if dst.dtype.sizeof() == 4:
-        asc.muls(result, tile, 1.0, rows * pitch)
-    else:
-        asc.cast(result, tile, asc.RoundMode.CAST_RINT, rows * pitch)
+    narrow(result, tile, rows * pitch)
     queue.enque(result)
     store_rows(dst, queue, rows, columns, width, pitch)
 
@@ -107,6 +101,15 @@ def spread(scratch: asc.LocalTensor, numbers: asc.LocalTensor, rows: int, pitch:
     for start in range(0, left, LANES):
         along = asc.UnaryRepeatParams(1, 0, pitch // LANES, 1)
         asc.muls(scratch[start:], blocks, 1.0, smaller(LANES, left - start), rows, along)
+
+
+@asc.jit
+def divide_rows(
+    tile: asc.LocalTensor, numbers: asc.LocalTensor, scratch: asc.LocalTensor, rows: int, pitch: int
+) -> None:
+    """Each row by its own number."""
+    spread(scratch, numbers, rows, pitch)
+    asc.div(tile, tile, scratch, LANES, rows * pitch // LANES, asc.BinaryRepeatParams(1, 1, 0, 8, 8, 1))
 
 
 def largest_tile(element_bytes: int, chip: ChipLike) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 
 from vtlib import asc, emulate, hardware, host
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, ceil_div, whole_number
-from vtlib.kernels.helpers import load_rows, smaller, store_rows
+from vtlib.kernels.helpers import in_gm, load_rows, smaller, store_rows
 from vtlib.kernels.host import Array, Result, require_array, require_like
 from vtlib.messages import tr
 
@@ -92,11 +92,10 @@ def matmul_leaky_relu(
     tiling: asc.adv.TCubeTiling,
     slope: float,
 ) -> None:
-    a_gm, b_gm, bias_gm, c_gm = asc.GlobalTensor(), asc.GlobalTensor(), asc.GlobalTensor(), asc.GlobalTensor()
-    a_gm.set_global_buffer(a)
-    b_gm.set_global_buffer(b)
-    bias_gm.set_global_buffer(bias)
-    c_gm.set_global_buffer(c)
+    a_gm = in_gm(a)
+    b_gm = in_gm(b)
+    bias_gm = in_gm(bias)
+    c_gm = in_gm(c)
     pipe = asc.TPipe()
     if asc.ascend_is_aic():
         multiply(pipe, a_gm, b_gm, bias_gm, c_gm, workspace, tiling)
@@ -140,5 +139,17 @@ def run_matmul_leaky_relu(
         cores = min(hardware.chip(chip).cube_cores, ceil_div(m, BASE) * ceil_div(n, BASE))
     c = np.empty((m, n), np.float32)
     workspace = np.empty(32, np.uint8)  # a Matmul on the Cube core alone does not use it
-    arguments = (a.ravel(), b.ravel(), bias.ravel(), c, workspace, tiling_for(m, n, k, chip), slope)
-    return c, emulate(matmul_leaky_relu, *arguments, cores=cores, chip=chip, **options)
+    tiling = tiling_for(m, n, k, chip)
+    return c, emulate(
+        matmul_leaky_relu,
+        a.ravel(),
+        b.ravel(),
+        bias.ravel(),
+        c,
+        workspace,
+        tiling,
+        slope,
+        cores=cores,
+        chip=chip,
+        **options,
+    )

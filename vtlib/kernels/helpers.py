@@ -1,6 +1,13 @@
-"""What kernels of every kind call: the smaller of two numbers, and rows on their way into UB and out of it."""
+"""What kernels of every kind call: a tensor in GM, rows on their way into UB and out of it, and casts."""
 
 from vtlib import asc
+
+
+def in_gm(address: asc.GlobalAddress) -> asc.GlobalTensor:
+    """It is plain Python, since pyasc would translate a jit helper for only one dtype."""
+    tensor = asc.GlobalTensor()
+    tensor.set_global_buffer(address)
+    return tensor
 
 
 @asc.jit
@@ -39,3 +46,19 @@ def store_rows(
     )
     asc.data_copy_pad(dst, tile, window)
     queue.free_tensor(tile)
+
+
+@asc.jit
+def widen(floats: asc.LocalTensor, src: asc.LocalTensor, count: int) -> None:
+    if src.dtype.sizeof() == 4:
+        asc.muls(floats, src, 1.0, count)  # a cast from float to float would round to whole numbers
+    else:
+        asc.cast(floats, src, asc.RoundMode.CAST_NONE, count)
+
+
+@asc.jit
+def narrow(dst: asc.LocalTensor, floats: asc.LocalTensor, count: int) -> None:
+    if dst.dtype.sizeof() == 4:
+        asc.muls(dst, floats, 1.0, count)
+    else:
+        asc.cast(dst, floats, asc.RoundMode.CAST_RINT, count)

@@ -7,7 +7,7 @@ import numpy as np
 from vtlib import CubeTiling, asc, emulate
 from vtlib.hardware import INT32_MAX, DType, DTypeLike, as_dtype
 from vtlib.kernels.cube_moves import to_gm, to_l0a, to_l0b, to_l1
-from vtlib.kernels.helpers import smaller
+from vtlib.kernels.helpers import in_gm, smaller
 from vtlib.kernels.host import Array, Result, require_like
 from vtlib.messages import N_, tr
 
@@ -63,10 +63,9 @@ def matmul(
     b_transposed: asc.ConstExpr[int],
     arch: asc.ConstExpr[int],
 ) -> None:
-    a_gm, b_gm, c_gm = asc.GlobalTensor(), asc.GlobalTensor(), asc.GlobalTensor()
-    a_gm.set_global_buffer(a)
-    b_gm.set_global_buffer(b)
-    c_gm.set_global_buffer(c)
+    a_gm = in_gm(a)
+    b_gm = in_gm(b)
+    c_gm = in_gm(c)
     accumulator = asc.float32
     if a.dtype == asc.int8:
         accumulator = asc.int32
@@ -112,7 +111,8 @@ def matmul(
                         b1 = next_b_slab(b1_queue, b_gm, left, columns, start, b_depth, n, k, b_transposed)
 
                     depth = smaller(base_k, k - start)
-                    a2, b2 = a2_queue.alloc_tensor(a.dtype), b2_queue.alloc_tensor(b.dtype)
+                    a2 = a2_queue.alloc_tensor(a.dtype)
+                    b2 = b2_queue.alloc_tensor(b.dtype)
                     to_l0a(a2, a1, rows, in_a, depth, arch)
                     to_l0b(b2, b1, columns, in_b, depth, b_depth, b_transposed, arch)
                     a2_queue.enque(a2)
@@ -122,7 +122,8 @@ def matmul(
                     if in_b + depth == slab_kb or start + depth == k:
                         b1_queue.free_tensor(b1)
 
-                    a2, b2 = a2_queue.deque(a.dtype), b2_queue.deque(b.dtype)
+                    a2 = a2_queue.deque(a.dtype)
+                    b2 = b2_queue.deque(b.dtype)
                     height = 2 if rows == 1 else rows  # with one row, mmad would read A in another layout
                     params = asc.MmadParams(height, columns, depth, cmatrix_init_val=start == 0)
                     asc.mmad(c_tile, a2, b2, params)
@@ -146,8 +147,12 @@ def run_matmul(
     `options` go to `emulate`.
     """
     if not isinstance(tiling, CubeTiling):
-        words = N_("tiling must be a CubeTiling (a search has one as .tiling), not {kind}")
-        raise TypeError(tr(words, kind=type(tiling).__name__))
+        raise TypeError(
+            tr(
+                "tiling must be a CubeTiling (a search has one as .tiling), not {kind}",
+                kind=type(tiling).__name__,
+            )
+        )
     out_dtype = tiling.out_dtype if out_dtype is None else as_dtype(out_dtype)
     _refuse_what_cannot_run(tiling, out_dtype)
     m, n, k = tiling.m, tiling.n, tiling.k
@@ -156,11 +161,24 @@ def run_matmul(
     c = np.zeros((m, n), out_dtype.numpy)
     run = emulate(
         matmul,
-        *(a, b, c, m, n, k),
-        *(min(tiling.single_core_m, m), min(tiling.single_core_n, n)),
-        *(tiling.base_m, tiling.base_n, tiling.base_k, tiling.step_ka, tiling.step_kb),
-        *(tiling.l1_buffers, tiling.l0_buffers, tiling.l0c_buffers),
-        *(int(tiling.b_transposed), tiling.chip.arch),
+        a,
+        b,
+        c,
+        m,
+        n,
+        k,
+        min(tiling.single_core_m, m),
+        min(tiling.single_core_n, n),
+        tiling.base_m,
+        tiling.base_n,
+        tiling.base_k,
+        tiling.step_ka,
+        tiling.step_kb,
+        tiling.l1_buffers,
+        tiling.l0_buffers,
+        tiling.l0c_buffers,
+        int(tiling.b_transposed),
+        tiling.chip.arch,
         cores=tiling.used_cores,
         chip=tiling.chip,
         **options,

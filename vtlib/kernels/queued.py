@@ -4,6 +4,7 @@ from typing import Any
 
 from vtlib import VectorPlan, asc
 from vtlib.hardware import whole_number
+from vtlib.kernels.helpers import smaller
 from vtlib.kernels.host import Array, Result, launch_by_plan
 
 
@@ -42,8 +43,7 @@ def queued_add(
 
     for i in range(asc.ceildiv(length, tile)):
         start = i * tile
-        left = length - start
-        count = left if left < tile else tile
+        count = smaller(tile, length - start)
 
         x_local = x_queue.alloc_tensor(x.dtype)  # waits for V_MTE2
         y_local = y_queue.alloc_tensor(y.dtype)

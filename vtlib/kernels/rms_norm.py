@@ -11,14 +11,14 @@ from vtlib.kernels.float_rows import (
     LANES,
     NUMBERS,
     SCRATCH,
+    divide_rows,
     fold_sum,
     largest_tile,
     load_floats,
     pitch_of,
-    spread,
     store_floats,
 )
-from vtlib.kernels.helpers import smaller
+from vtlib.kernels.helpers import in_gm, smaller
 from vtlib.kernels.host import Array, Result, require_dtype, require_like
 from vtlib.kernels.rows import RowTiling, as_tiling, first_row, plan_for
 
@@ -40,10 +40,9 @@ def rms_norm(
     x: asc.GlobalAddress, gamma: asc.GlobalAddress, z: asc.GlobalAddress, tiling: RowTiling, epsilon: float
 ) -> None:
     """Two passes over each tile of rows: sum the squares, then divide. A row in pieces is loaded for each."""
-    x_gm, gamma_gm, z_gm = asc.GlobalTensor(), asc.GlobalTensor(), asc.GlobalTensor()
-    x_gm.set_global_buffer(x)
-    gamma_gm.set_global_buffer(gamma)
-    z_gm.set_global_buffer(z)
+    x_gm = in_gm(x)
+    gamma_gm = in_gm(gamma)
+    z_gm = in_gm(z)
     width = tiling.width
     piece = tiling.pitch
     length = tiling.tile_rows * piece
@@ -56,8 +55,10 @@ def rms_norm(
     pipe.init_buffer(z_queue, 2, length * z.dtype.sizeof())
     pipe.init_buffer(buf=work, num=(NUMBERS + SCRATCH + 2 * length + piece) * 4)
     sums = work.get(asc.float32)
-    scratch, tile = sums[NUMBERS:], sums[NUMBERS + SCRATCH :]
-    squares, weights = tile[length:], tile[2 * length :]
+    scratch = sums[NUMBERS:]
+    tile = scratch[SCRATCH:]
+    squares = tile[length:]
+    weights = squares[length:]
     if width <= piece:
         load_floats(weights, x_queue, gamma_gm, 1, width, width, 0.0)
 
@@ -81,10 +82,7 @@ def rms_norm(
             if width > piece:
                 load_floats(tile, x_queue, x_gm[top * width + left :], rows, columns, width, 0.0)
                 load_floats(weights, x_queue, gamma_gm[left:], 1, columns, width, 0.0)
-            spread(scratch, sums, rows, pitch)
-            asc.div(
-                tile, tile, scratch, LANES, rows * pitch // LANES, asc.BinaryRepeatParams(1, 1, 0, 8, 8, 1)
-            )
+            divide_rows(tile, sums, scratch, rows, pitch)
             scale_columns(tile, weights, rows, pitch)
             store_floats(z_gm[top * width + left :], z_queue, tile, rows, columns, width)
 
@@ -103,5 +101,14 @@ def run_rms_norm(
     plan = plan_for(x, cores, tile, largest_tile(4 * dtype.size_bytes + 3 * 4, chip), LANES, chip)
     require_like("gamma", gamma, (plan.width,), dtype)
     z = np.empty(x.shape, x.dtype)
-    arguments = (x.ravel(), gamma.ravel(), z, as_tiling(plan), epsilon)
-    return z, emulate(rms_norm, *arguments, cores=plan.cores, chip=chip, **options)
+    return z, emulate(
+        rms_norm,
+        x.ravel(),
+        gamma.ravel(),
+        z,
+        as_tiling(plan),
+        epsilon,
+        cores=plan.cores,
+        chip=chip,
+        **options,
+    )

@@ -12,6 +12,7 @@ from vtlib.kernels.float_rows import (
     LANES,
     NUMBERS,
     SCRATCH,
+    divide_rows,
     fold_max,
     fold_sum,
     largest_tile,
@@ -20,7 +21,7 @@ from vtlib.kernels.float_rows import (
     spread,
     store_floats,
 )
-from vtlib.kernels.helpers import smaller
+from vtlib.kernels.helpers import in_gm, smaller
 from vtlib.kernels.host import Array, Result, require_dtype
 from vtlib.kernels.rows import RowTiling, as_tiling, first_row, plan_for
 
@@ -40,9 +41,8 @@ def exp_below_peak(
 @asc.jit
 def softmax(x: asc.GlobalAddress, z: asc.GlobalAddress, tiling: RowTiling, buffers: int) -> None:
     """Three passes over each tile of rows: max, sum, divide. A row that is in pieces is loaded for each."""
-    x_gm, z_gm = asc.GlobalTensor(), asc.GlobalTensor()
-    x_gm.set_global_buffer(x)
-    z_gm.set_global_buffer(z)
+    x_gm = in_gm(x)
+    z_gm = in_gm(z)
     width = tiling.width
     piece = tiling.pitch
     length = tiling.tile_rows * piece
@@ -55,7 +55,9 @@ def softmax(x: asc.GlobalAddress, z: asc.GlobalAddress, tiling: RowTiling, buffe
     pipe.init_buffer(z_queue, buffers, length * z.dtype.sizeof())
     pipe.init_buffer(buf=work, num=(2 * NUMBERS + SCRATCH + length) * 4)
     peaks = work.get(asc.float32)
-    sums, scratch, tile = peaks[NUMBERS:], peaks[2 * NUMBERS :], peaks[2 * NUMBERS + SCRATCH :]
+    sums = peaks[NUMBERS:]
+    scratch = sums[NUMBERS:]
+    tile = scratch[SCRATCH:]
 
     stop = first_row(asc.get_block_idx() + 1, tiling)
     for top in range(first_row(asc.get_block_idx(), tiling), stop, tiling.tile_rows):
@@ -81,10 +83,7 @@ def softmax(x: asc.GlobalAddress, z: asc.GlobalAddress, tiling: RowTiling, buffe
             if width > piece:
                 load_floats(tile, x_queue, x_gm[top * width + left :], rows, columns, width, NOTHING)
                 exp_below_peak(tile, peaks, scratch, rows, pitch)
-            spread(scratch, sums, rows, pitch)
-            asc.div(
-                tile, tile, scratch, LANES, rows * pitch // LANES, asc.BinaryRepeatParams(1, 1, 0, 8, 8, 1)
-            )
+            divide_rows(tile, sums, scratch, rows, pitch)
             store_floats(z_gm[top * width + left :], z_queue, tile, rows, columns, width)
 
 

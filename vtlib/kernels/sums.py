@@ -6,7 +6,7 @@ import numpy as np
 
 from vtlib import Kernel, Run, asc, emulate, hardware
 from vtlib.hardware import DEFAULT_CHIP, ChipLike, ceil_div, whole_number
-from vtlib.kernels.helpers import load_rows, smaller, store_rows
+from vtlib.kernels.helpers import in_gm, load_rows, smaller, store_rows
 from vtlib.kernels.host import Array, require_dtype
 
 TILE = 8192
@@ -45,10 +45,9 @@ def total(
     length: int,
     by_atomics: asc.ConstExpr[int],
 ) -> None:
-    x_gm, z_gm, parts_gm = asc.GlobalTensor(), asc.GlobalTensor(), asc.GlobalTensor()
-    x_gm.set_global_buffer(x)
-    z_gm.set_global_buffer(z)
-    parts_gm.set_global_buffer(workspace)
+    x_gm = in_gm(x)
+    z_gm = in_gm(z)
+    parts_gm = in_gm(workspace)
     pipe = asc.TPipe()
     work = asc.TBuf(asc.TPosition.VECCALC)
     queue = asc.TQue(asc.TPosition.VECIN, 1)

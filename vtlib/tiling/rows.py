@@ -69,10 +69,9 @@ class RowPlan(Struct):
 
     def span(self, core: int) -> RowSpan:
         core = whole_number("core", core, least=0, most=self.cores - 1)
-        rows = self.tail_rows + (core < self.former_num)
-        return RowSpan(
-            core * self.tail_rows + min(core, self.former_num), rows, *divmod(rows, self.tile_rows)
-        )
+        first_row = core * self.tail_rows + min(core, self.former_num)
+        rows = self.tail_rows + 1 if core < self.former_num else self.tail_rows
+        return RowSpan(first_row, rows, *divmod(rows, self.tile_rows))
 
     @cached_property
     def spans(self) -> tuple[RowSpan, ...]:

@@ -132,7 +132,7 @@ def tile_vector(length: int, cores: int = 8, tile: int = 3200, dtype: DTypeLike 
     tiles, after_tiles = divmod(aligned, cores * tile)
     tail_blocks, former_num = divmod(after_tiles // block, cores)
     last = tail_blocks * block
-    scenario = bool(last) + 2 * bool(former_num)
+    scenario = (2 if former_num else 0) + (1 if last else 0)
 
     text = trn(
         "{length} becomes {aligned}, or {n} block of {block}",

@@ -81,7 +81,9 @@ def _differences(actual: Array, expected: Array, vendor: bool) -> Array:
 
 
 def _row(index: int, expected: float, actual: float) -> list[str]:
-    error = abs((actual - expected) / expected) if expected else math.inf if actual else 0
+    error = math.inf if actual else 0
+    if expected:
+        error = abs((actual - expected) / expected)
     return [str(index), f"{expected:.10g}", f"{actual:.10g}", f"{error:.3g}"]
 
 

@@ -61,12 +61,18 @@ class Axis:
         return {place: name for place, name in names.items() if -1e-12 <= self.share(place) <= 1 + 1e-12}
 
 
+@dataclass
 class Panel:
     """Marks take the axes' coordinates. Its edges, and the sizes of marks, are in pixels."""
 
-    def __init__(self, left: float, top: float, right: float, bottom: float, x: Axis, y: Axis) -> None:
-        self.left, self.top, self.right, self.bottom = left, top, right, bottom
-        self.x, self.y = x, y
+    left: float
+    top: float
+    right: float
+    bottom: float
+    x: Axis
+    y: Axis
+
+    def __post_init__(self) -> None:
         self.marks: list[str] = []  # as SVG, the lowest first
         self.stamps: list[Stamp] = []
 
@@ -142,17 +148,7 @@ class Panel:
                 path += f"{pen}{x_px:.2f} {y_px:.2f}"
                 pen = "L"
         dashes = f"{3.7 * width_px} {1.6 * width_px}" if dashed else None
-        self.marks.append(
-            tag(
-                "path",
-                d=path,
-                fill=fill,
-                stroke=colour,
-                stroke_width=width_px,
-                stroke_dasharray=dashes,
-                **attributes,
-            )
-        )
+        self._stroke(path, colour, width_px, fill, stroke_dasharray=dashes, **attributes)
 
     def verticals(
         self, x: ArrayLike, colour: str = style.INK, ends: Sequence[float] = (), **look: Any
@@ -172,16 +168,7 @@ class Panel:
             if np.isfinite(x_px + y_px):
                 # On whole pixels, dots look alike, and a stored picture of thousands is far smaller.
                 place = f"translate({x_px:.0f} {y_px:.0f}) scale({size_px / 2})"
-                self.marks.append(
-                    tag(
-                        "path",
-                        d=MARKERS[marker],
-                        transform=place,
-                        fill=colour,
-                        stroke=edge,
-                        stroke_width=2 / size_px,
-                    )
-                )
+                self._stroke(MARKERS[marker], edge, 2 / size_px, colour, transform=place)
 
     def arrows(self, ends: ArrayLike, colour: str = style.INK, *, width_px: float = 1.5) -> None:
         """Rows of `(x, y)` from and to."""
@@ -190,9 +177,10 @@ class Panel:
         for tail, tip in np.reshape(self.x_px(x) + 1j * self.y_px(y), (-1, 2)):
             path = f"M{-abs(tip - tail)} 0H0M{-head} {-head / 2}L0 0 {-head} {head / 2}"
             place = f"translate({tip.real} {tip.imag}) rotate({np.angle(tip - tail, deg=True)})"
-            self.marks.append(
-                tag("path", d=path, transform=place, fill="none", stroke=colour, stroke_width=width_px)
-            )
+            self._stroke(path, colour, width_px, transform=place)
+
+    def _stroke(self, path: str, colour: str, width: float, fill: str = "none", **attributes: object) -> None:
+        self.marks.append(tag("path", d=path, fill=fill, stroke=colour, stroke_width=width, **attributes))
 
     def text(
         self, x: float, y: float, text: str, *, dx: float = 0, dy: float = 0, within: float = 0, **look: Any

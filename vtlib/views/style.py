@@ -35,7 +35,9 @@ PIPES = {
     Pipe.M: INDIGO,
     Pipe.FIX: PINK,
 }
-MAIN_TILE, TAIL_TILE, EXTRA_BLOCK = BLUE, ORANGE, WINE
+MAIN_TILE = BLUE
+TAIL_TILE = ORANGE
+EXTRA_BLOCK = WINE
 FINDINGS = {"error": RED, "warning": WINE, "advice": MUTED}  # by severity
 
 

@@ -16,7 +16,7 @@ from vtlib.kernels.matmul import run_matmul
 from vtlib.messages import N_, tr
 from vtlib.tiling.cube import CubeTiling
 from vtlib.views.canvas import Canvas
-from vtlib.views.figures.cube import use_text, verdict
+from vtlib.views.figures.cube import verdict
 from vtlib.views.figures.run import draw_run
 
 
@@ -31,14 +31,14 @@ def matmul_pipes() -> Explorer:
         _, run = run_matmul(a, b, tiling, values=False)
         # The axis stays put unless it must grow, so that a faster kernel looks shorter.
         window_us = (tiling.chip.launch_ns(1) / 1000, max(run.duration_us, 18))
-        title = tr("Core 0 of {cores}. In use: {use}", cores=cores, use=use_text(tiling))
+        title = tr("Core 0 of {cores}. In use: {use}", cores=cores, use=tiling.use)
         return tr(
             "C is three tiles of 128 x 128, and K is {k}. The kernel takes {us:.1f} µs; the formula says "
             "{formula_us:.1f}. In use: {use}. {timeline}",
             k=k,
             us=run.duration_us,
             formula_us=tiling.duration_us,
-            use=use_text(tiling),
+            use=tiling.use,
             timeline=draw_run(run, canvas, 0, window_us, advice=False, title=title),
         )
 

@@ -107,6 +107,13 @@ class CubeTiling(Problem, Struct):
         return {memory: one[memory] * count for memory, count in self.buffers.items()}
 
     @property
+    def use(self) -> str:
+        """How full each memory is, in words."""
+        return ", ".join(
+            f"{name} {used / self.capacity_bytes[name]:.0%}" for name, used in self.used_bytes.items()
+        )
+
+    @property
     def violations(self) -> tuple[Violation, ...]:
         found = []
         for memory, used in self.used_bytes.items():
@@ -284,8 +291,5 @@ class CubeTiling(Problem, Struct):
                 "modelled {tiling.duration_us:.1f} us, bottleneck {tiling.bottleneck} (ranks only: {tiling.caveat})"
             )
         cores = trn("{n} core", "{n} cores", self.used_cores)
-        use = ", ".join(
-            f"{name} {used / self.capacity_bytes[name]:.0%}" for name, used in self.used_bytes.items()
-        )
-        lines = [tr(words, tiling=self, cores=cores, use=use) for words in (head, sizes, buffers)]
+        lines = [tr(words, tiling=self, cores=cores, use=self.use) for words in (head, sizes, buffers)]
         return "\n  ".join(lines + (self.violation_lines or [tr(modelled, tiling=self)]))

@@ -22,7 +22,6 @@ def add_commands(commands: Commands) -> None:
     add = command(commands, export).add_argument
     add("file", type=path, nargs="?", metavar="FILE", help=tr("a .py file or a notebook"))
     add("kernel", nargs="?", metavar="KERNEL", help=tr("its name, if the file has several"))
-    add("--kernel", dest="named", metavar="KERNEL", help=tr("the same"))
     add("--dtype", default="float16", help=tr("of each GlobalAddress (default: float16)"))
     add(
         "--set",
@@ -47,7 +46,7 @@ def export(options: Namespace) -> int:
             tr("name the .py file or the notebook that holds the kernel (see vtlib export --help)")
         )
 
-    kernel = find_kernel(options.file, options.kernel or options.named)
+    kernel = find_kernel(options.file, options.kernel)
     module = pyasc_module(kernel)
     parameters = specialise(kernel, options.dtype, dict(map(_setting, options.set)))
     python_file = options.out / f"{kernel.__name__}_pyasc.py"

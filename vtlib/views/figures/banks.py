@@ -36,25 +36,28 @@ def draw_banks(layout: UBLayout, canvas: Canvas, top: int) -> str:
     touched = []  # the banks of each source, and then of dst, whose write lags the reads by one repeat
     for place, (name, address) in enumerate([*sources, (dst, dst_address - REPEAT_BYTES)]):
         touched.append({bank(chip, address + offset) for offset in range(0, REPEAT_BYTES, BLOCK_BYTES)})
-        ys, xs = np.divmod(list(touched[-1]), groups)
-        panel.bars(xs - 0.42 + 0.28 * place, ys - 0.32, 0.27, 0.64, colours[name])
-        for x, y in zip(xs, ys, strict=True):
-            panel.label(x - 0.285 + 0.28 * place, y, str(name)[:1], colours[name])
+        for number in touched[-1]:
+            y = number // groups
+            x = number % groups + 0.28 * place
+            panel.bars(x - 0.42, y - 0.32, 0.27, 0.64, colours[name])
+            panel.label(x - 0.285, y, str(name)[:1], colours[name])
     keys = {tr("read {name:.8}", name=str(name)): colours[name] for name, _ in sources}
     keys[tr("write {name:.8}", name=str(dst))] = colours[dst]
     if kind != "none":
         *reads, written = touched
         if len(reads) > 1 and (kind == "read-read") == has_tiers:  # whole groups are in conflict
             first, second = (np.mod(list(banks), groups) for banks in reads)
-            xs = np.intersect1d(first, second)
-            panel.outline(xs - 0.47, -0.46, 0.94, rows - 0.08)
+            panel.outline(np.intersect1d(first, second) - 0.47, -0.46, 0.94, rows - 0.08)
         else:
             shared = written & set().union(*reads) if kind == "read-write" else set()
             ys, xs = np.divmod(list(shared or reads[0] & reads[-1]), groups)
             panel.outline(xs - 0.47, ys - 0.46, 0.94, 0.92)
         keys[tr(_CONFLICTS[kind])] = f"{style.RED} box"
     canvas.legend(top - 18, keys)
+    return _describe(layout, kind)
 
+
+def _describe(layout: UBLayout, kind: Conflict) -> str:
     places = tr(", ").join(
         tr("{name} at {address}", name=name, address=starts[0]) for name, starts in layout.addresses.items()
     )
@@ -63,7 +66,7 @@ def draw_banks(layout: UBLayout, canvas: Canvas, top: int) -> str:
     words = N_("With {places}, there is a {conflict}.")
     if kind not in layout.conflicts:
         words = N_("With {places}, there is a {conflict}, which no placement avoids on a {chip}.")
-    return tr(words, places=places, conflict=tr(_CONFLICTS[kind]), chip=chip.name)
+    return tr(words, places=places, conflict=tr(_CONFLICTS[kind]), chip=layout.chip.name)
 
 
 def _worst_step(layout: UBLayout) -> tuple[Conflict, list[tuple[str, int]]]:

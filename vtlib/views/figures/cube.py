@@ -13,8 +13,11 @@ from . import Axis, Canvas, Panel, draw, style
 from .cube_search import size_text
 from .ub import draw_overflow
 
-A, B, C = style.BLUE, style.ORANGE, style.GREEN
-_TOP, _BOTTOM = 226, 390
+A = style.BLUE
+B = style.ORANGE
+C = style.GREEN
+_TOP = 226
+_BOTTOM = 390
 _MOST_LINES = 64  # along one side of C; more would be a solid block
 # The diagram of a core, in pixels.
 _GAUGES = {"L1": (112, 98, 170), "L0A": (340, 66, 130), "L0B": (340, 130, 130), "L0C": (598, 98, 130)}
@@ -38,7 +41,7 @@ def draw_tiling(tiling: CubeTiling, canvas: Canvas) -> str:
     canvas.legend(_TOP - 18, {tr("whole kernel"): f"{style.INK} dash"})
     return tr(
         "Memory in use: {use}. It reads {size} from GM, and {waste:.0%} of the Cube's work is padding.\n{verdict}",
-        use=use_text(tiling),
+        use=tiling.use,
         size=size_text(tiling.gm_read_bytes),
         waste=tiling.padding_waste,
         verdict=verdict(tiling),
@@ -51,17 +54,8 @@ def verdict(tiling: CubeTiling) -> str:
     time = tr(
         "Modelled: {tiling.duration_us:,.1f} µs, and the bottleneck is {tiling.bottleneck}.", tiling=tiling
     )
-    doubt = tr(
-        "Use this time only to compare tilings ({caveat}).",
-        caveat=tiling.caveat,
-    )
+    doubt = tr("Use this time only to compare tilings ({caveat}).", caveat=tiling.caveat)
     return sentences([time, tiling.caveat and doubt])
-
-
-def use_text(tiling: CubeTiling) -> str:
-    return ", ".join(
-        f"{name} {used / tiling.capacity_bytes[name]:.0%}" for name, used in tiling.used_bytes.items()
-    )
 
 
 def _draw_core(tiling: CubeTiling, canvas: Canvas) -> None:

@@ -1,13 +1,13 @@
 """A search's path across the tiles that fit, with each limit as a curve and the best tiling marked."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from vtlib.hardware import ACCUMULATOR_BYTES, FRACTAL_ROWS, align_up, ceil_div
-from vtlib.messages import N_, tr, trn
+from vtlib.messages import tr, trn
 from vtlib.tiling.cube import CubeSearch, CubeTiling, best_cube
 
 from . import Axis, Canvas, Panel, draw, style
@@ -53,7 +53,9 @@ def draw_search(search: CubeSearch, canvas: Canvas, rounds: int | None = None) -
         22, {tr("{search}, round by round", search=name): f"{style.INK} dot", tr("best"): f"{_BEST} star"}
     )
 
-    excuse = tr("not done") if not finished else tr("illegal") if found.violations else ""
+    excuse = tr("illegal") if found.violations else ""
+    if not finished:
+        excuse = tr("not done")
     reads = {name: found.gm_read_bytes, tr("best"): best.gm_read_bytes}
     _draw_bars(canvas, 84, tr("Read from GM"), reads, size_text, excuse)
     unit, unit_us = ("ms", 1000) if best.duration_us >= 1000 else ("µs", 1)
@@ -64,21 +66,28 @@ def draw_search(search: CubeSearch, canvas: Canvas, rounds: int | None = None) -
         return tr("The search starts at 16 x 16.")
     if not finished:
         return tr("After round {n}: {tile!r}.", n=len(steps), tile=steps[-1])
-    lines = [tr("{search!r}.", search=search)]
+    return "\n".join(_describe(search, found, best))
+
+
+def _describe(search: CubeSearch, found: CubeTiling, best: CubeTiling) -> Iterator[str]:
+    yield tr("{search!r}.", search=search)
     if search.growing:
-        words = N_("It grew at step_k = {step_k}, to {tile!r}. Then it spent the room that was left on K.")
-        lines.append(tr(words, step_k=growing.base_k, tile=last))
+        yield tr(
+            "It grew at step_k = {step_k}, to {tile!r}. Then it spent the room that was left on K.",
+            step_k=search.growing.base_k,
+            tile=search.steps[-1],
+        )
     base = f"{best.base_m} x {best.base_n} x {best.base_k}"
     if found.violations:
-        return "\n".join([*lines, tr("The best base is {base}, by the model.", base=base)])
-    gain = trn(
-        "The best base is {base}, and on one core it is {gain:.2f}x as fast, by the model.",
-        "The best base is {base}, and on {n} cores it is {gain:.2f}x as fast, by the model.",
-        search.cores,
-        base=base,
-        gain=found.duration_us / best.duration_us,
-    )
-    return "\n".join([*lines, gain])
+        yield tr("The best base is {base}, by the model.", base=base)
+    else:
+        yield trn(
+            "The best base is {base}, and on one core it is {gain:.2f}x as fast, by the model.",
+            "The best base is {base}, and on {n} cores it is {gain:.2f}x as fast, by the model.",
+            search.cores,
+            base=base,
+            gain=found.duration_us / best.duration_us,
+        )
 
 
 def _side(longest: int, label: str) -> Axis:

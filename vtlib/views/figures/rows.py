@@ -6,7 +6,8 @@ from vtlib.tiling.rows import RowPlan
 from . import Axis, Canvas, draw, style
 from .plan import rule_off
 
-_TOP, _BOTTOM = 36, 300
+_TOP = 36
+_BOTTOM = 300
 _MOST_CORES = 64  # with more, the cores are not told apart
 
 

@@ -7,7 +7,8 @@ from vtlib.messages import tr
 
 from . import Axis, Canvas, draw, style
 
-_TOP, _MOST_PX = 36, 300
+_TOP = 36
+_MOST_PX = 300
 _FAILED = style.tint(style.RED)
 
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from vtlib.hardware import ceil_div
 from vtlib.hardware.chips import KIB
 from vtlib.messages import N_, sentences, tr
 from vtlib.tiling.ub import UBLayout
@@ -43,7 +44,8 @@ def draw_layout(layout: UBLayout, canvas: Canvas, banks: bool | None = None) -> 
 
 
 def _describe(layout: UBLayout) -> str:
-    chip, end = layout.chip, layout.end_bytes
+    chip = layout.chip
+    end = layout.end_bytes
     if not layout.fits:
         words = N_("The buffers end at byte {end} of the {chip.name}'s {chip.ub_bytes}: {over} B too many.")
     elif end > chip.ub_usable_bytes:
@@ -60,14 +62,12 @@ def _describe(layout: UBLayout) -> str:
 
 def _draw_whole(layout: UBLayout, buffers: list[_Buffer], canvas: Canvas) -> None:
     chip = layout.chip
-    ub, end = chip.ub_bytes, layout.end_bytes
-    kib = Axis(
-        0,
-        (ub if layout.fits else max(end, 1.02 * ub)) / KIB,
-        ticks=range(0, 600, 32) if end < 600 * KIB else None,
-    )
-    ticks = {place * KIB: name for place, name in kib.named_ticks(9).items()}
-    addresses = Axis(0, kib.end * KIB, tr("address (KiB)"), ticks)
+    ub = chip.ub_bytes
+    end = layout.end_bytes
+    right = ub if layout.fits else max(end, ub + ub // 50)
+    pitch = 32 * KIB * ceil_div(right, 320 * KIB)
+    ticks = {place: f"{place // KIB:,}" for place in range(0, right + 1, pitch)}
+    addresses = Axis(0, right, tr("address (KiB)"), ticks)
     panel = canvas.panel(
         40, 80, addresses, Axis.bare(0, 1), title=tr("UB of one {chip} core", chip=chip.name)
     )

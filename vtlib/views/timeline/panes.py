@@ -15,7 +15,8 @@ from .memory import Strip, state_of
 from .plot import line_ids
 from .scene import MOST_CORES, Core, Scene
 
-_LINES_BEFORE, _LINES_AFTER = 30, 6
+_LINES_BEFORE = 30
+_LINES_AFTER = 6
 _MOST_LISTED_CORES = 512
 _LEVEL_PX = 30
 
@@ -69,7 +70,8 @@ def _menu_of_cores(scene: Scene) -> str:
     traces = max((run.traces for run in scene.runs.values()), key=len)
 
     def label(cores: tuple[int, ...]) -> str:
-        first, last = cores[0], cores[-1]
+        first = cores[0]
+        last = cores[-1]
         if first == last:
             return traces[first].label
         if traces[0].is_mixed:  # each kind of core counts from 0

@@ -14,7 +14,8 @@ from ..panel import Axis, Panel
 from .frame import Box, arrows_between, boxes_in
 from .scene import TIME_LABEL, Mark, Scene
 
-LEFT_PX, RIGHT_PX = 104, WIDTH_PX - 60
+LEFT_PX = 104
+RIGHT_PX = WIDTH_PX - 60
 _BAR = 0.6  # of a row's height; arrows cross the rest
 _ROOMY_PX = 12  # a row this high has room for words
 _ARROWS_PX = 15  # and one this high, for arrows

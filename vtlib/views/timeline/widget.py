@@ -19,7 +19,8 @@ from .scene import MOST_CORES, Scene, concerned
 
 Json = dict[str, Any]
 
-_TOP_PX, _AXIS_PX = 16, 43
+_TOP_PX = 16
+_AXIS_PX = 43
 _MOST_PX = 220  # of all rows, so that an explorer fits a laptop's window
 _MOST_KEPT_INSTRUCTIONS = 3_000_000  # Jupyter never lets go of a widget, so old ones let go of their runs
 _awake: dict["LiveTimeline", int] = {}  # with the instructions that each holds, the oldest first
