@@ -282,7 +282,7 @@ EXERCISES = [
                     "        asc.muls(z_local, z_local, 0.5, count)",
                 ),
                 says="up_to=11.7",
-                misconception="Something is in half while it is still twice the answer. Narrow last of all.",
+                misconception="It is cast to half while it is still twice the answer. Cast last of all.",
             ),
         ],
         hints=[

@@ -195,7 +195,7 @@ EXERCISES = [
                     "    asc.adds(spread, spread, 0.0, 2048)\n",
                 ),
                 says="around=",
-                misconception="Far from 0, exp overflows or gives 0. Take each row's largest element from it first.",
+                misconception="Far from 0, exp overflows or gives 0. First subtract each row's largest element.",
             ),
             Wrong(
                 Edit(", asc.ReduceOrder.ORDER_ONLY_VALUE", ""),
@@ -310,7 +310,7 @@ EXERCISES = [
         ],
         explanation="""
             Only two numbers outlive a piece, so the row can have any length. The price is that it is loaded three
-            times. A piece that is all -inf does no harm, since what is taken from it is the whole row's peak.
+            times. A piece that is all -inf does no harm, since what is subtracted is the whole row's peak.
         """,
     ),
 ]

@@ -163,7 +163,7 @@ EXERCISES = [
         ],
         explanation="""
             Scratch is one more buffer that grows with the tile, so it goes into the same division. Here it takes two
-            thirds of UB. A larger tile with a few passes is about as good, and passes too.
+            thirds of UB. A larger tile with a few passes is about as good, and is accepted too.
         """,
     ),
     KernelExercise(
@@ -185,7 +185,7 @@ EXERCISES = [
             Wrong(
                 Edit(_SCRATCH, "floats(ub, 8).reinterpret_cast(asc.uint8)"),
                 says="capacity",
-                misconception="Even for a short row, a call has a least scratch. `asc.adv.scratch_bytes` gives it.",
+                misconception="Even for a short row, a call needs some scratch. `asc.adv.scratch_bytes` gives it.",
             ),
         ],
         hints=[

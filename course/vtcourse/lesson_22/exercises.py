@@ -236,7 +236,7 @@ EXERCISES = [
             Wrong(Edit("    api.set_dim(most_cores)\n", ""), says="leaves most cores idle"),
         ],
         hints=[
-            "The host is the first cell's, with the shape and the cores as parameters. Return the tiling.",
+            "Copy the lesson's first host code, with the shape and the cores as parameters. Return the tiling.",
             "A column of shares has `asc.ceildiv(tiling.m, tiling.single_core_m)` of them. "
             "A core's index, with % and // of that, gives its place.",
             "A starts at row `top`, B at column `left`, and C at both. `set_tail` takes rows and columns.",
