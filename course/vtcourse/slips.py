@@ -23,6 +23,8 @@ def advice_for_cell(cell: str, error: BaseException) -> Message | None:
         return Message("%%ascendc must be the very first line of its cell. Move what is above it down.")
     if f"`{_MAGIC}` not found" in str(error):
         return Message("%%ascendc comes with vtlib. Run this notebook's first cell, and then this one again.")
+    if isinstance(error, NameError) and re.search(rf"vtlib\.(check|hint|solution)\({error.name}\b", cell):
+        return Message('The name of an exercise goes in quotes, as in vtlib.hint("align-up").')
     return advice_for(error)
 
 
@@ -45,6 +47,9 @@ def advice_for(error: BaseException | None) -> Message | None:
     *_, (frame, _) = traceback.walk_tb(error.__traceback__)
     if name in vars(asc):
         return Message("Did you mean {name}?", name=f"asc.{name}")
+    for kind in (asc.HardEvent, asc.PipeID, asc.TPosition, asc.RoundMode, asc.CMPMODE):
+        if name in kind.__members__:
+            return Message("Did you mean {name}?", name=f"asc.{kind.__name__}.{name}")
     if name in sys.stdlib_module_names:
         return Message("Put `import {name}` at the top of the cell.", name=name)
     alike = get_close_matches(name, [*frame.f_locals, *frame.f_globals], n=1, cutoff=0.75)

@@ -12,6 +12,7 @@ from vtcourse import catalog
 from vtcourse.grading import Edit, Launch, Output, Workspace, Wrong
 from vtcourse.grading.verbs import grade
 from vtcourse.grading.words import written
+from vtcourse.slips import advice_for_cell
 from vtlib.messages import catalogues
 from vtlib.tools.sources import run_source
 
@@ -49,6 +50,7 @@ GAP = "...  # z_local = x_local * x_local"
     [
         ("mul(z_local, x_local, x_local, tile)", "Did you mean asc.mul?"),
         ("asc.mul(z_locl, x_local, x_local, tile)", "Did you mean z_local?"),
+        ("asc.pipe_barrier(PIPE_ALL)", "Did you mean asc.PipeID.PIPE_ALL?"),
         ("math.ceil(tile)", "Put `import math` at the top of the cell."),
         ("asc.multiply(z_local, x_local, x_local, tile)", "Your answer raised NotEmulatedError: "),
     ],
@@ -60,6 +62,10 @@ def test_an_unknown_name_comes_with_what_to_do(line, advice):
 def test_a_half_written_answer_is_told_its_gaps():
     assert "Lines 23, 24, 25 still have a `...`" in on_starter("k-loop", "depth = ...", "depth = 16").message
     assert "`...`" not in on_starter("first-kernel", GAP, "tile[..., 0]").message
+
+
+def test_an_exercises_name_with_no_quotes_is_explained():
+    assert "goes in quotes" in str(advice_for_cell("vtlib.hint(first-check)", NameError(name="first")))
 
 
 def test_a_comma_in_a_number_and_a_true_division_are_explained():

@@ -17,6 +17,7 @@ from vtcourse.grading import (
     Wrong,
     random_array,
 )
+from vtcourse.grading.comparing import brief
 from vtlib import asc
 from vtlib.messages import Message
 
@@ -67,9 +68,9 @@ def judge_layout(addresses: dict[str, int]) -> Message | None:
     for name, start in addresses.items():
         if not isinstance(start, Integral) or start < 0 or start % 32:
             return Message(
-                "An address is a whole number of bytes, and a multiple of 32. That of {name} is {start!r}.",
+                "An address is a whole number of bytes, and a multiple of 32. That of {name} is {start}.",
                 name=name,
-                start=start,
+                start=brief(start),
             )
         if start + TENSOR_BYTES > ROOM_BYTES:
             return Message(
