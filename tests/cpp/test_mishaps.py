@@ -114,6 +114,10 @@ def test_a_call_that_we_lack_is_refused_by_name_where_it_is_reached(mishap):
             "AscendC::DataCpy is misspelled, or is not emulated. Is it DataCopy?",
         ),
         ("Add(a, a, b, 16);", "conflicting types"),
+        ("Muls(a, a, half(2));", "Muls(dst, src, scalar, count)"),
+        ("SetFlag<HardEvent::MTE2_V>();", "SetFlag(eventId)"),
+        ("TQue<TPosition::VECIN, 1> q; LocalTensor<half> c = q.DeQue();", "as in DeQue<half>()"),
+        ("Abs(a, a, 16);  # its size", "starts with //"),
         ("AscendC::LoadData3DParamsV2<half> params;", "LoadData3DParamsV2 is not emulated"),
         ("a.SetValue(0, b);", ""),  # the compiler finds this one inside our header
         ('#include "nowhere.h"', "there is no header nowhere.h"),

@@ -207,6 +207,41 @@ def test_an_endless_loop_that_only_a_case_past_the_limit_reaches_is_a_failure():
     assert "too long to run" in only_long.summary
 
 
+@asc.jit
+def double_one_by_one(x, z, length, index_bits, extra):
+    x_gm, z_gm = gm(x), gm(z)
+    tile = ub(0, 8, x.dtype)
+    for start in range(0, length, 8):
+        count = min(8, length - start)
+        load(tile, x_gm[start % 2**index_bits :], count + extra * (length > 10**6))
+        asc.muls(tile, tile, 2.0, count)
+        store(z_gm[start:], tile, count)
+        asc.pipe_barrier(asc.PipeID.PIPE_ALL)
+
+
+def slowly(x, z, index_bits=32, extra=0):
+    return vtlib.emulate(double_one_by_one, x, z, x.size, index_bits, extra, cores=1)
+
+
+def test_a_long_case_that_shows_something_new_is_run_to_its_end():
+    options = {"sizes": {"n": [*range(1000, 9000, 1000), 90_000]}, "dtypes": ["float32"]}
+    report = vtlib.examine(slowly, doubled, attributes={"index_bits": 16}, **options)
+    assert "from 65536 to 89999" in repr(report.failure)
+
+
+def test_an_error_in_a_case_that_is_stopped_is_a_failure():
+    options = {"sizes": {"n": [*range(1000, 9000, 1000), 2_000_000]}, "dtypes": ["float32"]}
+    assert "out-of-bounds" in repr(vtlib.examine(slowly, doubled, attributes={"extra": 1}, **options).failure)
+
+
+def test_an_input_that_is_overwritten_is_a_failure():
+    def careless(x, z):
+        launch(x, z)
+        return launch(z, x)
+
+    assert "The input `x` is overwritten" in repr(vtlib.examine(careless, doubled, shapes=[8]).failure)
+
+
 def test_a_shape_that_is_given_is_never_too_long():
     options = {"attributes": {"wraps_at": 2**30}, "dtypes": ["float32"]}
     report = vtlib.examine(by_blocks, doubled, shapes=[400_000], **options)

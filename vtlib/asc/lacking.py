@@ -28,6 +28,9 @@ _INSTEAD = {  # by a pattern in the name, without case or underscores
 }
 _ELSEWHERE = {
     "log": "ln",
+    "subtract": "sub",
+    "multiply": "mul",
+    "divide": "div",
     "maximum": "max",
     "minimum": "min",
     "sum": "reduce_sum",

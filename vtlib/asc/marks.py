@@ -51,7 +51,7 @@ class InCpp:
     """What C++ has in place of what follows from the Python. pyasc's defaults are not all the same."""
 
     type: str = ""
-    default: int | None = None
+    default: object = None
     follows: str = ""  # the parameter that it stands after; or, where there is no such, the last tensor
     sent: str = "{name}"  # what is sent for it
 

@@ -1,5 +1,7 @@
 """Order within a core: flags, barriers, and the scalar unit's cache."""
 
+from typing import Annotated, TypeAlias
+
 from vtlib.emulator import (
     ALL_LANES,
     BARRIER,
@@ -15,8 +17,10 @@ from vtlib.hardware.sizes import CACHE_LINE_BYTES
 
 from .enums import CacheLine, DcciDst, HardEvent, MemDsbT, PipeID
 from .events import shared_flag
-from .vocabulary import Static, T, View, call, form_of
+from .parameters import NO_DEFAULT
+from .vocabulary import InCpp, Static, T, View, call, form_of
 
+_EventId: TypeAlias = Annotated[int, InCpp(default=NO_DEFAULT)]
 _FRESH = {"mask": ALL_LANES, "counts": False, "atomic": ""}
 FRESH_STATE = PerChip(_FRESH, _FRESH | {"deq_scale": 1})
 
@@ -27,14 +31,14 @@ def init_soc_state() -> None:
 
 
 @call()
-def set_flag(event: Static[HardEvent], event_id: int = 0) -> None:
+def set_flag(event: Static[HardEvent], event_id: _EventId = 0) -> None:
     """Raise a flag once all that the event's first pipe was given so far has ended."""
     flag = shared_flag(*event._value_, event_id)
     this_core().issue(SET_FLAG, flag.source, flag)
 
 
 @call()
-def wait_flag(event: Static[HardEvent], event_id: int = 0) -> None:
+def wait_flag(event: Static[HardEvent], event_id: _EventId = 0) -> None:
     """Hold the event's second pipe until the flag is up, and lower it."""
     flag = shared_flag(*event._value_, event_id)
     this_core().issue(WAIT_FLAG, flag.target, flag)

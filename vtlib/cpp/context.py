@@ -127,7 +127,10 @@ class Context(LibraryCalls):
 
     def values(self, number: int) -> bytes:
         if (array := self._handed[number].array) is None:
-            words = N_("{who} reads a tensor's values {where}. Give that tensor as an array.")
+            words = N_(
+                "{who} reads a tensor's values {where}. Give that tensor as an array. "
+                "The host has its values only if the OpDef says .ValueDepend(REQUIRED) of it."
+            )
             raise CrashError(self.said(words))
         return array.tobytes()
 

@@ -60,6 +60,12 @@ def generated_headers() -> dict[str, str]:
     return {f"vt/described_{name}.h": "\n".join(lines) for name, lines in headers.items()}
 
 
+def usage(name: str) -> list[str]:
+    """The forms of the call that has this name, if one has."""
+    forms = (form for call in CALLS.values() if name in call_names(call) for form in call.forms)
+    return [f"{name}({', '.join(field_name(each.name) for each in _taken(form, ()))})" for form in forms]
+
+
 def _enum(kind: type[Enumeration]) -> str:
     """A member is sent by its name in Python. The compiler's own enums, which have no class, stand in no namespace."""
     members = list(kind)

@@ -1,5 +1,6 @@
 """What an operator's OpDef declares, and the launch's arguments held to it."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from numbers import Integral, Real
@@ -18,7 +19,7 @@ from .errors import CrashError
 _OPTIONS = ("optional", "optional", "required", "dynamic", "optional")  # as in ops::Option
 _KINDS = {"Int": Integral, "Float": Real, "Bool": Integral, "String": str}
 _SCALAR_TYPES = ("u8", "i8", "u4", "i4", "u2", "i2", "u1", "i1", "f4", "f2")  # as in ops::ScalarType
-_CONFIGS = {2201: ("ascend910b",), 3510: ("ascend950", "ascend910_95")}
+_CONFIGS = {2201: ("ascend910b", "ascend910_93"), 3510: ("ascend950", "ascend910_95")}
 
 
 @dataclass
@@ -30,6 +31,7 @@ class Parameter:
     dtypes: list[str] = field(default_factory=list)
     is_in_rows: bool = True
     is_scalar: bool = False  # it may be given as a number, or a list of them
+    is_on_host: bool = True  # a tiling function may read its values
     follows: str = ""  # the input whose dtype it has
     initial: list[np.generic] = field(default_factory=list)  # its InitValue: one, or one for each of `dtypes`
 
@@ -54,6 +56,7 @@ class Definition:
     inputs: list[Parameter] = field(default_factory=list)
     outputs: list[Parameter] = field(default_factory=list)
     attributes: list[Attribute] = field(default_factory=list)
+    chips: list[str] = field(default_factory=list)  # of its AddConfig calls
     computes_shapes: bool = False
     functions: dict[str, int] = field(default_factory=dict, repr=False)  # addresses in the host
 
@@ -79,7 +82,21 @@ class Definition:
                 rows = [row | {name: dtype} for row in rows for dtype in each.dtypes]
         return list({tuple(row.items()): row for row in rows}.values())
 
+    def warn_unless_for(self, chip: Chip) -> None:
+        if self.chips and set(self.chips).isdisjoint(_CONFIGS[chip.arch]):
+            words = tr(
+                "{name}'s OpDef is for {chips}, and it runs here on a {chip}, whose cores, memories and rules may "
+                'differ. The vendor builds it for that only after AddConfig("{config}").',
+                name=self.name,
+                chips=", ".join(self.chips),
+                chip=chip.name,
+                config=_CONFIGS[chip.arch][0],
+            )
+            warnings.warn(words, RuntimeWarning, stacklevel=4)
+
     def row_for(self, dtypes: Mapping[str, set[str]]) -> dict[str, str]:
+        """Of those that are given as arrays."""
+        dtypes = {name: given for name, given in dtypes.items() if given}
         for row in self.rows:
             if all(given == {row[name]} for name, given in dtypes.items() if name in row):
                 return row
@@ -142,10 +159,10 @@ class Registry:
                 self._operator.attributes.append(self._subject)
             case "Config":
                 self._overrides = []
-            case "AddConfig" if value in self._configs:
-                for override in self._overrides:
-                    if override.dtypes and override.name in self._operator.parameters:
-                        self._operator.parameters[override.name].dtypes = override.dtypes
+            case "AddConfig":
+                self._operator.chips.append(value)
+                if value in self._configs:
+                    self._configure(*rest)
             case "ParamType" | "AttrType":
                 self._subject.presence = _OPTIONS[value]
             case "DataType" | "DataTypeList":
@@ -169,6 +186,13 @@ class Registry:
                 self._subject.kind = call
                 blank = "" if call == "String" else 0
                 self._subject.default = _typed(call, blank if value is None else value)
+
+    def _configure(self, has_overrides: int, has_tiling: bool) -> None:
+        """A tiling function that is registered elsewhere may ask for an input's values there."""
+        overrides = {each.name: each.dtypes for each in self._overrides if has_overrides}
+        for name, each in self._operator.parameters.items():
+            each.dtypes = overrides.get(name) or each.dtypes
+            each.is_on_host = each.is_scalar or not has_tiling
 
 
 def _checked(attribute: Attribute, value: Any) -> Any:

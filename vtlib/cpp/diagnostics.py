@@ -12,7 +12,7 @@ from clang.cindex import Cursor, CursorKind, Diagnostic
 from vtlib.emulator import Source
 from vtlib.messages import tr
 
-from .declarations import LACKING_FAMILIES, LACKING_NAMES
+from .declarations import LACKING_FAMILIES, LACKING_NAMES, usage
 from .headers import FRAMEWORKS
 from .reach import library_refusal
 from .spelling import CppSource
@@ -81,7 +81,7 @@ def errors_in(unit: Unit, said: str = "", end: float = math.inf) -> dict[Source,
             opened = next(filter(None, (_unclosed(unit, each.node) for each in unit.declared)), None)
             source = opened or next(map(unit.source, error.children), None) or source
             return errors or {source: tr("this block is never closed. Add the missing {brace}.", brace="}")}
-        errors[source] = _explain_name(unit, name, error) if name else _explain(error)
+        errors[source] = _explain_name(unit, name, error) if name else _explain(error, source)
     return errors
 
 
@@ -104,7 +104,9 @@ def explain_output(said: str, files: Container[str]) -> str:
     if errors and (name := missing_header(said)):
         is_vendors = name.startswith((*FRAMEWORKS, "acl/"))
         no_header = tr(
-            "there is no header {name}. If it is yours, name its folder with -I or includes=.", name=name
+            "there is no header {name}. If it is yours, name its folder with -I or includes=; "
+            "or, in a notebook, run its cell first.",
+            name=name,
         )
         errors[[*errors][-1]] = lacks(name) if is_vendors else no_header
     if errors:
@@ -120,12 +122,16 @@ def lacks(name: str) -> str:
     return tr("{name} is not emulated. course/reference/cpp.md lists what is.", name=name)
 
 
-def _explain(error: Diagnostic) -> str:
+def _explain(error: Diagnostic, source: Source) -> str:
     text: str = error.spelling
+    if error.category_name == "Parse Issue" and " # " in linecache.getline(*source.place):
+        return tr("{error}. A comment in C++ starts with //.", error=text)
+    if text.startswith("no viable conversion from 'LocalTensor"):
+        return tr("these tensors differ in their type. Name it in angle brackets, as in DeQue<half>().")
     if [fix.value for fix in error.fixits] == [";"]:
         return tr("{error}. Add the missing ; to this line.", error=text)
     reasons = [note.spelling for reason in _REASONS for note in error.children if reason in note.spelling]
-    text = "; ".join([text, *reasons[:1]])
+    text = "; ".join([text, *(reasons[:1] or usage(text.rpartition(" ")[2].strip("'")))])
     for ours, plain in _PLAIN.items():
         text = text.replace(ours, plain)
     return text
@@ -154,6 +160,8 @@ def _explain_name(unit: Unit, name: str, error: Diagnostic) -> str:
             "GET_TILING_DATA does not know its struct. Put REGISTER_TILING_DEFAULT(YourStruct) before it, "
             "or name the folder of the tiling header in includes=."
         )
+    elif any(each.node.spelling == name for each in unit.declared):
+        text = tr("{name} is declared only further down, or in another namespace.", name=name)
     elif name[0].isupper():
         text = tr(
             "{name} is not declared. {guess} If it is the vendor's, it is not emulated.",

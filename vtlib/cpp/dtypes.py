@@ -35,6 +35,9 @@ DATA_TYPES = {
     28: DataType("DT_UNDEFINED"),
     29: DataType("DT_INT4"),
     33: DataType("DT_COMPLEX32"),
+    34: DataType("DT_HIFLOAT8"),
+    35: DataType("DT_FLOAT8_E5M2"),
+    36: DataType("DT_FLOAT8_E4M3FN"),
     64: DataType("DT_MAX"),
 }
 NUMBERS = {kind.numpy: number for number, kind in DATA_TYPES.items() if kind.numpy}

@@ -15,14 +15,10 @@ INCLUDE = Path(__file__).parent / "include"
 FRAMEWORKS = ("torch/", "torch_npu/", "ATen/", "c10/", "pybind11/", "ge/", "graph/")
 _KERNEL_FOLDERS = ("adv_api/", "basic_api/", "impl/", "lib/", "kernel_operator_")
 # What the generator of the vendor's repositories includes in each new operator, whether it is used or not.
-_HOST_UTILITIES = (
-    "op_common/",
-    "op_host/tiling_",
-    "op_host/util/",
-    "op_host/infershape_",
-    "util/",
-    "error_util.h",
-)
+_HOST_UTILITIES = """
+    op_common/ op_host/tiling_ op_host/util/ op_host/infershape_ util/ tiling_base/ tiling/tiling_ exe_graph/
+    error_util.h error_log.h op_log.h op_util.h register/op_compile_info_base.h
+"""
 
 # The vendor's other headers, each of which is one of ours.
 _ALIASES = {
@@ -110,7 +106,7 @@ _LISTS = {
     "vt/host_library.h": {  # host code counts on the vendor's headers to bring these
         "#include <{}>": """
             algorithm cmath cstring cxxabi.h functional iostream limits map memory numeric securec.h set sstream
-            string typeinfo vector
+            string typeinfo unordered_map vector
         """
     },
     "vt/builder_calls.h": {
@@ -121,7 +117,8 @@ _LISTS = {
             To AutoContiguous IgnoreContiguous Version Comment DynamicCompileStaticFlag
             DynamicFormatFlag DynamicRankSupportFlag DynamicShapeSupportFlag NeedCheckSupportFlag
             PrecisionReduceFlag ExtendCfgInfo InferShape InferDataType InferShapeRange SetCheckSupport
-            Format FormatList UnknownShapeFormat InputsDataDependency TilingInputsDataDependency
+            Format FormatList UnknownShapeFormat InputsDataDependency TilingInputsDataDependency DataTypeForBinQuery
+            FormatForBinQuery SetOpSelectFormat SetOpSupportInfo SetOpSpecInfo SetParamGeneralize PrivateAttr
         """,
     },
     "vt/tensor_calls.h": {
@@ -132,7 +129,10 @@ _LISTS = {
         'VT_TENSOR(GetOutput{}, "outputs")': "Shape Desc",
     },
     "vt/inferred_shapes.h": {
-        "Shape* Get{}Shape(...) const {{ return nullptr; }}": "Input OptionalInput RequiredInput DynamicInput Output"
+        "Shape* Get{}Shape(...) const {{ return nullptr; }}": "Input OptionalInput RequiredInput DynamicInput Output",
+        "ge::DataType Get{}DataType(...) const {{ return ge::DT_UNDEFINED; }}": """
+            Input OptionalInput RequiredInput DynamicInput Output
+        """,
     },
     "vt/log_names.h": {
         "#define {}(...) 0": "OP_LOGD OP_LOGI OP_LOGW OPS_LOG_D OPS_LOG_I OPS_LOG_W OPS_LOG_D_FULL CheckLogLevel",
@@ -200,7 +200,7 @@ def stand_in(header: str, is_program: bool) -> str | None:
         return f'#include "vt/launcher.h"\nVT_LAUNCHER({Path(header).stem.removeprefix("aclrtlaunch_")})\n'
     if header.startswith(_KERNEL_FOLDERS):
         return '#include "vt/matmul.h"\n' if "matmul" in header else '#include "kernel_operator.h"\n'
-    if header.startswith(_HOST_UTILITIES):
+    if header.startswith(tuple(_HOST_UTILITIES.split())):
         return '#include "vt/host_utilities.h"\n'
     return "" if header.startswith(FRAMEWORKS) and not is_program else None
 

@@ -91,7 +91,7 @@ def tensors_in(value: Any, parameter: Parameter, dtype: DTypeLike) -> list[Tenso
     if value is None and parameter.presence != "required":
         return []
     if isinstance(value, np.ndarray):
-        return [Tensor(value.shape, numpy_name(value.dtype), value)]
+        return [Tensor(value.shape, numpy_name(value.dtype), value if parameter.is_on_host else None)]
     if isinstance(value, list) and parameter.presence == "dynamic":
         return [tensor for each in value for tensor in tensors_in(each, Parameter(""), dtype)]
     if not isinstance(value, Integral | tuple | list):

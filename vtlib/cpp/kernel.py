@@ -95,7 +95,8 @@ class CppKernel(Kernel):
             )
         raise ValueError(
             tr(
-                "the tiling key is {key}, and {name} has a branch only for {keys}",
+                "the tiling key is {key}, and {name} has a branch only for {keys}. "
+                "Choose one with context->SetTilingKey.",
                 key=key,
                 name=self.__name__,
                 keys=", ".join(map(str, sorted(keys))),
@@ -145,6 +146,8 @@ class CppKernel(Kernel):
             if self.sources.mentions(f"DTYPE_{name.upper()}"):
                 macros[f"DTYPE_{name.upper()}"] = DATA_TYPES[NUMBERS[dtype]].cpp
                 macros[f"ORIG_DTYPE_{name.upper()}"] = NUMBERS[dtype]
+            if self.sources.mentions(f"FORMAT_{name.upper()} "):
+                macros |= {f"FORMAT_{name.upper()}": 2, "FORMAT_ND": 2, "FORMAT_FRACTAL_NZ": 29}
         return macros
 
     def _deduced(

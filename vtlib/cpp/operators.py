@@ -2,6 +2,7 @@
 
 import inspect
 import warnings
+from collections.abc import Collection
 from copy import copy
 from dataclasses import replace
 from typing import Any
@@ -51,47 +52,59 @@ class Operator(Kernel):
 
     def launch(self, args: tuple[Any, ...], kwargs: dict[str, Any], settings: Settings) -> Run:
         definition = self.tiling.definition(settings.chip)
+        definition.warn_unless_for(settings.chip)
         parameters = self._parameters(definition)
-        signature = signature_of(parameters)
         attributes = dict(kwargs)
-        tensors = {name: attributes.pop(name) for name in kwargs if name in signature.parameters}
-        given = dict(zip(parameters, self.bind(signature, args, tensors).arguments.values(), strict=True))
-        dtypes = {name: _dtypes(parameters[name], value) for name, value in given.items()}
-        row = definition.row_for({name: each for name, each in dtypes.items() if each})
-        for name, value in given.items():
-            if not dtypes[name] and value is not None:
-                given[name] = np.array(value, row.get(name), ndmin=1)
+        given = self._take_tensors(parameters, args, attributes)
+        row = definition.row_for({name: _dtypes(parameters[name], value) for name, value in given.items()})
+        # An output with an input's name is that input, and a number becomes an array.
+        tensors = {name: _array(given[each.name], row.get(name)) for name, each in parameters.items()}
         tiling = self.tiling.tile(
-            [tensors_in(value, parameters[name], "") for name, value in given.items()],
+            [tensors_in(tensors[name], each, "") for name, each in parameters.items()],
             definition.attribute_values(attributes),
             settings.chip,
         )
-        for name, parameter in parameters.items():
-            if parameter.initial and settings.values:
-                _initialize(parameter, given[name], tiling)
-        *names, workspace, tiling_name = self.kernel.signature.parameters
-        # An output whose shape the kernel computes has one more parameter, for that shape.
+        for name, each in parameters.items():
+            if each.initial and settings.values:
+                _initialize(each, tensors[name], tiling)
+        run = self._run(definition, tensors, row, tiling, settings)
+        for name, each in parameters.items():
+            if name != each.name and settings.values and isinstance(given[name], np.ndarray):
+                given[name][...] = tensors[name]
+        return replace(run, tiling=tiling)
+
+    def _take_tensors(
+        self, names: Collection[str], args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> dict[str, Any]:
+        """Those that are given by name leave `kwargs`."""
+        signature = signature_of(names)
+        by_name = {name: kwargs.pop(name) for name in signature.parameters.keys() & kwargs}
+        return dict(zip(names, self.bind(signature, args, by_name).arguments.values(), strict=True))
+
+    def _run(
+        self,
+        definition: Definition,
+        tensors: dict[str, Any],
+        row: dict[str, str],
+        tiling: Tiling,
+        settings: Settings,
+    ) -> Run:
+        """As the runtime does. An output whose shape the kernel computes has one more parameter, for that shape."""
         shapes = [np.zeros(9 * len(definition.outputs), np.uint64)] * definition.computes_shapes
-        if len(names) != len(given) + len(shapes):
+        own_bytes = tiling.workspace_bytes - SYSTEM_WORKSPACE_BYTES
+        values = [*tensors.values(), *shapes, np.full(max(0, own_bytes), GARBAGE, np.uint8), tiling]
+        names = [*self.kernel.signature.parameters]
+        if len(names) != len(values):
             raise TypeError(
                 tr(
                     "{kernel} should take {names}, as the OpDef has them, and then a workspace and a tiling",
                     kernel=repr(self.kernel),
-                    names=", ".join(given),
+                    names=", ".join(tensors),
                 )
             )
-        arguments = dict(zip(names, [*given.values(), *shapes], strict=True))
-        arguments[workspace] = np.full(
-            max(0, tiling.workspace_bytes - SYSTEM_WORKSPACE_BYTES), GARBAGE, np.uint8
-        )
-        arguments[tiling_name] = tiling
-        settings = replace(
-            settings,
-            cores=tiling.blocks,
-            has_system_workspace=tiling.workspace_bytes >= SYSTEM_WORKSPACE_BYTES,
-        )
-        run = self.kernel.run(arguments, None, row | dtypes_of(given), settings, workspace)
-        return replace(run, tiling=tiling)
+        settings = replace(settings, cores=tiling.blocks, has_system_workspace=own_bytes >= 0)
+        arguments = dict(zip(names, values, strict=True))
+        return self.kernel.run(arguments, None, row | dtypes_of(tensors), settings, workspace=names[-2])
 
     def _parameters(self, definition: Definition) -> dict[str, Parameter]:
         """With no OpDef, all that the kernel takes before its workspace and its tiling."""
@@ -121,6 +134,11 @@ def _initialize(output: Parameter, value: Any, tiling: Tiling) -> None:
     elif value is not None:
         for array in value if isinstance(value, list) else [value]:
             output.initialize(array)
+
+
+def _array(value: Any, dtype: str | None) -> Any:
+    is_numbers = value is not None and not dtypes_of({"": value})
+    return np.array(value, dtype, ndmin=1) if is_numbers else value
 
 
 def _dtypes(parameter: Parameter, value: Any) -> set[str]:

@@ -6,7 +6,7 @@ from vtlib.emulator import BLOCKS, Source
 from vtlib.hardware import Chip
 from vtlib.messages import tr
 
-from .unit import Unit, constant, notes, operands
+from .unit import VARIABLES, Unit, constant, notes, operands
 
 _CUBE_CALLS = {"Mmad", "Fixpipe", "Iterate", "IterateAll"}
 _KERNEL_TYPES = {"MIX_AIC_0_1": "MIX_AIV_1_0"}  # as `__mix__` spells them
@@ -98,6 +98,15 @@ class Reach:
             name = self._unit.text_of(arguments[0]).decode().strip('"').rpartition("KERNEL_TYPE_")[2]
             if name in BLOCKS:  # the others are for older chips
                 self.kernel_types[constant(arguments[1]) or 0] = name
+        elif b"<" not in self._unit.text_of(use).partition(b"(")[0]:
+            for argument, parameter in zip(arguments, function.get_arguments(), strict=False):
+                if parameter.type.spelling.startswith("const vt::Scalar") and _is_converted(argument):
+                    why = tr(
+                        "the {chip}'s compiler takes this call's number only in its tensor's own type. "
+                        "Cast it, as in static_cast<half>(2).",
+                        chip=self._chip.name,
+                    )
+                    self._refuse(use, why, only_2201=True)
 
     def _check_types(self, node: Cursor) -> None:
         """Shipped operators show that a literal such as 0.5, and a conversion with no cast written, both pass."""
@@ -116,15 +125,16 @@ class Reach:
                 "Go through int32_t, as in static_cast<float>(static_cast<int32_t>(n))."
             )
             self._refuse(node, why)
-        elif "vt::Float16<8>" in kinds and self._chip.arch == 2201 and (source := self._unit.source(node)):
-            self.chip_refusals[source] = tr(
+        elif "vt::Float16<8>" in kinds:
+            why = tr(
                 "the {chip}'s compiler has no cast to or from a bfloat16_t scalar. Use ToFloat or ToBfloat16.",
                 chip=self._chip.name,
             )
+            self._refuse(node, why, only_2201=True)
 
-    def _refuse(self, node: Cursor, why: str) -> None:
-        if source := self._unit.source(node):
-            self.refusals.setdefault(source, why)
+    def _refuse(self, node: Cursor, why: str, only_2201: bool = False) -> None:
+        if (source := self._unit.source(node)) and (self._chip.arch == 2201 or not only_2201):
+            (self.chip_refusals if only_2201 else self.refusals).setdefault(source, why)
 
 
 def library_refusal(name: str) -> str:
@@ -140,7 +150,14 @@ def _written(node: Cursor) -> Cursor:
     inner = [operand for operand in operands(node) if operand.extent == node.extent]
     if node.kind == CursorKind.CALL_EXPR and node.spelling == "Float16":  # the constructor of half
         inner = operands(node)
-    return _written(inner[0]) if inner else node
+    return _written(inner[0]) if inner and node.kind not in _CASTS else node
+
+
+def _is_converted(argument: Cursor) -> bool:
+    """Only a constant or a variable is judged: arithmetic on halves may have another type here."""
+    value = _written(argument)
+    is_plain = value.kind in VARIABLES or constant(value) is not None
+    return is_plain and _number_kind(value) != _number_kind(argument)
 
 
 def _number_kind(node: Cursor) -> str:

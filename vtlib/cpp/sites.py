@@ -11,9 +11,7 @@ from clang.cindex import Cursor, CursorKind
 
 from .marks import Statement
 from .spelling import CppSource
-from .unit import Unit, operands
-
-_VARIABLES = (CursorKind.DECL_REF_EXPR, CursorKind.MEMBER_REF_EXPR)
+from .unit import VARIABLES, Unit, operands
 
 
 class Written(NamedTuple):
@@ -82,7 +80,7 @@ def _is_callee(unit: Unit, part: Cursor, call: Cursor, name: str) -> bool:
 
 def _variable(unit: Unit, node: Cursor) -> str:
     """`xGm` for `this->xGm[i * n].ReinterpretCast<half>()`."""
-    if node.kind in _VARIABLES:
+    if node.kind in VARIABLES:
         return _text(unit, node)
     parts = operands(node)
     if parts and parts[0].kind == CursorKind.MEMBER_REF_EXPR and unit.text_of(node).endswith(b")"):

@@ -21,7 +21,7 @@ from .lines import TYPED, WRITTEN, LineMap
 from .unit import Function, Unit, parsed
 
 Macros = Mapping[str, object]
-NO_MACROS: Macros = {}
+NOTHING: Mapping[str, str] = {}
 
 _CELLS = "cells/op"  # one folder down, for a cell that includes "../x.h"
 # In GBK a character may end in the byte of a backslash, which would make the next line a part of its comment.
@@ -43,8 +43,8 @@ class Sources:
         main: Path | str,
         name: str = "",
         includes: Iterable[Path] = (),
-        defines: Macros = NO_MACROS,
-        cells: Mapping[str, str] | None = None,
+        defines: Macros = NOTHING,
+        cells: Mapping[str, str] = NOTHING,
         is_program: bool = False,
     ) -> None:
         self.main = main.absolute() if isinstance(main, Path) else main
@@ -58,8 +58,8 @@ class Sources:
                 )
         self.defines = _checked(defines) | ({} if is_program else {"main": "vt_unused_main"})
         self.is_program = is_program
-        self._cells = cells if isinstance(main, str) and cells is not None else {}
-        self._cells_seen = dict(self._cells)
+        self._cells = cells
+        self._cells_seen = dict(cells)
         self.files: dict[str, bytes] = {}  # the learner's own, as they were last read
         self.stand_ins: dict[str, str] = {}  # for the headers that were missing
         self._texts: dict[object, bytes] = {}
@@ -69,7 +69,7 @@ class Sources:
         return any(word.encode() in data for data in self.files.values() for word in words)
 
     def unit(
-        self, chip: Chip, macros: Macros = NO_MACROS, on_cube: bool = False, first: str = "", last: str = ""
+        self, chip: Chip, macros: Macros = NOTHING, on_cube: bool = False, first: str = "", last: str = ""
     ) -> Unit:
         """The source as it is now, between two texts of ours."""
         if self._cells_seen != self._cells or any(map(self._has_changed, self.files)):
@@ -79,12 +79,11 @@ class Sources:
         macros = {**chip_macros(chip, on_cube), **macros, **self.defines}
         key = (first, *macros.items())
         if key not in self._texts:
-            with tempfile.TemporaryDirectory() as folder:
-                self._texts[key] = self._preprocess(Path(folder), macros, first)
+            self._texts[key] = self._preprocess(macros, first)
         self._show_files()
         return parsed(self._texts[key], last)
 
-    def variants(self, chip: Chip, macros: Macros = NO_MACROS, first: str = "", last: str = "") -> Variants:
+    def variants(self, chip: Chip, macros: Macros = NOTHING, first: str = "", last: str = "") -> Variants:
         vector = self.unit(chip, macros, False, first, last)
         may_differ = self.mentions("__DAV", "ASCEND_IS_", "g_coreType")
         return Variants(vector, self.unit(chip, macros, True, first, last) if may_differ else vector)
@@ -122,68 +121,74 @@ class Sources:
             lines = [f"{line.decode('utf-8-sig', 'replace')}\n" for line in data.splitlines()]
             linecache.cache[name] = (len(data), None, lines, name)
 
-    def _preprocess(self, folder: Path, macros: Macros, first: str) -> bytes:
-        write_headers(folder / WRITTEN, self.stand_ins)
-        (folder / "first.h").write_text(first)
-        typed = dict(_write_typed(folder, name, text) for name, text in self._cells.items())
-        if isinstance(self.main, str):
-            label, data = _write_typed(folder, self.name, self.main)
-            typed[label] = data
-            main = f"{_CELLS}/{self.name}"
-        else:
-            data = self.main.read_bytes()
-            main = str(self.main)
-        if b"\0" in data:
-            raise ValueError(
-                tr("{file} is not UTF-8 or GBK text. If it is C++, save it as UTF-8.", file=main)
-            )
-        is_device_code = b"__global__" in data or b"__aicore__" in data or self.name.endswith(".asc")
-        headers = ["vt/relay.h", *["kernel_operator.h"] * is_device_code, "first.h"]
-        options = [f"-I{INCLUDE}", f"-I{WRITTEN}", *(f"-D{name}={value}" for name, value in macros.items())]
-        options += [word for header in headers for word in ("-include", header)]
-        searched = [f"-I{each}" for each in self.includes] + [f"-iquote{self.folder}"]
-        copied: set[str] = set()
+    def _preprocess(self, macros: Macros, first: str) -> bytes:
+        """Again and again, for as long as that shows a header to supply or a comment to mend."""
+        defines = [f"-D{name}={value}" for name, value in macros.items()]
+        typed = self._typed()
         while True:
-            result = compiler.run([*options, *searched, "-E", "-x", "c++", main], folder)
-            files = {
-                name: typed.get(name) or Path(name).read_bytes() for name in LineMap(result.stdout).files
-            }
-            self.files |= files
+            spliced = self._falsely_spliced()
+            with tempfile.TemporaryDirectory() as folder:
+                result = compiler.run([*defines, *self._laid_out(Path(folder), first)], Path(folder))
+            for name in LineMap(result.stdout).files:
+                self.files[name] = typed[name] if name in typed else Path(name).read_bytes()
             said = result.stderr.decode(errors="replace")
             missing = missing_header(said)
-            above = {f"-I{root}" for root in self.folder.parents if (root / missing).is_file()}
-            if any(_FALSE_SPLICE.search(files[name]) for name in files.keys() - copied - typed.keys()):
-                copied |= files.keys()
-                for name in files.keys() - typed.keys():
-                    _write_copy(folder / f"copies{name}", name, _FALSE_SPLICE.sub(rb"\1", files[name]))
-                main = f"copies{self.main}" if isinstance(self.main, Path) else main
-                searched = [
-                    *(f"-Icopies{each}" for each in self.includes),
-                    f"-iquotecopies{self.folder}",
-                    *searched,
-                    *(f"-I{Path(name).parent}" for name in files if name not in typed),
-                ]
-            elif (
-                missing
-                and not (folder / WRITTEN / missing).exists()
-                and (text := stand_in(missing, self.is_program)) is not None
-            ):
-                self.stand_ins[missing] = text
-                write_file(folder / WRITTEN / missing, text.encode())
-            elif "/op_" in missing and (roots := above.difference(searched)):
-                searched += sorted(roots)  # a repository names an operator's headers from a folder above it
-            elif result.returncode:
-                self._show_files()
-                raise CompileError(explain_output(said, files), missing_header=missing)
-            else:
-                return result.stdout
+            if spliced == self._falsely_spliced() and not self._supply(missing):
+                break
+        if result.returncode:
+            self._show_files()
+            raise CompileError(explain_output(said, self.files), missing)
+        return result.stdout
 
+    def _laid_out(self, folder: Path, first: str) -> list[str]:
+        """Writes what is in no file of the learner's, or needs a mend. Gives the arguments that read it all."""
+        write_headers(folder / WRITTEN, self.stand_ins)
+        (folder / "first.h").write_text(first)
+        for label, data in self._typed().items():
+            _write_copy(folder / _CELLS / label.partition("/")[2], label, data)
+        main = str(self.main) if isinstance(self.main, Path) else f"{_CELLS}/{self.name}"
+        searched = self._searched("")
+        if self._falsely_spliced():
+            paths = [name for name in self.files if not name.startswith(TYPED)]
+            for name in paths:
+                _write_copy(folder / f"copies{name}", name, _FALSE_SPLICE.sub(rb"\1", self.files[name]))
+            main = f"copies{main}" if main in paths else main
+            searched = [*self._searched("copies"), *searched, *(f"-I{Path(name).parent}" for name in paths)]
+        first_headers = (f"-include{header}" for header in self._first_headers((folder / main).read_bytes()))
+        return [f"-I{INCLUDE}", f"-I{WRITTEN}", *searched, *first_headers, "-E", "-xc++", main]
 
-def _write_typed(folder: Path, name: str, text: str) -> tuple[str, bytes]:
-    data = text.encode()
-    label = f"{TYPED}{hashlib.sha256(data).hexdigest()[:12]}/{name}"
-    _write_copy(folder / _CELLS / name, label, data)
-    return label, data or b"\n"
+    def _searched(self, root: str) -> list[str]:
+        return [*(f"-I{root}{each}" for each in self.includes), f"-iquote{root}{self.folder}"]
+
+    def _first_headers(self, main: bytes) -> list[str]:
+        if b"\0" in main:
+            raise ValueError(
+                tr("{file} is not UTF-8 or GBK text. If it is C++, save it as UTF-8.", file=self.name)
+            )
+        is_device_code = b"__global__" in main or b"__aicore__" in main or self.name.endswith(".asc")
+        return ["vt/relay.h", *["kernel_operator.h"] * is_device_code, "first.h"]
+
+    def _typed(self) -> dict[str, bytes]:
+        """The texts that are in no file, each under a name that changes with it."""
+        texts = {**self._cells, self.name: self.main} if isinstance(self.main, str) else {}
+        return {
+            f"{TYPED}{hashlib.sha256(text.encode()).hexdigest()[:12]}/{name}": text.encode()
+            for name, text in texts.items()
+        }
+
+    def _falsely_spliced(self) -> list[str]:
+        return [name for name, data in self.files.items() if _FALSE_SPLICE.search(data)]
+
+    def _supply(self, header: str) -> bool:
+        """Whether there is something new to try for a header that is missing."""
+        if header not in self.stand_ins and (text := stand_in(header, self.is_program)) is not None:
+            self.stand_ins[header] = text
+            return True
+        # A repository names an operator's headers from a folder above it.
+        above = (root for root in self.folder.parents if "/op_" in header and (root / header).is_file())
+        roots = [root for root in above if root not in self.includes]
+        self.includes += roots
+        return bool(roots)
 
 
 def _write_copy(path: Path, label: str, data: bytes) -> None:

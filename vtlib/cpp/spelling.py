@@ -77,6 +77,7 @@ CPP.update(
         "asc.TPipe()": "TPipe",
         "asc.DataCopyPadExtParams(dtype, ...)": "DataCopyPadExtParams<T>",
         "reinterpret_cast": "ReinterpretCast",
+        "valid_bit": "validBit",
         "iterate": "Iterate",
         "get_tiling": "GetTiling",
         "set_dim": "SetDim",

@@ -16,6 +16,7 @@ from .compiler import DIALECT
 from .lines import LineMap, without_markers
 
 FUNCTIONS = (CursorKind.FUNCTION_DECL, CursorKind.FUNCTION_TEMPLATE)
+VARIABLES = (CursorKind.DECL_REF_EXPR, CursorKind.MEMBER_REF_EXPR)
 _SCOPES = (CursorKind.NAMESPACE, CursorKind.LINKAGE_SPEC)
 _OPTIONS = (*DIALECT, "-ferror-limit=0", "-undef")
 _INTEGER = 1  # in CXEvalResultKind

@@ -65,6 +65,9 @@ class Case:
     def with_sizes(self, sizes: Mapping[str, int]) -> "Case":
         return replace(self, sizes={**self.sizes, **sizes})
 
+    def __hash__(self) -> int:
+        return hash(repr(self))
+
     def __repr__(self) -> str:
         named = (f"{name}={value}" for name, value in (*self.sizes.items(), *self.attributes.items()))
         return ", ".join([*named, " / ".join(dict.fromkeys(self.dtypes.values()))])

@@ -55,7 +55,10 @@ class Data:
                 given = self.reference(*self.subject.for_reference(deepcopy(inputs)), **attributes)
             except Exception as error:
                 error.add_note(
-                    tr("The reference was given {case}. For other shapes, give a signature.", case=case)
+                    tr(
+                        'The reference was given {case}. For other shapes, give a signature, such as "(m,n)->(m)".',
+                        case=case,
+                    )
                 )
                 raise
             results = _several(given, len(outputs))

@@ -22,7 +22,7 @@ from .data import VALUES, Data
 from .limits import INSTRUCTION_LIMIT
 from .planning import planned
 from .report import FAILED, Report
-from .search import run_plan, shrunk
+from .search import cases_with, run_plan, shrunk
 from .subjects import Subject
 from .trials import Trials
 
@@ -71,13 +71,14 @@ def examine(
         else:
             plan = [_with_shape(blank, shape) for shape in shapes for blank in blanks]
         outcomes = run_plan(trials, plan, executor)
-        if failed := next((outcome.case for outcome in outcomes if outcome.status == FAILED), None):
-            failed = shrunk(trials, failed, allowed, outcomes) if shapes is None else failed
-            failure = replace(trials.run(failed), status=FAILED)
-            return Report(subject.name, tuple(outcomes), failure, again=_again(given, failed))
+        if failed := cases_with(FAILED, outcomes):
+            smallest = shrunk(trials, failed[0], allowed, outcomes) if shapes is None else failed[0]
+            failure = replace(trials, limit=max(limit, outcomes[smallest].instructions)).run(smallest)
+            again = _again(given, smallest)
+            return Report(subject.name, (*outcomes.values(),), replace(failure, status=FAILED), again=again)
     keys = {key for blank in blanks for key in subject.keys(blank)}
-    reached = {outcome.tiling.key for outcome in outcomes if outcome.tiling}
-    return Report(subject.name, tuple(outcomes), unreached_keys=tuple(sorted(keys - reached)))
+    reached = {outcome.tiling.key for outcome in outcomes.values() if outcome.tiling}
+    return Report(subject.name, (*outcomes.values(),), unreached_keys=tuple(sorted(keys - reached)))
 
 
 def _size_names(form: Signature | None, maker: Callable[..., Any] | None) -> list[str]:
@@ -107,7 +108,7 @@ def _spans(values: Any, subject: Subject) -> Mapping[str, tuple[float, float]]:
                 continue
         raise ValueError(
             tr(
-                "values takes (low, high), or one for each of some of {names}; not {given}",
+                "values takes (low, high), the lower first, or a dict of those for some of {names}; not {given}",
                 names=", ".join(names),
                 given=values,
             )

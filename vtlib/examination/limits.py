@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from vtlib.emulator import Instruction, InstructionLimitError, running_core
+from vtlib.emulator import Halt, Instruction, InstructionLimitError, running_core
 from vtlib.emulator.progress import on_progress
 from vtlib.messages import tr
 
@@ -38,6 +38,8 @@ def watched(limit: float) -> Iterator[None]:
                     )
                 )
         if max(own, core.context.meter.issued - own) > limit:
+            if any(each.severity == "error" and not each.is_waived for each in core.report.findings()):
+                raise Halt  # so that the launch ends, and gives what it has found
             raise TooLongError(
                 tr("It was stopped after {limit:,} instructions. Does a loop never end?", limit=limit)
             )

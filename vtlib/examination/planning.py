@@ -54,8 +54,14 @@ def planned(tile: Tile, blanks: list[Case], allowed: Allowed, count: int) -> Ite
         met.add(branch)
         others = [replace(base, sizes=sizes) for sizes in _OTHER_RANKS if is_free and not allowed]
         columns = zip_longest(*along, others, _corners(base, along))
-        cases = {repr(case): case for case in chain([base], *columns) if case}
-        yield from [*cases.values()][:count]
+        yield from [*dict.fromkeys(filter(None, chain([base], *columns)))][:count]
+
+
+def traits(case: Case, tiling: Tiling | None) -> set[object]:
+    """What may steer a kernel: its key; and under that its fields, and whether it passes one core or 16 bits."""
+    key = tiling and tiling.key
+    aspects = {"cores": tiling and tiling.blocks > 1, "size": case.elements > 2**16, **_stages(tiling)}
+    return {(key,), *((key, *aspect) for aspect in aspects.items())}
 
 
 def edge_lengths(block: int, tile: int, cores: int) -> list[int]:
@@ -158,20 +164,24 @@ class _Axis:
             yield from (between[place], between[place - 1])
 
     def _states(self, size: int) -> dict[str, object]:
-        """The key; whether it has one core, some, or all; and whether each field is 0, 1, 2 or more."""
+        """The key; whether it has one core, some, or all; and its fields."""
         tiling = self._tiling(size)
         if not tiling:
             return {"key": None}
         top = self._tiling(_nearest(self._allowed, MOST_ELEMENTS))
         cores = (tiling.blocks > 1, bool(top and tiling.blocks >= top.blocks))
-        fields = {f".{name}": min(value, 3) for name, value in _counts(tiling).items()}
-        return {"key": tiling.key, "cores": cores, **fields}
+        return {"key": tiling.key, "cores": cores, **_stages(tiling)}
 
     def _case(self, size: int) -> Case:
         return self._base.with_sizes({self._name: size})
 
     def _is_too_large(self, size: int) -> bool:
         return self._case(size).elements > MOST_ELEMENTS
+
+
+def _stages(tiling: Tiling | None) -> dict[str, int]:
+    """Whether each field is 0, 1, 2 or more."""
+    return {f".{name}": min(value, 3) for name, value in _counts(tiling).items()}
 
 
 def _counts(tiling: Tiling | None) -> dict[str, int]:

@@ -35,9 +35,7 @@ class Trials:
         inputs = self.data.inputs(case)
         expected = self.data.expected(case, inputs)
         given = deepcopy(inputs)
-        in_place = {
-            parameter.name: tensor for parameter, tensor in zip(self.subject.inputs, given, strict=True)
-        }
+        in_place = self._by_name(given)
         outputs = [
             in_place.get(parameter.name, mapped(Expected.fresh, each))
             for parameter, each in zip(self.subject.outputs, expected, strict=True)
@@ -57,6 +55,12 @@ class Trials:
             return replace(result, status=DECLINED, why=tr("{name} returned no run", name=self.subject.name))
         lines: list[object] = [*run.errors[:2]]
         lines += [] if run.halted else self._wrong_values(case, inputs, expected, outputs, run)
+        if in_place.keys().isdisjoint(parameter.name for parameter in self.subject.outputs):
+            lines += (
+                Message("The input `{name}` is overwritten, and its caller still needs it.", name=name)
+                for name, tensor in self._arrays(inputs).items()
+                if tensor.tobytes() != in_place[name].tobytes()
+            )
         status = FAILED if lines or run.halted else PASSED
         return replace(
             result,
@@ -75,15 +79,21 @@ class Trials:
             return []
         with suppress(Exception):
             expected = self.data.expected(case, [mapped(_widened, tensor) for tensor in inputs])
-        arrays = zip((parameter.name for parameter in self.subject.inputs), inputs, strict=True)
-        named = {name: tensor for name, tensor in arrays if isinstance(tensor, np.ndarray)}
         for name, each, output in self._pairs(expected, outputs):
-            if lines := each.fault(output, name, named):
+            if lines := each.fault(output, name, self._arrays(inputs)):
                 return [
                     *lines,
                     *_writer(run, output.ctypes.data + int(each.wrong(output)[0]) * output.itemsize),
                 ]
         return []
+
+    def _by_name(self, inputs: list[Any]) -> dict[str, Any]:
+        return {parameter.name: tensor for parameter, tensor in zip(self.subject.inputs, inputs, strict=True)}
+
+    def _arrays(self, inputs: list[Any]) -> dict[str, Array]:
+        return {
+            name: tensor for name, tensor in self._by_name(inputs).items() if isinstance(tensor, np.ndarray)
+        }
 
     def _pairs(self, expected: list[Any], outputs: list[Any]) -> Iterator[tuple[str, Expected, Array]]:
         for parameter, each, output in zip(self.subject.outputs, expected, outputs, strict=True):

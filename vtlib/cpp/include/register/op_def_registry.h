@@ -41,14 +41,15 @@ struct ScalarVar {
 
 // One class stands for all that an OpDef hands out.
 struct Builder {
+    bool has_tiling = false;
     Builder() = default;
     Builder(const char* call, const char* name) { vt::send("!define", call, name); }
     Builder& Input(const char* name) { return *this = Builder("Override", name); }
     Builder& Output(const char* name) { return Input(name); }
-    Builder& AddConfig(const char*) { return *this; }
-    Builder& AddConfig(const char* chip, const Builder&) { return *this = Builder("AddConfig", chip); }
+    template <class... Config>
+    Builder& AddConfig(const char* chip, const Config&...) { return vt::send("!define", "AddConfig", chip, sizeof...(Config), has_tiling), *this; }
     Builder& Tiling(vt::TilingFunction function, ...) { return Function("Tiling", function); }
-    Builder& SetTiling(vt::TilingFunction function) { return Tiling(function); }
+    Builder& SetTiling(vt::TilingFunction function) { return has_tiling = true, Tiling(function); }
     template <class Info>
     Builder& TilingParse(vt::ParseFunction function) { return Function("TilingParse", function).Function("Info", new Info()); }
     template <class T>

@@ -12,6 +12,7 @@ using graphStatus = uint32_t;
 using char_t = char;
 constexpr graphStatus GRAPH_SUCCESS = 0, GRAPH_FAILED = 0xFFFFFFFF, GRAPH_PARAM_INVALID = 50331649;
 constexpr graphStatus SUCCESS = GRAPH_SUCCESS, FAILED = GRAPH_FAILED;
+constexpr int64_t UNKNOWN_DIM = -1, UNKNOWN_DIM_NUM = -2;
 #include "vt/data_types.h"
 
 inline void vt_put(DataType type) { vt::put(int(type)); }
@@ -166,7 +167,6 @@ struct TilingParseContext : TilingContext {};
 // The caller brings the outputs, so inference is compiled and never run.
 struct InferShapeContext : vt::Context {
 #include "vt/inferred_shapes.h"
-    ge::DataType GetInputDataType(size_t) const { return ge::DT_UNDEFINED; }
     ge::graphStatus SetOutputDataType(size_t, ge::DataType) { return ge::GRAPH_SUCCESS; }
 };
 using InferDataTypeContext = InferShapeContext;

@@ -43,6 +43,7 @@ constexpr uint32_t BRCB_BROADCAST_NUMBER = 8;
 constexpr uint64_t FULL_MASK = ~uint64_t(0);
 constexpr uint32_t TOTAL_UB_SIZE = VT_UB_BYTES, TOTAL_L1_SIZE = VT_L1_BYTES, TOTAL_L0C_SIZE = VT_L0C_BYTES;
 constexpr uint32_t TOTAL_L0A_SIZE = VT_L0A_BYTES, TOTAL_L0B_SIZE = VT_L0B_BYTES;
+constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = (__NPU_ARCH__ == 2201 ? 184 : 248) * 1024;
 
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 // On 2201 the vendor's give 0, and so do these where they make a constant. Elsewhere they are refused.
@@ -70,9 +71,10 @@ struct Conditional : std::conditional<condition, A, B> {};
 template <class T, class... Types>
 constexpr bool SupportType() { return (std::is_same_v<T, Types> || ...); }
 
+using vt::builtins::max, vt::builtins::min;
 namespace Std {
 using namespace std;
-using vt::builtins::max, vt::builtins::min;
+using AscendC::max, AscendC::min;
 }  // namespace Std
 
 template <class T>

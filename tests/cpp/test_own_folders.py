@@ -1,0 +1,108 @@
+"""What learners' own operators do, and the vendor's samples do not."""
+
+import numpy as np
+import pytest
+
+import vtlib
+from vtlib.cpp import CompileError, CrashError
+
+HOST = """
+#include "register/op_def_registry.h"
+#include "exe_graph/runtime/shape.h"
+#include "tiling_base/tiling_templates_registry.h"
+struct Plan { int32_t length, step; };
+ge::graphStatus plan(gert::TilingContext* context) {
+    int32_t length = context->GetInputShape(0)->GetShapeSize();
+    *context->GetTilingData<Plan>() = {length, READS ? *context->GetInputTensor(1)->GetData<int32_t>() : 1};
+    context->SetTilingKey(length > 30000);
+    return context->SetBlockDim(1);
+}
+ge::graphStatus infer(gert::InferDataTypeContext* context) { return context->GetOutputDataType(0) == ge::UNKNOWN_DIM; }
+namespace ops {
+struct Bump : OpDef {
+    explicit Bump(const char* name) : OpDef(name) {
+        Input("x").DataType({ge::DT_INT32}).DataTypeForBinQuery({ge::DT_HIFLOAT8});
+        Input("step").DataType({ge::DT_INT32}) DEPEND;
+        OUTPUT;
+        AICore().SetTiling(plan).AddConfig(CHIP);
+    }
+};
+OP_ADD(Bump);
+}
+"""
+KERNEL = """
+#include "kernel_operator.h"
+struct Plan { int32_t length, step; };
+extern "C" __global__ __aicore__ void bump(GM_ADDR x, GM_ADDR step, RESULT GM_ADDR workspace, GM_ADDR tiling) {
+    GET_TILING_DATA_WITH_STRUCT(Plan, plan, tiling);
+    static_assert(AscendC::min(AscendC::TOTAL_VEC_LOCAL_SIZE, 1 << 20) == 184 * 1024);
+#if FORMAT_X == FORMAT_FRACTAL_NZ
+    return;
+#endif
+    int32_t forgotten = TILING_KEY_IS(1) ? 1 : TILING_KEY_IS(0) ? 0 : 2;
+    for (int32_t i = forgotten; i < plan.length; i++) ((__gm__ int32_t*)x)[i] += plan.step;
+}
+"""
+
+
+@pytest.fixture
+def bump(tmp_path):
+    """x += step, in place. Under its second key it forgets the first element."""
+    for name, text in {"op_host/bump.cpp": HOST, "op_kernel/bump.cpp": KERNEL}.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(text)
+    plain = {"READS": 0, "DEPEND": "", "OUTPUT": "", "RESULT": "", "CHIP": '"ascend910b"'}
+    return lambda **defines: vtlib.ascendc(tmp_path, defines=plain | defines)
+
+
+def test_an_output_with_an_input_s_name_is_that_input(bump):
+    x, out = np.int32([1, 2]), np.int32([0, 0])
+    operator = bump(OUTPUT='Output("x").DataType({ge::DT_INT32})', RESULT="GM_ADDR out,")
+    assert vtlib.emulate(operator, x, np.int32([0]), out).ok
+    assert x.tolist() == out.tolist() == [2, 3]
+
+
+def test_with_no_output_the_first_input_is_examined_and_a_key_that_takes_long_is_checked(bump):
+    def examined(longest):
+        sizes = {"n": [*range(500, 4001, 500), longest]}
+        return vtlib.examine(bump(), lambda x, step: x + 1, "(n),(1)->(n)", sizes=sizes)
+
+    assert examined(4500).ok
+    assert "1 of 40000 elements of `x`" in repr(examined(40_000).failure)
+
+
+def test_a_host_has_an_input_s_values_only_with_value_depend(bump):
+    x = np.int32([1])
+    with pytest.raises(CrashError, match=r"bump\.cpp:8.*ValueDepend"):
+        vtlib.emulate(bump(READS=1), x, np.int32([5]))
+    assert vtlib.emulate(bump(READS=1, DEPEND=".ValueDepend(REQUIRED)"), x, np.int32([5])).ok
+    assert x[0] == 6
+
+
+def test_an_operator_for_another_chip_runs_and_is_told_so(bump):
+    x = np.int32([1])
+    with pytest.warns(RuntimeWarning, match=r'is for ascend310b.*AddConfig\("ascend910b"\)'):
+        vtlib.emulate(bump(READS=1, CHIP='"ascend310b"'), x, np.int32([5]))
+    assert x[0] == 6
+
+
+def test_a_function_that_is_declared_too_late(kernel):
+    with pytest.raises(CompileError, match="Later is declared only further down"):
+        kernel("Later(); }\n__aicore__ void Later() {")
+
+
+def test_a_member_that_nothing_sets_is_not_zero(kernel):
+    total = kernel("struct Op { float sum; int others[64]; } op; *(__gm__ float*)x = op.sum + 1;")
+    x = np.zeros(1, np.float32)
+    vtlib.emulate(total, x, cores=1)
+    assert np.isnan(x[0])
+
+
+@pytest.mark.parametrize("call", ["Duplicate(t, 2, 16)", "Muls(t, t, 0.5f, 16)", "Adds(t, t, wide, 16)"])
+def test_a_910b_takes_a_number_only_in_its_tensor_s_type(kernel, call):
+    head = "LocalTensor<half> t(TPosition::VECIN, 0, 16); float wide = 2; half one = 1;"
+    sound = "Duplicate<half>(t, 2, 16); Adds(t, t, half(wide), 16); Muls(t, t, -one, 16); Mins(t, t, (half)1, 16);"
+    loaded = kernel(f"{head} {sound}\n{call};")
+    with pytest.raises(CompileError, match=r"^k\.cpp:3: .*its tensor's own type"):
+        vtlib.emulate(loaded, None, cores=1)
+    assert vtlib.emulate(loaded, None, cores=1, chip="950PR").ok
