@@ -44,23 +44,27 @@ def best_cube(
 def bounded_search(problem: Problem, cores: int) -> CubeTiling:
     base_m, base_n, share_m, share_n, _ = layouts = _layouts(problem, cores)
     work = busiest_work(problem, *layouts)
-    likely = _likely_loops(problem, base_m, base_n)
-    guesses = (_with_buffers(problem, base_m, base_n, *guess) for guess in likely)
-    times = np.array([cost.duration_ns(problem, work, guess) for guess in guesses])
-    ranked = np.lexsort([times[0], times.min(0)])  # by the best guess, and then by the first
 
-    # A candidate is a layout, by its place, and a loop. The best so far is the first.
-    places = ranked[:1]
-    loops = likely[times[:, ranked[0]].argmin()][:, places]
+    def priced(places: Numbers, loops: Numbers) -> tuple[Numbers, cost.Loop]:
+        """A candidate is a layout, by its place, and a loop."""
+        candidates = _with_buffers(problem, base_m[places], base_n[places], *loops)
+        return cost.duration_ns(problem, work.take(places), candidates), candidates
+
+    likely = _likely_loops(problem, base_m, base_n)
+    _, guesses, count = likely.shape
+    times = priced(np.tile(range(count), guesses), likely.reshape(3, -1))[0].reshape(guesses, count)
+    ranked = np.lexsort([times[0], times.min(0)])[:MOST_TRIED]  # by the best guess, and then by the first
+
     every_loop = _all_loops(problem)
-    for place in ranked[:MOST_TRIED]:
-        fits = problem.fits(base_m[place], base_n[place], *every_loop)
-        loops = np.hstack([loops, every_loop[:, fits]])
-        places = np.append(places, [place] * fits.sum())
+    tried = [likely[:, times[:, ranked[0]].argmin(), ranked[:1]]]  # the best so far is the first
+    places = [ranked[0]]
+    for place in ranked:
+        tried.append(every_loop[:, problem.fits(base_m[place], base_n[place], *every_loop)])
+        places += [place] * tried[-1].shape[1]
         if len(places) > MOST_PRICED:
             break
-    candidates = _with_buffers(problem, base_m[places], base_n[places], *loops)
-    winner = cost.duration_ns(problem, work.take(places), candidates).argmin()
+    times, candidates = priced(np.array(places), np.hstack(tried))
+    winner = times.argmin()
     best = places[winner]
     return CubeTiling(
         problem.m,
@@ -82,8 +86,10 @@ def _layouts(problem: Problem, cores: int) -> Numbers:
     """Rows of base_m, base_n, share_m, share_n and cores."""
     m, n = problem.m, problem.n
     longest = problem.chip.l0c_bytes // (FRACTAL_ROWS * cube.ACCUMULATOR_BYTES)
-    bases = np.meshgrid(*(np.arange(16, min(align_up(side, 16), longest) + 1, 16) for side in (m, n)))
-    base_m, base_n = np.array(bases)[:, problem.fits(*bases, problem.k_multiple)]
+    heights, widths = (np.arange(16, min(align_up(side, 16), longest) + 1, 16) for side in (m, n))
+    width, height = np.nonzero(problem.fits(heights, widths[:, None], problem.k_multiple))
+    base_m = heights[height]
+    base_n = widths[width]
 
     # One share for each core, in a grid.
     grids = {
@@ -94,8 +100,8 @@ def _layouts(problem: Problem, cores: int) -> Numbers:
     share_m, share_n = np.transpose(sorted(grids))[:, :, None]
     rough = rough_ns(problem, base_m, base_n, share_m, share_n)
     rough[(base_m >= share_m + 16) | (base_n >= share_n + 16)] = np.inf
-    gridded = np.reshape(np.broadcast_arrays(base_m, base_n, share_m, share_n, cores), (5, -1))
-    gridded = gridded[:, _least(rough.ravel(), MOST_LAYOUTS)]
+    grid, base = np.divmod(_least(rough.ravel(), MOST_LAYOUTS), len(base_m))
+    gridded = np.broadcast_arrays(base_m[base], base_n[base], share_m[grid, 0], share_n[grid, 0], cores)
 
     # Or one tile to a share, dealt out round by round.
     tiles = ceil_div(m, base_m) * ceil_div(n, base_n)
@@ -108,7 +114,9 @@ def _layouts(problem: Problem, cores: int) -> Numbers:
 
 def _least(times: Numbers, count: int) -> Numbers:
     """The places of the least finite times. Ties go to the first, so that every machine gives one answer."""
-    return times.argsort(kind="stable")[: min(count, np.isfinite(times).sum())]
+    bound = np.partition(times, count)[count] if count < len(times) else np.inf
+    (places,) = np.nonzero((times <= bound) & np.isfinite(times))
+    return places[times[places].argsort(kind="stable")[:count]]
 
 
 def rough_ns(
@@ -143,14 +151,14 @@ def _all_loops(problem: Problem) -> Numbers:
 
 
 def _likely_loops(problem: Problem, base_m: Numbers, base_n: Numbers) -> Numbers:
-    """Legal loops for each layout, indexed by [guess, base_k or step_ka or step_kb, layout]."""
+    """Legal loops for each layout, indexed by [base_k or step_ka or step_kb, guess, layout]."""
     unit = problem.k_multiple
     room = problem.room(base_m, base_n, unit)
     in_l1, in_l0 = np.maximum([room["L1"] // 2, np.minimum(room["L0A"], room["L0B"]) // 2], 1)
     depth, slab = np.minimum(_LIKELY, ceil_div(problem.k, unit))[:, :, None]
     depth = depth.clip(max=np.minimum(in_l1, in_l0))
     steps = np.minimum(ceil_div(slab, depth), in_l1 // depth)
-    return np.stack([depth * unit, steps, steps], axis=1)
+    return np.stack([depth * unit, steps, steps])
 
 
 def _with_buffers(

@@ -84,7 +84,8 @@ class Problem:
         }
 
     def fits(self, *sizes: Numbers) -> Numbers:
-        return reduce(np.minimum, self.room(*sizes).values()) > 0
+        needs = self.buffer_bytes(*sizes)
+        return reduce(np.logical_and, (needs[name] <= size for name, size in self.capacity_bytes.items()))
 
     def require_room(self) -> None:
         """Refuse a chip that cannot hold even the smallest tile, and name the limits that bind."""
