@@ -14,6 +14,7 @@ import numpy as np
 import vtlib
 from tests.calibration import refit_cube
 from tests.calibration.runs import ORDER_ONLY, OWN_HBM, cases
+from vtlib.hardware import Pipe
 
 CHIPS = {2201: "910B1", 3510: "950PR"}
 STEP = 0.05  # in a constant's logarithm
@@ -37,8 +38,12 @@ UNINFORMED = {
     "reduce_cycles": 0,
     "read_write_cycles": 2,
     "set_up_us": 0,
+    "line_load_ns": 0,
+    "line_store_ns": 0,
+    "result_cycles": 0,
+    "cold_us": 0,
 }
-ALONE = ("Scalar Adds", "8192-cubed matmuls")  # they have constants that nothing else can stand in for
+ALONE = ("Scalar loops", "8192-cubed matmuls")  # they have constants that nothing else can stand in for
 
 
 def fitted(chip):
@@ -79,7 +84,9 @@ def _bears_on(table, name, case):
         return False
     trace = case.run.traces[0]
     if name.endswith("_cycles"):
-        return bool(trace.by_pipe[vtlib.hardware.Pipe.S if "scalar" in name else vtlib.hardware.Pipe.V])
+        return bool(trace.by_pipe[Pipe.S if name in ("get_cycles", "set_cycles") else Pipe.V])
+    if name.startswith("line_"):
+        return case.regime == "A small copy for each row"
     return table == "rates" or trace.is_cube
 
 

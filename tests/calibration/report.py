@@ -1,4 +1,4 @@
-"""Writes the table of errors, the table of constants and the plot of `course/reference/model.md`.
+"""Writes the tables of errors, the table of constants and the plot of `course/reference/model.md`.
 
 python -m tests.calibration.report
 """
@@ -8,7 +8,7 @@ from statistics import mean
 
 import vtlib
 from tests.calibration.refit import ALONE, left_out
-from tests.calibration.runs import COST_TABLE, ORDER_ONLY, cases
+from tests.calibration.runs import COST_TABLE, ORDER_ONLY, cases, held_back
 from tests.docs.pages import ROOT
 from vtlib.views import style
 from vtlib.views.canvas import Canvas
@@ -42,6 +42,19 @@ def error_table():
     )
 
 
+def held_back_table():
+    runs = held_back().values()
+    groups = {case.regime: [it for it in runs if it.regime == case.regime] for case in runs}
+    groups["**Those with no caveat**"] = [case for case in runs if not case.run.caveat]
+    groups["**All**"] = runs
+    lines = ["| Held back | Runs | Mean | From | To | With a caveat |", "|---|--:|--:|--:|--:|--:|"]
+    for name, group in groups.items():
+        errors = [case.error() for case in group]
+        spread = f"{mean(map(abs, errors)):.0%} | {min(errors):+.0%} | {max(errors):+.0%}"
+        lines.append(f"| {name} | {len(group)} | {spread} | {sum(bool(case.run.caveat) for case in group)} |")
+    return "\n".join(lines)
+
+
 def with_fresh_tables(page):
     """A constant's row keeps its meaning, and gets today's values."""
 
@@ -50,6 +63,7 @@ def with_fresh_tables(page):
         return f"| `{row[1]}` | {row[2]} | " + " | ".join(f"{it.value:g} | {it.basis}" for it in both) + " |"
 
     page = re.sub(r"^\| `(\w+)` \| ([^|]+) \|.*$", constant, page, flags=re.MULTILINE)
+    page = re.sub(r"^\| Held back .*(\n\|.*)*", lambda _: held_back_table(), page, flags=re.MULTILINE)
     return re.sub(r"^\| Regime .*(\n\|.*)*", lambda _: error_table(), page, flags=re.MULTILINE)
 
 
@@ -61,19 +75,22 @@ def plot():
         for name in ("measured", "modelled")
     )
     both = canvas.panel(36, 364, x, y, left=96, right=430, title="Each published run")
-    shares = {share: f"{share:+.0%}" for share in (-0.25, -0.1, 0, 0.1, 0.25)}
+    shares = {share: f"{share:+.0%}" for share in (-0.5, -0.25, -0.1, 0, 0.1, 0.25, 0.5, 0.75)}
     errors = canvas.panel(
-        36, 364, x, Axis(-0.3, 0.3, ticks=shares, grid=True), left=500, title="The model's error"
+        36, 364, x, Axis(-0.5, 0.8, ticks=shares, grid=True), left=500, title="The model's error"
     )
     both.line([1, 2e6], [1, 2e6], style.RULE, width_px=1)
-    keys = {}
-    for arch, colour, marker in ((2201, style.BLUE, "dot"), (3510, style.ORANGE, "diamond")):
-        runs = [it for it in timed_runs() if it.chip.arch == arch]
-        measured, look = [it.measured_us for it in runs], {"size_px": 7, "marker": marker}
-        both.dots(measured, [it.modelled_us() for it in runs], colour, **look)
-        errors.dots(measured, [it.error() for it in runs], colour, **look)
-        keys[f"dav-{arch}"] = f"{colour} dot"
-    canvas.legend(424, keys)
+    unseen = held_back().values()
+    groups = (
+        ("fitted", style.BLUE, "dot", timed_runs()),
+        ("held back", style.ORANGE, "diamond", [case for case in unseen if not case.run.caveat]),
+        ("held back, with a caveat", style.MUTED, "diamond", [case for case in unseen if case.run.caveat]),
+    )
+    for _, colour, marker, runs in groups:
+        measured = [case.measured_us for case in runs]
+        both.dots(measured, [case.modelled_us() for case in runs], colour, size_px=7, marker=marker)
+        errors.dots(measured, [case.error() for case in runs], colour, size_px=7, marker=marker)
+    canvas.legend(424, {name: f"{colour} dot" for name, colour, _, _ in groups})
     return canvas.png()
 
 

@@ -8,20 +8,43 @@ import pytest
 import vtlib
 from tests.calibration import report
 from tests.calibration.refit import CHIPS, evidence, improved, residuals
-from tests.calibration.runs import COST_TABLE, ORDER_ONLY, cases
+from tests.calibration.runs import COST_TABLE, ORDER_ONLY, cases, held_back
 from tests.snippets import advice
 from vtlib.hardware.measured import published_runs
 
-FIRST_RUNS = ("Scalar Adds", "Large Adds", "Bank placements", "8192-cubed matmuls")
+ADDS = {row["id"] for row in published_runs("add")}
+FIRST_RUNS = ("Bank placements", "8192-cubed matmuls")
+
+
+def test_the_runs_held_back_are_within_a_tenth_on_average():
+    assert mean(abs(case.error()) for case in held_back().values()) < 0.1
+
+
+@pytest.mark.parametrize("name", held_back())
+def test_a_run_held_back_is_within_a_quarter_or_has_a_caveat(name):
+    case = held_back()[name]
+    assert abs(case.error()) < 0.25 or case.run.caveat
+
+
+def test_no_run_is_both_fitted_and_held_back():
+    assert not cases().keys() & held_back().keys()
+
+
+@pytest.mark.parametrize("regime", ["A small copy for each row", "Softmax and LayerNorm, row by row"])
+def test_row_wise_kernels_are_within_a_tenth(regime):
+    assert max(abs(case.error()) for case in cases().values() if case.regime == regime) < 0.1
 
 
 def test_the_readmes_errors():
     errors = [abs(it.error()) for it in report.timed_runs()]
-    assert (len(errors), round(mean(errors), 2), round(max(errors), 2)) == (101, 0.04, 0.2)
+    assert (len(errors), round(mean(errors), 2), round(max(errors), 2)) == (128, 0.04, 0.23)
+    errors = [abs(case.error()) for case in held_back().values()]
+    vouched = [abs(case.error()) for case in held_back().values() if not case.run.caveat]
+    assert (len(errors), round(mean(errors), 2), round(max(vouched), 2)) == (48, 0.09, 0.12)
 
 
 @pytest.mark.parametrize(
-    "name", [name for name, it in cases().items() if it.regime in (*FIRST_RUNS, COST_TABLE)]
+    "name", [name for name, it in cases().items() if it.regime in (*FIRST_RUNS, COST_TABLE) or name in ADDS]
 )
 def test_the_vendors_tuning_steps_and_cost_table(name):
     case = cases()[name]
@@ -69,6 +92,9 @@ def test_halving_beats_reducing_repeats_and_neither_time_is_vouched_for():
         "relu_b1",
         "add_16M_cold",
         "softmax_2048",
+        "reduce_sum_b4",
+        "mul_cold_b64",
+        "B_copy_f32_4k_k32_g56",
     ],
 )
 def test_a_published_run_has_no_caveat(name):

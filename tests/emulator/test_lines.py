@@ -49,7 +49,8 @@ def normalised(body):
 def test_the_costliest_line_comes_first_and_the_listing_is_in_the_sources_order():
     lines = normalised(by_rows).by_line
     assert (lines[0].line, lines[0].calls, lines[0].pipe) == (line_of(by_rows, "reduce_sum"), ROWS, "V")
-    assert (lines[1].line, lines[1].pipe) == (line_of(by_rows, "get_value"), "S")
+    assert (lines[1].line, lines[1].pipe) == (line_of(by_rows, "asc.muls"), "V")
+    assert (lines[2].line, lines[2].pipe) == (line_of(by_rows, "get_value"), "S")
     assert sum(cost.share for cost in lines) == pytest.approx(1)
     listing = repr(lines)
     assert listing.index("asc.reduce_sum(total") < listing.index("scale = 1 /") < listing.index("asc.muls(")

@@ -30,8 +30,9 @@ def test_no_instruction_starts_before_what_it_waits_for_and_no_pipe_does_two_thi
 @pytest.mark.parametrize(
     ("changes", "bottleneck", "caveat"),
     [
-        ({"length": 1024, "cores": 1}, "launch", "cold data that fits in L2"),
-        ({"cores": 8}, "MTE2", "cold data that fits in L2"),
+        ({"length": 1024, "cores": 1}, "launch", "cold, and under 10 us"),
+        ({"cores": 8}, "MTE2", "between one core and all"),
+        ({"tile": 1024}, "MTE2", "copies under 8 KiB"),
         ({"cores": 8, "length": 2**26}, "MTE2", "between one core and all"),
         ({"chip": "910B4", "cores": 40}, "HBM", "no 910B4 was measured"),
         ({"cores": 96}, "HBM", "work in waves"),
@@ -47,9 +48,9 @@ def test_a_run_names_its_bottleneck_and_its_limits(changes, bottleneck, caveat):
     ("changes", "caveat"),
     [
         ({}, ""),
-        ({"tile": 1024}, "copies under 8 KiB"),
+        ({"tile": 1024}, ""),
         ({"tile": 4080}, "rows that straddle 512 B lines"),
-        ({"chip": "950PR"}, "no measured run is warm like this"),
+        ({"chip": "950PR"}, ""),
     ],
 )
 def test_a_warm_run_is_supported_only_where_it_is_like_the_published_ones(changes, caveat):
@@ -115,6 +116,42 @@ def test_a_short_call_waits_for_the_one_that_it_needs():
 
     chained, apart = (launch(lambda it=it: body(it)).profile["aiv_time"] for it in (True, False))
     assert 2 < chained / apart < 2.3
+
+
+@pytest.mark.parametrize("is_load", [True, False])
+def test_cores_take_turns_at_one_line_and_not_at_lines_of_their_own(is_load):
+    def body(x, pitch):
+        own = x[pitch * asc.get_block_idx() :]
+        for _ in range(20):
+            asc.data_copy(*((ub(0, 8), own) if is_load else (own, ub(0, 8))), 8)
+            barrier()
+
+    shared, apart = (
+        launch(lambda x, pitch=pitch: body(x, pitch), zeros(2048), cores=16, l2="warm", values=False).timing
+        for pitch in (8, 128)
+    )
+    rates = shared.chip.rates
+    turn_ns = (rates.line_load_ns if is_load else rates.line_store_ns).value
+    assert shared.working_ns == pytest.approx(16 * 20 * turn_ns, rel=0.05)
+    assert apart.working_ns < shared.working_ns / 2
+
+
+@pytest.mark.parametrize(
+    ("chip", "call", "holds"),
+    [
+        ("910B1", asc.reduce_sum, True),
+        ("910B1", asc.reduce_max, True),
+        ("950PR", asc.reduce_sum, True),
+        ("950PR", asc.reduce_max, False),
+    ],
+)
+def test_a_reduction_that_fetches_its_result_holds_up_the_next_load(chip, call, holds):
+    def body(x):
+        call(ub(0, 8), ub(1024, 4096), ub(32768, 4096), 4096)
+        asc.data_copy(ub(65536, 8), x, 8)
+
+    reduction, load = launch(body, zeros(8), chip=chip, values=False).traces[0].program
+    assert (load.start_ns >= reduction.end_ns) == holds
 
 
 def test_more_blocks_than_cores_run_in_waves():

@@ -8,6 +8,7 @@ import vtlib
 from tests.calibration.refit_cube import refit
 from tests.tiling.cube_samples import random_tiling
 from vtlib import CubeTiling
+from vtlib.kernels.matmul import run_matmul
 
 GIB = 2**30
 VENDOR = vtlib.published_tilings()["a2_mm_c5"][0]
@@ -108,6 +109,16 @@ def test_a_result_beyond_the_measurements_says_so():
     assert "ranks only" in repr(CubeTiling(64, 64, 64))
     for changes in ({"chip": "910B4", "cores": 20}, {"cores": 6}, {"dtype": "int8"}, {"base_k": 16}):
         assert replace(VENDOR, **changes).caveat
+
+
+@pytest.mark.parametrize(
+    ("step_ka", "caveat"), [(1, "a short matmul that loads under 128 of K at once"), (2, "")]
+)
+def test_a_tiling_and_its_run_have_one_caveat(step_ka, caveat):
+    tiling = CubeTiling(1024, 1024, 1024, cores=16, single_core_m=256, single_core_n=256, step_ka=step_ka)
+    a = np.empty((1024, 1024), np.float16)
+    _, run = run_matmul(a, a, tiling, values=False)
+    assert tiling.caveat == run.caveat.removeprefix("ranks designs only: ") == caveat
 
 
 def test_a_decode_step_is_bound_by_hbm():

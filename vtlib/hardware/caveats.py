@@ -18,8 +18,10 @@ def chip_gaps(chip: Chip) -> Iterator[str]:
         yield tr("no {chip} was measured", chip=chip.name)
 
 
-def matmul_gaps(chip: Chip, duration_us: float, cores: int, dtype: DType, block_bytes: int) -> Iterator[str]:
-    """`block_bytes` is A's or B's, the smaller."""
+def matmul_gaps(
+    chip: Chip, duration_us: float, cores: int, dtype: DType, block_bytes: int, slab_k: int
+) -> Iterator[str]:
+    """`block_bytes` is A's or B's, the smaller. `slab_k` is how much of K one copy of A brings into L1."""
     yield from chip_gaps(chip)
     if duration_us < 10:
         yield tr("under {us} us", us=10)
@@ -29,3 +31,5 @@ def matmul_gaps(chip: Chip, duration_us: float, cores: int, dtype: DType, block_
         yield tr("no measured matmul is on a few cores")
     if block_bytes < 8192:
         yield tr("no measured matmul has base blocks under 8 KiB")
+    if slab_k < 128 and duration_us < 1000:
+        yield tr("a short matmul that loads under 128 of K at once")

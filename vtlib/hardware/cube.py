@@ -84,4 +84,4 @@ def fixpipe_ns(chip: Chip, rows: Numbers, row_bytes: Numbers) -> Numbers:
 
 
 def fixpipe_latency_ns(chip: Chip) -> float:
-    return chip.rates.latency_ns.value / 2
+    return chip.rates.store_latency_ns.value

@@ -56,7 +56,7 @@ CUBE_RATES_3510 = CubeRates(
     mmad_start_cycles=fitted(2.03, "matmul.csv, Cube times with two L1 buffers"),
     mmad_latency_cycles=fitted(90.2, "matmul.csv, Cube times on one core"),
     float_cycles=sourced(8, _PEAK_RATES),
-    set_up_us=fitted(3.35, "short matmuls"),
+    set_up_us=fitted(2.5, "short matmuls"),
     miss_ns=fitted(3, "short rows"),
     shared_gb_s=fitted(731, "shared reads"),
 )

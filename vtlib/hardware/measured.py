@@ -5,7 +5,9 @@ from importlib.resources import files
 from typing import Literal
 
 
-def published_runs(table: Literal["add", "banks", "matmul", "other-runs"]) -> list[dict[str, str]]:
+def published_runs(
+    table: Literal["add", "banks", "matmul", "other-runs", "held-back"],
+) -> list[dict[str, str]]:
     """The rows of one table in `data/`. Times are microseconds, and an empty cell is unknown."""
     text = files("vtlib.hardware").joinpath("data", f"{table}.csv").read_text(encoding="utf-8")
     return list(csv.DictReader(text.splitlines()))

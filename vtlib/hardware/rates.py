@@ -30,11 +30,17 @@ class Rates:
     burst_bytes: Constant  # HBM time lost, in bytes, when an idle pipe starts to copy
     load_gb_s: Constant  # one core, GM to UB, where L2 has the data; from HBM, `miss_ns` binds
     store_gb_s: Constant  # one core, UB to GM
-    latency_ns: Constant  # a load's round trip; a store goes one way and takes half
+    latency_ns: Constant  # of a load that L2 serves
+    hbm_latency_ns: Constant  # the more that it takes from HBM
+    store_latency_ns: Constant
+    line_load_ns: Constant  # a 512 B line serves one load at a time, whichever cores ask
+    line_store_ns: Constant  # and one store
     copy_interval_ns: Constant  # the least time between two copies on one pipe
     vector_start_cycles: Constant
     read_write_cycles: Constant  # a repeat whose write meets a read in one bank
-    scalar_cycles: Constant  # one get_value or set_value
+    get_cycles: Constant  # one get_value
+    set_cycles: Constant  # one set_value
+    result_cycles: Constant  # from the end of a vector call until the scalar unit can go on
     launch_all_us: Constant  # the more that it takes to start every core
     wave_us: Constant  # between two blocks on one core
     cold_us: Constant  # the more that it takes to reach data that no launch has just used
@@ -61,8 +67,8 @@ class Rates:
 
 RATES_2201 = Rates(
     launch_us=fitted(1.35, "small warm kernels"),
-    cold_us=assumed(0.65, "as on 3510"),
-    launch_all_us=assumed(0.7, "as on 3510"),
+    cold_us=assumed(0.65, "first launches suggest 0.5 to 1.3"),
+    launch_all_us=assumed(0.7, "about as on 3510"),
     wave_us=assumed(0.92, "as on 3510"),
     hbm_gb_s=fitted(1500, "large Adds and copies"),
     l2_gb_s=fitted(5500, "reads that L2 serves"),
@@ -76,20 +82,26 @@ RATES_2201 = Rates(
     queued_readers=fitted(5.6, "short matmuls"),
     load_gb_s=fitted(122, "small warm kernels"),
     store_gb_s=sourced(118.9, "mskpp, resource910b.cpp: 110.7 GiB/s in large copies"),
-    latency_ns=fitted(176, "Adds on one core"),
+    latency_ns=fitted(176, "a small copy for each row"),
+    hbm_latency_ns=assumed(0, "no run tells it from the latency of L2"),
+    store_latency_ns=fitted(90, "MTE3's time in Adds on one core"),
+    line_load_ns=fitted(35, "a small copy for each row"),
+    line_store_ns=fitted(50, "a small copy for each row"),
     copy_interval_ns=sourced(11, "asc-devkit, data_copy: back-to-back copies of 128 B"),
     vector_start_cycles=fitted(23.6, "vector times of Adds"),
     vector_chain_cycles=fitted(50, "row-wise kernels"),
     reduce_cycles=fitted(17, "reductions"),
     read_write_cycles=fitted(1.8, "bank placements"),
-    scalar_cycles=fitted(11.34, "the scalar Add"),
+    get_cycles=fitted(14.2, "scalar loops"),
+    set_cycles=fitted(5.6, "scalar loops"),
+    result_cycles=fitted(5, "row-wise kernels"),
 )
 RATES_40_CORES = replace(RATES_2201, hbm_gb_s=fitted(1230, "large Adds on a 40-core A3 part"))
 
 RATES_3510 = Rates(
-    launch_us=fitted(1.38, "empty kernels"),
-    cold_us=assumed(0.65, "the one short cold run, a softmax, suggests more"),
-    launch_all_us=fitted(0.7, "empty kernels"),
+    launch_us=fitted(1.27, "empty kernels"),
+    cold_us=fitted(1.5, "a short softmax, on its only launch"),
+    launch_all_us=fitted(0.85, "empty kernels"),
     wave_us=fitted(0.92, "empty kernels"),
     hbm_gb_s=fitted(1640, "large Adds and copies"),
     l2_gb_s=sourced(5000, "asc-devkit, matmul_high_performance"),
@@ -103,11 +115,17 @@ RATES_3510 = Rates(
     queued_readers=fitted(6.1, "short matmuls"),
     load_gb_s=fitted(85, "reads that L2 serves"),
     store_gb_s=assumed(118.9, "as on 2201"),
-    latency_ns=fitted(295, "Adds on one core"),
+    latency_ns=fitted(100, "small warm kernels"),
+    hbm_latency_ns=fitted(195, "Adds on one core"),
+    store_latency_ns=fitted(147, "small warm kernels"),
+    line_load_ns=assumed(10, "the most that shared reads allow"),
+    line_store_ns=assumed(50, "as on 2201"),
     copy_interval_ns=fitted(22.4, "copies of 128 B"),
     vector_start_cycles=fitted(32, "vector times of Adds"),
-    vector_chain_cycles=assumed(50, "as on 2201"),
-    reduce_cycles=assumed(0, "as any other call"),
+    vector_chain_cycles=fitted(46, "row-wise kernels"),
+    reduce_cycles=sourced(13, "pto-isa, VfSim: 16 to 22 cycles of latency, against 6 or 7"),
     read_write_cycles=assumed(2, "as a read-read conflict"),
-    scalar_cycles=fitted(10, "the scalar Add"),
+    get_cycles=fitted(12.2, "the scalar Add"),
+    set_cycles=assumed(5.6, "as on 2201"),
+    result_cycles=fitted(90, "row-wise kernels"),
 )

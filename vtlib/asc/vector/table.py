@@ -55,8 +55,7 @@ _SLOW = _pace((4, 2), (8, 4))
 _ESTIMATE = _pace((1, 1), (8, 4))  # 3510 divides for an estimate
 _SORTS = _pace((16, 16), (16, 16))  # assumed, for each 32 records
 _TREE = _pace((7, 7))._replace(is_tree=True)
-_PASSES = _TREE._replace(in_passes=True)
-_RUNNING = _PASSES._replace(by_chip=PerChip((7, 7), (6, 6)))  # on 3510, each repeat waits for the one before
+_RUNNING = _TREE._replace(by_chip=PerChip((7, 7), (6, 6)))  # on 3510, each repeat waits for the one before
 
 # fmt: off
 ROWS = (
@@ -99,7 +98,7 @@ ROWS = (
     Row("compare", [selection.compare, selection.compare_into_register], "a bit for each lane of src0 against src1", f.compare, (*FLOATS, _INT32), _COMPARED_3510, spread=f.spread_compare),
     Row("compare_scalar", [selection.compare_scalar], "the same against a number", f.compare, (*FLOATS, _INT32), _COMPARED_3510, spread=f.spread_compare, cpp="Compares CompareScalar"),
     Row("select", SELECT, "src0 where sel_mask has a 1, else src1", f.select, FLOATS, (_BF16, *INTEGERS, *OTHER_SIZES), spread=f.spread_select, leaves_gaps=True),
-    Row("reduce_sum", SUM, "the sum of src", f.reduce_all(np.add), FLOATS, (_INT32, _UINT32, *LONGS), _PASSES, f.spread_all, leaves_gaps=True),
+    Row("reduce_sum", SUM, "the sum of src", f.reduce_all(np.add), FLOATS, (_INT32, _UINT32, *LONGS), _TREE, f.spread_all, leaves_gaps=True),
     *(Row(f"reduce_{name}", EXTREME, f"the {name} of src", f.reduce_all(ufunc), FLOATS, INTEGERS + LONGS, _RUNNING, f.spread_all, leaves_gaps=True)
       for name, ufunc in _EXTREMES.items()),
     Row("whole_reduce_sum", [reductions.sum_of_each_repeat], "the sum of each repeat", f.reduce_groups(np.add), FLOATS, INTEGERS, _TREE, f.spread_groups),

@@ -175,8 +175,12 @@ def _small_copies(trace: CoreTrace, chip: Chip) -> Iterator[Advice]:
         return
     example = max(small, key=lambda copy: places[copy.source.place])
     waste_ns = 0.0
-    for pipe, rate, trips in ((MTE2, chip.rates.load_gb_s, 1), (MTE3, chip.rates.store_gb_s, 0.5)):
-        ns_a_byte = 1 / rate.value + trips * chip.rates.latency_ns.value / FULL_RATE_BYTES
+    rates = chip.rates
+    for pipe, rate, latency in (
+        (MTE2, rates.load_gb_s, rates.latency_ns),
+        (MTE3, rates.store_gb_s, rates.store_latency_ns),
+    ):
+        ns_a_byte = 1 / rate.value + latency.value / FULL_RATE_BYTES
         wasted = (copy.busy_ns - copy.writes[0].size_bytes * ns_a_byte for copy in small if copy.pipe is pipe)
         waste_ns = max(waste_ns, sum(wasted))
     said = Message(

@@ -41,7 +41,7 @@ def lines_of(pattern: Pattern, offset: int, fill_bytes: int) -> Lines:
 
 
 class Bandwidth:
-    """`load` and `store` queue one copy's bytes, and return when they are through."""
+    """`load` and `store` queue one copy. They give when its pipe is free, and what it adds to its latency."""
 
     def __init__(self, timing: Timing) -> None:
         self._timing = timing
@@ -54,8 +54,11 @@ class Bandwidth:
         self.starts_cold = bool(loads) and not timing.is_warm
         self._readers = Counter(self._fetch(load, trace) for load, trace in loads)
         self._fetched: dict[Hashable, tuple[float, float]] = {}  # what the first reader missed; its arrival
+        self._lines_free_ns: dict[Hashable, float] = {}
 
-    def load(self, copy: Instruction, trace: CoreTrace, starts_burst: bool, ready_ns: float) -> float:
+    def load(
+        self, copy: Instruction, trace: CoreTrace, starts_burst: bool, ready_ns: float
+    ) -> tuple[float, float]:
         timing = self._timing
         gm = copy.reads[0]
         size = gm.pattern.traffic_bytes
@@ -86,9 +89,14 @@ class Bandwidth:
                 missed, arrival_ns = max(self._fetched.setdefault(fetch, outcome), outcome)
                 queueing_ns *= min(1, self._rates.queued_readers.value / readers)
             held_ns = max(held_ns / readers, queueing_ns)
-        return max(arrival_ns, through_ns, ready_ns + missed * held_ns)
+        late_ns = self._wait_for_line(gm, lines, self._rates.line_load_ns.value, ready_ns)
+        if not trace.is_cube:
+            late_ns += missed * self._rates.hbm_latency_ns.value
+        return max(arrival_ns, through_ns, ready_ns + missed * held_ns), late_ns
 
-    def store(self, copy: Instruction, trace: CoreTrace, starts_burst: bool, ready_ns: float) -> float:
+    def store(
+        self, copy: Instruction, trace: CoreTrace, starts_burst: bool, ready_ns: float
+    ) -> tuple[float, float]:
         """It stays in L2, unless the launch's data are too many for that."""
         gm = copy.writes[0]
         lines, split_bytes = self._count(gm)
@@ -98,10 +106,20 @@ class Bandwidth:
             self._bring_in(gm, lines)
             spilled = self._store_share
         through_ns = self._timing.l2.serve(size * (1 - spilled), ready_ns) if spilled < 1 else ready_ns
-        if not spilled:
-            return through_ns
-        hbm_bytes = spilled * (size + starts_burst * self._rates.burst_bytes.value)
-        return max(through_ns, self._timing.hbm.serve(hbm_bytes * self._rates.write_cost.value, ready_ns))
+        if spilled:
+            hbm_bytes = spilled * (size + starts_burst * self._rates.burst_bytes.value)
+            written_ns = self._timing.hbm.serve(hbm_bytes * self._rates.write_cost.value, ready_ns)
+            through_ns = max(through_ns, written_ns)
+        return through_ns, self._wait_for_line(gm, lines, self._rates.line_store_ns.value, ready_ns)
+
+    def _wait_for_line(self, gm: Access, lines: Lines, turn_ns: float, ready_ns: float) -> float:
+        """Copies that lie within one line take turns at it."""
+        if lines.touched > 1:
+            return 0
+        line = gm.memory, gm.start // GM_LINE_BYTES
+        start_ns = max(ready_ns, self._lines_free_ns.get(line, 0))
+        self._lines_free_ns[line] = start_ns + turn_ns
+        return start_ns - ready_ns
 
     def _fetch(self, load: Instruction, trace: CoreTrace) -> Hashable:
         """The cores of a wave read together where their nth loads have one address."""

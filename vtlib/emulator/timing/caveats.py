@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from vtlib.hardware import MTE3, ONLY_2201, ONLY_3510, M, PerChip, S, V
+from vtlib.hardware import MTE2, MTE3, ONLY_3510, M, S, V
 from vtlib.hardware.caveats import chip_gaps, matmul_gaps
 from vtlib.messages import tr
 
@@ -12,11 +12,10 @@ from ..routine import Computation
 from .totals import Timing
 
 # The vector calls that set the time of some published run.
-_ON_BOTH = {"add", "adds", "cast", "div", "duplicate", "exp", "muls", "reduce_max", "reduce_sum"}
-_TIMED_CALLS = PerChip(_ON_BOTH, _ON_BOTH | {"mul", "sqrt", "sub"})
+_TIMED_CALLS = {"add", "adds", "cast", "div", "duplicate", "exp", "mul", "muls", "sqrt", "sub"}
+_TIMED_CALLS |= {"reduce_max", "reduce_sum"}
 _EMPTY_KERNELS_WERE_TIMED = ONLY_3510
-_WARM_RUNS_WERE_TIMED = ONLY_2201
-_SMALLEST_COPY_BYTES = 8192  # among kernels that also store
+_SMALLEST_COPY_BYTES = 8192  # among kernels that load from HBM and store
 
 
 def gaps(timing: Timing) -> Iterator[str]:
@@ -38,9 +37,9 @@ def gaps(timing: Timing) -> Iterator[str]:
         yield tr("plain C++, at an assumed rate")
     if mmads := last.by_pipe[M]:
         a, b = mmads[0].reads[:2]
-        yield from matmul_gaps(
-            chip, duration_us, timing.physical_cores, a.dtype, min(a.size_bytes, b.size_bytes)
-        )
+        block_bytes = min(a.size_bytes, b.size_bytes)
+        slab_k = next((load.reads[0].shape[-1] for load in last.by_pipe[MTE2] if load.reads), 0)
+        yield from matmul_gaps(chip, duration_us, timing.physical_cores, a.dtype, block_bytes, slab_k)
     elif last.is_cube:
         if timing.physical_cores < timing.chip_cores or duration_us < 10:
             yield tr("between one core and all")
@@ -57,24 +56,22 @@ def _work_gaps(timing: Timing) -> Iterator[str]:
     busy_ns = timing.busy_ns[trace.index]
     untimed: Counter[str] = Counter()
     for call in trace.by_pipe[V] if busy_ns[V] > trace.working_ns / 2 else ():
-        if call.op.name not in _TIMED_CALLS.on(timing.chip):
+        if call.op.name not in _TIMED_CALLS:
             untimed[call.op.name] += round(call.busy_ns)
     if untimed.total() > busy_ns[V] / 10:
         yield tr("no measured run is bound by {call}", call=untimed.most_common(1)[0][0])
-    if busy_ns[S] > trace.working_ns / 4 and any(scalar.gm_access for scalar in trace.by_pipe[S]):
-        yield tr("scalar accesses to GM")
+    if busy_ns[S] > trace.working_ns / 4:
+        yield tr("a scalar loop")
 
 
 def _copy_gaps(timing: Timing) -> Iterator[str]:
     stores = timing.last.by_pipe[MTE3]
-    fits = timing.footprint_bytes < timing.chip.l2_bytes
-    if fits and not timing.is_warm:
-        yield tr("cold data that fits in L2")
-    if timing.is_warm and not _WARM_RUNS_WERE_TIMED.on(timing.chip):
-        yield tr("no measured run is warm like this")
-    if not fits and 1 < timing.physical_cores < timing.chip_cores:
-        yield tr("between one core and all")
-    if stores and timing.copied_bytes < 0.95 * _SMALLEST_COPY_BYTES * timing.copies:
-        yield tr("copies under 8 KiB")
+    if not timing.is_warm or timing.footprint_bytes > timing.chip.l2_bytes:
+        if timing.duration_ns < 10_000:
+            yield tr("cold, and under {us} us", us=10)
+        if 1 < sum(bool(trace.by_pipe[MTE2]) for trace in timing.traces) < timing.chip_cores / 2:
+            yield tr("between one core and all")
+        if stores and timing.copied_bytes < 0.95 * _SMALLEST_COPY_BYTES * timing.copies:
+            yield tr("copies under 8 KiB")
     if stores and timing.split_bytes > timing.copied_bytes / 50:
         yield tr("rows that straddle 512 B lines")

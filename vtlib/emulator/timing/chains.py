@@ -2,13 +2,15 @@
 
 from collections.abc import Hashable
 
-from vtlib.hardware import ONLY_3510, Chip
+from vtlib.hardware import MTE2, ONLY_3510, Chip, PerChip, Pipe, V
 
-from ..trace import Instruction
+from ..trace import CoreTrace, Instruction
 from ..vector.functions import Work
-from .vector_costs import cost_key, fused_cycles, vector_cycles
+from .vector_costs import cost_key, vector_cycles
 
 _FUSES = ONLY_3510  # with no flag or barrier between two calls, its compiler makes one loop of them
+# The vendor's routines that fetch their result through the scalar unit, which issues nothing meanwhile.
+_FETCHING = PerChip({"reduce_sum", "reduce_max", "reduce_min"}, {"reduce_sum"})
 
 
 class Chains:
@@ -17,8 +19,10 @@ class Chains:
     def __init__(self, chip: Chip) -> None:
         self._chip = chip
         self._fuses = _FUSES.on(chip)
-        self.wait_ns = chip.rates.vector_chain_cycles.value * chip.cycle_ns
+        self._fetching = _FETCHING.on(chip)
+        self._wait_ns = chip.rates.vector_chain_cycles.value * chip.cycle_ns
         self._costs: dict[Hashable, float] = {}
+        self._loops: dict[int, list[float]] = {}  # by core: the cycles for a repeat of each call in its loop
 
     def span(
         self, call: Instruction, ready_ns: float, before: Instruction | None, began_ns: float
@@ -30,13 +34,38 @@ class Chains:
         if before is None or before.after:
             return ready_ns, ready_ns + cost
         reduced = before.op.pace and before.op.pace.is_tree
-        if self._fuses and call.clock is before.clock and not reduced and _are_alike(call, before):
-            return ready_ns, ready_ns + fused_cycles(call, self._chip) * self._chip.cycle_ns
+        if self._fuses:
+            loop = self._loops.pop(call.core, None)
+            if call.clock is before.clock and not reduced and _are_alike(call, before):
+                loop = loop or [before.op.pace.cycles(before, self._chip)]
+                self._loops[call.core] = longer = [*loop, call.op.pace.cycles(call, self._chip)]
+                cycles = call.params.lanes.repeats * (_turn_cycles(longer) - _turn_cycles(loop))
+                return ready_ns, ready_ns + cycles * self._chip.cycle_ns
         # Results come repeat by repeat, so a long call hides the wait for them. A reduction's come at its end.
-        usable_ns = (before.end_ns if reduced else began_ns) + self.wait_ns
+        usable_ns = (
+            before.end_ns if reduced and before.op.name not in self._fetching else began_ns
+        ) + self._wait_ns
         if usable_ns > ready_ns and _depends_on(call, before):
             ready_ns = usable_ns
         return ready_ns, ready_ns + cost
+
+
+def held_by_reductions(trace: CoreTrace, chip: Chip) -> dict[Instruction, Instruction]:
+    """The first load and the first vector call after each routine that fetches its result, with that routine."""
+    fetching = _FETCHING.on(chip)
+    held = {}
+    pending: dict[Pipe, Instruction] = {}
+    for call in () if trace.is_cube else trace.executed:
+        if call.pipe in pending and call.op.apply:
+            held[call] = pending.pop(call.pipe)
+        if call.op.name in fetching:
+            pending = {MTE2: call, V: call}
+    return held
+
+
+def _turn_cycles(loop: list[float]) -> float:
+    """A loop stores one result a cycle, while its slow calls take turns in a unit of their own."""
+    return max(len(loop), sum(cycles for cycles in loop if cycles > 1))
 
 
 def _are_alike(call: Instruction, before: Instruction) -> bool:

@@ -14,11 +14,10 @@ def cost_ns(work: Instruction, chip: Chip, cores: int) -> tuple[float, float]:
         return 0.0, rates.cross_core_ns.value
     if work.op is SPOIL:
         return 0.0, 0.0
+    if work.op is COMPUTE:
+        return work.params * rates.statement_cycles.value * chip.cycle_ns, 0.0
     if work.pipe is S:
-        cycles = (
-            work.params * rates.statement_cycles.value if work.op is COMPUTE else rates.scalar_cycles.value
-        )
-        return cycles * chip.cycle_ns, 0.0
+        return (rates.set_cycles if work.writes else rates.get_cycles).value * chip.cycle_ns, 0.0
 
     dst = work.writes[0]
     if work.op is FILL:
@@ -33,7 +32,7 @@ def cost_ns(work: Instruction, chip: Chip, cores: int) -> tuple[float, float]:
         return max(load_ns, rates.copy_interval_ns.value), rates.latency_ns.value
     if work.pipe is MTE3:
         store_ns = dst.pattern.traffic_bytes / rates.store_gb_s.value
-        return max(store_ns, rates.copy_interval_ns.value), rates.latency_ns.value / 2
+        return max(store_ns, rates.copy_interval_ns.value), rates.store_latency_ns.value
     if work.pipe is FIX:
         return cube.fixpipe_ns(chip, 1, dst.size_bytes), cube.fixpipe_latency_ns(chip)
     if work.pipe is M:

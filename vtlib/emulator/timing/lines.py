@@ -74,8 +74,7 @@ def critical_path(timing: Timing) -> Iterator[tuple[Instruction, float]]:
         awaited = [
             work for waiter in (call, *call.after) for work in traces[waiter.core].latest(waiter.clock)
         ]
-        if before := trace.before(call):
-            awaited.append(before)
+        awaited += filter(None, (trace.before(call), timing.held.get(call)))
         cause = max(awaited, key=_END, default=None)
         yield call, call.end_ns - (cause.end_ns if cause else trace.start_ns)
         call = cause or _last(

@@ -11,7 +11,7 @@ from vtlib.hardware import FIX, MTE2, MTE3, Pipe, S, V
 from ..progress import on_progress
 from ..trace import Clock, CoreTrace, Instruction
 from .bandwidth import Bandwidth
-from .chains import Chains
+from .chains import Chains, held_by_reductions
 from .costs import cost_ns
 from .totals import Timing
 
@@ -37,6 +37,7 @@ class Scheduler:
         self._blocks = [list(cores) for _, cores in groupby(timing.traces, lambda trace: trace.block)]
         self._bandwidth = Bandwidth(timing)
         self._chains = Chains(timing.chip)
+        self._result_ns = timing.chip.rates.result_cycles.value * timing.chip.cycle_ns
         self._lanes: dict[int, list[_Lane]] = {}  # by core
         self._lanes_left: Counter[int] = Counter()  # by block
         self._tasks: list[Iterator[None]] = []
@@ -69,6 +70,7 @@ class Scheduler:
                 start_ns += timing.chip.rates.wave_us.value * 1000
             for trace in self._blocks[block]:
                 trace.start_ns = trace.end_ns = start_ns
+                timing.held.update(held_by_reductions(trace, timing.chip))
                 self._lanes[trace.index] = [
                     _Lane(pipe, [start_ns], defaultdict(list)) for pipe in Pipe if trace.by_pipe[pipe]
                 ]
@@ -95,6 +97,7 @@ class Scheduler:
         timing = self._timing
         pipe, ends, waiting = lane
         book = {MTE2: self._bandwidth.load, MTE3: self._bandwidth.store, FIX: self._bandwidth.store}.get(pipe)
+        held = timing.held
         free_ns = -1.0  # when the pipe can take the next
         began_ns = 0.0
         before: Instruction | None = None
@@ -104,6 +107,11 @@ class Scheduler:
                 while (reached_ns := self._reached(task, work.core, work.clock)) is None:
                     yield
                 ready_ns = max(ready_ns, reached_ns)
+            if held and (routine := held.get(work)):
+                fetched = [routine.number * (other is V) for other in Pipe]
+                while (reached_ns := self._reached(task, work.core, fetched)) is None:
+                    yield
+                ready_ns = max(ready_ns, reached_ns + self._result_ns)
             was_idle = ready_ns > free_ns
 
             if pipe == V and not work.after:
@@ -111,7 +119,7 @@ class Scheduler:
                 latency_ns = 0.0
             else:
                 if pipe == S and was_idle and work.clock[V] > (before.clock[V] if before else 0):
-                    ready_ns += self._chains.wait_ns  # a result's way to the scalar unit
+                    ready_ns += self._result_ns
                 busy_ns, latency_ns = cost_ns(work, timing.chip, timing.physical_cores)
                 free_ns = ready_ns + busy_ns
             for signal in work.after:
@@ -122,7 +130,9 @@ class Scheduler:
             if book and work.reads:
                 heappush(self._events, (ready_ns, task))
                 yield
-                free_ns = max(free_ns, book(work, trace, was_idle and not trace.is_cube, ready_ns))
+                through_ns, late_ns = book(work, trace, was_idle and not trace.is_cube, ready_ns)
+                free_ns = max(free_ns, through_ns)
+                latency_ns += late_ns
 
             # Latencies overlap. An instruction is drawn, and counted as busy, from the end of the one before.
             work.start_ns = max(ready_ns, ends[-1])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from vtlib.hardware import Chip, Pipe
 from vtlib.messages import N_
 
-from ..trace import CoreTrace
+from ..trace import CoreTrace, Instruction
 
 
 class Queue:
@@ -54,6 +54,7 @@ class Timing:
         self.chip_cores = chip.cube_cores if self.on_cube else chip.vector_cores
         self.physical_cores = min(self.blocks, self.chip_cores)  # more blocks than these go in waves
         self.busy_ns = [[0.0] * len(Pipe) for _ in traces]  # by launched core, then by pipe
+        self.held: dict[Instruction, Instruction] = {}  # by the reduction that was issued before each
         self.hbm = Queue(chip.rates.hbm_gb_s.value)
         self.l2 = Queue(chip.rates.l2_gb_s.value)
 

@@ -22,7 +22,6 @@ class Pace(NamedTuple):
 
     by_chip: PerChip[tuple[float, float]] = PerChip((1, 1), (1, 1))
     is_tree: bool = False  # it reduces a whole repeat, which takes longer to start
-    in_passes: bool = False  # it is a routine of several such instructions
 
     def cycles(self, call: Instruction, chip: Chip) -> float:
         return self.by_chip.on(chip)[call.params.lanes.width < 128]
@@ -57,7 +56,8 @@ def vector_cycles(call: Instruction, chip: Chip) -> float:
     cycles = start + sum(
         repeats * max(computing, least) for least, repeats in bank_cycles(call, chip).items()
     )
-    if pace.in_passes and lanes.repeats > _REPEATS_IN_ONE_PASS.on(chip):
+    has_scratch = len(call.writes) > 1  # for the results of its passes
+    if pace.is_tree and has_scratch and lanes.repeats > _REPEATS_IN_ONE_PASS.on(chip):
         results = lanes.repeats
         while results > 1:  # each pass waits for the results of the one before, and reduces them
             results = ceil_div(results, lanes.width)
@@ -65,12 +65,6 @@ def vector_cycles(call: Instruction, chip: Chip) -> float:
                 rates.vector_chain_cycles.value + start * _RESTARTS_EACH_PASS.on(chip) + results * computing
             )
     return cycles
-
-
-def fused_cycles(call: Instruction, chip: Chip) -> float:
-    """Inside another call's loop: it has no start-up, reads registers, and issues two plain repeats a cycle."""
-    cycles = call.op.pace.cycles(call, chip)
-    return float(call.params.lanes.repeats * (cycles if cycles > 1 else 0.5))
 
 
 def bank_cycles(call: Instruction, chip: Chip, starts: Sequence[int] = ()) -> Counter[float]:

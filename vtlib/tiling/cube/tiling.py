@@ -243,7 +243,9 @@ class CubeTiling(Problem, Struct):
     def caveat(self) -> str:
         """Why `duration_us` only ranks tilings here; empty where published runs support it."""
         block_bytes = min(self.base_m, self.base_n) * self.base_k * self.dtype.size_bytes
-        return next(matmul_gaps(self.chip, self.duration_us, self.used_cores, self.dtype, block_bytes), "")
+        slab_k, _ = self._loop.slabs(self.k)
+        gaps = matmul_gaps(self.chip, self.duration_us, self.used_cores, self.dtype, block_bytes, slab_k)
+        return next(gaps, "")
 
     @property
     def fields(self) -> dict[str, int]:
