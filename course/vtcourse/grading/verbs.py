@@ -55,7 +55,8 @@ class Verdict:
         from IPython.display import display
 
         display({"text/plain": repr(self)}, raw=True)  # type: ignore[no-untyped-call]
-        if self.picture is not None:
+        did_nothing = self.run and not any(trace.program for trace in self.run.traces)
+        if self.picture is not None and not did_nothing:
             from vtlib import views
 
             with suppress(TypeError, ValueError, ArithmeticError):  # an answer may be too wrong to draw
