@@ -9,7 +9,7 @@ from vtlib.hardware import INT32_MAX, DType, DTypeLike, as_dtype
 from vtlib.kernels.cube_moves import to_gm, to_l0a, to_l0b, to_l1
 from vtlib.kernels.helpers import in_gm, smaller
 from vtlib.kernels.host import Array, Result, require_like
-from vtlib.messages import N_, tr
+from vtlib.messages import tr
 
 
 @asc.jit
@@ -191,11 +191,13 @@ def _refuse_what_cannot_run(tiling: CubeTiling, out_dtype: DType) -> None:
         raise ValueError(tr("this tiling is illegal. {why}", why=". ".join(map(repr, tiling.violations))))
     dtype = tiling.dtype
     if dtype.size_bytes != 2 and not tiling.b_transposed:
-        words = N_(
-            "the kernel cannot run {dtype} with b_transposed=False, since load_data transposes only 16-bit "
-            "types. Store B as n x k, and tile it with b_transposed=True"
+        raise ValueError(
+            tr(
+                "the kernel cannot run {dtype} with b_transposed=False, since load_data transposes only 16-bit "
+                "types. Store B as n x k, and tile it with b_transposed=True",
+                dtype=dtype,
+            )
         )
-        raise ValueError(tr(words, dtype=dtype))
     if out_dtype not in (tiling.out_dtype, asc.float32 if dtype.is_float() else asc.int32):
         raise ValueError(
             tr("the kernel cannot store a product of {dtype} as {out}", dtype=dtype, out=out_dtype)

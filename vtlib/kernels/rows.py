@@ -3,7 +3,7 @@
 from vtlib import RowPlan, asc, hardware, tile_rows
 from vtlib.hardware import INT32_MAX, ChipLike, align_up, whole_number
 from vtlib.kernels.host import Array, require_array
-from vtlib.messages import N_, tr
+from vtlib.messages import tr
 
 
 class RowTiling(asc.Struct):
@@ -43,12 +43,17 @@ def plan_for(
     pitch = align_up(width, align)
     largest -= largest % align
     if isinstance(tile, int) and tile % align and width <= tile < largest:  # rounding down would lose a row
-        words = N_(
-            "tile must be a multiple of {align}, not {tile}, and is best whole rows of {pitch}; "
-            "the nearest such tile is {nearest}"
-        )
         nearest = min(round(tile / pitch), largest // pitch) * pitch
-        raise ValueError(tr(words, align=align, tile=tile, pitch=pitch, nearest=nearest))
+        raise ValueError(
+            tr(
+                "tile must be a multiple of {align}, not {tile}, and is best whole rows of {pitch}; "
+                "the nearest such tile is {nearest}",
+                align=align,
+                tile=tile,
+                pitch=pitch,
+                nearest=nearest,
+            )
+        )
     why = tr("whole padded rows, with every buffer in UB")
     tile = whole_number("tile", largest if tile is None else tile, most=largest, multiple=align, why=why)
     cores = min(rows, hardware.chip(chip).vector_cores) if cores is None else cores

@@ -112,11 +112,15 @@ class UBLayout:
                 if cursor <= room and not self._conflicts(slot):
                     break
             else:
-                words = N_(
-                    "conflict_free found no place for {name!r} in the {room} B of UB: the tensors take "
-                    "{n} B and need gaps too, so make sizes_bytes smaller"
+                raise ValueError(
+                    tr(
+                        "conflict_free found no place for {name!r} in the {room} B of UB: the tensors take "
+                        "{n} B and need gaps too, so make sizes_bytes smaller",
+                        name=name,
+                        room=room,
+                        n=sum(sizes.values()) * self.buffers,
+                    )
                 )
-                raise ValueError(tr(words, name=name, room=room, n=sum(sizes.values()) * self.buffers))
         return replace(self, _addresses={name: tuple(slot[name] for slot in slots) for name in sizes})
 
 
