@@ -224,6 +224,14 @@ def test_its_workspace_is_unwritten_and_follows_the_systems_and_its_tensors_are_
     assert run.ok == (kinds in ([], ["padding"]))
 
 
+def test_past_a_declared_size_is_only_a_warning_in_an_operator_s_own_tensor():
+    body = "zGm.SetGlobalBuffer((__gm__ float*)z, 8); DataCopy(a, xGm, 16); DataCopy(zGm, a, 16);"
+    x, z = np.ones(16, np.float32), np.zeros(16, np.float32)
+    run = vtlib.emulate(operator(body, "system"), x, z)
+    assert (run.ok, [finding.kind for finding in run.findings], z.min()) == (True, ["out-of-bounds"], 1)
+    assert not vtlib.emulate(operator(body.replace("16", "32"), "system"), np.ones(32, np.float32), z).ok
+
+
 def test_a_workspace_that_was_counted_in_elements_is_told_of_its_size():
     (error, *_) = vtlib.emulate(operator(THROUGH, "system + 8"), *np.ones((2, 8), np.float32)).errors
     assert "Ask GetWorkspaceSizes for more: it takes bytes" in error.message

@@ -43,20 +43,6 @@ def test_garbage_may_pass_through_a_parameter_that_is_called_workspace(count, is
     assert [finding.kind for finding in run.findings] == ["uninitialized"] * (not is_ok)
 
 
-def test_past_a_declared_size_is_a_warning_and_hides_nothing():
-    @asc.jit
-    def kernel(z):
-        row = ub(0, 16)
-        asc.duplicate(row, 1, 16)
-        store(gm(z, 8), row, 16)
-
-    z = zeros(16)
-    run = vtlib.emulate(kernel, z, cores=1)
-    assert (run.ok, alarms(run), z.min()) == (True, ["out-of-bounds"], 1)
-    assert alarms(vtlib.emulate(kernel, z, cores=2)) == ["core-overlap", "out-of-bounds"]
-    assert not vtlib.emulate(kernel, zeros(12), cores=1).ok
-
-
 @pytest.mark.parametrize(
     ("use", "is_ok"), [("unused", True), ("dead", True), ("further on", True), ("copied meanwhile", False)]
 )

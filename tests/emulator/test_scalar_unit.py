@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.snippets import E, alarms, barrier, floats, launch, store, sync, ub, zeros
+from tests.snippets import E, alarms, barrier, floats, launch, line_of, store, sync, ub, zeros
 from vtlib import asc
 
 P = asc.TPosition
@@ -135,3 +135,30 @@ def test_the_scalar_unit_computes_with_halves_only_after_a_cast(work, dtype):
 
     assert alarms(launch(lambda: body(lambda it: it))) == ["unsupported"]
     assert not launch(lambda: body(lambda it: it.cast(asc.float32))).findings
+
+
+@pytest.mark.parametrize("dtype", [asc.float32, asc.int32])
+@pytest.mark.parametrize(("count", "kinds"), [(5, []), (8, ["uninitialized"])])
+def test_garbage_that_only_steers_is_found_though_the_result_is_right(dtype, count, kinds):
+    def body(z):
+        row = ub(0, 8, dtype)
+        asc.duplicate(row, 3, 5)
+        z.set_value(0, max(row.get_value(i) for i in range(count)))
+
+    z = zeros(1, dtype)
+    run = launch(body, z)
+    assert (alarms(run), z[0]) == (kinds, 3)
+    for error in run.errors:
+        assert "gives garbage" in error.message
+        assert (error.count, error.lines) == (3, (line_of(body, "get_value"),))
+
+
+def test_garbage_that_a_scalar_carries_within_the_chip_does_no_harm():
+    def body(z):
+        row, copy = ub(0, 8), ub(32, 8)
+        asc.duplicate(row, 3, 5)
+        for i in range(8):
+            copy.set_value(i, row.get_value(i) * 2)
+        store(z, copy, 5)
+
+    assert launch(body, zeros(5)).findings == ()

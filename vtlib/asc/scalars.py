@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from vtlib.emulator import Instruction, complain, this_core
-from vtlib.emulator.checks.unwritten import Origin
+from vtlib.emulator.checks.garbage import Origin
 from vtlib.hardware import DType, DTypeLike, as_dtype
 from vtlib.messages import tr
 

@@ -101,7 +101,7 @@ class Tensor(View[Any], PyascClass):
         instruction = core.issue(GET_VALUE, S, None, (), (element,))
         values = core.peek(element)
         return scalar(
-            0 if values is None else values[0], self.dtype, core.unwritten.scalars.pop(instruction, None)
+            0 if values is None else values[0], self.dtype, core.unwritten.origin_of_scalar(instruction)
         )
 
     @call()

@@ -102,6 +102,7 @@ class Caller(LibraryCalls):
         addresses = Addresses(self._arrays, ARRAY_ADDRESSES, self._settings.values, self._known)
         if self._workspace:
             for array in addresses.declarations.values():
+                array.is_from_runtime = True
                 array.is_unwritten = array.is_workspace = array.name == self._workspace
                 if not array.is_workspace:
                     array.padding_bytes = padding_bytes(array.size_bytes, self._settings.chip)

@@ -106,6 +106,7 @@ class Program(LibraryCalls):
         }
         for start, array in addresses.declarations.items():
             array.is_unwritten = start in self._untouched
+            array.is_from_runtime = True
             array.padding_bytes = padding_bytes(array.size_bytes, self._settings.chip)
         settings = replace(self._settings, cores=self._blocks, kernel_type=kernel.kernel_type(key))
         run = run_cores(name, self, addresses, settings)

@@ -33,7 +33,7 @@ def vetted(access: Access, alignment: int, filler_bytes: int, hint: Message | No
     home = buffer.declaration
     if not memory.on_chip:
         access = Overrun(access.name, buffer, access.dtype, access.start, access.pattern)
-        if _is_in_its_array(access):
+        if home.is_from_runtime and _is_in_its_array(access):
             if buffer.stop == home.stop and buffer.start <= access.start:
                 _report_padding(access)
             else:  # the chip never reads the declared size

@@ -1,16 +1,11 @@
-"""Follows bytes that were never written through every operation, and reports those that reach an output."""
+"""Follows bytes that were never written through every operation, to the outputs and the scalar unit."""
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
-from vtlib.hardware import FIX
-from vtlib.messages import N_, Message
-
-from ..findings import Evidence, Region, Report, mention
+from ..findings import Region, Report
 from ..trace import (
     ALLOCATE,
     Access,
@@ -24,18 +19,7 @@ from ..trace import (
     Views,
     mark,
 )
-
-
-@dataclass(frozen=True)
-class Origin:
-    """The first read of bytes that nothing had written."""
-
-    reader: Instruction
-    trace: CoreTrace  # the reader's
-    access: Access
-    region: Region
-    was_scratch: bool
-
+from .garbage import Origin, Stored, check_scalars, check_stored
 
 # For the results that hold garbage, by their bytes: where it came from. None stands for scratch.
 _Origins = defaultdict[Declaration, dict[tuple[int, int], Origin | None]]
@@ -79,7 +63,8 @@ class Unwritten:
         self._gm_origins = gm.origins
         self._chip_origins: _Origins = defaultdict(dict)
         self._followed = 0
-        self._stored: dict[Instruction, tuple[Array, Origin]] = {}  # garbage that went to an output
+        self._stored: dict[Instruction, Stored] = {}  # garbage that went to an output
+        self._taken: dict[Instruction, Origin] = {}  # garbage that went to the scalar unit
         self.scalars: dict[Instruction, Origin] = {}  # instructions that read, or were given, such a scalar
 
     def follow(self) -> None:
@@ -105,24 +90,16 @@ class Unwritten:
                         self._origins(access).pop((access.start, access.stop), None)
         self._followed = len(self._trace.executed)
 
+    def origin_of_scalar(self, get_value: Instruction) -> Origin | None:
+        """Where the number that it has just read is garbage."""
+        if origin := self.scalars.pop(get_value, None):
+            self._taken[get_value] = origin
+        return origin
+
     def report(self) -> None:
-        """Once the core has ended. Garbage does no harm if a later store covers it before anything reads it."""
-        exposed = _Marks()
-        for instruction in reversed(self._trace.executed) if self._stored else ():
-            if access := instruction.gm_access:
-                if instruction in self._stored:
-                    marks, _ = self._stored[instruction]
-                    marks &= access.view(exposed[access.memory], marks.dtype)
-                for start, stop in access.ranges():
-                    exposed[access.memory][start:stop] = bool(
-                        instruction.op.atomic or access in instruction.reads
-                    )
-        for store, (marks, origin) in self._stored.items():
-            if count := int(np.count_nonzero(marks)):
-                key = (store.source.place, origin.reader.source.place)
-                self._report.add(
-                    "uninitialized", key, self._trace, partial(_explain, self._trace, store, count, origin)
-                )
+        """Once the core has ended."""
+        check_stored(self._trace, self._stored, self._report)
+        check_scalars(self._trace, self._taken, self.scalars.values(), self._report)
 
     def holds_garbage(self, access: Access) -> bool:
         self.follow()
@@ -209,63 +186,10 @@ class Unwritten:
         return (earlier and earlier[-1]) or Origin(reader, self._trace, access, region, bool(earlier))
 
     def _note_stored(self, store: Instruction, marks: Array, origin: Origin) -> None:
-        self._stored[store] = marks, origin
+        self._stored[store] = Stored(marks, origin)
         self._clear(store.writes[-1])
 
 
 def _inside(access: Access, marks: Array) -> Array:
     """A copy, without the marks of what lies past its array."""
     return marks * access.inside if isinstance(access, Overrun) else marks.copy()
-
-
-def _explain(trace: CoreTrace, store: Instruction, count: int, origin: Origin) -> Evidence:
-    result = store.writes[-1]
-    why = N_("It comes from {name} ({region}), which {reader} read when nothing had written there.")
-    if origin.was_scratch:
-        why = N_(
-            "It comes from {name} ({region}), which a call has used as its scratch, and so spoiled. "
-            "Give it a tensor of its own for that."
-        )
-    elif origin.reader is store:
-        why = N_("It comes from {name} ({region}), which nothing has written.")
-    said = Message(
-        "{store} sends garbage to {array}, in {count} of its {total} elements. {why} {mend}",
-        store=mention(trace, store),
-        array=result.buffer.declaration.name,
-        count=count,
-        total=result.size_bytes // result.dtype.size_bytes,
-        why=Message(
-            why, name=origin.access.name, region=origin.region, reader=mention(origin.trace, origin.reader)
-        ),
-        mend=[] if origin.was_scratch else _mend(origin),
-    )
-    return Evidence(said, tuple(dict.fromkeys((origin.reader, store))), origin.region)
-
-
-def _mend(origin: Origin) -> list[Message]:
-    access = origin.access
-    home = access.buffer.declaration
-    if not access.memory.on_chip and origin.region.start >= home.size_bytes:
-        mend = Message("What lies past the end of an array is anything: leave it out of the result.")
-    elif not access.memory.on_chip:
-        mend = Message(
-            "Nothing clears a workspace or an output before the kernel starts. Write it first, "
-            "and put {api[sync_all]} before other cores use it."
-        )
-    elif origin.reader.pipe is FIX:
-        mend = Message("Give {api[fixpipe]} the m and n of the {api[mmad]}.")
-    elif access.memory.name == "L0C":
-        mend = Message("The first K step needs {api[cmatrix_init_val=True]}.")
-    elif access.memory.on_cube:
-        mend = Message("Give {api[load_data]} and {api[mmad]} the sizes that were loaded: a tail is shorter.")
-    elif origin.region.stop - origin.region.start < access.size_bytes:
-        mend = Message(
-            "Use the same count to write, compute and store, or fill the rest first with {api[duplicate]}."
-        )
-    else:
-        mend = Message(
-            "Load or compute {name} first, and check for swapped operands: dst comes first.", name=access.name
-        )
-    if not home.owner:
-        return [mend]
-    return [mend, Message("A buffer starts unwritten, and so does each tensor from a queue of several.")]

@@ -71,6 +71,7 @@ class Declaration:
     source: Source | None = None
     is_unwritten: bool = False  # an array that nothing has filled before the launch
     is_workspace: bool = False  # an array that is no result, so that garbage may pass through it
+    is_from_runtime: bool = False  # an operator's own tensor, or what a whole program has allocated
     padding_bytes: int = 0  # what the runtime has allocated past an array's end
 
     @property
