@@ -212,7 +212,8 @@ def test_an_element_behaves_as_a_reference_and_auto_copies_it(kernel, kind, line
     body = f"""LocalTensor<{kind}> a(TPosition::VECCALC, 0, 16); a(0) = 6; a(1) = 2;
     {lines} z[0] = float(a(0)); z[1] = float(a(1));"""
     z = np.zeros(2, np.float32)
-    assert vtlib.emulate(kernel(body, "__gm__ float* z"), z, cores=1).ok
+    chip = "950PR" if kind == "half" else "910B1"  # the 910B has no arithmetic on halves
+    assert vtlib.emulate(kernel(body, "__gm__ float* z"), z, cores=1, chip=chip).ok
     assert z.tolist() == result
 
 

@@ -19,7 +19,7 @@ FILL = """
     PipeBarrier<PIPE_ALL>();
 """
 HELPERS = (
-    'extern "C" __aicore__ void _exit(int); __aicore__ void overflow() { char huge[1 << 30]; huge[0] = 1; }'
+    'extern "C" __aicore__ void _exit(int); __aicore__ void overflow(int n) { char huge[n]; huge[0] = 1; }'
 )
 MISHAPS = """
     InitSocState();
@@ -27,7 +27,7 @@ MISHAPS = """
     if (which == 1) x[0] = 7 / x[1];
     if (which == 2) { int few[2] = {}; few[which] = 1; }
     if (which == 3) ascendc_assert(which < 3, "which is %d\\n", which);
-    if (which == 4) overflow();
+    if (which == 4) overflow(1 << 30);
     if (which == 5) _exit(0);
     if (which == 6) for (volatile int i = 0; ; i = 1) {}
     if (which == 7) for (uint32_t i = 3; i >= 0; i--) PipeBarrier<PIPE_V>();
@@ -181,3 +181,26 @@ def test_an_interrupted_loop_is_named(kernel, which):
     threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt, match=r"interrupted at k\.cpp:\d\. The loop at k\.cpp:2 "):
         vtlib.emulate(endless, None, which)
+
+
+@pytest.mark.skipif(
+    not compiler.takes("-ftrivial-auto-var-init=pattern", *compiler.compiler()), reason="g++ 11"
+)
+@pytest.mark.parametrize("unset", ["float total;", "Op op; float& total = op.total;"])
+def test_a_variable_that_nothing_set_is_no_lucky_zero(kernel, unset):
+    before = "struct Op { __aicore__ Op() {} float total; };"
+    z = np.zeros(1, np.float32)
+    vtlib.emulate(kernel(f"{unset} total += 1; *z = total;", "__gm__ float* z", before), z, cores=1)
+    assert not abs(z[0]) < 1e30
+
+
+@pytest.mark.parametrize(("count", "kinds"), [(5, []), (8, ["uninitialized"])])
+def test_a_search_for_the_largest_must_stop_at_what_was_written(kernel, count, kinds):
+    body = """
+        LocalTensor<float> row(TPosition::VECCALC, 0, 8); Duplicate(row, 3.0f, 5); float most = 0;
+        for (int i = 0; i < count; i++) { float value = row.GetValue(i); if (value > most) most = value; }
+        *z = most;
+    """
+    z = np.zeros(1, np.float32)
+    run = vtlib.emulate(kernel(body, "__gm__ float* z, int count"), z, count, cores=1)
+    assert ([error.kind for error in run.errors], z[0]) == (kinds, 3)

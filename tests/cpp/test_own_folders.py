@@ -91,18 +91,11 @@ def test_a_function_that_is_declared_too_late(kernel):
         kernel("Later(); }\n__aicore__ void Later() {")
 
 
-def test_a_member_that_nothing_sets_is_not_zero(kernel):
-    total = kernel("struct Op { float sum; int others[64]; } op; *(__gm__ float*)x = op.sum + 1;")
-    x = np.zeros(1, np.float32)
-    vtlib.emulate(total, x, cores=1)
-    assert np.isnan(x[0])
-
-
 @pytest.mark.parametrize("call", ["Duplicate(t, 2, 16)", "Muls(t, t, 0.5f, 16)", "Adds(t, t, wide, 16)"])
 def test_a_910b_takes_a_number_only_in_its_tensor_s_type(kernel, call):
     head = "LocalTensor<half> t(TPosition::VECIN, 0, 16); float wide = 2; half one = 1;"
     sound = "Duplicate<half>(t, 2, 16); Adds(t, t, half(wide), 16); Muls(t, t, -one, 16); Mins(t, t, (half)1, 16);"
     loaded = kernel(f"{head} {sound}\n{call};")
-    with pytest.raises(CompileError, match=r"^k\.cpp:3: .*its tensor's own type"):
+    with pytest.raises(CompileError, match=r"^k\.cpp:3: .*the type of its tensors"):
         vtlib.emulate(loaded, None, cores=1)
     assert vtlib.emulate(loaded, None, cores=1, chip="950PR").ok

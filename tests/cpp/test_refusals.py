@@ -26,6 +26,12 @@ PARAMETERS = "__gm__ float* z, uint32_t n, float f"
         ("*z = inverse(n);", 1, "Go through int32_t"),
         ("double d = f; *z = d * 2;", 2, "refuses double"),
         ("*z = double(f) / 3;", 2, "refuses double"),
+        ("*z = f * 0.5;", 2, "refuses double.*0.5f"),
+        ("*z = 1.0 / int32_t(n);", 2, "refuses double"),
+        ("f += 1e-5; *z = f;", 2, "refuses double"),
+        ("*z = f > 0.0 ? f : 0;", 2, "refuses double"),
+        ("float row[8200]; row[n] = f; *z = row[n];", 2, "row takes 32800 B, and the chip's stack has 32768"),
+        ("struct { float row[8200]; } op; *z = op.row[n] = f;", 2, "op takes 32800 B"),
         ("*z = on_host(n);", 2, "on_host is a host function.*Mark it __aicore__"),
         ("*z = expf(f);", 2, "expf is in the host's library"),
         ("*z = down(n);", 1, "down calls itself"),
@@ -39,7 +45,9 @@ def test_what_the_chips_compiler_refuses(kernel, line, number, says):
 
 def test_their_twins_pass(kernel):
     body = """
-        z[0] = inverse(int32_t(n)) * 0.5 + float(4u) + twice(3) + n * f;
+        z[0] = inverse(int32_t(n)) * (float)0.5 + float(4u) + twice(3) + n * f;
+        float row[4096], third = 1 / 3.0, never = static_cast<float>(0.0 / 0.0);
+        row[n] = 0.5;
         if constexpr (sizeof(double) == 4) z[1] = double(f);
         z[1] = y1 + exp + sqrt(f * 8) + abs(-f) + ToFloat(ToBfloat16(f));
     """
@@ -63,6 +71,60 @@ def test_only_the_910b_has_no_cast_of_a_bfloat16(kernel):
     assert vtlib.emulate(widen, z, 0, 1.5, cores=1, chip="950PR").ok
     with pytest.raises(CompileError, match=r"k\.cpp:2: .*Use ToFloat"):
         vtlib.emulate(widen, z, 0, 1.5, cores=1)
+
+
+TENSORS = "LocalTensor<half> t(TPosition::VECCALC, 0, 16); half h = f; "
+
+
+@pytest.mark.parametrize(
+    ("line", "says"),
+    [
+        ("*z = h * h;", "to compute with a half scalar"),
+        ("h += h;", "to compute with a half scalar"),
+        ("*z = h != h;", "or to compare one"),
+        ("*z = h > half(0);", "or to compare one"),
+        ("Duplicate(t, 0, 16);", "scalar must have the type of its tensors"),
+        ("Duplicate(t, h, 16); Muls(t, t, 0.5f, 16);", "scalar must have the type of its tensors"),
+        ("Duplicate(t, h, 16); Adds(t, t, f, 16);", "scalar must have the type of its tensors"),
+    ],
+)
+def test_what_only_the_910b_refuses_of_halves(kernel, line, says):
+    loaded = kernel(TENSORS + line, PARAMETERS)
+    z = np.zeros(1, np.float32)
+    with pytest.raises(CompileError, match=rf"^k\.cpp:2: .*{says}"):
+        vtlib.emulate(loaded, z, 0, 1.5, cores=1)
+
+
+def test_the_twins_of_those_pass(kernel):
+    body = """
+        Duplicate<half>(t, 0, 16); Adds(t, t, h, 16); Muls(t, t, (half)2, 16); Adds(t, t, static_cast<half>(f), 16);
+        half copy; copy = t.GetValue(0); h = half(1) / half(4);
+        *z = float(copy) * float(h) + (static_cast<float>(h) > 0);
+    """
+    z = np.zeros(1, np.float32)
+    assert vtlib.emulate(kernel(TENSORS + body, PARAMETERS), z, 0, 1.5, cores=1).ok
+    assert z[0] == 4.5 / 4 + 1
+
+
+@pytest.mark.parametrize(
+    ("params", "is_refused"),
+    [
+        ("{1, n * sizeof(float), 0, 0, 0}", True),
+        ("{n, 4, 0, 0, 0}", True),
+        ("{uint16_t(n), uint32_t(n * sizeof(float)), 0, 0, 0}", False),
+        ("{1, 8 * sizeof(float), n, 0, 0}", False),
+        ("(n, n * sizeof(float), 0, 0, 0)", False),
+    ],
+)
+def test_braces_do_not_narrow_a_variable(kernel, params, is_refused):
+    loaded = kernel(f"DataCopyExtParams rows{params}; *z = int32_t(rows.blockCount);", PARAMETERS)
+    z = np.zeros(1, np.float32)
+    if is_refused:
+        with pytest.raises(CompileError, match=r"^k\.cpp:2: .*cannot be narrowed .* needs a static_cast"):
+            vtlib.emulate(loaded, z, 1, 1.5, cores=1)
+    else:
+        assert vtlib.emulate(loaded, z, 1, 1.5, cores=1).ok
+        assert z[0] == 1
 
 
 CELL = """#include "kernel_operator.h"

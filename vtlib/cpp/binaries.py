@@ -19,6 +19,7 @@ _KEPT_BYTES = 1 << 29
 _MOST_PRECOMPILED_BYTES = 1 << 19  # a kernel's headers; a host's would fill the cache
 # include/vt/hooks.h stands in for the sanitizers, so the link is a step of its own, without them.
 _OPTIONS = ("-O0", "-pipe", "-fPIC", "-fvisibility=hidden", "-fsanitize=thread,integer-divide-by-zero,bounds")
+_UNSET_IS_GARBAGE = "-ftrivial-auto-var-init=pattern"  # and not a lucky 0. g++ has it from version 12
 
 
 class RejectedError(Exception):
@@ -48,9 +49,14 @@ def binary(texts: Sequence[bytes], is_library: bool, may_repeat: bool) -> Path:
 
 
 def _object(text: bytes, is_gcc: bool) -> Path:
+    options = (
+        [*_OPTIONS, _UNSET_IS_GARBAGE]
+        if compiler.takes(_UNSET_IS_GARBAGE, *compiler.compiler())
+        else [*_OPTIONS]
+    )
     if not is_gcc:
         return _made(
-            [*_OPTIONS, "-mllvm", "-tsan-instrument-read-before-write", "-c", "unit.ii"],
+            [*options, "-mllvm", "-tsan-instrument-read-before-write", "-c", "unit.ii"],
             {"unit.ii": text},
             ".o",
         )
@@ -58,10 +64,10 @@ def _object(text: bytes, is_gcc: bool) -> Path:
     def precompile(folder: Path) -> None:
         headers, rest = split_off_headers(text)
         if len(headers) < _MOST_PRECOMPILED_BYTES:
-            made = _made([*_OPTIONS, "-undef", "-xc++-header", "headers.h"], {"headers.h": headers}, ".gch")
+            made = _made([*options, "-undef", "-xc++-header", "headers.h"], {"headers.h": headers}, ".gch")
             (folder / "unit.ii").write_bytes(f'#pragma GCC pch_preprocess "{made}"\n'.encode() + rest)
 
-    return _made([*_OPTIONS, "-undef", "-c", "unit.ii"], {"unit.ii": text}, ".o", precompile)
+    return _made([*options, "-undef", "-c", "unit.ii"], {"unit.ii": text}, ".o", precompile)
 
 
 def _made(

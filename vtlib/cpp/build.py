@@ -10,7 +10,7 @@ from vtlib.emulator import BLOCKS, Source
 from vtlib.hardware import Chip
 
 from .binaries import RejectedError, binary
-from .diagnostics import errors_in, explain_output, quoted
+from .diagnostics import errors_in, explain_output, narrowings, quoted
 from .errors import CompileError
 from .marks import Statement
 from .reach import Reach
@@ -95,6 +95,7 @@ class Build:
         for reach in reaches:
             self._refusals |= reach.refusals
             self.chip_refusals |= reach.chip_refusals
+        self.chip_refusals |= narrowings(unit)
         return reaches
 
     def _rewritten(self, units: list[Unit], main: str) -> list[bytes]:

@@ -20,7 +20,7 @@ from .errors import NoCompilerError
 from .process import started
 
 INSTALL = f'"{sys.executable}" -m pip install ziglang'
-DIALECT = ("-std=gnu++17", "-w", "-fpermissive", "-Wno-narrowing")
+DIALECT = ("-std=gnu++17", "-w", "-fpermissive")
 
 
 def compiler() -> list[str]:
@@ -55,12 +55,17 @@ def version(*command: str) -> str:
     return subprocess.run([*command, "--version"], capture_output=True, text=True).stdout
 
 
+@cache
+def takes(option: str, *command: str) -> bool:
+    return not subprocess.run([*command, option, "-E", "-xc++", os.devnull], capture_output=True).returncode
+
+
 def run(arguments: Sequence[str], folder: Path) -> subprocess.CompletedProcess[bytes]:
     command = compiler()
     waiting = tr("Compiling C++")
     if Path(command[0]).stem == "zig":
         waiting = tr("Compiling C++ (zig's first build also makes its C++ library, which takes some minutes)")
-    command += [*DIALECT, "-fno-sanitize=undefined", "-g0", *arguments]
+    command += [*DIALECT, "-Wno-narrowing", "-fno-sanitize=undefined", "-g0", *arguments]
     variables = {"LC_ALL": "C", "TMPDIR": str(folder)}
     with (
         started(command, variables, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process,

@@ -124,10 +124,12 @@ def _field(field: Parameter, name: str) -> str:
 
 def _constructor(kind: type[Params], python_names: list[str]) -> str:
     names = [_member(kind, name) for name in python_names]
-    types = ", ".join(f"class {name}Type" for name in names)
-    parameters = ", ".join(f"{name}Type {name}In" for name in names)
-    assignments = " ".join(f"{name} = decltype({name})({name}In);" for name in names)
-    return f"template <{types}> constexpr {kind.__name__}({parameters}) {{ {assignments} }}"
+    types = {
+        _member(kind, field.name): _type(field) for field in parameters_of(kind) if field.kind is not DType
+    }
+    parameters = ", ".join(f"{types[name]} {name}In" for name in names)
+    assignments = " ".join(f"{name} = {name}In;" for name in names)
+    return f"constexpr {kind.__name__}({parameters}) {{ {assignments} }}"
 
 
 def _has_element(kind: type[Params]) -> bool:

@@ -85,6 +85,18 @@ def errors_in(unit: Unit, said: str = "", end: float = math.inf) -> dict[Source,
     return errors
 
 
+def narrowings(unit: Unit) -> dict[Source, str]:
+    """In the code for the device. A host's compiler lets them pass."""
+    end = unit.last_for_device.node.extent.end.offset
+    return {
+        source: tr("{error}. The chip's compiler needs a static_cast there.", error=error.spelling)
+        for error in unit.tree.diagnostics
+        if error.option == "-Wc++11-narrowing"
+        and error.location.offset < end
+        and (source := unit.source(error))
+    }
+
+
 def unknown_name(error: Diagnostic) -> str:
     """Not a class's member: a learner may have a `Matmul` of their own."""
     text: str = error.spelling

@@ -1,19 +1,19 @@
 """All that a kernel can run, through its templates: what that says of its launch, and what the chip refuses of it."""
 
-from clang.cindex import Cursor, CursorKind, TypeKind
+from clang.cindex import Cursor, CursorKind, StorageClass, TypeKind
 
 from vtlib.emulator import BLOCKS, Source
 from vtlib.hardware import Chip
-from vtlib.messages import tr
+from vtlib.messages import N_, tr
 
-from .unit import VARIABLES, Unit, constant, notes, operands
+from .numbers import refusal_of
+from .unit import Unit, constant, notes
 
 _CUBE_CALLS = {"Mmad", "Fixpipe", "Iterate", "IterateAll"}
 _KERNEL_TYPES = {"MIX_AIC_0_1": "MIX_AIV_1_0"}  # as `__mix__` spells them
 _USES = (CursorKind.CALL_EXPR, CursorKind.DECL_REF_EXPR)
 _NEVER_RUN = (CursorKind.STRUCT_DECL, CursorKind.CLASS_DECL, CursorKind.CXX_UNARY_EXPR)  # the last is sizeof
-_CASTS = (CursorKind.CSTYLE_CAST_EXPR, CursorKind.CXX_STATIC_CAST_EXPR, CursorKind.CXX_FUNCTIONAL_CAST_EXPR)
-_VALUES = (*_USES, *_CASTS, CursorKind.MEMBER_REF_EXPR, CursorKind.ARRAY_SUBSCRIPT_EXPR)
+_STACK_BYTES = 32768
 _ON_THE_CHIP_TOO = ("__builtin", "operator()", "abs", "sqrt", "move", "forward")
 
 
@@ -50,8 +50,10 @@ class Reach:
                 parts = parts[1:2] if condition else parts[2:]
         elif kind in _NEVER_RUN:
             return
+        elif kind == CursorKind.VAR_DECL:
+            self._check_size(node)
         elif kind.is_expression():
-            self._check_types(node)
+            self._check_numbers(node)
             if kind in _USES and (used := node.referenced) and used.type.kind == TypeKind.FUNCTIONPROTO:
                 self._follow(node, used)
         for part in parts:
@@ -98,43 +100,30 @@ class Reach:
             name = self._unit.text_of(arguments[0]).decode().strip('"').rpartition("KERNEL_TYPE_")[2]
             if name in BLOCKS:  # the others are for older chips
                 self.kernel_types[constant(arguments[1]) or 0] = name
-        elif b"<" not in self._unit.text_of(use).partition(b"(")[0]:
-            for argument, parameter in zip(arguments, function.get_arguments(), strict=False):
-                if parameter.type.spelling.startswith("const vt::Scalar") and _is_converted(argument):
-                    why = tr(
-                        "the {chip}'s compiler takes this call's number only in its tensor's own type. "
-                        "Cast it, as in static_cast<half>(2).",
-                        chip=self._chip.name,
-                    )
-                    self._refuse(use, why, only_2201=True)
 
-    def _check_types(self, node: Cursor) -> None:
-        """Shipped operators show that a literal such as 0.5, and a conversion with no cast written, both pass."""
-        kind = _number_kind(node)
-        cast = operands(node)[-1:] if node.kind in _CASTS else []
-        value = _written(cast[0]) if cast else node
-        kinds = {kind, _number_kind(value)} if cast else {kind}
-        is_double = kind == "double" and node.kind in _VALUES
-        if not (is_double or len(kinds) == 2) or constant(value) is not None:
-            return
-        if is_double:
-            self._refuse(node, tr("the chip's compiler refuses double in a kernel. Use float."))
-        elif "unsigned" in kinds and kinds & {"float", "vt::Float16<5>"}:
-            why = tr(
-                "the chip's compiler refuses a cast between a float and an unsigned variable. "
-                "Go through int32_t, as in static_cast<float>(static_cast<int32_t>(n))."
-            )
-            self._refuse(node, why)
-        elif "vt::Float16<8>" in kinds:
-            why = tr(
-                "the {chip}'s compiler has no cast to or from a bfloat16_t scalar. Use ToFloat or ToBfloat16.",
-                chip=self._chip.name,
-            )
-            self._refuse(node, why, only_2201=True)
+    def _check_numbers(self, expression: Cursor) -> None:
+        refusal = refusal_of(expression, self._unit)
+        if refusal and not refusal.chips:
+            self._refuse(expression, tr(refusal.words))
+        elif (
+            refusal
+            and refusal.chips
+            and refusal.chips.on(self._chip)
+            and (source := self._unit.source(expression))
+        ):
+            self.chip_refusals[source] = tr(refusal.words, chip=self._chip.name)
 
-    def _refuse(self, node: Cursor, why: str, only_2201: bool = False) -> None:
-        if (source := self._unit.source(node)) and (self._chip.arch == 2201 or not only_2201):
-            (self.chip_refusals if only_2201 else self.refusals).setdefault(source, why)
+    def _check_size(self, variable: Cursor) -> None:
+        size_bytes = variable.type.get_size()
+        if size_bytes > _STACK_BYTES and variable.storage_class != StorageClass.STATIC:
+            words = N_(
+                "{name} takes {size} B, and the chip's stack has {most}. Keep its arrays in UB, in a TBuf."
+            )
+            self._refuse(variable, tr(words, name=variable.spelling, size=size_bytes, most=_STACK_BYTES))
+
+    def _refuse(self, node: Cursor, why: str) -> None:
+        if source := self._unit.source(node):
+            self.refusals.setdefault(source, why)
 
 
 def library_refusal(name: str) -> str:
@@ -143,23 +132,3 @@ def library_refusal(name: str) -> str:
         "Write it out, use a vector call, or compute it in the tiling function.",
         name=name,
     )
-
-
-def _written(node: Cursor) -> Cursor:
-    """Without the conversions that the compiler has put round it."""
-    inner = [operand for operand in operands(node) if operand.extent == node.extent]
-    if node.kind == CursorKind.CALL_EXPR and node.spelling == "Float16":  # the constructor of half
-        inner = operands(node)
-    return _written(inner[0]) if inner and node.kind not in _CASTS else node
-
-
-def _is_converted(argument: Cursor) -> bool:
-    """Only a constant or a variable is judged: arithmetic on halves may have another type here."""
-    value = _written(argument)
-    is_plain = value.kind in VARIABLES or constant(value) is not None
-    return is_plain and _number_kind(value) != _number_kind(argument)
-
-
-def _number_kind(node: Cursor) -> str:
-    spelling: str = node.type.get_canonical().spelling.removeprefix("const ").removeprefix("volatile ")
-    return "unsigned" if spelling.startswith("unsigned") else spelling

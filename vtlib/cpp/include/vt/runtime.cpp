@@ -245,8 +245,6 @@ void* kernel_for_core(const char* id) {
     const char* library = getenv("VTLIB_CUBE_LIBRARY");
     if (core.is_cube && *library && !dlopen(library, RTLD_NOW)) fail("signal", dlerror());
     while (strcmp(kernels[kernel_count - 1].id, id)) kernel_count--;
-    volatile int64_t stack[1 << 12];  // where the kernel's variables will lie: one that nothing sets is not 0
-    for (auto& word : stack) word = -1;
     return kernels[kernel_count - 1].function;
 }
 
