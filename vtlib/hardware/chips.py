@@ -44,7 +44,8 @@ class Chip:
         """From the launch to the first instruction, on so many physical cores. They may be an array."""
         share = (cores - 1) / max((self.cube_cores if on_cube else self.vector_cores) - 1, 1)
         us = self.rates.launch_us.value + self.rates.launch_all_us.value * share
-        us += is_cold * (self.rates.cold_us.value + on_cube * self.cube_rates.set_up_us.value)
+        if is_cold:
+            us += self.rates.cold_us.value + (self.cube_rates.set_up_us.value if on_cube else 0)
         return 1000 * us
 
     def __repr__(self) -> str:

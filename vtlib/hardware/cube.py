@@ -34,7 +34,8 @@ def l1_load_ns(chip: Chip, rows: Numbers, row_bytes: Numbers, cores: Numbers = 1
 
 def miss_ns(chip: Chip, row_bytes: Numbers, pitch: int, readers: Numbers, usual_ns: Numbers) -> Numbers:
     """How much more than `usual_ns` a row of a copy takes on average, as the copies walk along cold rows."""
-    rates, fill_bytes = chip.cube_rates, int(chip.rates.fill_bytes.value)
+    rates = chip.cube_rates
+    fill_bytes = int(chip.rates.fill_bytes.value)
 
     def touched(piece_bytes: int) -> Numbers:
         return 1 + (row_bytes - np.gcd(row_bytes, math.gcd(pitch, piece_bytes))) / piece_bytes

@@ -55,10 +55,10 @@ def _work_gaps(timing: Timing) -> Iterator[str]:
     trace = timing.last
     busy_ns = timing.busy_ns[trace.index]
     untimed: Counter[str] = Counter()
-    for call in trace.by_pipe[V] if busy_ns[V] > trace.working_ns / 2 else ():
+    for call in trace.by_pipe[V]:
         if call.op.name not in _TIMED_CALLS:
             untimed[call.op.name] += round(call.busy_ns)
-    if untimed.total() > busy_ns[V] / 10:
+    if busy_ns[V] > trace.working_ns / 2 and untimed.total() > busy_ns[V] / 10:
         yield tr("no measured run is bound by {call}", call=untimed.most_common(1)[0][0])
     if busy_ns[S] > trace.working_ns / 4:
         yield tr("a scalar loop")
@@ -69,7 +69,8 @@ def _copy_gaps(timing: Timing) -> Iterator[str]:
     if not timing.is_warm or timing.footprint_bytes > timing.chip.l2_bytes:
         if timing.duration_ns < 10_000:
             yield tr("cold, and under {us} us", us=10)
-        if 1 < sum(bool(trace.by_pipe[MTE2]) for trace in timing.traces) < timing.chip_cores / 2:
+        loading = [trace for trace in timing.traces if trace.by_pipe[MTE2]]
+        if 1 < len(loading) < timing.chip_cores / 2:
             yield tr("between one core and all")
         if stores and timing.copied_bytes < 0.95 * _SMALLEST_COPY_BYTES * timing.copies:
             yield tr("copies under 8 KiB")

@@ -1,6 +1,7 @@
 """When a vector call begins and ends, given the call before it."""
 
 from collections.abc import Hashable
+from typing import NamedTuple
 
 from vtlib.hardware import MTE2, ONLY_3510, Chip, PerChip, Pipe, V
 
@@ -13,6 +14,17 @@ _FUSES = ONLY_3510  # with no flag or barrier between two calls, its compiler ma
 _FETCHING = PerChip({"reduce_sum", "reduce_max", "reduce_min"}, {"reduce_sum"})
 
 
+class _Loop(NamedTuple):
+    """The cycles for one turn are the greater: it stores a result a cycle, while its slow calls queue apart."""
+
+    storing: float = 0
+    queueing: float = 0
+
+    def plus(self, call: Instruction, chip: Chip) -> "_Loop":
+        cycles = call.op.pace.cycles(call, chip)
+        return _Loop(self.storing + 1, self.queueing + (cycles if cycles > 1 else 0))
+
+
 class Chains:
     """One for a launch, whose cores repeat each other's calls."""
 
@@ -22,7 +34,7 @@ class Chains:
         self._fetching = _FETCHING.on(chip)
         self._wait_ns = chip.rates.vector_chain_cycles.value * chip.cycle_ns
         self._costs: dict[Hashable, float] = {}
-        self._loops: dict[int, list[float]] = {}  # by core: the cycles for a repeat of each call in its loop
+        self._loops: dict[int, _Loop] = {}  # by core
 
     def span(
         self, call: Instruction, ready_ns: float, before: Instruction | None, began_ns: float
@@ -34,17 +46,16 @@ class Chains:
         if before is None or before.after:
             return ready_ns, ready_ns + cost
         reduced = before.op.pace and before.op.pace.is_tree
-        if self._fuses:
-            loop = self._loops.pop(call.core, None)
-            if call.clock is before.clock and not reduced and _are_alike(call, before):
-                loop = loop or [before.op.pace.cycles(before, self._chip)]
-                self._loops[call.core] = longer = [*loop, call.op.pace.cycles(call, self._chip)]
-                cycles = call.params.lanes.repeats * (_turn_cycles(longer) - _turn_cycles(loop))
-                return ready_ns, ready_ns + cycles * self._chip.cycle_ns
+        loop = self._loops.pop(call.core, None)
+        if self._fuses and call.clock is before.clock and not reduced and _are_alike(call, before):
+            loop = loop or _Loop().plus(before, self._chip)
+            longer = self._loops[call.core] = loop.plus(call, self._chip)
+            cycles = call.params.lanes.repeats * (max(longer) - max(loop))
+            return ready_ns, ready_ns + cycles * self._chip.cycle_ns
         # Results come repeat by repeat, so a long call hides the wait for them. A reduction's come at its end.
-        usable_ns = (
-            before.end_ns if reduced and before.op.name not in self._fetching else began_ns
-        ) + self._wait_ns
+        if reduced and before.op.name not in self._fetching:
+            began_ns = before.end_ns
+        usable_ns = began_ns + self._wait_ns
         if usable_ns > ready_ns and _depends_on(call, before):
             ready_ns = usable_ns
         return ready_ns, ready_ns + cost
@@ -55,17 +66,12 @@ def held_by_reductions(trace: CoreTrace, chip: Chip) -> dict[Instruction, Instru
     fetching = _FETCHING.on(chip)
     held = {}
     pending: dict[Pipe, Instruction] = {}
-    for call in () if trace.is_cube else trace.executed:
+    for call in trace.executed:
         if call.pipe in pending and call.op.apply:
             held[call] = pending.pop(call.pipe)
         if call.op.name in fetching:
             pending = {MTE2: call, V: call}
     return held
-
-
-def _turn_cycles(loop: list[float]) -> float:
-    """A loop stores one result a cycle, while its slow calls take turns in a unit of their own."""
-    return max(len(loop), sum(cycles for cycles in loop if cycles > 1))
 
 
 def _are_alike(call: Instruction, before: Instruction) -> bool:

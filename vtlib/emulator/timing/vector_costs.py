@@ -52,7 +52,7 @@ def vector_cycles(call: Instruction, chip: Chip) -> float:
     pace: Pace = call.op.pace
     computing = pace.cycles(call, chip)
     lanes = call.params.lanes
-    start = rates.vector_start_cycles.value + pace.is_tree * rates.reduce_cycles.value
+    start = rates.vector_start_cycles.value + (rates.reduce_cycles.value if pace.is_tree else 0)
     cycles = start + sum(
         repeats * max(computing, least) for least, repeats in bank_cycles(call, chip).items()
     )
