@@ -39,25 +39,24 @@ class Chains:
     def span(
         self, call: Instruction, ready_ns: float, before: Instruction | None, began_ns: float
     ) -> tuple[float, float]:
+        if before and not before.after:
+            reduced = before.op.pace and before.op.pace.is_tree
+            loop = self._loops.pop(call.core, None)
+            if self._fuses and call.clock is before.clock and not reduced and _are_alike(call, before):
+                loop = loop or _Loop().plus(before, self._chip)
+                longer = self._loops[call.core] = loop.plus(call, self._chip)
+                cycles = call.params.lanes.repeats * (max(longer) - max(loop))
+                return ready_ns, ready_ns + cycles * self._chip.cycle_ns
+            # Results come repeat by repeat, so a long call hides the wait. A reduction's come at its end.
+            if reduced and before.op.name not in self._fetching:
+                began_ns = before.end_ns
+            usable_ns = began_ns + self._wait_ns
+            if usable_ns > ready_ns and _depends_on(call, before):
+                ready_ns = usable_ns
         key = cost_key(call)
         cost = self._costs.get(key)
         if cost is None:
             cost = self._costs[key] = vector_cycles(call, self._chip) * self._chip.cycle_ns
-        if before is None or before.after:
-            return ready_ns, ready_ns + cost
-        reduced = before.op.pace and before.op.pace.is_tree
-        loop = self._loops.pop(call.core, None)
-        if self._fuses and call.clock is before.clock and not reduced and _are_alike(call, before):
-            loop = loop or _Loop().plus(before, self._chip)
-            longer = self._loops[call.core] = loop.plus(call, self._chip)
-            cycles = call.params.lanes.repeats * (max(longer) - max(loop))
-            return ready_ns, ready_ns + cycles * self._chip.cycle_ns
-        # Results come repeat by repeat, so a long call hides the wait for them. A reduction's come at its end.
-        if reduced and before.op.name not in self._fetching:
-            began_ns = before.end_ns
-        usable_ns = began_ns + self._wait_ns
-        if usable_ns > ready_ns and _depends_on(call, before):
-            ready_ns = usable_ns
         return ready_ns, ready_ns + cost
 
 

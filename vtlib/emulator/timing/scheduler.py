@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from vtlib.hardware import FIX, MTE2, MTE3, Pipe, S, V
+from vtlib.hardware.pipes import PIPE_COUNT
 
 from ..progress import on_progress
 from ..trace import Clock, CoreTrace, Instruction
@@ -108,7 +109,8 @@ class Scheduler:
                     yield
                 ready_ns = max(ready_ns, reached_ns)
             if held and (routine := held.get(work)):
-                fetched = [routine.number * (other is V) for other in Pipe]
+                fetched = [0] * PIPE_COUNT
+                fetched[V] = routine.number
                 while (reached_ns := self._reached(task, work.core, fetched)) is None:
                     yield
                 ready_ns = max(ready_ns, reached_ns + self._result_ns)
