@@ -73,7 +73,7 @@ def test_an_unsigned_underflow_is_out_of_bounds_of_the_array_that_it_started_fro
         (1, "divides by zero at k.cpp:4"),
         (2, "past the end of a C.. array at k.cpp:5"),
         (3, "fails an assertion at k.cpp:6. which is 3"),
-        (4, "crashed at k.cpp:7"),
+        (4, "crashed at k.cpp:1 from line 7"),
         (5, "ended its process"),
         (6, "Does a loop never end"),
         (9, "k.cpp:12: unset is used before it has a buffer"),

@@ -107,6 +107,7 @@ def with_workspace(body, monkeypatch, cores=1, padding_bytes=0, length=8):
         workspace = memory.declarations["b"]
         workspace.is_unwritten = workspace.is_workspace = True
         for array in memory.declarations.values():
+            array.is_from_runtime = True
             array.padding_bytes = padding_bytes
         return launch_core(name, front, memory, *rest)
 

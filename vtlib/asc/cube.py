@@ -51,13 +51,22 @@ def mmad(dst: _L0C[S], fm: _L0A[T], filter: _L0B[U], params: MmadParams) -> None
     """dst = fm x filter, plus a row of bias or plus dst, with a 32-bit accumulator. The bias may be left out."""
     bias = None
     if params.cmatrix_source and not params.cmatrix_init_val:  # it reads the table from its start
-        home = next((home for home in this_core().trace.declarations if home.memory.name == "BT"), None)
-        if home is None:
+        declaration = next(
+            (
+                declaration
+                for declaration in this_core().trace.declarations
+                if declaration.memory.name == "BT"
+            ),
+            None,
+        )
+        if declaration is None:
             fault(
                 "unsupported",
                 "{call} ({here}) is told to start from the bias table, and no tensor lies at {api[TPosition.C2]}.",
             )
-        bias = View[Any].of(new_buffer(home, home.start, home.stop), dst.dtype, home.start)
+        bias = View[Any].of(
+            new_buffer(declaration, declaration.start, declaration.stop), dst.dtype, declaration.start
+        )
     multiply(dst, fm, filter, bias, params)
 
 

@@ -126,15 +126,15 @@ NO_ARRAY = Declaration(Memory("GM", 0, on_chip=False), 0, 0)
 def declare(memory: Memory, start: int, size_bytes: int) -> Declaration:
     core = this_core()
     trace = core.trace
-    home = Declaration(memory, start, start + size_bytes, source=core.source)
+    declaration = Declaration(memory, start, start + size_bytes, source=core.source)
     if not size_bytes:  # such as a tensor for a queue to point somewhere, on either kind of core
-        return home
+        return declaration
     if trace.is_cube is None:
         trace.is_cube = memory.on_cube
         while trace.is_cube and core.on_cube:
             core.on_cube.pop()()
     if memory.on_cube == trace.is_cube:
-        trace.declarations.append(home)
+        trace.declarations.append(declaration)
     elif not trace.is_mixed:  # a mixed kernel declares the tensors of both kinds, and each core uses its own
         fault(
             "unsupported",
@@ -145,27 +145,27 @@ def declare(memory: Memory, start: int, size_bytes: int) -> Declaration:
         )
     if not len(trace.declarations) % 1024:
         core.count(4 * 1024)  # each weighs four instructions
-    return home
+    return declaration
 
 
-def new_buffer(home: Declaration, start: int, stop: int) -> Buffer:
+def new_buffer(declaration: Declaration, start: int, stop: int) -> Buffer:
     # Finding a name is slow, so buffers made by the same call, on any core or tile, share one search.
     core = this_core()
-    if not home.owner:
+    if not declaration.owner:
         core.tensors_made += 1
-    origin = (core.source, home.memory.name, start if home.owner else core.tensors_made)
-    return Buffer(home, home.memory, start, stop, origin, core.token)
+    origin = (core.source, declaration.memory.name, start if declaration.owner else core.tensors_made)
+    return Buffer(declaration, declaration.memory, start, stop, origin, core.token)
 
 
 def register_view(name: str, size_bytes: int, dtype: DType) -> View[Any]:
     """A register that instructions read and write, as they do a tensor."""
-    home = Declaration(this_core().context.memories[name], 0, size_bytes, name)
-    return View.of(new_buffer(home, 0, size_bytes), dtype, 0, name)
+    declaration = Declaration(this_core().context.memories[name], 0, size_bytes, name)
+    return View.of(new_buffer(declaration, 0, size_bytes), dtype, 0, name)
 
 
 def _name_of(buffer: Buffer) -> str:
-    home = buffer.declaration
-    if home is NO_ARRAY:
+    declaration = buffer.declaration
+    if declaration is NO_ARRAY:
         raise RuntimeError(
             tr("this GlobalTensor points nowhere yet: call its set_global_buffer(address) first")
         )
@@ -173,9 +173,9 @@ def _name_of(buffer: Buffer) -> str:
         context = this_core().context
         if buffer.origin not in context.names:
             found = context.front.variable(lambda value: isinstance(value, View) and value.buffer is buffer)
-            context.names[buffer.origin] = found or home.name or home.owner or tr("a tensor")
+            context.names[buffer.origin] = found or declaration.name or declaration.owner or tr("a tensor")
         buffer.name = context.names[buffer.origin]
-        home.name = home.name or buffer.name
+        declaration.name = declaration.name or buffer.name
     return buffer.name
 
 

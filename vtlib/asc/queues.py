@@ -122,8 +122,8 @@ class TQueBind(BufferOwner):
             self._no_free_buffer()
         core = this_core()
         slot.wait()
-        home = slot.declaration
-        slot.lease = new_buffer(home, home.start, home.stop)
+        declaration = slot.declaration
+        slot.lease = new_buffer(declaration, declaration.start, declaration.stop)
         slot.lease.keeps_bytes = len(self.slots) == 1 and self.turns > 1
         slot.allocated_at = core.source
         core.issue(ALLOCATE, self.binding.producer, slot.lease)

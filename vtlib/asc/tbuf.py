@@ -32,18 +32,18 @@ class TBuf(BufferOwner):
                 "queue-misuse",
                 "the TBuf has no buffer at the {api[get]} at {here}: call {api[pipe.init_buffer]} for it first.",
             )
-        home = self.slots[0].declaration
-        start = home.start + offset_bytes
-        stop = home.stop if length is None else start + length * dtype.size_bytes
-        if stop > home.stop:
+        declaration = self.slots[0].declaration
+        start = declaration.start + offset_bytes
+        stop = declaration.stop if length is None else start + length * dtype.size_bytes
+        if stop > declaration.stop:
             fault(
                 "out-of-bounds",
                 "{api[get]} ({here}) asks {name} for {length} {dtype}, and it has {size} B. "
                 "{api[init_buffer]} ({source}) takes bytes, and {api[get]} elements.",
-                name=home.owner,
+                name=declaration.owner,
                 length=length,
                 dtype=dtype,
-                size=home.stop - start,
-                source=home.source,
+                size=declaration.stop - start,
+                source=declaration.source,
             )
-        return tensor_on(new_buffer(home, start, stop), dtype)
+        return tensor_on(new_buffer(declaration, start, stop), dtype)

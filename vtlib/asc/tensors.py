@@ -203,10 +203,10 @@ def _placed(dtype: DType, position: TPosition, start: int, length: int) -> Buffe
             addr=start,
             length=length,
         )
-    home = declare(memory_at(position), start, length * dtype.size_bytes)
-    home.dtype = dtype
-    home.position = position
-    return new_buffer(home, start, home.stop)
+    declaration = declare(memory_at(position), start, length * dtype.size_bytes)
+    declaration.dtype = dtype
+    declaration.position = position
+    return new_buffer(declaration, start, declaration.stop)
 
 
 class LocalMemAllocator(PyascClass):

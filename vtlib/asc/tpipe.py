@@ -86,10 +86,10 @@ class _Allocator(PyascClass):
         position = owner.binding.position
         size_bytes = align_up(size_bytes, BLOCK_BYTES)
         for index in range(count):
-            home = declare(memory_at(position), self._take(name, position, size_bytes), size_bytes)
-            home.owner = name
-            home.position = position
-            owner.slots.append(Slot(home, f"{name}[{index}]"))
+            declaration = declare(memory_at(position), self._take(name, position, size_bytes), size_bytes)
+            declaration.owner = name
+            declaration.position = position
+            owner.slots.append(Slot(declaration, f"{name}[{index}]"))
 
     def _take(self, name: str, position: TPosition, size_bytes: int) -> int:
         memory = memory_at(position).name

@@ -100,6 +100,8 @@ class CppSource(Source):
         """A caller in the same file goes by its line alone."""
         text = f"{PurePath(self.file).name}:{self.line}"
         for callee, caller in pairwise(self.chain()):
-            file = "" if caller.file == callee.file else PurePath(caller.file).name
-            text = tr("{place} from {call}", place=text, call=f"{file}:{caller.line}")
+            call = f"{PurePath(caller.file).name}:{caller.line}"
+            if caller.file == callee.file:
+                call = tr("line {line}", line=caller.line)
+            text = tr("{place} from {call}", place=text, call=call)
         return text

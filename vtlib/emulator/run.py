@@ -148,7 +148,8 @@ class Run:
         with Path(path).open("w", encoding="utf-8") as file:
             file.write('{"displayTimeUnit": "ns", "traceEvents": [')
             for index, event in enumerate(trace_events(self.traces, self.findings)):
-                file.write(f"{',' * bool(index)}\n{json.dumps(event)}")
+                file.write(",\n" if index else "\n")
+                file.write(json.dumps(event))
             file.write("\n]}\n")
 
     @property

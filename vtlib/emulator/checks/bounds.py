@@ -30,20 +30,26 @@ def vetted(access: Access, alignment: int, filler_bytes: int, hint: Message | No
         core.trace.strays.add(access)
     if buffer.start <= access.start and access.stop - filler_bytes <= buffer.stop:
         return access
-    home = buffer.declaration
+    return _outside_its_buffer(access, filler_bytes + skew, hint)
+
+
+def _outside_its_buffer(access: Access, excused_bytes: int, hint: Message | None) -> Access:
+    buffer = access.buffer
+    memory = access.memory
+    declaration = buffer.declaration
     if not memory.on_chip:
         access = Overrun(access.name, buffer, access.dtype, access.start, access.pattern)
-        if home.is_from_runtime and _is_in_its_array(access):
-            if buffer.stop == home.stop and buffer.start <= access.start:
+        if declaration.is_from_runtime and _is_in_its_array(access):
+            if buffer.stop == declaration.stop and buffer.start <= access.start:
                 _report_padding(access)
             else:  # the chip never reads the declared size
                 _report_overrun(access, hint, "warning")
             return access
-    if access.start < buffer.start or access.stop - filler_bytes - skew > buffer.stop:
+    if access.start < buffer.start or access.stop - excused_bytes > buffer.stop:
         _report_overrun(access, hint)
     if memory.on_chip and not 0 <= access.start <= access.stop <= memory.size_bytes:
         raise Halt
-    core.trace.strays.add(access)
+    this_core().trace.strays.add(access)
     return access
 
 
@@ -92,7 +98,7 @@ def _report_padding(access: Access) -> None:
 
 
 def _report_overrun(access: Access, hint: Message | None, severity: Severity | None = None) -> None:
-    home = access.buffer.declaration
+    declaration = access.buffer.declaration
     start = access.buffer.start
     stop = max(start, access.buffer.stop)
     if access.memory.on_chip:
@@ -109,25 +115,27 @@ def _report_overrun(access: Access, hint: Message | None, severity: Severity | N
     else:
         code = N_("{name} is used at {here} for {elements} of {array}, which has {length}. {mend}")
         enlarge = Message("Shorten the last tile to what is left; {api[data_copy_pad]} takes any length.")
-        if home.is_workspace and home.is_unwritten:
+        if declaration.is_workspace and declaration.is_unwritten:
             enlarge = Message(
                 "Ask GetWorkspaceSizes for more: it takes bytes, with the system's share on top."
             )
-        start = home.start
-        stop = home.stop
+        start = declaration.start
+        stop = declaration.stop
     size = access.dtype.size_bytes
     first = (access.start - start) // size
     last = (access.stop - start - 1) // size
     complain(
         "out-of-bounds",
         code,
-        cause=home.source if home.owner else None,  # one init_buffer that is too small spoils every use
+        cause=declaration.source
+        if declaration.owner
+        else None,  # one init_buffer that is too small spoils every use
         severity=severity,
         name=access.name,
         elements=Message(
             "element {first}" if first == last else "elements {first} to {last}", first=first, last=last
         ),
-        array=home.name,
+        array=declaration.name,
         length=(stop - start) // size,
         region=Region.of(access),
         dtype=access.dtype,
@@ -137,17 +145,19 @@ def _report_overrun(access: Access, hint: Message | None, severity: Severity | N
 
 
 def _enlarge_buffer(access: Access) -> Message:
-    home = access.buffer.declaration
-    if access.buffer.stop < home.stop:
+    declaration = access.buffer.declaration
+    if access.buffer.stop < declaration.stop:
         return Message("Give {api[get]} a larger len, or none.")
-    if home.owner:
+    if declaration.owner:
         return Message(
             "{api[init_buffer]} ({source}) takes bytes, not elements, and this needs {needed}. "
             "If the buffer is right, check the count: that is in elements.",
-            source=home.source,
+            source=declaration.source,
             needed=access.stop - access.buffer.start,
         )
-    return Message("Declare a larger {api[tile_size]} ({source}), or lower the count.", source=home.source)
+    return Message(
+        "Declare a larger {api[tile_size]} ({source}), or lower the count.", source=declaration.source
+    )
 
 
 def _mends(access: Access, allowed: range, enlarge: Message, hint: Message | None) -> list[Message]:
@@ -161,7 +171,8 @@ def _mends(access: Access, allowed: range, enlarge: Message, hint: Message | Non
             )
         ]
     if access.stop - access.start <= access.dtype.size_bytes:
-        return [Message("Check the index."), *[enlarge] * access.memory.on_chip]
+        index = Message("Check the index.")
+        return [index, enlarge] if access.memory.on_chip else [index]
     if allowed and access.start >= allowed.stop:
         past = Message("It starts past the end: check the offset, which is in elements.")
         is_in_tbuf = access.memory.on_chip and access.stop <= access.buffer.declaration.stop

@@ -14,13 +14,19 @@ from .hazards import READ_AFTER_WRITE, Hazard
 
 def check_capacity(trace: CoreTrace, chip: Chip, report: Report) -> None:
     first_over = {
-        home.memory: home for home in reversed(trace.declarations) if home.stop > home.memory.size_bytes
+        declaration.memory: declaration
+        for declaration in reversed(trace.declarations)
+        if declaration.stop > declaration.memory.size_bytes
     }
     for memory, culprit in first_over.items():
         report.add("capacity", memory, trace, _explain_overflow(trace, chip, culprit))
-    for home in trace.declarations:
-        if home.stop > chip.ub_usable_bytes and home.memory.name == "UB" and home.memory not in first_over:
-            report.add("capacity", "reserved", trace, _explain_reserved(chip, home))
+    for declaration in trace.declarations:
+        if (
+            declaration.stop > chip.ub_usable_bytes
+            and declaration.memory.name == "UB"
+            and declaration.memory not in first_over
+        ):
+            report.add("capacity", "reserved", trace, _explain_reserved(chip, declaration))
             break
 
 
@@ -48,9 +54,13 @@ def _explain_spoilt(call: Instruction, spoilt: Access) -> Evidence:
 
 def _explain_overflow(trace: CoreTrace, chip: Chip, culprit: Declaration) -> Evidence:
     memory = culprit.memory
-    placed = {(home.start, home.stop): home for home in trace.declarations if home.memory is memory}.values()
-    budget = Counter((home.label, home.size_bytes) for home in placed)
-    end = max(home.stop for home in placed)
+    placed = {
+        (declaration.start, declaration.stop): declaration
+        for declaration in trace.declarations
+        if declaration.memory is memory
+    }.values()
+    budget = Counter((declaration.label, declaration.size_bytes) for declaration in placed)
+    end = max(declaration.stop for declaration in placed)
     said = Message(
         "{memory} has {size} B on a {chip}, and the kernel's buffers reach {end} B ({items}). "
         "The one from {source} is the first not to fit. {mend}",
@@ -67,20 +77,20 @@ def _explain_overflow(trace: CoreTrace, chip: Chip, culprit: Declaration) -> Evi
 
 def _mend(placed: Collection[Declaration]) -> Message:
     """Small buffers are taken not to grow with the tile. Of the rest, the shortest holds one tile."""
-    largest = max(placed, key=lambda home: home.size_bytes)
-    total = sum(home.size_bytes for home in placed)
+    largest = max(placed, key=lambda declaration: declaration.size_bytes)
+    total = sum(declaration.size_bytes for declaration in placed)
     if total <= largest.memory.size_bytes:
         return Message("They take {total} B in all, so lower addresses would do.", total=total)
-    growing = [home for home in placed if home.size_bytes * 8 >= largest.size_bytes]
-    sizes = [home.size_bytes for home in growing]
+    growing = [declaration for declaration in placed if declaration.size_bytes * 8 >= largest.size_bytes]
+    sizes = [declaration.size_bytes for declaration in growing]
     room = largest.memory.size_bytes - total + sum(sizes)
-    tile = min(growing, key=lambda home: (not home.dtype, home.length))
+    tile = min(growing, key=lambda declaration: (not declaration.dtype, declaration.length))
     step = largest.memory.alignment_bytes * math.ceil(tile.size_bytes / min(sizes))  # keeps them all aligned
     size = tile.size_bytes * room // sum(sizes) // step * step
     if size <= 0:
         return Message("Use fewer buffers.")
     facts = {
-        "names": ", ".join(dict.fromkeys(home.label for home in growing)),
+        "names": ", ".join(dict.fromkeys(declaration.label for declaration in growing)),
         "name": tile.label,
         "size": size,
     }

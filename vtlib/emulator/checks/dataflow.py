@@ -15,13 +15,13 @@ from .hazards import READ_AFTER_WRITE, WRITE_AFTER_WRITE, Hazard
 
 
 def check_aliases(trace: CoreTrace, hazards: list[Hazard], report: Report) -> None:
-    placed = sorted(trace.declarations, key=lambda home: (home.memory.name, home.start))
+    placed = sorted(trace.declarations, key=lambda declaration: (declaration.memory.name, declaration.start))
     if not any(low.memory is high.memory and high.start < low.stop for low, high in pairwise(placed)):
         return
     foreign_reads: defaultdict[Instruction, list[Hazard]] = defaultdict(list)
     for hazard in hazards:
-        home = hazard.access.buffer.declaration
-        if hazard.kind is READ_AFTER_WRITE and hazard.earlier_access.buffer.declaration is not home:
+        declaration = hazard.access.buffer.declaration
+        if hazard.kind is READ_AFTER_WRITE and hazard.earlier_access.buffer.declaration is not declaration:
             foreign_reads[hazard.later].append(hazard)
     own_writes: defaultdict[Declaration, dict[tuple[int, int], Instruction]] = defaultdict(dict)
     for instruction in trace.executed:

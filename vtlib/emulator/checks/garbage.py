@@ -106,8 +106,8 @@ def _why(user: Instruction, origin: Origin) -> list[Message]:
 
 def _mend(origin: Origin) -> list[Message]:
     access = origin.access
-    home = access.buffer.declaration
-    if not access.memory.on_chip and origin.region.start >= home.size_bytes:
+    declaration = access.buffer.declaration
+    if not access.memory.on_chip and origin.region.start >= declaration.size_bytes:
         mend = Message("What lies past the end of an array is anything: leave it out of the result.")
     elif not access.memory.on_chip:
         mend = Message(
@@ -132,6 +132,6 @@ def _mend(origin: Origin) -> list[Message]:
         mend = Message(
             "Load or compute {name} first, and check for swapped operands: dst comes first.", name=access.name
         )
-    if not home.owner:
+    if not declaration.owner:
         return [mend]
     return [mend, Message("A buffer starts unwritten, and so does each tensor from a queue of several.")]

@@ -56,7 +56,7 @@ def _conduct(trace: CoreTrace) -> object:
 
 def _check_hazards(context: Context, trace: CoreTrace, mends: Mends) -> None:
     report = context.report
-    hazards = find_hazards(trace.executed, {home.memory for home in trace.declarations})
+    hazards = find_hazards(trace.executed, {declaration.memory for declaration in trace.declarations})
     if trace.strays:
         check_reserve(trace, hazards, report)
         hazards = [hazard for hazard in hazards if not trace.strays & {hazard.access, hazard.earlier_access}]

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from vtlib.hardware import FIX, MTE2, MTE3, M, S, V
+from vtlib.hardware import FIX, MTE2, MTE3, M, Pipe, S, V
 from vtlib.messages import N_, Message, Name
 
 from ..signals import AWAIT_MATMUL
-from ..trace import SET_FLAG, CoreTrace, Instruction
+from ..trace import SET_FLAG, CoreTrace, Declaration, Instruction
 from .hazards import WRITE_AFTER_WRITE, Hazard
 
 ADD_FLAG = N_("Set {event} after {after} and wait for it before {before}.")
@@ -66,23 +66,25 @@ def mend_race(trace: CoreTrace, hazard: Hazard) -> Iterator[Message]:
             target=second.pipe,
             **between,
         )
-    home = hazard.access.buffer.declaration
-    pipes = frozenset((first.pipe, second.pipe))
-    if not home.pipes or S in pipes:
+    yield from _leave_to_queue(hazard.access.buffer.declaration, frozenset((first.pipe, second.pipe)))
+
+
+def _leave_to_queue(declaration: Declaration, pipes: frozenset[Pipe]) -> Iterator[Message]:
+    if not declaration.pipes or S in pipes:
         return
-    if pipes == set(home.pipes):
+    if pipes == set(declaration.pipes):
         yield Message(
             "Better, let {owner} do that: {api[enque]} the tensor once it is filled, {api[deque]} it before its use, "
             "and free it after the last.",
-            owner=home.owner,
+            owner=declaration.owner,
         )
     else:
         yield Message(
             "Better, let {owner} do that: its position guards only {producer} and {consumer}, "
             "and this use needs {needed}.",
-            owner=home.owner,
-            producer=home.pipes[0],
-            consumer=home.pipes[1],
+            owner=declaration.owner,
+            producer=declaration.pipes[0],
+            consumer=declaration.pipes[1],
             needed=_QUEUE_FOR.get(pipes, Message("another")),
         )
 

@@ -68,22 +68,22 @@ def _mend(trace: CoreTrace, call: Instruction, chip: Chip) -> Message | None:
         return Message("layout_ub(..., conflict_free=True) proposes addresses.")
 
     def loss_ns(move: tuple[int, Declaration]) -> float:
-        pad, home = move
+        pad, declaration = move
         return _loss_ns(
-            call, chip, [operand.start + pad * (operand.start >= home.start) for operand in operands]
+            call, chip, [operand.start + pad * (operand.start >= declaration.start) for operand in operands]
         )
 
-    movable.sort(key=lambda home: home.start)
-    room = chip.ub_bytes - max(home.stop for home in trace.declarations)
+    movable.sort(key=lambda declaration: declaration.start)
+    room = chip.ub_bytes - max(declaration.stop for declaration in trace.declarations)
     pads = range(0, min(max(room, 0), banks.ROW_BYTES) + 1, BLOCK_BYTES)
-    pad, home = min(product(pads, movable), key=loss_ns)
+    pad, declaration = min(product(pads, movable), key=loss_ns)
     if not pad:
         return None
     return Message(
         "To move {owner}, give a spare TBuf {size} B just before its {api[init_buffer]} ({source}).",
-        owner=home.owner,
+        owner=declaration.owner,
         size=pad,
-        source=home.source,
+        source=declaration.source,
     )
 
 

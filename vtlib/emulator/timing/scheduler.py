@@ -7,7 +7,6 @@ from itertools import groupby
 from typing import NamedTuple
 
 from vtlib.hardware import FIX, MTE2, MTE3, Pipe, S, V
-from vtlib.hardware.pipes import PIPE_COUNT
 
 from ..progress import on_progress
 from ..trace import Clock, CoreTrace, Instruction
@@ -94,26 +93,27 @@ class Scheduler:
                 reached_ns = ends[count]
         return reached_ns
 
+    def _awaited(self, task: int, work: Instruction, before: Instruction | None) -> float | None:
+        """The same for all that an instruction waits for on its own core."""
+        is_met = before and work.clock is before.clock  # one clock need be met only once
+        reached_ns = 0.0 if is_met else self._reached(task, work.core, work.clock)
+        routine = self._timing.held.get(work)
+        if reached_ns is None or not routine:
+            return reached_ns
+        fetched_ns = self._reached(task, work.core, [routine.number if pipe is V else 0 for pipe in Pipe])
+        return None if fetched_ns is None else max(reached_ns, fetched_ns + self._result_ns)
+
     def _task(self, task: int, trace: CoreTrace, lane: _Lane) -> Iterator[None]:
         timing = self._timing
         pipe, ends, waiting = lane
         book = {MTE2: self._bandwidth.load, MTE3: self._bandwidth.store, FIX: self._bandwidth.store}.get(pipe)
-        held = timing.held
         free_ns = -1.0  # when the pipe can take the next
         began_ns = 0.0
         before: Instruction | None = None
         for work in trace.by_pipe[pipe]:
-            ready_ns = free_ns
-            if not before or work.clock is not before.clock:  # one clock need be met only once
-                while (reached_ns := self._reached(task, work.core, work.clock)) is None:
-                    yield
-                ready_ns = max(ready_ns, reached_ns)
-            if held and (routine := held.get(work)):
-                fetched = [0] * PIPE_COUNT
-                fetched[V] = routine.number
-                while (reached_ns := self._reached(task, work.core, fetched)) is None:
-                    yield
-                ready_ns = max(ready_ns, reached_ns + self._result_ns)
+            while (awaited_ns := self._awaited(task, work, before)) is None:
+                yield
+            ready_ns = max(free_ns, awaited_ns)
             was_idle = ready_ns > free_ns
 
             if pipe == V and not work.after:
@@ -147,8 +147,12 @@ class Scheduler:
             self._runnable += waiting.pop(work.number, ())
             before = work
 
-        trace.end_ns = max(trace.end_ns, ends[-1])
+        self._end_lane(trace, ends[-1])
+
+    def _end_lane(self, trace: CoreTrace, end_ns: float) -> None:
+        """The last of a block makes way for the next block on its physical core."""
+        trace.end_ns = max(trace.end_ns, end_ns)
         self._lanes_left[trace.block] -= 1
         if not self._lanes_left[trace.block]:
             ended_ns = max(core.end_ns for core in self._blocks[trace.block])
-            self._start(trace.block + timing.physical_cores, ended_ns)
+            self._start(trace.block + self._timing.physical_cores, ended_ns)

@@ -33,7 +33,7 @@ class Slot:
 def slots_of(trace: CoreTrace) -> list[Slot]:
     """By memory and address."""
     uses_of: dict[tuple[str, int, int, str], list[Use]] = {
-        _key(home): [] for home in trace.declarations[:_MOST_DECLARATIONS]
+        _key(declaration): [] for declaration in trace.declarations[:_MOST_DECLARATIONS]
     }
     for call in chain(*trace.by_pipe):
         for writes, accesses in (False, call.reads), (True, call.writes):
@@ -60,5 +60,5 @@ def _cuts(uses: list[Use]) -> list[int]:
     return [cut for cut in written if all(use.writes or not use.start < cut < use.stop for use in uses)]
 
 
-def _key(home: Declaration) -> tuple[str, int, int, str]:
-    return home.memory.name, home.start, home.stop, home.name or home.owner
+def _key(declaration: Declaration) -> tuple[str, int, int, str]:
+    return declaration.memory.name, declaration.start, declaration.stop, declaration.name or declaration.owner
