@@ -62,6 +62,14 @@ def test_an_output_with_an_input_s_name_is_that_input(bump):
     assert x.tolist() == out.tolist() == [2, 3]
 
 
+def test_an_operator_that_stores_nothing_is_not_ok(bump):
+    lazy = bump(OUTPUT='Output("y").DataType({ge::DT_INT32})', RESULT="GM_ADDR y,", FORMAT_X=29)
+    one, none = np.int32([1]), np.int32([])
+    [error] = vtlib.emulate(lazy, one, one, np.int32([0])).errors
+    assert "no core stores anything" in error.message
+    assert vtlib.emulate(lazy, none, one, none.copy()).ok
+
+
 def test_with_no_output_the_first_input_is_examined_and_a_key_that_takes_long_is_checked(bump):
     def examined(longest):
         sizes = {"n": [*range(500, 4001, 500), longest]}

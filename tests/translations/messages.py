@@ -8,6 +8,7 @@ from vtcourse import catalog
 
 LIBRARY, COURSE = ROOT / "vtlib", ROOT / "course" / "vtcourse"
 TEXT_ARGUMENTS = {"Message": [0], "tr": [0], "N_": [0], "trn": [0, 1], "complain": [1], "fault": [1]}
+TEXT_ARGUMENTS["said"] = [0]  # a method of the C++ server
 
 
 def messages():
@@ -43,7 +44,9 @@ def _texts_in(path):
         ast.walk(tree), key=lambda it: (getattr(it, "lineno", 0), getattr(it, "col_offset", 0))
     ):
         match node:
-            case ast.Call(ast.Name(name), arguments) if name in TEXT_ARGUMENTS:
+            case ast.Call(ast.Name(name) | ast.Attribute(ast.Name("self"), name), arguments) if (
+                name in TEXT_ARGUMENTS
+            ):
                 for argument in (arguments[place] for place in TEXT_ARGUMENTS[name]):
                     assert not isinstance(argument, ast.JoinedStr), f"{path}:{node.lineno}: an f-string"
                     choices = (

@@ -148,6 +148,9 @@ def declare(memory: Memory, start: int, size_bytes: int) -> Declaration:
     return declaration
 
 
+AnyView = View[Any]
+
+
 def new_buffer(declaration: Declaration, start: int, stop: int) -> Buffer:
     # Finding a name is slow, so buffers made by the same call, on any core or tile, share one search.
     core = this_core()

@@ -27,6 +27,7 @@ from .marks import (
 )
 from .operands import (
     NO_ARRAY,
+    AnyView,
     GlobalAddress,
     View,
     declare,

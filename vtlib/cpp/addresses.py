@@ -39,7 +39,7 @@ class Addresses:
     def view(self, pointer: int, size_bytes: int, only_known: bool = False) -> Array | None:
         """The bytes themselves, if an array has them all."""
         offset = pointer - slot_of(pointer)
-        array = self.declarations.get(slot_of(pointer))
+        array = self.declarations.get(pointer - offset)
         if not array or not 0 <= offset <= array.size_bytes - size_bytes:
             return None
         if only_known and array.name not in self._known:

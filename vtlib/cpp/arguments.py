@@ -1,7 +1,6 @@
 """A launch from Python: its arguments, as the kernel's process asks for them."""
 
 import struct
-from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Real
 from typing import Any
@@ -15,7 +14,7 @@ from vtlib.messages import tr
 
 from .addresses import ARRAY_ADDRESSES, Addresses, padding_bytes
 from .build import Build
-from .dtypes import STORED_AS
+from .dtypes import STORED_AS, ByName
 from .library_calls import LibraryCalls
 from .relay import run_cores
 
@@ -27,11 +26,10 @@ class Caller(LibraryCalls):
     """Stands in for the host. Only an operator names a `workspace`: its arrays are the runtime's own."""
 
     def __init__(
-        self, build: Build, name: str, given: Mapping[str, Any], key: int, settings: Settings, workspace: str
+        self, build: Build, name: str, given: ByName, key: int, settings: Settings, workspace: str
     ) -> None:
         super().__init__(build, name)
-        self._given = given
-        self._waiting = iter(given)
+        self._waiting = iter(given.items())
         self._key = key
         self._workspace = workspace
         self._settings = replace(
@@ -51,8 +49,7 @@ class Caller(LibraryCalls):
         return self._key
 
     def pointer(self, pointee: str) -> int:
-        name = next(self._waiting)
-        value = self._given[name]
+        name, value = next(self._waiting)
         if value is None:
             return 0
         if isinstance(value, list) and value and all(isinstance(each, np.ndarray) for each in value):
@@ -82,8 +79,7 @@ class Caller(LibraryCalls):
         return self._place(name, value)
 
     def value(self, dtype: str, size_bytes: int) -> bytes:
-        name = next(self._waiting)
-        value = self._given[name]
+        name, value = next(self._waiting)
         if dtype == "no_dtype":
             return _struct(name, value, size_bytes)
         if not isinstance(value, Real | np.generic):
@@ -120,10 +116,8 @@ class Caller(LibraryCalls):
 
 def _as_bytes(value: Any) -> bytes | None:
     """Bytes, or a plan that packs itself."""
-    if isinstance(value, np.void):
-        return value.tobytes()
-    if isinstance(value, bytes | bytearray | memoryview):
-        return bytes(value)
+    if isinstance(value, np.void | bytes | bytearray | memoryview):
+        return bytes(value)  # type: ignore[arg-type]
     return bytes(value.pack()) if hasattr(value, "pack") else None
 
 

@@ -1,23 +1,23 @@
 """A program that is ready to run. As the vendor does, it compiles a kernel once for each kind of core."""
 
 from functools import cache, lru_cache, partial
+from itertools import starmap
 from pathlib import Path
 from typing import NamedTuple
 
 from clang.cindex import Cursor, CursorKind
 
-from vtlib.emulator import BLOCKS, Source
+from vtlib.emulator import BLOCKS
 from vtlib.hardware import Chip
 
-from .binaries import RejectedError, binary
-from .diagnostics import errors_in, explain_output, narrowings, quoted
+from .compiler import RejectedError, binary
+from .diagnostics import Errors, errors_in, explain_output, narrowings, quoted
 from .errors import CompileError
-from .marks import Statement
 from .reach import Reach
-from .rewrite import launch_at, rewritten
+from .rewrite import Statement, launch_at, rewritten
 from .sites import Site
 from .sources import Variants
-from .template_keys import selected_types
+from .tiling_data import selected_types
 from .unit import Unit
 
 _MATMUL_LAUNCHES = {"vt_matmul_is_served": "MIX_AIC_1_2", "vt_matmul_is_on_cube": "AIC_ONLY"}
@@ -41,14 +41,14 @@ class Build:
         self.site = cache(partial(Site, statements=self._statements))
         self.kernels: dict[str, BuiltKernel] = {}
         self._entry = entry
-        self._refusals: dict[Source, str] = {}
-        self.chip_refusals: dict[Source, str] = {}  # they wait for a launch, which may be on another chip
+        self._refusals: Errors = {}
+        self.chip_refusals: Errors = {}  # they wait for a launch, which may be on another chip
         for source in sources:
             named = {kernel.name: kernel.parameters for unit in source for kernel in unit.kernels}
             for name, parameters in named.items():
                 if entry in ("", name):
-                    vector = self._reaches(source.vector, name, chip)
-                    cube = vector if source.cube is source.vector else self._reaches(source.cube, name, chip)
+                    vector = self._reaches(source.vector, name)
+                    cube = vector if source.cube is source.vector else self._reaches(source.cube, name)
                     self.kernels[name] = _built_kernel([*parameters], vector, cube)
                 if entry == name:
                     self.kernels[name].kernel_types.update(selected_types(source.vector))
@@ -58,10 +58,7 @@ class Build:
         builds = [self.units]
         if {True, False} <= kinds and any(source.cube is not source.vector for source in sources):
             builds.append([source.cube for source in sources])
-        self._makers = [
-            partial(self._compiled, units, self._rewritten(units, main), is_library=units is not self.units)
-            for units in builds
-        ]
+        self._builds = [(units, self._rewritten(units, main)) for units in builds]
         self._files: dict[Path, object] = {}  # each with its stamp
         self.files()
         if self._refusals:
@@ -70,12 +67,12 @@ class Build:
     def files(self) -> list[Path]:
         """The program, and any library that its Cube cores run. They are made again if the cache has lost them."""
         if not self._files or any(_stamp(file) != stamp for file, stamp in self._files.items()):
-            self._files = {file: _stamp(file) for file in (make() for make in self._makers)}
+            self._files = {file: _stamp(file) for file in starmap(self._compiled, self._builds)}
         return [*self._files]
 
-    def _compiled(self, units: list[Unit], texts: list[bytes], is_library: bool) -> Path:
+    def _compiled(self, units: list[Unit], texts: list[bytes]) -> Path:
         try:  # the vendor links a host's files into several libraries, so they may repeat a definition
-            return binary(texts, is_library, may_repeat=not self.kernels)
+            return binary(texts, is_library=units is not self.units, may_repeat=not self.kernels)
         except RejectedError as rejected:
             said = str(rejected)
         for unit in units:
@@ -83,7 +80,7 @@ class Build:
                 raise CompileError(quoted(errors))
         raise CompileError(explain_output(said, [file for unit in units for file in unit.lines.files]))
 
-    def _reaches(self, unit: Unit, name: str, chip: Chip) -> list[Reach]:
+    def _reaches(self, unit: Unit, name: str) -> list[Reach]:
         """One for each instance of the kernel that the source has."""
         uses = [launch_at(unit, end) for end in unit.launches if not self._entry]
         uses += [part for node in unit.instances for part in node.walk_preorder()]
@@ -91,7 +88,7 @@ class Build:
         instances += [kernel.node for kernel in unit.kernels]
         instances = [node for node in instances if node and node.spelling == name and node.is_definition()]
         concrete = {node.hash: node for node in instances if node.kind == CursorKind.FUNCTION_DECL}
-        reaches = [Reach(unit, node, chip) for node in concrete.values() or instances]
+        reaches = [Reach(unit, node, self.chip) for node in concrete.values() or instances]
         for reach in reaches:
             self._refusals |= reach.refusals
             self.chip_refusals |= reach.chip_refusals

@@ -1,7 +1,7 @@
 """What an operator's OpDef declares, and the launch's arguments held to it."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any
@@ -13,7 +13,7 @@ from vtlib.emulator import Array
 from vtlib.hardware import Chip
 from vtlib.messages import tr
 
-from .dtypes import DATA_TYPES
+from .dtypes import DATA_TYPES, Dtypes, members
 from .errors import CrashError
 
 _OPTIONS = ("optional", "optional", "required", "dynamic", "optional")  # as in ops::Option
@@ -28,12 +28,12 @@ class Parameter:
 
     name: str
     presence: str = "required"  # or "optional"; or "dynamic", for a list of tensors
-    dtypes: list[str] = field(default_factory=list)
+    dtypes: Sequence[str] = ()
     is_in_rows: bool = True
     is_scalar: bool = False  # it may be given as a number, or a list of them
     is_on_host: bool = True  # a tiling function may read its values
     follows: str = ""  # the input whose dtype it has
-    initial: list[np.generic] = field(default_factory=list)  # its InitValue: one, or one for each of `dtypes`
+    initial: Sequence[np.generic] = ()  # its InitValue: one, or one for each of `dtypes`
 
     def initialize(self, array: Array) -> None:
         """As a memset does, so a number of another type gives its bits."""
@@ -67,20 +67,24 @@ class Definition:
         return named | {each.name + "_ref" * (each.name in named): each for each in self.outputs}
 
     @property
-    def rows(self) -> list[dict[str, str]]:
+    def rows(self) -> list[Dtypes]:
         """The dtypes that may go together."""
-        named = {name: each for name, each in self.parameters.items() if each.dtypes}
-        count = max((len(each.dtypes) for each in named.values() if each.is_in_rows), default=1)
-        rows: list[dict[str, str]] = [
-            {name: each.dtypes[row % len(each.dtypes)] for name, each in named.items() if each.is_in_rows}
-            for row in range(count)
-        ]
+        columns = {
+            name: each.dtypes for name, each in self.parameters.items() if each.dtypes and each.is_in_rows
+        }
+        count = max(map(len, columns.values()), default=1)
+        rows = [{name: dtypes[row % len(dtypes)] for name, dtypes in columns.items()} for row in range(count)]
         for name, each in self.parameters.items():
             if each.follows:
                 rows = [row | {name: row[each.follows]} if each.follows in row else row for row in rows]
             elif not each.is_in_rows:
                 rows = [row | {name: dtype} for row in rows for dtype in each.dtypes]
         return list({tuple(row.items()): row for row in rows}.values())
+
+    @property
+    def needs_stores(self) -> bool:
+        """Whether it has an output that nothing else fills."""
+        return any(not each.initial and f"{each.name}_ref" not in self.parameters for each in self.outputs)
 
     def warn_unless_for(self, chip: Chip) -> None:
         if self.chips and set(self.chips).isdisjoint(_CONFIGS[chip.arch]):
@@ -94,7 +98,7 @@ class Definition:
             )
             warnings.warn(words, RuntimeWarning, stacklevel=4)
 
-    def row_for(self, dtypes: Mapping[str, set[str]]) -> dict[str, str]:
+    def row_for(self, dtypes: Mapping[str, set[str]]) -> Dtypes:
         """Of those that are given as arrays."""
         dtypes = {name: given for name, given in dtypes.items() if given}
         for row in self.rows:
@@ -196,11 +200,10 @@ class Registry:
 
 
 def _checked(attribute: Attribute, value: Any) -> Any:
-    value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
-    is_list = isinstance(value, list | tuple)
+    plain = _typed("", value)
     allowed: Any = _KINDS.get(attribute.kind.removeprefix("List"), Real | str)
-    is_right_form = not attribute.kind or is_list == attribute.kind.startswith("List")
-    if not is_right_form or not all(isinstance(item, allowed) for item in (value if is_list else [value])):
+    is_right_form = not attribute.kind or isinstance(plain, list) == attribute.kind.startswith("List")
+    if not is_right_form or not all(isinstance(item, allowed) for item in members(plain)):
         kind = attribute.kind or "Int, Float, Bool, String, ListInt, ListFloat"
         raise TypeError(
             tr(
@@ -214,10 +217,8 @@ def _checked(attribute: Attribute, value: Any) -> Any:
 
 
 def _typed(kind: str, value: Any) -> Any:
-    if isinstance(value, list | tuple):
-        return [_typed(kind, item) for item in value]
-    return float(value) if kind.endswith("Float") else value
+    return np.array(value, float if kind.endswith("Float") else None).tolist()
 
 
-def _row_text(row: Mapping[str, str]) -> str:
+def _row_text(row: Dtypes) -> str:
     return ", ".join(f"{name} {dtype}" for name, dtype in row.items())

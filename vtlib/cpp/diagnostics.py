@@ -4,7 +4,7 @@ import difflib
 import linecache
 import math
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Container
 from pathlib import Path
 
 from clang.cindex import Cursor, CursorKind, Diagnostic
@@ -17,6 +17,8 @@ from .headers import FRAMEWORKS
 from .reach import library_refusal
 from .spelling import CppSource
 from .unit import Unit
+
+Errors = dict[Source, str]
 
 _SHOWN = 3
 _ERROR = re.compile(r"^(.+?):(\d+):(?:\d+:)? (?:fatal )?error: (.*)", re.MULTILINE)  # the form that GNU sets
@@ -46,7 +48,7 @@ _C_LIBRARY = (
 )
 
 
-def quoted(errors: Mapping[Source, str]) -> str:
+def quoted(errors: Errors) -> str:
     shown = [
         f"{Path(source.file).name}:{source.line}: {text}\n    {linecache.getline(*source.place).strip()}"
         for source, text in errors.items()
@@ -58,12 +60,12 @@ def quoted(errors: Mapping[Source, str]) -> str:
     return "\n".join(shown)
 
 
-def errors_in(unit: Unit, said: str = "", end: float = math.inf) -> dict[Source, str]:
+def errors_in(unit: Unit, said: str = "", end: float = math.inf) -> Errors:
     """Mistakes of syntax, and the others that the compiler has `said` too, or else only unknown names.
 
     libclang may stumble over another compiler's library, so it is not believed in all.
     """
-    errors: dict[Source, str] = {}
+    errors: Errors = {}
     for error in unit.tree.diagnostics:
         source = next(filter(None, map(unit.source, [error, *error.children])), None)
         if not source or source in errors or error.location.offset > end:
@@ -78,16 +80,16 @@ def errors_in(unit: Unit, said: str = "", end: float = math.inf) -> dict[Source,
         if name in LACKING_NAMES or name.startswith(LACKING_FAMILIES):
             return errors or {source: lacks(name)}  # the rest follow from it
         if error.spelling in ("expected '}'", "function definition is not allowed here"):
-            opened = next(filter(None, (_unclosed(unit, each.node) for each in unit.declared)), None)
+            opened = next(filter(None, (_unclosed(unit, node) for node in unit.declared)), None)
             source = opened or next(map(unit.source, error.children), None) or source
             return errors or {source: tr("this block is never closed. Add the missing {brace}.", brace="}")}
         errors[source] = _explain_name(unit, name, error) if name else _explain(error, source)
     return errors
 
 
-def narrowings(unit: Unit) -> dict[Source, str]:
+def narrowings(unit: Unit) -> Errors:
     """In the code for the device. A host's compiler lets them pass."""
-    end = unit.last_for_device.node.extent.end.offset
+    end = unit.last_for_device.extent.end.offset
     return {
         source: tr("{error}. The chip's compiler needs a static_cast there.", error=error.spelling)
         for error in unit.tree.diagnostics
@@ -110,7 +112,7 @@ def missing_header(said: str) -> str:
 
 def explain_output(said: str, files: Container[str]) -> str:
     """For what libclang has not seen: the preprocessor's errors, the linker's, and a compiler's own."""
-    errors: dict[Source, str] = {
+    errors: Errors = {
         CppSource(file, int(line)): text for file, line, text in _ERROR.findall(said) if file in files
     }
     if errors and (name := missing_header(said)):
@@ -172,7 +174,7 @@ def _explain_name(unit: Unit, name: str, error: Diagnostic) -> str:
             "GET_TILING_DATA does not know its struct. Put REGISTER_TILING_DEFAULT(YourStruct) before it, "
             "or name the folder of the tiling header in includes=."
         )
-    elif any(each.node.spelling == name for each in unit.declared):
+    elif any(node.spelling == name for node in unit.declared):
         text = tr("{name} is declared only further down, or in another namespace.", name=name)
     elif name[0].isupper():
         text = tr(

@@ -7,6 +7,9 @@ import numpy as np
 
 from vtlib.hardware import as_dtype
 
+Dtypes = dict[str, str]  # NumPy's names, by the tensors'
+ByName = dict[str, Any]  # tensors, attributes or fields
+
 
 class DataType(NamedTuple):
     name: str  # in ge::DataType
@@ -44,6 +47,11 @@ NUMBERS = {kind.numpy: number for number, kind in DATA_TYPES.items() if kind.num
 
 # The engine takes these as other types.
 STORED_AS = {"bool": "uint8", "float64": "uint64", "complex64": "float32", "complex128": "uint64"}
+
+
+def members(tensor: Any) -> list[Any]:
+    """A dynamic tensor is a list."""
+    return tensor if isinstance(tensor, list) else [tensor]
 
 
 def numpy_name(spelling: Any) -> str:

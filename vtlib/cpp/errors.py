@@ -8,13 +8,11 @@ class CppError(Exception):
 
 
 class NoCompilerError(CppError, OSError):
-    pass
+    """The machine has none that vtlib can use."""
 
 
 class CompileError(CppError, ValueError):
-    def __init__(self, message: object, missing_header: str = "") -> None:
-        super().__init__(message)
-        self.missing_header = missing_header
+    """A compiler refuses the source: the machine's, or the chip's."""
 
 
 class CrashError(CppError, RuntimeError):

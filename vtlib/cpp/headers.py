@@ -61,13 +61,14 @@ _LISTS = {
         """,
         "#define {}(...)": "__inout_pipe__ __in_pipe__ __out_pipe__ __schedmode__ REGISTER_TILING_FOR_TILINGKEY",
     },
-    "vt/other_names.h": {  # the vendor has both
+    "vt/other_names.h": {  # the vendor has both, and here they come to the same
         "#define {} {}": """
             CalcTschBlockDim=CalcTschNumBlocks GetInputsNum=GetComputeNodeInputNum GetOutputsNum=GetComputeNodeOutputNum
             GetIrInputInstanceInfo=GetInputInstanceInfo GetSimdNumBlocks=GetBlockDim SetSimdNumBlocks=SetBlockDim
             GetReduceRepeatSumSpr=GetAccVal GetReduceRepeatMaxMinSpr=GetReduceMaxMinCount GetTaskRation=GetSubBlockNum
             ScalarCountLeadingZero=CountLeadingZero ScalarGetCountOfValue=GetBitCount ScalarGetSFFValue=GetSFFValue
             GetTaskRatio=GetSubBlockNum GetCompileInfo=GetCompiledInfo GetSortOffset=GetSortLen
+            GetOriginShape=GetStorageShape GetOriginFormat=GetStorageFormat GetNodeType=GetNodeName
         """
     },
     "vt/ignored_calls.h": {  # for the compiler, the profiler, the instruction cache and the runtime
@@ -99,7 +100,8 @@ _LISTS = {
             aclInit aclFinalize aclrtSetDevice aclrtResetDevice aclrtSetCurrentContext aclrtDestroyContext
             aclrtRecordEvent aclrtStreamWaitEvent aclrtDestroyEvent aclrtGetLastError
         """,
-        "VT_CREATES({})": "aclrtCreateStream aclrtCreateContext aclrtCreateEvent aclrtCreateEventExWithFlag",
+        "VT_GIVES({}, {})": "aclrtEventElapsedTime=0 aclrtGetDevice=0 aclrtGetDeviceCount=1 aclrtGetRunMode=ACL_HOST",
+        "VT_GIVES({}, new char)": "aclrtCreateStream aclrtCreateContext aclrtCreateEvent aclrtCreateEventExWithFlag",
         "VT_WAITS({})": "aclrtSynchronizeStream aclrtSynchronizeStreamWithTimeout aclrtDestroyStream",
         "VT_WAITS_FOR_ALL({})": "aclrtSynchronizeDevice aclrtSynchronizeDeviceWithTimeout aclrtSynchronizeEvent",
     },

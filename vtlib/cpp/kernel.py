@@ -1,15 +1,14 @@
 """A C++ kernel, which `emulate` takes like any other."""
 
-import inspect
 import keyword
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import replace
+from inspect import Parameter, Signature
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 from clang.cindex import CursorKind
 
-from vtlib import hardware
 from vtlib.asc.kernel import Kernel
 from vtlib.emulator import Run, Settings
 from vtlib.hardware import Chip, whole_number
@@ -17,15 +16,13 @@ from vtlib.messages import tr
 
 from .arguments import Caller
 from .build import Build, built
-from .context import Tiling
 from .diagnostics import errors_in, quoted, unknown_name
-from .dtypes import DATA_TYPES, NUMBERS
+from .dtypes import DATA_TYPES, NUMBERS, ByName, Dtypes, members
 from .errors import CompileError
 from .host import TilingFunction
-from .sources import Macros, Sources
-from .structs import kernel_structs, tiling_headers_near
-from .template_keys import instances
-from .unit import Function, Unit, children
+from .sources import ANY_CHIP, Macros, Sources
+from .tiling_data import Tiling, instances, kernel_structs, tiling_headers_near
+from .unit import Unit, children
 
 if TYPE_CHECKING:
     from .operators import Operator
@@ -40,8 +37,8 @@ class CppKernel(Kernel):
     def __init__(
         self, sources: Sources, name: str, auto_sync: bool = True, host: TilingFunction | None = None
     ) -> None:
-        qualified, bracket, rest = name.strip().partition("<")
-        self.__name__ = qualified.strip().rpartition("::")[2]
+        _, bracket, rest = name.strip().partition("<")
+        self.__name__ = plain_name(name)
         self.sources = sources
         self.auto_sync = auto_sync
         self.host = host  # whose tiling structs it reads
@@ -51,8 +48,8 @@ class CppKernel(Kernel):
         self._check()
 
     @property
-    def signature(self) -> inspect.Signature:  # type: ignore[override]
-        return signature_of(self._function(hardware.chip()).parameters)
+    def signature(self) -> Signature:  # type: ignore[override]
+        return signature_of(self.sources.entry(self.__name__).parameters)
 
     def tiled_by(self, function: TilingFunction) -> "Operator":
         """The operator, which takes only its tensors. The function's struct, key and block count drive each launch."""
@@ -60,7 +57,7 @@ class CppKernel(Kernel):
 
         return Operator(self, function)
 
-    def launch(self, args: tuple[Any, ...], kwargs: dict[str, Any], settings: Settings) -> Run:
+    def launch(self, args: tuple[Any, ...], kwargs: ByName, settings: Settings) -> Run:
         kwargs = dict(kwargs)
         key = None if "tiling_key" in self.signature.parameters else kwargs.pop("tiling_key", None)
         given = self.bind(self.signature, args, kwargs).arguments
@@ -68,9 +65,9 @@ class CppKernel(Kernel):
 
     def run(
         self,
-        given: Mapping[str, Any],
+        given: ByName,
         key: Any,
-        dtypes: Mapping[str, str],
+        dtypes: Dtypes,
         settings: Settings,
         workspace: str = "",
     ) -> Run:
@@ -103,40 +100,36 @@ class CppKernel(Kernel):
             )
         )
 
-    def keys(self, chip: Chip, dtypes: Mapping[str, str]) -> set[int]:
-        if self._function(chip).template_parameters and not self._template_arguments:
+    def keys(self, chip: Chip, dtypes: Dtypes) -> set[int]:
+        if self.sources.entry(self.__name__, chip).template_parameters and not self._template_arguments:
             return set(instances(self.sources.unit(chip, self.macros(dtypes, 0))))
         return self.build(chip, dtypes, 0, self._template_arguments).kernels[self.__name__].keys
 
-    def build(self, chip: Chip, dtypes: Mapping[str, str], key: int, template_arguments: str) -> Build:
-        function = self._function(chip).qualified + template_arguments
+    def build(self, chip: Chip, dtypes: Dtypes, key: int, template_arguments: str) -> Build:
+        function = self.sources.entry(self.__name__, chip).qualified + template_arguments
         instance = f"auto vt_instance = &{function};" if template_arguments else ""
         units = self.sources.variants(chip, self.macros(dtypes, key), self.structs(chip, key), instance)
         return built((units,), chip, f"vt::call_kernel(&{function})", self.__name__)
 
     def _check(self) -> None:
         """So that a mistake shows at once. What depends on the arguments can only be read, with half for each."""
-        chip = hardware.chip()
-        function = self._function(chip)
+        function = self.sources.entry(self.__name__)
         # An OpDef names the dtypes' macros, and the kernel may call its parameters otherwise.
         names = [*function.parameters, *(self.host.definition().parameters if self.host else ())]
         macros = self.macros(dict.fromkeys(names, "float16"), 0)
-        unit = self.sources.unit(chip, macros, first=self.structs(chip, 0))
+        unit = self.sources.unit(ANY_CHIP, macros, first=self.structs(ANY_CHIP, 0))
         if any(_lacks_struct(unit, error) for error in unit.tree.diagnostics):
             return
         if not macros and (self._template_arguments or not function.template_parameters):
-            self.build(chip, {}, 0, self._template_arguments)
-        elif errors := errors_in(unit, end=unit.last_for_device.node.extent.end.offset):
+            self.build(ANY_CHIP, {}, 0, self._template_arguments)
+        elif errors := errors_in(unit, end=unit.last_for_device.extent.end.offset):
             raise CompileError(quoted(errors))
-
-    def _function(self, chip: Chip) -> Function:
-        return self.sources.entry(self.__name__, chip)
 
     def structs(self, chip: Chip, key: int) -> str:
         sources = self.host.sources if self.host else self._headers
         return kernel_structs(tuple(each.unit(chip) for each in sources), key)
 
-    def macros(self, dtypes: Mapping[str, str], key: int) -> Macros:
+    def macros(self, dtypes: Dtypes, key: int) -> Macros:
         macros: dict[str, object] = {}
         if self.sources.mentions("TILING_KEY_VAR"):
             macros["TILING_KEY_VAR"] = f"{key}UL"
@@ -150,11 +143,9 @@ class CppKernel(Kernel):
                 macros |= {f"FORMAT_{name.upper()}": 2, "FORMAT_ND": 2, "FORMAT_FRACTAL_NZ": 29}
         return macros
 
-    def _deduced(
-        self, chip: Chip, given: Mapping[str, Any], dtypes: Mapping[str, str], key: int | None
-    ) -> str:
+    def _deduced(self, chip: Chip, given: ByName, dtypes: Dtypes, key: int | None) -> str:
         """Template arguments: the tiling key's choices, or else the types of the arguments that name them."""
-        function = self._function(chip)
+        function = self.sources.entry(self.__name__, chip)
         if not function.template_parameters:
             return ""
         compiled = instances(self.sources.unit(chip, self.macros(dtypes, 0)))
@@ -203,19 +194,23 @@ class CppKernel(Kernel):
         )
 
 
-def signature_of(names: Iterable[str]) -> inspect.Signature:
-    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
-    return inspect.Signature(
-        [inspect.Parameter(name + "_" * keyword.iskeyword(name), kind) for name in names]
-    )
+def plain_name(name: str) -> str:
+    return name.partition("<")[0].strip().rpartition("::")[2]
 
 
-def dtypes_of(given: Mapping[str, Any]) -> dict[str, str]:
+def signature_of(names: Iterable[str], takes_keywords: bool = False) -> Signature:
+    named = [
+        Parameter(name + "_" * keyword.iskeyword(name), Parameter.POSITIONAL_OR_KEYWORD) for name in names
+    ]
+    return Signature([*named, Parameter("_others", Parameter.VAR_KEYWORD)] if takes_keywords else named)
+
+
+def dtypes_of(given: ByName) -> Dtypes:
     """Of each array, and of each list by its first."""
-    firsts = {name: value[0] if isinstance(value, list) and value else value for name, value in given.items()}
     return {
         name: value.dtype.name
-        for name, value in firsts.items()
+        for name, tensor in given.items()
+        for value in members(tensor)[:1]
         if isinstance(value, np.ndarray) and value.dtype.name in NUMBERS
     }
 

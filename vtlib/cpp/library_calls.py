@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from vtlib.asc.adv.matmul.params import TCubeTiling
+from vtlib.asc.adv.params import TCubeTiling
 from vtlib.asc.adv.routines import ROUTINES
 from vtlib.host import MultiCoreMatmulTiling
 
@@ -17,13 +17,15 @@ from .spelling import named
 
 
 class LibraryCalls(Server):
+    struct_name = ""  # of the tiling, once the host has saved one
+
     @cached_property
     def _tilers(self) -> dict[int, MultiCoreMatmulTiling]:
         """By their addresses in C++."""
         return {}
 
     def name_struct(self, name: str) -> None:
-        """Only an operator's host has a use for its tiling's name."""
+        self.struct_name = name
 
     def size_of(self, number: int) -> int:
         name = DATA_TYPES[number].numpy if number in DATA_TYPES else ""

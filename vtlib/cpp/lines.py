@@ -35,6 +35,9 @@ class LineMap:
                 system.add(file)
         named = dict.fromkeys(stretch.file for stretch in self._stretches)
         self.files = [file for file in named if file not in system and _is_learners(file)]
+        own = (stretch.start for stretch in self._stretches if stretch.file in self.files)
+        # Where the first stretch starts that holds code of the learner's.
+        self.first_code = next((start for start in own if not _BLANK.match(text, start)), len(text))
 
     def source(self, offset: int) -> CppSource | None:
         """None, unless the byte is the learner's."""
@@ -42,12 +45,6 @@ class LineMap:
         if stretch.file not in self.files:
             return None
         return CppSource(stretch.file, stretch.line + self._text.count(b"\n", stretch.start, offset))
-
-    @property
-    def first_code(self) -> int:
-        """Where the first stretch starts that holds code of the learner's."""
-        own = (stretch.start for stretch in self._stretches if stretch.file in self.files)
-        return next((start for start in own if not _BLANK.match(self._text, start)), len(self._text))
 
     def is_ours(self, offset: int) -> bool:
         return self._stretch(offset).file.removeprefix("./").startswith((str(INCLUDE), WRITTEN))

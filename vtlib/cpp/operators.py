@@ -2,9 +2,9 @@
 
 import inspect
 import warnings
-from collections.abc import Collection
 from copy import copy
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,14 +12,16 @@ import numpy as np
 from vtlib import hardware
 from vtlib.asc.kernel import Kernel
 from vtlib.asc.operands import describe
-from vtlib.emulator import GARBAGE, Run, Settings
+from vtlib.emulator import GARBAGE, Finding, Run, Settings
 from vtlib.hardware import DEFAULT_CHIP, SYSTEM_WORKSPACE_BYTES, ChipLike
 from vtlib.messages import tr
 
-from .context import Tiling
 from .definition import Definition, Parameter
+from .dtypes import ByName, Dtypes, members
 from .host import TilingFunction, tensors_in
 from .kernel import CppKernel, dtypes_of, signature_of
+from .relay import written_arrays
+from .tiling_data import Tiling
 
 
 class Operator(Kernel):
@@ -46,24 +48,21 @@ class Operator(Kernel):
     def signature(self) -> inspect.Signature:  # type: ignore[override]
         return signature_of(self._parameters(self.definition))
 
-    def keys(self, row: dict[str, str], chip: ChipLike = DEFAULT_CHIP) -> set[int]:
+    def keys(self, row: Dtypes, chip: ChipLike = DEFAULT_CHIP) -> set[int]:
         """The tiling keys that the kernel has a branch for, with one row of dtypes."""
         return self.kernel.keys(hardware.chip(chip), row)
 
-    def launch(self, args: tuple[Any, ...], kwargs: dict[str, Any], settings: Settings) -> Run:
+    def launch(self, args: tuple[Any, ...], kwargs: ByName, settings: Settings) -> Run:
         definition = self.tiling.definition(settings.chip)
         definition.warn_unless_for(settings.chip)
         parameters = self._parameters(definition)
-        attributes = dict(kwargs)
-        given = self._take_tensors(parameters, args, attributes)
+        bound = self.bind(signature_of(parameters, takes_keywords=True), args, kwargs)
+        given = dict(zip(parameters, bound.args, strict=True))
         row = definition.row_for({name: _dtypes(parameters[name], value) for name, value in given.items()})
         # An output with an input's name is that input, and a number becomes an array.
         tensors = {name: _array(given[each.name], row.get(name)) for name, each in parameters.items()}
-        tiling = self.tiling.tile(
-            [tensors_in(tensors[name], each, "") for name, each in parameters.items()],
-            definition.attribute_values(attributes),
-            settings.chip,
-        )
+        shaped = [tensors_in(tensors[name], each, "") for name, each in parameters.items()]
+        tiling = self.tiling.tile(shaped, definition.attribute_values(bound.kwargs), settings.chip)
         for name, each in parameters.items():
             if each.initial and settings.values:
                 _initialize(each, tensors[name], tiling)
@@ -71,21 +70,20 @@ class Operator(Kernel):
         for name, each in parameters.items():
             if name != each.name and settings.values and isinstance(given[name], np.ndarray):
                 given[name][...] = tensors[name]
+        has_work = definition.needs_stores and all(0 not in each.shape for each in chain(*shaped))
+        if has_work and run.ok and not written_arrays(run):
+            words = tr(
+                "no core stores anything, so the outputs hold garbage. Does the kernel call its Init and Process? "
+                "Does the tiling function set each field, and call SaveToBuffer?"
+            )
+            run = replace(run, checked=(Finding("uninitialized", "error", words), *run.checked))
         return replace(run, tiling=tiling)
-
-    def _take_tensors(
-        self, names: Collection[str], args: tuple[Any, ...], kwargs: dict[str, Any]
-    ) -> dict[str, Any]:
-        """Those that are given by name leave `kwargs`."""
-        signature = signature_of(names)
-        by_name = {name: kwargs.pop(name) for name in signature.parameters.keys() & kwargs}
-        return dict(zip(names, self.bind(signature, args, by_name).arguments.values(), strict=True))
 
     def _run(
         self,
         definition: Definition,
-        tensors: dict[str, Any],
-        row: dict[str, str],
+        tensors: ByName,
+        row: Dtypes,
         tiling: Tiling,
         settings: Settings,
     ) -> Run:
@@ -132,7 +130,7 @@ def _initialize(output: Parameter, value: Any, tiling: Tiling) -> None:
         )
         warnings.warn(words, RuntimeWarning, stacklevel=4)
     elif value is not None:
-        for array in value if isinstance(value, list) else [value]:
+        for array in members(value):
             output.initialize(array)
 
 
@@ -144,7 +142,7 @@ def _array(value: Any, dtype: str | None) -> Any:
 def _dtypes(parameter: Parameter, value: Any) -> set[str]:
     """Those of the arrays that are given for it, if they are what it takes."""
     is_list = parameter.presence == "dynamic"
-    arrays = value if is_list and isinstance(value, list) else [value]
+    arrays = members(value)
     are_arrays = arrays and all(isinstance(array, np.ndarray) for array in arrays)
     if are_arrays and is_list == isinstance(value, list):
         return {array.dtype.name for array in arrays}

@@ -20,16 +20,16 @@ from .addresses import ARRAY_ADDRESSES, MOST_ARRAY_BYTES, Addresses, padding_byt
 from .build import built
 from .errors import CrashError
 from .library_calls import LibraryCalls
-from .relay import dismiss, run_cores
+from .relay import dismiss, run_cores, written_arrays
 from .sources import Macros, Sources
 
 
 class _Unawaited(NamedTuple):
-    """A launch that the host has not waited for."""
+    """An output of a launch that the host has not waited for."""
 
     kernel: str
     stream: int
-    written: dict[int, str]  # its outputs' names, by their addresses
+    output: str
 
 
 class Program(LibraryCalls):
@@ -45,9 +45,8 @@ class Program(LibraryCalls):
         self._settings = settings
         self._allocations: dict[int, Array] = {}  # by their addresses in the program
         self._untouched: set[int] = set()  # those that nothing has written
-        self._blocks = 0
-        self._stream = 0
-        self._unawaited: list[_Unawaited] = []
+        self.configure(0, 0)
+        self._unawaited: dict[int, _Unawaited] = {}  # by address
         self._queued_copy = ""  # the complaint, if the host never waits for it
 
     def execute(self, arguments: Sequence[str], report: Callable[[Run], None]) -> None:
@@ -110,12 +109,10 @@ class Program(LibraryCalls):
             array.padding_bytes = padding_bytes(array.size_bytes, self._settings.chip)
         settings = replace(self._settings, cores=self._blocks, kernel_type=kernel.kernel_type(key))
         run = run_cores(name, self, addresses, settings)
-        stores = (
-            access for trace in run.untimed for instruction in trace.program for access in instruction.writes
-        )
-        outputs = {access.buffer.declaration.name for access in stores if not access.memory.on_chip}
-        written = {start: array for start, array in names.items() if array in outputs}
-        self._unawaited.append(_Unawaited(name, self._stream, written))
+        outputs = written_arrays(run)
+        self._unawaited |= {
+            start: _Unawaited(name, self._stream, array) for start, array in names.items() if array in outputs
+        }
         self._blocks = 0
         self._report(run)
         sys.stdout.flush()
@@ -123,20 +120,21 @@ class Program(LibraryCalls):
 
     def synchronize(self, *streams: int) -> None:
         """With no stream, it waits for all."""
-        self._unawaited = [launch for launch in self._unawaited if streams and launch.stream not in streams]
+        self._unawaited = {
+            start: each for start, each in self._unawaited.items() if streams and each.stream not in streams
+        }
         self._queued_copy = ""
 
     def copy(self, destination: int, source: int, is_queued: bool) -> None:
         self._untouched.discard(slot_of(destination))
-        for launch in self._unawaited:
-            if name := launch.written.get(slot_of(source)):
-                complaint = tr(
-                    "{here}: the host copies {name} while {kernel} may still be writing it. A launch returns at once: "
-                    "call aclrtSynchronizeStream before you use the result.",
-                    here=self.site.source,
-                    name=name,
-                    kernel=launch.kernel,
-                )
-                if not is_queued:
-                    raise CrashError(complaint)
-                self._queued_copy = complaint
+        if launch := self._unawaited.get(slot_of(source)):
+            complaint = tr(
+                "{here}: the host copies {name} while {kernel} may still be writing it. A launch returns at once: "
+                "call aclrtSynchronizeStream before you use the result.",
+                here=self.site.source,
+                name=launch.output,
+                kernel=launch.kernel,
+            )
+            if not is_queued:
+                raise CrashError(complaint)
+            self._queued_copy = complaint

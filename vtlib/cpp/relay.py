@@ -8,17 +8,16 @@ from contextvars import ContextVar
 from typing import Any
 
 from vtlib.asc.lacking import NotEmulatedError
-from vtlib.emulator import COMPUTE, CoreTrace, Run, Settings, Source, this_core
+from vtlib.emulator import COMPUTE, Run, Settings, Source, this_core
 from vtlib.emulator.launch import launch
 from vtlib.hardware import Pipe
-from vtlib.messages import N_, tr
+from vtlib.messages import tr
 
 from .addresses import Addresses
+from .calls import Calls
 from .diagnostics import lacks, quoted
 from .errors import CompileError
-from .pointers import Pointers
-from .process import Channel
-from .server import Server
+from .server import Channel, Server
 
 # A core runs until it waits for a flag. So one that only cleans a cached line and reads it would never end.
 _MOST_POLLS = 5000
@@ -41,8 +40,11 @@ def run_cores(name: str, host: Server, addresses: Addresses, settings: Settings)
         for trace in this_core().context.traces[len(ends) : index + 2]:
             ours, theirs = socket.socketpair()
             ends.append(ours)
+            facts = _FACTS.pack(
+                trace.block_idx, trace.block, settings.cores, trace.alike_in_block, bool(trace.is_cube)
+            )
             with theirs:
-                host.channel.send(_facts(trace, settings), theirs.fileno())
+                host.channel.send(facts, theirs.fileno())
         core = _Core(host.build, tr("core {index} of {name}", index=index, name=name), addresses)
         _serving.set(core)
         with ends[index]:
@@ -62,10 +64,11 @@ def dismiss(host: Server) -> None:
     host.channel.send(bytes(_FACTS.size))
 
 
-def _facts(trace: CoreTrace, settings: Settings) -> bytes:
-    return _FACTS.pack(
-        trace.block_idx, trace.block, settings.cores, trace.alike_in_block, bool(trace.is_cube)
+def written_arrays(run: Run) -> set[str]:
+    writes = (
+        access for trace in run.untimed for instruction in trace.program for access in instruction.writes
     )
+    return {access.buffer.declaration.name for access in writes if not access.memory.on_chip}
 
 
 class _FrontEnd:
@@ -76,7 +79,7 @@ class _FrontEnd:
         return _serving.get().variable(holds, in_parameters)
 
 
-class _Core(Pointers):
+class _Core(Calls):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self._core = this_core()
@@ -101,11 +104,12 @@ class _Core(Pointers):
     def _count_poll(self, place: object) -> None:
         self._polls[place] += 1
         if self._polls[place] > _MOST_POLLS:
-            words = N_(
-                "{here}: this core polls GM until another writes there, which is not emulated. "
-                "Use SyncAll, or CrossCoreSetFlag and CrossCoreWaitFlag."
+            raise NotEmulatedError(
+                self.said(
+                    "{here}: this core polls GM until another writes there, which is not emulated. "
+                    "Use SyncAll, or CrossCoreSetFlag and CrossCoreWaitFlag."
+                )
             )
-            raise NotEmulatedError(self.said(words))
 
     def end(self) -> None:
         self.is_done = True
@@ -131,7 +135,8 @@ class _Core(Pointers):
         array, start = self.addresses.locate(pointer) or (None, 0)
         raise ValueError(
             self.said(
-                N_("{here}: the tiling struct has {wanted} B, and {name} holds {given} B"),
+                "{here}: the tiling struct has {wanted} B, and {name} holds {given} B. A tiling function "
+                "must call SetDataSize, and a kernel takes its tiling last.",
                 wanted=size_bytes,
                 name=array.name if array else "tiling",
                 given=array.stop - start if array else 0,

@@ -1,20 +1,71 @@
-"""The one loop that answers a C++ process."""
+"""The learner's code runs in a process of its own. This starts it, answers it in one loop, and sees that it ends."""
 
+import json
+import socket
 import struct
 import subprocess
 import tempfile
 from collections import Counter
-from collections.abc import Sequence
-from enum import Enum
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any, NoReturn
 
 from vtlib.emulator import InstructionLimitError
 from vtlib.messages import N_, tr
 
-from . import process
 from .build import Build
+from .compiler import started
 from .errors import CrashError
 from .sites import Site
+
+IDLE_SECONDS = 5  # of its own processor time that a core may spend between two calls
+
+
+class Channel:
+    """One end of a socket. include/vt/runtime.cpp has the other, and the format."""
+
+    def __init__(self, end: socket.socket) -> None:
+        self._socket = end
+
+    def __iter__(self) -> Iterator[list[Any]]:
+        with (
+            suppress(ConnectionError),
+            self._socket.makefile("r", encoding="utf-8", errors="replace") as lines,
+        ):
+            for line in lines:
+                if line.endswith("\n"):  # else the process died as it wrote
+                    yield from json.loads(line)
+
+    def send(self, data: bytes, descriptor: int | None = None) -> None:
+        with suppress(ConnectionError):  # the reader finds out, and says why
+            if descriptor is None:
+                self._socket.sendall(data)
+            else:
+                socket.send_fds(self._socket, [data], [descriptor])
+
+
+@contextmanager
+def _running(
+    files: Sequence[object], command: Sequence[str], **options: Any
+) -> Iterator[tuple[subprocess.Popen[bytes], Channel]]:
+    """The files are a program, and any library that its Cube cores run."""
+    ours, theirs = socket.socketpair()
+    variables = {
+        "VTLIB_CHANNEL": str(theirs.fileno()),
+        "VTLIB_IDLE_SECONDS": str(IDLE_SECONDS),
+        "VTLIB_CUBE_LIBRARY": "".join(map(str, files[1:])),
+    }
+    options |= {"executable": files[0], "pass_fds": [theirs.fileno()]}
+    with ours, theirs, started(command, variables, **options) as process:
+        theirs.close()
+        try:
+            yield process, Channel(ours)
+        finally:
+            with suppress(OSError):
+                ours.shutdown(socket.SHUT_WR)  # at which it ends its cores, collects them, and exits
+                ours.settimeout(0.5)
+                ours.recv(1)
+
 
 _ASKS = -1  # in place of a handle for the result
 _SHOWN_BYTES = 1 << 16
@@ -62,11 +113,11 @@ class Server:
             self.fail("exit")
 
     def run_with(self, command: Sequence[str], **options: Any) -> int:
-        with process.running(self.build.files(), command, **options) as (running, channel):
+        with _running(self.build.files(), command, **options) as (running, channel):
             self.serve(channel)
             return 0 if self.is_done else running.wait()
 
-    def serve(self, channel: process.Channel) -> None:
+    def serve(self, channel: Channel) -> None:
         self.channel = channel
         try:
             for head, result, *sent in channel:
@@ -85,7 +136,7 @@ class Server:
             raise type(error)(f"{error} {self._longest_loop}".strip()) from None
         except KeyboardInterrupt as interrupt:
             if self.site.source.line:
-                interrupt.add_note(self.said(N_("{who} was interrupted {where}. {loop}")))
+                interrupt.add_note(self.said("{who} was interrupted {where}. {loop}"))
             raise
 
     def said(self, words: str, **facts: object) -> str:
@@ -98,28 +149,30 @@ class Server:
         """Called at each message. A core starts again from 0 at each instruction."""
         self.idle_calls += 1
         if self.idle_calls > self.most_idle_calls:
-            words = N_(
-                "{who} was stopped {where}: it made {limit:,} calls that issue nothing. Does a loop never end?"
+            raise InstructionLimitError(
+                self.said(
+                    "{who} was stopped {where}: it made {limit:,} calls that issue nothing. Does a loop never end?",
+                    limit=self.most_idle_calls,
+                )
             )
-            raise InstructionLimitError(self.said(words, limit=self.most_idle_calls))
 
     def call(self, *sent: Any) -> Any:
         raise CrashError(
-            self.said(N_("{here}: the host calls {name}, which only a kernel can"), name=self.site.cpp)
+            self.said("{here}: the host calls {name}, which only a kernel can", name=self.site.cpp)
         )
 
     def loop(self, turns: int) -> None:
         self._longest_loop = self.said(
-            N_("The loop at {here} has gone round over {turns:,} times."), turns=turns - 1
+            "The loop at {here} has gone round over {turns:,} times.", turns=turns - 1
         )
 
     def fail(self, why: str, detail: str = "") -> NoReturn:
-        raise CrashError(self.said(_FAILURES[why], detail=detail.strip(), seconds=process.IDLE_SECONDS))
+        raise CrashError(self.said(_FAILURES[why], detail=detail.strip(), seconds=IDLE_SECONDS))
 
 
 def _packed(answer: Any) -> bytes:
     """As vt::Answer. Bytes follow their count."""
     if isinstance(answer, bytes):
         return _packed(len(answer)) + answer
-    number = answer.value if isinstance(answer, Enum) else 0 if answer is None else answer
+    number = 0 if answer is None else getattr(answer, "value", answer)  # of an enum's member
     return struct.pack("Qd", int(number) % 2**64 if isinstance(number, int) else 0, number)

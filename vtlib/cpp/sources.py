@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from vtlib.hardware import Chip
+from vtlib.hardware import Chip, chip
 from vtlib.messages import tr
 
 from . import compiler
@@ -22,6 +22,7 @@ from .unit import Function, Unit, parsed
 
 Macros = Mapping[str, object]
 NOTHING: Mapping[str, str] = {}
+ANY_CHIP = chip()  # a source is loaded before a launch names its chip
 
 _CELLS = "cells/op"  # one folder down, for a cell that includes "../x.h"
 # In GBK a character may end in the byte of a backslash, which would make the next line a part of its comment.
@@ -47,9 +48,10 @@ class Sources:
         cells: Mapping[str, str] = NOTHING,
         is_program: bool = False,
     ) -> None:
-        self.main = main.absolute() if isinstance(main, Path) else main
-        self.name = main.name if isinstance(main, Path) else name
-        self.folder = self.main.parent if isinstance(self.main, Path) else Path.cwd()
+        path = (main if isinstance(main, Path) else Path(name)).absolute()
+        self.main = path if isinstance(main, Path) else main
+        self.name = path.name
+        self.folder = path.parent
         self.includes = [folder.absolute() for folder in includes]
         for folder in self.includes:
             if not folder.is_dir():
@@ -59,7 +61,6 @@ class Sources:
         self.defines = _checked(defines) | ({} if is_program else {"main": "vt_unused_main"})
         self.is_program = is_program
         self._cells = cells
-        self._cells_seen = dict(cells)
         self.files: dict[str, bytes] = {}  # the learner's own, as they were last read
         self.stand_ins: dict[str, str] = {}  # for the headers that were missing
         self._texts: dict[object, bytes] = {}
@@ -69,11 +70,15 @@ class Sources:
         return any(word.encode() in data for data in self.files.values() for word in words)
 
     def unit(
-        self, chip: Chip, macros: Macros = NOTHING, on_cube: bool = False, first: str = "", last: str = ""
+        self,
+        chip: Chip = ANY_CHIP,
+        macros: Macros = NOTHING,
+        on_cube: bool = False,
+        first: str = "",
+        last: str = "",
     ) -> Unit:
         """The source as it is now, between two texts of ours."""
-        if self._cells_seen != self._cells or any(map(self._has_changed, self.files)):
-            self._cells_seen = dict(self._cells)
+        if any(map(self._has_changed, self.files)):
             self.files = {}
             self._texts = {}
         macros = {**chip_macros(chip, on_cube), **macros, **self.defines}
@@ -88,12 +93,12 @@ class Sources:
         may_differ = self.mentions("__DAV", "ASCEND_IS_", "g_coreType")
         return Variants(vector, self.unit(chip, macros, True, first, last) if may_differ else vector)
 
-    def entries(self, chip: Chip) -> dict[str, Function]:
+    def entries(self, chip: Chip = ANY_CHIP) -> dict[str, Function]:
         """Its kernels and tiling functions. Of several with one name, the first."""
         units = reversed(self.variants(chip))
         return {function.name: function for unit in units for function in reversed(unit.functions)}
 
-    def entry(self, name: str, chip: Chip) -> Function:
+    def entry(self, name: str, chip: Chip = ANY_CHIP) -> Function:
         found = self.entries(chip)
         if name in found:
             return found[name]
@@ -113,7 +118,7 @@ class Sources:
 
     def _has_changed(self, name: str) -> bool:
         path = Path(name)
-        return path.is_absolute() and not (path.is_file() and path.read_bytes() == self.files[name])
+        return name not in self._typed() and not (path.is_file() and path.read_bytes() == self.files[name])
 
     def _show_files(self) -> None:
         """Findings quote their lines from `linecache`."""
@@ -124,20 +129,18 @@ class Sources:
     def _preprocess(self, macros: Macros, first: str) -> bytes:
         """Again and again, for as long as that shows a header to supply or a comment to mend."""
         defines = [f"-D{name}={value}" for name, value in macros.items()]
-        typed = self._typed()
         while True:
             spliced = self._falsely_spliced()
             with tempfile.TemporaryDirectory() as folder:
                 result = compiler.run([*defines, *self._laid_out(Path(folder), first)], Path(folder))
             for name in LineMap(result.stdout).files:
-                self.files[name] = typed[name] if name in typed else Path(name).read_bytes()
+                self.files[name] = self._typed().get(name) or Path(name).read_bytes()
             said = result.stderr.decode(errors="replace")
-            missing = missing_header(said)
-            if spliced == self._falsely_spliced() and not self._supply(missing):
+            if spliced == self._falsely_spliced() and not self._supply(missing_header(said)):
                 break
         if result.returncode:
             self._show_files()
-            raise CompileError(explain_output(said, self.files), missing)
+            raise CompileError(explain_output(said, self.files))
         return result.stdout
 
     def _laid_out(self, folder: Path, first: str) -> list[str]:

@@ -47,22 +47,20 @@ def named(path: str) -> Any:
 def _described() -> Iterator[tuple[str, str]]:
     forms = [form.parameters for call in CALLS.values() for form in call.forms]
     for parameters in (*forms, *map(parameters_of, structs())):
-        for name in (parameter.name for parameter in parameters):
-            yield name, field_name(name)
-            yield from (
-                (f"{name}={value}", f"{field_name(name)} = {str(value).lower()}") for value in (True, False)
-            )
+        for parameter in parameters:
+            name = field_name(parameter.name)
+            yield parameter.name, name
+            yield f"{parameter.name}=True", f"{name} = true"
+            yield f"{parameter.name}=False", f"{name} = false"
     for call in reversed(CALLS.values()):
-        yield from ((prefix + call.name, call_names(call)[0]) for prefix in ("", "asc."))
+        yield call.name, call_names(call)[0]
     for kind in Enumeration.__subclasses__():
-        for member in (name.lstrip("_") for name in kind.__members__):
-            yield from (
-                (f"{prefix}{kind.__name__}.{member}", f"{enum_name(kind)}::{member}")
-                for prefix in ("", "asc.")
-            )
+        for name in kind.__members__:
+            member = name.lstrip("_")
+            yield f"{kind.__name__}.{member}", f"{enum_name(kind)}::{member}"
 
 
-CPP = Spelling(_described())
+CPP = Spelling((prefix + python, cpp) for python, cpp in _described() for prefix in ("", "asc."))
 CPP.update({f"pipe_barrier({pipe.name})": f"PipeBarrier<{pipe.name}>()" for pipe in PipeID})
 CPP.update(
     {f"kernel_type=asc.KernelType.{kind.name}": f"KERNEL_TYPE_{kind.name} / __mix__" for kind in KernelType}
@@ -77,7 +75,6 @@ CPP.update(
         "asc.TPipe()": "TPipe",
         "asc.DataCopyPadExtParams(dtype, ...)": "DataCopyPadExtParams<T>",
         "reinterpret_cast": "ReinterpretCast",
-        "valid_bit": "validBit",
         "iterate": "Iterate",
         "get_tiling": "GetTiling",
         "set_dim": "SetDim",

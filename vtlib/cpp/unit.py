@@ -4,9 +4,9 @@ import ctypes
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from tempfile import NamedTemporaryFile
-from typing import Any, NamedTuple
+from typing import Any
 
 from clang.cindex import Cursor, CursorKind, Index, TranslationUnit, TypeKind, conf
 
@@ -35,23 +35,26 @@ conf.lib.clang_Cursor_Evaluate.restype = ctypes.c_void_p
 conf.lib.clang_EvalResult_getAsLongLong.restype = ctypes.c_int64
 
 
-class Declared(NamedTuple):
-    node: Cursor
-    braces: int  # how many are open around it
-
-
-class Function(NamedTuple):
+class Function:
     """A kernel or a tiling function."""
 
-    node: Cursor
-    name: str
-    qualified: str
-    parameters: dict[str, Cursor]
-    template_parameters: list[Cursor]
-
-    @property
-    def is_kernel(self) -> bool:
-        return "kernel" in notes(self.node)
+    def __init__(self, node: Cursor) -> None:
+        self.node = node
+        self.name: str = node.spelling
+        spaces = [
+            scope.spelling for scope in _scopes(node, "semantic_parent") if scope.kind == CursorKind.NAMESPACE
+        ]
+        self.qualified = "::".join(["", *filter(None, reversed(spaces)), self.name])
+        self.parameters = {
+            parameter.spelling or f"unnamed_{index}": parameter
+            for index, parameter in enumerate(children(node, CursorKind.PARM_DECL))
+        }
+        self.template_parameters = children(
+            node, CursorKind.TEMPLATE_TYPE_PARAMETER, CursorKind.TEMPLATE_NON_TYPE_PARAMETER
+        )
+        self.is_kernel = "kernel" in notes(node)
+        types = [parameter.type.get_canonical().spelling for parameter in self.parameters.values()]
+        self.is_tiling = types == ["gert::TilingContext *"]
 
 
 class _Headers:
@@ -96,7 +99,10 @@ class Unit:
                 nodes.append(node)
         self.instances = [node for node in nodes if node.location.offset > len(text)]
         self.first_offset = nodes[0].extent.start.offset if nodes else 0
-        self.declared = [each for node in nodes if self.source(node) for each in _declared(node, 0)]
+        self.declared = [each for node in nodes if self.source(node) for each in _declared(node)]
+        found = (Function(node) for node in self.declared if node.kind in FUNCTIONS and body(node))
+        self.functions = [function for function in found if function.is_kernel or function.is_tiling]
+        self.kernels = [function for function in self.functions if function.is_kernel]
 
     def _blanked(self, found: re.Match[bytes]) -> bytes:
         if found[1] is None:
@@ -116,21 +122,10 @@ class Unit:
         extent = node.extent
         return self.text[extent.start.offset : extent.end.offset]
 
-    @cached_property
-    def functions(self) -> list[Function]:
-        found = [
-            _function(each.node) for each in self.declared if each.node.kind in FUNCTIONS and body(each.node)
-        ]
-        return [function for function in found if function.is_kernel or _takes_a_context(function)]
-
-    @cached_property
-    def kernels(self) -> list[Function]:
-        return [function for function in self.functions if function.is_kernel]
-
-    @cached_property
-    def last_for_device(self) -> Declared:
+    @property
+    def last_for_device(self) -> Cursor:
         """What follows is the host's."""
-        return [each for each in self.declared if b"annotate(" in self.text_of(each.node)][-1]
+        return [node for node in self.declared if b"annotate(" in self.text_of(node)][-1]
 
 
 parsed = lru_cache(maxsize=32)(Unit)
@@ -164,29 +159,21 @@ def constant(expression: Cursor) -> int | None:
     return value
 
 
-def _declared(node: Cursor, braces: int) -> Iterator[Declared]:
-    if node.kind not in _SCOPES:
-        yield Declared(node, braces)
-        return
-    for child in node.get_children():
-        has_braces = child.extent.end.offset < node.extent.end.offset
-        yield from _declared(child, braces + has_braces)
+def braces_around(node: Cursor) -> int:
+    """`namespace a::b {` has one, and a bare `extern "C"` none."""
+    return len(
+        {scope.extent.end.offset for scope in _scopes(node, "lexical_parent")} - {node.extent.end.offset}
+    )
 
 
-def _function(node: Cursor) -> Function:
-    qualified = f"::{node.spelling}"
-    scope = node
-    while scope := scope.semantic_parent:
-        if scope.kind == CursorKind.NAMESPACE and scope.spelling:
-            qualified = f"::{scope.spelling}{qualified}"
-    parameters = {
-        parameter.spelling or f"unnamed_{index}": parameter
-        for index, parameter in enumerate(children(node, CursorKind.PARM_DECL))
-    }
-    template = children(node, CursorKind.TEMPLATE_TYPE_PARAMETER, CursorKind.TEMPLATE_NON_TYPE_PARAMETER)
-    return Function(node, node.spelling, qualified, parameters, template)
+def _scopes(node: Cursor, parent: str) -> Iterator[Cursor]:
+    while (node := getattr(node, parent)).kind in _SCOPES:
+        yield node
 
 
-def _takes_a_context(function: Function) -> bool:
-    types = [parameter.type.get_canonical().spelling for parameter in function.parameters.values()]
-    return types == ["gert::TilingContext *"]
+def _declared(node: Cursor) -> list[Cursor]:
+    return (
+        [each for child in node.get_children() for each in _declared(child)]
+        if node.kind in _SCOPES
+        else [node]
+    )

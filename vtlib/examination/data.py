@@ -13,7 +13,7 @@ from vtlib.messages import tr
 
 from .cases import Case
 from .outputs import Expected
-from .subjects import LIST_LENGTH, Subject, parameters_of
+from .subjects import LIST_LENGTH, Function, Subject, parameters_of
 
 # rtol and atol, as in the vendor's test kit (hicann/ops-test-kit, docs/Precision_Comparison.md)
 _TOLERANCES = {"float16": (2**-9, 2**-9), "bfloat16": (2**-6, 2**-6), "float32": (2**-10, 2**-16)}
@@ -25,8 +25,8 @@ _GRID = 512  # values between those. On a grid, long sums of floats are exact in
 @dataclass(frozen=True)
 class Data:
     subject: Subject
-    reference: Callable[..., Any]
-    maker: Callable[..., Any] | None
+    reference: Function
+    maker: Function | None
     values: Mapping[str, tuple[float, float]]  # by input, and "" for all
     rtol: float | None
     atol: float | None
@@ -45,8 +45,8 @@ class Data:
             inputs.append([make() for _ in range(LIST_LENGTH)] if parameter.presence == "dynamic" else make())
         return inputs
 
-    def expected(self, case: Case, inputs: list[Any]) -> list[Any]:
-        """An `Expected` for each output, or a list of them."""
+    def expected(self, case: Case, inputs: list[Any]) -> dict[str, Any]:
+        """By each output's name, an `Expected` or a list of them."""
         outputs = self.subject.outputs
         settings = {**self.subject.defaults, **case.attributes}
         attributes = {name: settings[name] for name in parameters_of(self.reference) if name in settings}
@@ -71,9 +71,10 @@ class Data:
                         count=len(results),
                     )
                 )
-            return [
-                mapped(partial(self._held_to, case, place), result) for place, result in enumerate(results)
-            ]
+            return {
+                output.name: mapped(partial(self._held_to, case, place), results[place])
+                for place, output in enumerate(outputs)
+            }
 
     def _held_to(self, case: Case, place: int, result: Any) -> Expected:
         array = np.asarray(result)

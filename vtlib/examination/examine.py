@@ -3,7 +3,7 @@
 import inspect
 import io
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import redirect_stdout
 from dataclasses import replace
@@ -18,26 +18,25 @@ from vtlib.hardware import DEFAULT_CHIP, ChipLike, DTypeLike, whole_number
 from vtlib.messages import tr
 
 from .cases import Case, Signature
-from .data import VALUES, Data
-from .limits import INSTRUCTION_LIMIT
+from .data import VALUES
 from .planning import planned
 from .report import FAILED, Report
 from .search import cases_with, run_plan, shrunk
-from .subjects import Subject
-from .trials import Trials
+from .subjects import Function, Subject
+from .trials import INSTRUCTION_LIMIT, Trials
 
 _LEAST_CASES = 12  # for each row of dtypes
 
 
 def examine(
     op: Any,
-    reference: Callable[..., Any],
+    reference: Function,
     signature: str | None = None,
     *,
     shapes: Iterable[int | Sequence[int]] | None = None,
     sizes: Mapping[str, Sequence[int]] | None = None,
     values: tuple[float, float] | Mapping[str, tuple[float, float]] | None = None,
-    inputs: Callable[..., Any] | None = None,
+    inputs: Function | None = None,
     attributes: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None,
     dtypes: Sequence[DTypeLike] | None = None,
     rtol: float | None = None,
@@ -59,8 +58,7 @@ def examine(
     allowed = {name: _ascending(name, choices, names) for name, choices in (sizes or {}).items()}
     spans = _spans(values or VALUES, subject)
     limit = INSTRUCTION_LIMIT if shapes is None else math.inf
-    data = Data(subject, reference, inputs, spans, rtol, atol, whole_number("seed", seed, least=0))
-    trials = Trials(subject, data, limit)
+    trials = Trials(subject, reference, inputs, spans, rtol, atol, whole_number("seed", seed, least=0), limit)
     ones = dict.fromkeys(names, 1)
     blanks = [Case(ones, row, setting, form) for row in _rows(subject, dtypes) for setting in settings]
     count = max(whole_number("cases", cases) // len(blanks), min(cases, _LEAST_CASES))
@@ -81,7 +79,7 @@ def examine(
     return Report(subject.name, (*outcomes.values(),), unreached_keys=tuple(sorted(keys - reached)))
 
 
-def _size_names(form: Signature | None, maker: Callable[..., Any] | None) -> list[str]:
+def _size_names(form: Signature | None, maker: Function | None) -> list[str]:
     if form:
         return form.names
     return [*inspect.signature(maker).parameters][2:] if maker else ["n"]

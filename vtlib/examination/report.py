@@ -12,7 +12,7 @@ from vtlib.messages import N_, Message, fill, tr
 from .cases import Case
 
 if TYPE_CHECKING:
-    from vtlib.cpp.context import Tiling
+    from vtlib.cpp import Tiling
 
 PASSED = N_("passed")
 FAILED = N_("failed")
@@ -74,8 +74,13 @@ class Report:
     def summary(self) -> str:
         counts = Counter(outcome.status for outcome in self.outcomes)
         tally = ", ".join(f"{count} {tr(status)}" for status, count in sorted(counts.items()))
-        verdict = tr("ok") if self.ok else tr("not ok") if self.failure else tr("not ok, since no case ran")
-        return tr("{name}: {verdict} ({tally})", name=self.name, verdict=verdict, tally=tally)
+        not_ok = tr("not ok") if self.failure else tr("not ok, since no case ran")
+        return tr(
+            "{name}: {verdict} ({tally})",
+            name=self.name,
+            verdict=tr("ok") if self.ok else not_ok,
+            tally=tally,
+        )
 
     def __repr__(self) -> str:
         lines = [self.summary]

@@ -9,12 +9,14 @@ import numpy as np
 
 from vtlib.asc.kernel import Kernel, emulate
 from vtlib.cpp import CrashError, Operator, Tiling
-from vtlib.cpp.context import Tensor
 from vtlib.cpp.definition import Definition, Parameter
+from vtlib.cpp.host import Tensor
 from vtlib.hardware import Chip
 from vtlib.messages import tr
 
 from .cases import Case, Signature
+
+Function = Callable[..., Any]
 
 LIST_LENGTH = 2  # of a dynamic tensor
 
@@ -25,7 +27,7 @@ class Subject:
     def __init__(
         self,
         op: Any,
-        reference: Callable[..., Any],
+        reference: Function,
         signature: Signature | None,
         attributes: Mapping[str, Any],
         chip: Chip,
@@ -35,7 +37,7 @@ class Subject:
         self._is_cpp = isinstance(op, Operator)
         self.name = getattr(op, "__name__", "launch")
         self._definition = _definition_of(op, attributes, chip)
-        self.rows = [row for row in self._definition.rows if row]
+        self.rows = [*filter(None, self._definition.rows)]
         self.defaults = {attribute.name: attribute.default for attribute in self._definition.attributes}
         taken = _tensor_names(reference, [*attributes, *self.defaults])
         given = signature.inputs if signature else taken
@@ -122,11 +124,11 @@ def _definition_of(op: Any, attributes: Mapping[str, Any], chip: Chip) -> Defini
     )
 
 
-def parameters_of(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
+def parameters_of(function: Function) -> Mapping[str, inspect.Parameter]:
     return {} if isinstance(function, np.ufunc) else inspect.signature(function).parameters
 
 
-def _tensor_names(function: Callable[..., Any], attributes: Collection[str]) -> list[str] | None:
+def _tensor_names(function: Function, attributes: Collection[str]) -> list[str] | None:
     """None if it takes any number."""
     if isinstance(function, np.ufunc):
         return ["x"] * function.nin

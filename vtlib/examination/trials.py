@@ -1,29 +1,74 @@
-"""One case: its launch, and what is wrong with what came out."""
+"""One case: its launch, which is stopped if it takes too long, and what is wrong with what came out."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from vtlib.cpp.dtypes import members
 from vtlib.cpp.errors import DeclinedError
-from vtlib.emulator import Array, InstructionLimitError, Run, mention
+from vtlib.emulator import Array, Halt, Instruction, InstructionLimitError, Run, mention, running_core
+from vtlib.emulator.progress import on_progress
 from vtlib.messages import Message, fill, tr
 
 from .cases import Case
 from .data import Data, mapped
-from .limits import INSTRUCTION_LIMIT, TooLongError, watched
 from .outputs import Expected
 from .report import DECLINED, FAILED, PASSED, TOO_LONG, Outcome, Trial
-from .subjects import Subject
+
+INSTRUCTION_LIMIT = 60_000
+
+
+class TooLongError(InstructionLimitError):
+    """The launch was still getting on."""
+
+
+@contextmanager
+def _watched(limit: float) -> Iterator[None]:
+    """The core that runs as the limit is passed may go on to a limit of its own, in case it is the endless one."""
+    outer = on_progress.get()
+    next_look = INSTRUCTION_LIMIT
+
+    def look() -> None:
+        nonlocal next_look
+        outer()
+        if not (core := running_core.get()):
+            return
+        own = len(core.trace.program)
+        if own > next_look:
+            next_look += INSTRUCTION_LIMIT
+            half = INSTRUCTION_LIMIT // 2
+            if _places(core.trace.program[-half:]) <= _places(core.trace.program[:-half]):
+                raise InstructionLimitError(
+                    tr(
+                        "{core} touched nothing new in GM in its last {count:,} instructions. Does a loop never end?",
+                        core=core.trace.label,
+                        count=half,
+                    )
+                )
+        if max(own, core.context.meter.issued - own) > limit:
+            if any(each.severity == "error" and not each.is_waived for each in core.report.findings()):
+                raise Halt  # so that the launch ends, and gives what it has found
+            raise TooLongError(
+                tr("It was stopped after {limit:,} instructions. Does a loop never end?", limit=limit)
+            )
+
+    token = on_progress.set(look)
+    try:
+        yield
+    finally:
+        on_progress.reset(token)
+
+
+def _places(program: list[Instruction]) -> set[object]:
+    return {(access.memory, access.start) for each in program if (access := each.gm_access)}
 
 
 @dataclass(frozen=True)
-class Trials:
-    subject: Subject
-    data: Data
+class Trials(Data):
     limit: float  # of the instructions in one case
 
     def outcome(self, case: Case) -> Outcome:
@@ -32,18 +77,18 @@ class Trials:
         return Outcome(case, trial.status, trial.tiling, trial.instructions, trial.why)
 
     def run(self, case: Case) -> Trial:
-        inputs = self.data.inputs(case)
-        expected = self.data.expected(case, inputs)
-        given = deepcopy(inputs)
-        in_place = self._by_name(given)
-        outputs = [
-            in_place.get(parameter.name, mapped(Expected.fresh, each))
-            for parameter, each in zip(self.subject.outputs, expected, strict=True)
-        ]
-        result = Trial(case, FAILED, inputs=tuple(inputs), outputs=tuple(outputs))
+        inputs = self.inputs(case)
+        expected = self.expected(case, inputs)
+        names = [parameter.name for parameter in self.subject.inputs]
+        given = dict(zip(names, deepcopy(inputs), strict=True))
+        arrays = {
+            name: each for name, each in zip(names, inputs, strict=True) if isinstance(each, np.ndarray)
+        }
+        outputs = {name: given.get(name, mapped(Expected.fresh, each)) for name, each in expected.items()}
+        result = Trial(case, FAILED, inputs=tuple(inputs), outputs=tuple(outputs.values()))
         try:
-            with watched(self.limit):
-                run = self.subject.launch([*given, *outputs], case.attributes)
+            with _watched(self.limit):
+                run = self.subject.launch([*given.values(), *outputs.values()], case.attributes)
         except DeclinedError as error:
             return replace(result, status=DECLINED, why=str(error))
         except InstructionLimitError as error:
@@ -54,12 +99,16 @@ class Trials:
         if not isinstance(run, Run):
             return replace(result, status=DECLINED, why=tr("{name} returned no run", name=self.subject.name))
         lines: list[object] = [*run.errors[:2]]
-        lines += [] if run.halted else self._wrong_values(case, inputs, expected, outputs, run)
-        if in_place.keys().isdisjoint(parameter.name for parameter in self.subject.outputs):
+        if not run.halted and _wrong_values(expected, outputs, arrays, run):
+            # NumPy rounds each step of a reference in half. So the one in float64 decides.
+            with suppress(Exception):
+                expected = self.expected(case, [mapped(_widened, tensor) for tensor in inputs])
+            lines += _wrong_values(expected, outputs, arrays, run)
+        if given.keys().isdisjoint(outputs):
             lines += (
                 Message("The input `{name}` is overwritten, and its caller still needs it.", name=name)
-                for name, tensor in self._arrays(inputs).items()
-                if tensor.tobytes() != in_place[name].tobytes()
+                for name, tensor in arrays.items()
+                if tensor.tobytes() != given[name].tobytes()
             )
         status = FAILED if lines or run.halted else PASSED
         return replace(
@@ -71,34 +120,19 @@ class Trials:
             lines=tuple(lines),
         )
 
-    def _wrong_values(
-        self, case: Case, inputs: list[Any], expected: list[Any], outputs: list[Any], run: Run
-    ) -> list[object]:
-        """NumPy rounds each step of a reference in half. So where that differs, the one in float64 decides."""
-        if not any(each.wrong(output).size for _, each, output in self._pairs(expected, outputs)):
-            return []
-        with suppress(Exception):
-            expected = self.data.expected(case, [mapped(_widened, tensor) for tensor in inputs])
-        for name, each, output in self._pairs(expected, outputs):
-            if lines := each.fault(output, name, self._arrays(inputs)):
+
+def _wrong_values(
+    expected: dict[str, Any], outputs: dict[str, Any], inputs: dict[str, Array], run: Run
+) -> list[object]:
+    """Of the first output that has any."""
+    for name, tensor in outputs.items():
+        for each, output in zip(members(expected[name]), members(tensor), strict=True):
+            if lines := each.fault(output, name, inputs):
                 return [
                     *lines,
                     *_writer(run, output.ctypes.data + int(each.wrong(output)[0]) * output.itemsize),
                 ]
-        return []
-
-    def _by_name(self, inputs: list[Any]) -> dict[str, Any]:
-        return {parameter.name: tensor for parameter, tensor in zip(self.subject.inputs, inputs, strict=True)}
-
-    def _arrays(self, inputs: list[Any]) -> dict[str, Array]:
-        return {
-            name: tensor for name, tensor in self._by_name(inputs).items() if isinstance(tensor, np.ndarray)
-        }
-
-    def _pairs(self, expected: list[Any], outputs: list[Any]) -> Iterator[tuple[str, Expected, Array]]:
-        for parameter, each, output in zip(self.subject.outputs, expected, outputs, strict=True):
-            pairs = zip(each, output, strict=True) if isinstance(each, list) else [(each, output)]
-            yield from ((parameter.name, *pair) for pair in pairs)
+    return []
 
 
 def _widened(array: Any) -> Any:
@@ -112,8 +146,9 @@ def _writer(run: Run, address: int) -> Iterator[Message]:
         (trace, store)
         for trace in run.traces
         for store in trace.executed
-        if store.writes and store.writes[0].covers(memory, offset, offset + 1)
-        if any(start <= offset < stop for start, stop in store.writes[0].ranges())
+        for write in store.writes[:1]
+        if write.covers(memory, offset, offset + 1)
+        and any(start <= offset < stop for start, stop in write.ranges())
     ]
     for trace, store in stores[-1:]:
         yield Message(

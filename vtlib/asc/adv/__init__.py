@@ -7,16 +7,18 @@ from typing import Any as _Any
 
 from ..lacking import no_such_name as _no_such_name
 from ..vector.sorting import extract
-from . import elementwise, filling, norms, reductions, softmaxes
+from . import elementwise, filling, rows, softmaxes
 from .matmul.matmul import Matmul, register_matmul
-from .matmul.params import MatmulConfig, MatmulType, TCubeTiling
 from .params import (
     CumSumConfig,
     CumSumInfo,
     LayerNormTiling,
+    MatmulConfig,
+    MatmulType,
     RmsNormTiling,
     SoftMaxShapeInfo,
     SumParams,
+    TCubeTiling,
 )
 from .params import SoftMaxTiling as SoftmaxTiling
 from .routines import ROUTINES as _ROUTINES
@@ -25,5 +27,5 @@ from .routines import pop_stack_buffer, scratch_bytes
 globals().update({name: routine.entry() for name, routine in _ROUTINES.items()})
 
 
-def __getattr__(name: str) -> _Callable[..., _Any]:
+def __getattr__(name: str) -> _Any:
     _no_such_name("asc.adv", name, globals())

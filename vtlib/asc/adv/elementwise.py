@@ -15,7 +15,7 @@ from vtlib.hardware import DType
 
 from ..vector.lanes import check_count
 from ..vector.table import FLOATS, WORDS
-from ..vocabulary import U8, U32, Group, InCpp, S, Static, T, Ub, View, as_element
+from ..vocabulary import U8, U32, AnyView, Group, InCpp, S, Static, T, Ub, as_element
 from .routines import Routine, Scratch, Switch, issue
 
 _LateScratch: TypeAlias = Annotated[Scratch, InCpp(follows="scalar")]
@@ -30,7 +30,7 @@ class Extent(Group):
     is_reuse_source: Switch = False
 
 
-def _each(dst: View[Any], sources: list[View[Any]], extent: Extent, *numbers: object) -> None:
+def _each(dst: AnyView, sources: list[AnyView], extent: Extent, *numbers: object) -> None:
     count = sources[0].get_size() if extent.count is None else extent.count
     check_count(count)
     if count:
@@ -46,11 +46,11 @@ def binary(dst: Ub[T], src0: Ub[T], src1: Ub[T], extent: Extent) -> None:
 
 
 def scalar_second(dst: Ub[T], src0: Ub[T], scalar: T, extent: Extent) -> None:
-    _each(dst, [src0], extent, as_element(scalar, dst.dtype).item())
+    _each(dst, [src0], extent, as_element(scalar, dst.dtype))
 
 
 def scalar_first(dst: Ub[T], base: T, src1: Ub[T], extent: Extent) -> None:
-    _each(dst, [src1], extent, as_element(base, dst.dtype).item(), True)
+    _each(dst, [src1], extent, as_element(base, dst.dtype), True)
 
 
 def gated(dst: Ub[T], src0: Ub[T], src1: Ub[T], scalar: float, extent: Extent) -> None:
@@ -65,7 +65,7 @@ def clamp(
     temp_buffer: Scratch | None = None,
     is_reuse_source: Switch = False,
 ) -> None:
-    _each(dst, [src], Extent(count, temp_buffer), as_element(scalar, dst.dtype).item())
+    _each(dst, [src], Extent(count, temp_buffer), as_element(scalar, dst.dtype))
 
 
 def gelu(
@@ -80,7 +80,7 @@ def gelu(
 
 
 def swish(dst: Ub[T], src: Ub[T], count: int, scalar: T, is_reuse_source: Switch = False) -> None:
-    _each(dst, [src], Extent(count), as_element(scalar, dst.dtype).item())
+    _each(dst, [src], Extent(count), as_element(scalar, dst.dtype))
 
 
 def exp(
@@ -102,7 +102,7 @@ def axpy(
     temp_buffer: _LateScratch,
     is_reuse_source: Switch = False,
 ) -> None:
-    _each(dst, [src, dst], Extent(count, temp_buffer), as_element(scalar, src.dtype).item())
+    _each(dst, [src, dst], Extent(count, temp_buffer), as_element(scalar, src.dtype))
 
 
 def _from_math(function: Callable[[float], float]) -> Callable[[Array], Array]:

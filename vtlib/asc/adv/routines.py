@@ -25,7 +25,7 @@ from vtlib.messages import N_, tr
 from ..tensors import LocalTensor
 from ..vector.overlaps import check_overlap, require_apart
 from ..vector.table import FLOATS, ROWS
-from ..vocabulary import CALLS, Call, InCpp, Static, Ub, View, call, new_buffer
+from ..vocabulary import CALLS, AnyView, Call, InCpp, Static, Ub, call, new_buffer
 
 Scratch: TypeAlias = Annotated[Ub[np.uint8], InCpp(follows="the tensors")]
 Switch: TypeAlias = Static[bool]
@@ -35,7 +35,6 @@ _MESSAGE_BYTES = 128  # at the end of UB on 2201, for requests to the Cube core
 _IN_SCRATCH = N_(
     "{call} ({here}) uses {dst} as its scratch, and {name} shares {region} with it. Keep them apart."
 )
-_USES_SCRATCH = ONLY_2201  # 3510 keeps what lies between the steps in registers
 
 
 class ScratchBytes(NamedTuple):
@@ -98,7 +97,7 @@ class Routine:
 def issue(
     results: Sequence[Access],
     sources: Sequence[Access],
-    scratch: View[Any] | None,
+    scratch: AnyView | None,
     *numbers: object,
     spread: Callable[[Array], Any] = np.asarray,
 ) -> None:
@@ -110,7 +109,7 @@ def issue(
     routine = ROUTINES[core.call]
     largest = max((*sources, results[-1]), key=lambda operand: operand.size_bytes)
     need = routine.scratch_bytes(largest.shape, largest.dtype.size_bytes)
-    uses_scratch = need.most and _USES_SCRATCH.on(core.chip)
+    uses_scratch = need.most and ONLY_2201.on(core.chip)  # 3510 keeps its steps in registers
     spoilt = _spoilt(scratch, need, not routine.least_scratch) if uses_scratch else ()
     for source in sources:
         routine.check_overlap(results[-1], source)
@@ -159,7 +158,7 @@ def ub_that_is_left(dtype: DType = DType.UINT8) -> LocalTensor:
     return LocalTensor.of(buffer, dtype, start, home.name)
 
 
-def _spoilt(scratch: View[Any] | None, need: ScratchBytes, works_by_blocks: bool) -> tuple[Access, ...]:
+def _spoilt(scratch: AnyView | None, need: ScratchBytes, works_by_blocks: bool) -> tuple[Access, ...]:
     """The documented least is a repeat for each pass. An element-wise call still gets by with a block."""
     scratch = ub_that_is_left() if scratch is None else scratch
     room = scratch.buffer.stop - scratch.start

@@ -11,7 +11,7 @@ import numpy as np
 from vtlib.emulator import Access, Array
 from vtlib.hardware import BLOCK_BYTES
 
-from ..vocabulary import Group, InCpp, T, Ub, Unemulated, V, View
+from ..vocabulary import AnyView, Group, InCpp, T, Ub, Unemulated, V
 from .params import SoftMaxShapeInfo, SoftMaxTiling
 from .routines import Routine, Scratch, Switch
 from .rows import issue_by_row, matrix
@@ -32,12 +32,12 @@ class Rows(Group):
     data_format_nz: Unemulated[Switch] = False
     shape_info: _Info = _NO_INFO
 
-    def of(self, tensor: View[Any], is_result: bool = False) -> Access:
+    def of(self, tensor: AnyView, is_result: bool = False) -> Access:
         info = self.shape_info
         pitch = info.src_k or self.tiling.src_k
         return matrix(tensor, self._count, pitch if is_result else info.ori_src_k or pitch, pitch)
 
-    def blocks(self, tensor: View[Any], is_result: bool = False) -> Access:
+    def blocks(self, tensor: AnyView, is_result: bool = False) -> Access:
         """A block for each row, all of whose elements are the same."""
         length = tensor.dtype.block_length
         return matrix(tensor, self._count, length if is_result else 1, length)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, TypeAlias
 
 import numpy as np
 
@@ -28,6 +28,7 @@ from ..params import GatherMaskParams, TransposeParamsExt
 from ..vocabulary import (
     U12,
     U32,
+    AnyView,
     Group,
     InCpp,
     Mask,
@@ -35,7 +36,6 @@ from ..vocabulary import (
     T,
     U,
     Ub,
-    View,
     Whole,
     call,
     in_range,
@@ -83,7 +83,7 @@ def gather_repeats(
 
 
 def _gather(
-    row: Row, dst: View[Any], src: View[Any], offsets: View[Any], base: int, lanes: Lanes, steps: Steps | None
+    row: Row, dst: AnyView, src: AnyView, offsets: AnyView, base: int, lanes: Lanes, steps: Steps | None
 ) -> None:
     size = dst.dtype.size_bytes
     steering = operand(offsets, lanes)
@@ -140,7 +140,7 @@ def gather_by_bits(row: Row, dst: Ub[T], src0: Ub[T], src1_pattern: Ub[U], sieve
     return _sift(row, dst, src0, sieve, keeps, steering)
 
 
-def _sift(row: Row, dst: View[Any], src: View[Any], sieve: Sieve, keeps: Array, *steering: Access) -> int:
+def _sift(row: Row, dst: AnyView, src: AnyView, sieve: Sieve, keeps: Array, *steering: Access) -> int:
     registers = this_core().registers
     size = dst.dtype.size_bytes
     width = sieve.width(dst.dtype)
@@ -199,8 +199,8 @@ def transpose_by_type(
 
 def _transpose(
     row: Row,
-    dst: View[Any],
-    src: View[Any],
+    dst: AnyView,
+    src: AnyView,
     shape: tuple[int, int, int],
     check: Callable[[Access, Access], None],
 ) -> None:

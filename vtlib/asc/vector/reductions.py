@@ -11,7 +11,7 @@ from vtlib.messages import Message
 
 from ..enums import ReduceOrder
 from ..params import BrcbRepeatParams
-from ..vocabulary import Group, Mask, Static, T, Ub, V, View, Whole, call, in_range, require_dtype
+from ..vocabulary import AnyView, Group, Mask, Static, T, Ub, V, Whole, call, in_range, require_dtype
 from .lanes import CALLS_SHARE_THE_MASK, Count, Counted, check_repeats, looped, masked
 from .overlaps import require_apart
 from .rows import Row, operand
@@ -69,9 +69,9 @@ def extreme_of_repeats(
 
 def _fold_all(
     row: Row,
-    dst: View[Any],
-    src: View[Any],
-    scratch: View[Any],
+    dst: AnyView,
+    src: AnyView,
+    scratch: AnyView,
     need: PerChip[int],
     lanes: Lanes,
     steps: Steps | None = None,
@@ -105,11 +105,11 @@ class _Strided(Group):
     src_blk_stride: _Stride
     src_rep_stride: _Stride
 
-    def lanes(self: Any, mask: Mask, repeats: int, src: View[Any]) -> Lanes:
+    def lanes(self: Any, mask: Mask, repeats: int, src: AnyView) -> Lanes:
         return masked(mask, repeats, src.dtype.size_bytes, self.is_set_mask)
 
     def issue(
-        self, row: Row, write: Access, src: View[Any], lanes: Lanes, mode: str | None, group: int
+        self, row: Row, write: Access, src: AnyView, lanes: Lanes, mode: str | None, group: int
     ) -> None:
         steps = Steps(self.src_blk_stride, self.src_rep_stride)
         row.issue(Work(lanes, mode, (None, steps), group=group), (write,), (operand(src, lanes, steps),))
@@ -150,9 +150,7 @@ def of_each_pair(row: Row, dst: Ub[T], src: Ub[T], repeat_time: Count, mask: Mas
     _fold_groups(row, dst, src, strides.lanes(mask, repeat_time, src), strides, 2)
 
 
-def _fold_repeats(
-    row: Row, dst: View[Any], src: View[Any], lanes: Lanes, strides: _Strided, order: str
-) -> None:
+def _fold_repeats(row: Row, dst: AnyView, src: AnyView, lanes: Lanes, strides: _Strided, order: str) -> None:
     size = dst.dtype.size_bytes
     results = 1 if "ONLY" in order else 2
     pattern = strided(size, (lanes.repeats, results), (strides.dst_rep_stride * results * size, size))
@@ -162,9 +160,7 @@ def _fold_repeats(
     strides.issue(row, write, src, lanes, order, lanes.width)
 
 
-def _fold_groups(
-    row: Row, dst: View[Any], src: View[Any], lanes: Lanes, strides: _Strided, group: int
-) -> None:
+def _fold_groups(row: Row, dst: AnyView, src: AnyView, lanes: Lanes, strides: _Strided, group: int) -> None:
     """A repeat gives a result for each `group` of lanes that has one in the mask; or else for them all."""
     size = dst.dtype.size_bytes
     fills = lanes.total is None and on_this_chip(_FILLS_EMPTY_GROUPS)

@@ -21,12 +21,12 @@ from vtlib.hardware.sizes import UB_SCRATCH_START
 from ..enums import CMPMODE, SelMode
 from ..params import BinaryRepeatParams
 from ..vocabulary import (
+    AnyView,
     Mask,
     Static,
     T,
     U,
     Ub,
-    View,
     call,
     lacks_option,
     new_buffer,
@@ -52,7 +52,7 @@ _BITS_GO_TO_ANY_DTYPE = ONLY_2201
 _SELECT_USES_RESERVED_UB = ONLY_2201
 
 
-def _register() -> View[Any]:
+def _register() -> AnyView:
     core = this_core()
     if core.registers.comparison is None:
         core.registers.comparison = register_view("CMPMASK", _REGISTER_BYTES, DType.UINT8)
@@ -71,7 +71,7 @@ def set_cmp_mask(src: Ub[T]) -> None:
     _copy_bits(_register(), src)
 
 
-def _copy_bits(dst: View[Any], src: View[Any]) -> None:
+def _copy_bits(dst: AnyView, src: AnyView) -> None:
     write = dst.as_bytes().flat(_REGISTER_BYTES, _REGISTER_BYTES)
     read = src.as_bytes().flat(_REGISTER_BYTES, _REGISTER_BYTES)
     this_core().issue(UB_COPY, V, None, (write,), (read,))
@@ -104,8 +104,8 @@ def compare_scalar(
 
 def _compare(
     row: Row,
-    dst: View[Any],
-    sources: list[View[Any]],
+    dst: AnyView,
+    sources: list[AnyView],
     mode: CMPMODE,
     extent: Counted | Repeats,
     scalar: Any = None,
@@ -206,8 +206,8 @@ def select_scalar_in_register(
 
 def _select(
     row: Row,
-    tensors: list[View[Any]],
-    bits: View[Any],
+    tensors: list[AnyView],
+    bits: AnyView,
     mode: SelMode,
     extent: Counted | Repeats,
     scalar: Any = None,

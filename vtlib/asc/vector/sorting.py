@@ -11,7 +11,21 @@ from vtlib.emulator import UB_COPY, Access, Lanes, Work, fault, this_core
 from vtlib.emulator.vector.functions import merged_order
 from vtlib.hardware import DType, V
 
-from ..vocabulary import CALLS, U8, InCpp, NothingToDo, Static, T, Ub, View, Whole, call, in_range
+from ..params import Params
+from ..vocabulary import (
+    CALLS,
+    U16,
+    AnyView,
+    InCpp,
+    NothingToDo,
+    Static,
+    T,
+    Ub,
+    View,
+    Whole,
+    call,
+    in_range,
+)
 from .overlaps import require_apart
 from .rows import Row
 
@@ -21,19 +35,19 @@ _RECORD_BYTES = 8
 _QUEUES = {0b11: 2, 0b111: 3, 0b1111: 4}
 
 
-class MrgSortSrcList(list[View[Any]]):
+class MrgSortSrcList(list[AnyView]):
     """Up to four sorted queues."""
 
-    def __init__(self, dtype: DType, *queues: View[Any]) -> None:
+    def __init__(self, dtype: DType, *queues: AnyView) -> None:
         super().__init__(queues)
 
 
 @dataclass
-class MrgSort4Info:
-    element_lengths: list[int]
+class MrgSort4Info(Params):
+    element_lengths: Annotated[list[int], InCpp("vt::Lengths")]
     if_exhausted_suspension: bool = False  # it stops once one queue is empty
-    valid_bit: int = 15
-    repeat_times: U8 = 1
+    valid_bit: U16 = 15
+    repeat_times: Annotated[int, Whole("uint16_t", 255)] = 1
 
 
 def sort32(row: Row, dst: Ub[T], src0: Ub[T], src1: Ub[np.uint32], repeat_time: _Repeats) -> None:
@@ -57,7 +71,7 @@ def sort(
 
 
 def _sort(
-    row: Row, dst: View[Any], scores: View[Any], indices: View[Any], shape: tuple[int, int], *scratch: Access
+    row: Row, dst: AnyView, scores: AnyView, indices: AnyView, shape: tuple[int, int], *scratch: Access
 ) -> None:
     """Each row of `shape` by itself: a pass of sorts, and then passes that merge by fours."""
     rows, length = shape
@@ -72,9 +86,9 @@ def merge(
     row: Row,
     dst: Ub[T],
     sort_list: Annotated[
-        list[View[Any]], InCpp("const MrgSortSrcList<T>&", sent="{name}.vt_valid(params.validBit)")
+        list[AnyView], InCpp("const MrgSortSrcList<T>&", sent="{name}.vt_valid(params.validBit)")
     ],
-    params: Annotated[MrgSort4Info, InCpp("const MrgSort4Info&")],
+    params: MrgSort4Info,
 ) -> None:
     if params.valid_bit not in _QUEUES:
         fault(
@@ -125,7 +139,7 @@ def extract(dst_value: Ub[T], dst_index: Ub[np.uint32], src: Ub[T], repeat_time:
     """Take 32 records apart in each repeat."""
     shape = (repeat_time * _GROUP, 1)
     for dst, place in ((dst_value, 0), (dst_index, 4)) if repeat_time else ():
-        fields: View[Any] = View.of(src.buffer, dst.dtype, src.start + place, src.name)
+        fields: AnyView = View.of(src.buffer, dst.dtype, src.start + place, src.name)
         write = dst.strided(shape, (dst.dtype.size_bytes,))
         this_core().issue(UB_COPY, V, None, (write,), (fields.strided(shape, (_RECORD_BYTES,), place),))
 
@@ -133,7 +147,7 @@ def extract(dst_value: Ub[T], dst_index: Ub[np.uint32], src: Ub[T], repeat_time:
 CALLS["adv.extract"] = CALLS.pop("extract")  # where pyasc has it
 
 
-def _records(tensor: View[Any], rows: int, length: int, pitch: int = 0, alignment: int = 0) -> Access:
+def _records(tensor: AnyView, rows: int, length: int, pitch: int = 0, alignment: int = 0) -> Access:
     """As pairs of words. `pitch` is the records from one row to the next, where that is not `length`."""
-    words: View[Any] = View.of(tensor.buffer, DType.UINT32, tensor.start, tensor.name)
+    words: AnyView = View.of(tensor.buffer, DType.UINT32, tensor.start, tensor.name)
     return words.strided((rows, length, 2), ((pitch or length) * _RECORD_BYTES, _RECORD_BYTES), alignment)

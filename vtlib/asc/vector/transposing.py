@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from itertools import product
-from typing import Any
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from vtlib.emulator.vector.functions import move
 from vtlib.hardware import BLOCK_BYTES, REPEAT_BYTES, PerChip
 
 from ..params import TransDataTo5HDParams
-from ..vocabulary import View, call, in_range, require_offered
+from ..vocabulary import AnyView, call, in_range, require_offered
 from .rows import Row
 from .table import ROWS
 
@@ -22,9 +21,7 @@ _ROW = Row("trans_data_to_5hd", (), "", move, ())
 
 
 @call(cpp="TransDataTo5HD", is_declared=False)
-def trans_data_to_5hd(
-    dst_list: list[View[Any]], src_list: list[View[Any]], params: TransDataTo5HDParams
-) -> None:
+def trans_data_to_5hd(dst_list: list[AnyView], src_list: list[AnyView], params: TransDataTo5HDParams) -> None:
     """Element j of the i-th source block goes to place 16 j + i of the result's blocks, laid end to end."""
     for name, tensors in {"dst_list": dst_list, "src_list": src_list}.items():
         in_range(_ROW.name, f"len({name})", range(_BLOCKS, _BLOCKS + 1), len(tensors))
@@ -47,21 +44,21 @@ def trans_data_to_5hd(
 class _Side:
     """The sources or the results: for each element that a repeat moves, which block has it, and where."""
 
-    def __init__(self, tensors: list[View[Any]], blocks: Array, within: Array) -> None:
+    def __init__(self, tensors: list[AnyView], blocks: Array, within: Array) -> None:
         self._tensors = tensors
         self._blocks = blocks
         max(tensors, key=lambda tensor: tensor.start % BLOCK_BYTES).flat(1)  # checks all their alignments
         starts = np.array([tensor.start for tensor in tensors])
         self._addresses = starts[blocks] + within * tensors[0].dtype.size_bytes
 
-    def by_buffer(self) -> list[tuple[View[Any], Array]]:
+    def by_buffer(self) -> list[tuple[AnyView, Array]]:
         """An access has one buffer. Gives the lowest tensor in each, and which elements lie there."""
         groups = defaultdict(list)
         for block, tensor in sorted(enumerate(self._tensors), key=lambda each: each[1].start):
             groups[tensor.buffer].append(block)
         return [(self._tensors[blocks[0]], np.isin(self._blocks, blocks)) for blocks in groups.values()]
 
-    def access(self, tensor: View[Any], elements: Array, steps: Array) -> Access:
+    def access(self, tensor: AnyView, elements: Array, steps: Array) -> Access:
         """`steps` has each repeat's, in blocks."""
         offsets = np.add.outer(steps * BLOCK_BYTES, self._addresses[elements] - tensor.start)
         return tensor.access(listed(tensor.dtype.size_bytes, offsets))

@@ -2,14 +2,14 @@
 
 from typing import NoReturn
 
-from vtlib.asc.cube_loads import NARROW_BIASES
-from vtlib.asc.enums import TPosition
-from vtlib.asc.vocabulary import GlobalAddress, not_emulated, require_offered
 from vtlib.emulator import complain, fault, this_core
 from vtlib.hardware import CUBE_DTYPES, FRACTAL_ROWS, SYSTEM_WORKSPACE_BYTES, DType, as_dtype
 from vtlib.messages import Message, Name
 
-from .params import MatmulType, TCubeTiling
+from ...cube_loads import NARROW_BIASES
+from ...enums import TPosition
+from ...vocabulary import GlobalAddress, not_emulated, require_offered
+from ..params import MatmulType, TCubeTiling
 from .product import Operand, Product
 
 IN_UB = (TPosition.VECIN, TPosition.VECOUT, TPosition.VECCALC)
@@ -96,7 +96,7 @@ def check_product(product: Product, tails: set[str]) -> None:
                 value=value,
                 unit=unit,
             )
-    share = (tiling.single_core_m, tiling.single_core_n, tiling.single_core_k)
+    share = (*product.share, tiling.single_core_k)
     if min(share) < 1:
         misuse(Message("is given a share of {share}. A core with no share must not call it.", share=share))
     _check_share(tiling, product.a, "single_core_m" in tails)

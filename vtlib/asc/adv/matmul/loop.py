@@ -1,20 +1,89 @@
-"""The Cube core's work for a Matmul: GM to L1, L1 to L0, the mmads, and the fixpipe of each base block of C."""
+"""The Cube core's work for a Matmul, through rings of buffers: GM to L1, L1 to L0, the mmads, and each fixpipe."""
 
-from collections import Counter
+from collections import Counter, deque
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import NamedTuple
 
-from vtlib.asc.atomics import issue_store
-from vtlib.asc.cube import accumulator_of, multiply
-from vtlib.asc.cube_loads import copy_nd_to_nz
-from vtlib.asc.fractals import fractals, in_l0c, left_matrix, right_matrix
-from vtlib.asc.operands import View
-from vtlib.asc.params import MmadParams, Nd2NzParams
-from vtlib.emulator import BARRIER, LOAD, cube, this_core
-from vtlib.hardware import BLOCK_BYTES, FIX, FRACTAL_ROWS, MTE1, MTE2, M, align_up, ceil_div
+from vtlib.emulator import BARRIER, LOAD, Flag, cube, this_core
+from vtlib.hardware import BLOCK_BYTES, FIX, FRACTAL_ROWS, MTE1, MTE2, DType, M, Pipe, align_up, ceil_div
 
+from ... import events
+from ...atomics import issue_store
+from ...cube import accumulator_of, multiply
+from ...cube_loads import copy_nd_to_nz
+from ...fractals import fractals, in_l0c, left_matrix, right_matrix
+from ...params import MmadParams, Nd2NzParams
+from ...vocabulary import AnyView, View, declare, new_buffer
 from .product import Block, Operand, Product, Request
-from .ring import Buffers, Ring
+
+
+class Buffers(NamedTuple):
+    """What a ring is to have."""
+
+    memory: str
+    writer: Pipe
+    reader: Pipe
+    number: int
+    length: int
+    dtype: DType
+
+
+@dataclass(eq=False)
+class _Slot:
+    tensor: AnyView
+    holds: Hashable = None
+    free: Flag | None = None  # set once its reader has moved on
+
+
+class Ring:
+    """Buffers that are used in turn. What one still holds is not loaded again."""
+
+    def __init__(self, name: str, buffers: Buffers, used_bytes: Counter[str]) -> None:
+        """They lie after the `used_bytes` of their memory, and add to those."""
+        self._buffers = buffers
+        self._slots: deque[_Slot] = deque()
+        self._current: _Slot | None = None
+        memory = this_core().context.memories[buffers.memory]
+        size_bytes = align_up(buffers.length * buffers.dtype.size_bytes, memory.alignment_bytes)
+        for _ in range(buffers.number):
+            home = declare(memory, used_bytes[memory.name], size_bytes)
+            used_bytes[memory.name] = home.stop
+            home.dtype = buffers.dtype
+            home.owner = f"Matmul {name}"
+            buffer = new_buffer(home, home.start, home.stop)
+            buffer.name = home.owner
+            self._slots.append(_Slot(View.of(buffer, buffers.dtype, home.start, home.owner)))
+
+    def get(self, what: Hashable, fill: Callable[[AnyView], None]) -> AnyView:
+        """A buffer that holds `what`, ready for its reader."""
+        if self._current and self._current.holds == what:
+            return self._current.tensor
+        self._leave()
+        slot = self._current = next((slot for slot in self._slots if slot.holds == what), self._slots[0])
+        if slot.free:
+            events.wait(slot.free)
+            slot.free = None
+        if slot.holds != what:
+            slot.holds = what
+            self._slots.rotate(-1)
+            fill(slot.tensor)
+            events.order(self._buffers.writer, self._buffers.reader, "Matmul")
+        return slot.tensor
+
+    def retire(self) -> None:
+        self._leave()
+        for slot in self._slots:
+            slot.tensor.buffer.declaration.is_retired = True
+            if slot.free:
+                events.wait(slot.free)
+
+    def _leave(self) -> None:
+        if self._current:
+            self._current.free = events.set_free(
+                self._buffers.reader, self._buffers.writer, "Matmul", is_pooled=False
+            )
 
 
 class Cube:
@@ -44,7 +113,7 @@ class Cube:
     def wait(self) -> None:
         """Where the kernel's code runs on the Cube core itself, there is no answer to wait for."""
 
-    def _accumulate(self, product: Product, block: Block, result: View[Any]) -> None:
+    def _accumulate(self, product: Product, block: Block, result: AnyView) -> None:
         core = this_core()
         k = product.tiling.single_core_k
         base_k = product.tiling.base_k
@@ -61,7 +130,7 @@ class Cube:
 
     def _in_l0(
         self, product: Product, operand: Operand, line: int, lines: int, k: int, params: MmadParams
-    ) -> View[Any]:
+    ) -> AnyView:
         """So many lines of A or B from `line` on, and one step of K from `k` on. They come through a slab of L1."""
         slab_k = operand.blocks_per_load * product.tiling.base_k
         first = k - k % slab_k
@@ -70,11 +139,11 @@ class Cube:
         height = align_up(rows, FRACTAL_ROWS)
         c0 = operand.tensor.dtype.block_length
 
-        def load_slab(slab: View[Any]) -> None:
+        def load_slab(slab: AnyView) -> None:
             layout = Nd2NzParams(1, rows, columns, 0, operand.pitch, height, 1, 0)
             copy_nd_to_nz(slab, operand.part(line, first), layout)
 
-        def load_step(dst: View[Any]) -> None:
+        def load_step(dst: AnyView) -> None:
             slab = self._rings[f"{operand.side}1"].get((operand, line, first), load_slab)
             down, across = (params.k, lines) if operand.has_k_down else (lines, params.k)
             skipped_blocks = k - first if operand.has_k_down else (k - first) // c0 * height
@@ -87,14 +156,14 @@ class Cube:
 
         return self._rings[f"{operand.side}2"].get((operand, line, k), load_step)
 
-    def _in_table(self, bias: View[Any], block: Block) -> View[Any]:
+    def _in_table(self, bias: AnyView, block: Block) -> AnyView:
         count = block.columns
         source = bias.skip(block.left * bias.dtype.size_bytes)
 
-        def load(row: View[Any]) -> None:
+        def load(row: AnyView) -> None:
             this_core().issue(LOAD, MTE2, None, (row.flat(count),), (source.flat(count),))
 
-        def widen(table: View[Any]) -> None:
+        def widen(table: AnyView) -> None:
             row = self._rings["C1"].get(object(), load)
             this_core().issue(cube.LOAD_BIAS, MTE1, None, (table.flat(count),), (row.flat(count),))
 

@@ -4,9 +4,13 @@ from collections import deque
 from dataclasses import replace
 from typing import Annotated, Any, TypeAlias
 
-from vtlib.asc.loops import Iteration
-from vtlib.asc.tpipe import TPipe
-from vtlib.asc.vocabulary import (
+from vtlib.emulator import Access, this_core
+from vtlib.messages import Message, Name
+
+from ...loops import Iteration
+from ...tpipe import TPipe
+from ...vocabulary import (
+    AnyView,
     In,
     PyascClass,
     Static,
@@ -19,13 +23,10 @@ from vtlib.asc.vocabulary import (
     new_buffer,
     require_dtype,
 )
-from vtlib.emulator import Access, this_core
-from vtlib.messages import Message, Name
-
+from ..params import MatmulConfig, MatmulType, TCubeTiling
 from . import checks
 from .checks import misuse
 from .loop import Cube
-from .params import MatmulConfig, MatmulType, TCubeTiling
 from .product import Block, Product, Request
 from .requests import Client, fetch, lent, serve, staging
 
@@ -49,10 +50,10 @@ class Matmul(PyascClass):
         self._dtypes = checks.dtypes_of(a=a, b=b, c=c, bias=bias or c)
         self._config = matmul_config or MatmulConfig()
         self._tiling: TCubeTiling | None = None  # with the shapes that the kernel has set since
-        self._tensors: dict[str, View[Any]] = {}
+        self._tensors: dict[str, AnyView] = {}
         self._is_transposed: dict[str, bool] = {}
         self._tails: set[str] = set()  # the sides of the share that the kernel has set
-        self._workspace: View[Any] | None = None
+        self._workspace: AnyView | None = None
         self._block: Block | None = None  # iterated, and not yet fetched
         self._restart()
 
@@ -199,7 +200,7 @@ class Matmul(PyascClass):
         self._block = None
         self._waiting: deque[Access] = deque()  # blocks that the Cube core leaves in the workspace
 
-    def _set(self, name: str, tensor: View[Any], transpose: bool) -> None:
+    def _set(self, name: str, tensor: AnyView, transpose: bool) -> None:
         if tensor.memory.on_chip:
             lacks_option(tensor.memory.name)
         require_dtype(name, tensor, self._dtypes[name])
@@ -225,7 +226,7 @@ class Matmul(PyascClass):
     def _deliver(
         self,
         blocks: list[Block],
-        tensor: View[Any],
+        tensor: AnyView,
         atomic: int,
         is_packed: bool = False,
         waits: bool = True,
@@ -240,8 +241,10 @@ class Matmul(PyascClass):
             lacks_option("UB, en_atomic" if atomic else "UB, matmul_cube_only")
         size = tensor.dtype.size_bytes
         first = blocks[0]
-        m, n = self._product.a.share_lines, self._product.b.share_lines
-        pitch = first.columns if is_packed else n if in_ub else self._c_pitch
+        share = self._product.share
+        pitch = share[1] if in_ub else self._c_pitch
+        if is_packed:
+            pitch = first.columns
         target = lent(staging(tensor.dtype) if in_ub else tensor)
         places = {
             block: target.skip(0 if is_packed else (block.top * pitch + block.left) * size)
@@ -254,7 +257,7 @@ class Matmul(PyascClass):
         if waits:
             self._link.wait()
         if in_ub:
-            shape = (m, n) if blocks[1:] else (first.rows, first.columns)
+            shape = share if blocks[1:] else (first.rows, first.columns)
             views = tensor.skip(places[first].start - target.start), places[first]
             fetch(*(view.strided(shape, (pitch * size,), alignment=size) for view in views))
 

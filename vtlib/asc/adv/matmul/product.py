@@ -1,12 +1,12 @@
 """What a Matmul asks of the Cube core: a share of a product, and where to store its base blocks."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from vtlib.asc.operands import View
 from vtlib.emulator import Source
 
-from .params import TCubeTiling
+from ...vocabulary import AnyView
+from ..params import TCubeTiling
 
 
 class Block(NamedTuple):
@@ -23,7 +23,7 @@ class Operand:
     """A or B in GM, with what the tiling says of it. A line is a row of A, or a column of B."""
 
     side: str  # "A" or "B"
-    tensor: View[Any]
+    tensor: AnyView
     has_k_down: bool  # as A has when it is transposed, and B when it is not
     whole_lines: int
     whole_k: int
@@ -37,7 +37,7 @@ class Operand:
     def pitch(self) -> int:
         return self.whole_lines if self.has_k_down else self.whole_k
 
-    def part(self, line: int, k: int) -> View[Any]:
+    def part(self, line: int, k: int) -> AnyView:
         row, column = (k, line) if self.has_k_down else (line, k)
         return self.tensor.skip((row * self.pitch + column) * self.tensor.dtype.size_bytes)
 
@@ -46,9 +46,10 @@ class Product:
     """A core's share, as the Matmul was told of it."""
 
     def __init__(
-        self, tiling: TCubeTiling, tensors: dict[str, View[Any]], is_transposed: dict[str, bool]
+        self, tiling: TCubeTiling, tensors: dict[str, AnyView], is_transposed: dict[str, bool]
     ) -> None:
         self.tiling = tiling
+        self.share = (tiling.single_core_m, tiling.single_core_n)
         self.bias = tensors.get("bias")
         self.a = Operand(
             side="A",
@@ -78,7 +79,7 @@ class Product:
     def blocks(self) -> list[Block]:
         """Order 0 goes down M, `step_n` blocks wide; order 1 goes along N, `step_m` blocks high."""
         tiling = self.tiling
-        m, n = tiling.single_core_m, tiling.single_core_n
+        m, n = self.share
         blocks = (
             Block(top, left, min(tiling.base_m, m - top), min(tiling.base_n, n - left))
             for top in range(0, m, tiling.base_m)
@@ -93,7 +94,7 @@ class Product:
 
 class Request(NamedTuple):
     product: Product
-    places: dict[Block, View[Any]]  # in GM
+    places: dict[Block, AnyView]  # in GM
     pitch: int
     atomic: str  # how its stores combine with C, if they do
     is_answered: bool

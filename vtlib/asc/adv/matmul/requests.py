@@ -2,10 +2,8 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any, NoReturn
+from typing import NoReturn
 
-from vtlib.asc import events
-from vtlib.asc.operands import View, new_buffer
 from vtlib.emulator import LOAD, SIGNAL, Access, Return, this_core
 from vtlib.emulator.context import STAGING_BYTES
 from vtlib.emulator.signals import AWAIT_MATMUL, MATMUL, Channel
@@ -13,6 +11,8 @@ from vtlib.hardware import FIX, MTE2, MTE3, DType, S, V
 from vtlib.hardware.pipes import CROSS_CORE_IDS
 from vtlib.messages import Message
 
+from ... import events
+from ...vocabulary import AnyView, View, new_buffer
 from .checks import misuse
 from .loop import Cube
 from .product import Request
@@ -61,12 +61,12 @@ class Client:
         this_core().issue(AWAIT_MATMUL, S, [self._channel])
 
 
-def lent(tensor: View[Any]) -> View[Any]:
+def lent(tensor: AnyView) -> AnyView:
     """A tensor in GM as it points now, for the Cube core to use."""
     return View.of(replace(tensor.buffer, made_by=None, name=tensor.name), tensor.dtype, tensor.start)
 
 
-def staging(dtype: DType) -> View[Any]:
+def staging(dtype: DType) -> AnyView:
     """This vector core's part of the system's workspace."""
     core = this_core()
     home = core.context.system_workspace

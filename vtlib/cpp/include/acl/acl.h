@@ -24,18 +24,15 @@ enum aclDataType { ACL_DT_UNDEFINED = -1, ACL_FLOAT, ACL_FLOAT16, ACL_INT8, ACL_
 
 #define VT_SUCCEEDS(name) \
     inline aclError name(...) { return ACL_SUCCESS; }
-#define VT_CREATES(name) \
-    inline aclError name(void** made, ...) { return *made = new char, ACL_SUCCESS; }
+#define VT_GIVES(name, value) \
+    template <class T>        \
+    aclError name(T* result, ...) { return *result = value, ACL_SUCCESS; }
 #define VT_WAITS(name) \
     inline aclError name(aclrtStream stream, ...) { return vt::send("!synchronize", stream), ACL_SUCCESS; }
 #define VT_WAITS_FOR_ALL(name) \
     inline aclError name(...) { return vt::send("!synchronize"), ACL_SUCCESS; }
 #include "vt/runtime_calls.h"
 
-inline aclError aclrtEventElapsedTime(float* ms, aclrtEvent, aclrtEvent) { return *ms = 0, ACL_SUCCESS; }
-inline aclError aclrtGetDeviceCount(uint32_t* count) { return *count = 1, ACL_SUCCESS; }
-inline aclError aclrtGetDevice(int32_t* device) { return *device = 0, ACL_SUCCESS; }
-inline aclError aclrtGetRunMode(aclrtRunMode* mode) { return *mode = ACL_HOST, ACL_SUCCESS; }
 inline const char* aclrtGetSocName() { return VT_CHIP_NAME; }
 inline const char* aclGetRecentErrMsg() { return nullptr; }
 

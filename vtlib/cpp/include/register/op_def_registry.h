@@ -31,8 +31,7 @@ void vt_put(Enum member) { vt::put(int(member)); }
 struct ScalarVar {
     ScalarType type;
     long double number;  // it holds any integer
-    template <class Number>
-    ScalarVar(ScalarType type, Number number) : type(type), number(number) {}
+    ScalarVar(ScalarType type, long double number) : type(type), number(number) {}
     void vt_put() const {
         if (type < ScalarType::FLOAT32) vt::put_list(type, uint64_t(__int128(number)));
         else vt::put_list(type, number);
@@ -89,7 +88,7 @@ public:
 #define IMPL_OP_INFERSHAPE IMPL_OP
 #define DEVICE_IMPL_OP_OPTILING IMPL_OP
 
-// The older way to declare a tiling struct. vtlib/cpp/structs.py writes the kernel's plain twin of it.
+// The older way to declare a tiling struct. vtlib/cpp/tiling_data.py writes the kernel's plain twin of it.
 #define BEGIN_TILING_DATA_DEF(Name)                                                   \
     struct VT_NOTE("tiling") __attribute__((aligned(8))) Name {                                        \
         size_t GetDataSize() const { return sizeof(Name); }                           \

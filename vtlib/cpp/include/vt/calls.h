@@ -1,5 +1,4 @@
 // The calls. Nearly all are written from their descriptions; here are the spellings that no rule gives.
-#pragma once
 
 namespace vt {
 
@@ -10,10 +9,10 @@ struct Mask {
 
     template <class T>
     Mask(const T& mask) {
-        if constexpr (std::is_array_v<T> || std::is_pointer_v<T>) {
+        if constexpr (is_array_v<T> || is_pointer_v<T>) {
             is_bitwise = true;
             words[0] = mask[0];
-            if constexpr (std::extent_v<T> != 1) words[1] = mask[1];
+            if constexpr (extent_v<T> != 1) words[1] = mask[1];
         } else {
             words[0] = mask;
         }
@@ -24,16 +23,16 @@ struct Mask {
 template <class Struct>
 inline constexpr Struct DEFAULT{};
 
-inline AscendC::SoftMaxShapeInfo or_shape_of(const View& src, const AscendC::SoftMaxShapeInfo& given) {
-    const AscendC::ShapeInfo& shape = src.vt_shape;
+inline SoftMaxShapeInfo or_shape_of(const View& src, const SoftMaxShapeInfo& given) {
+    const ShapeInfo& shape = src.vt_shape;
     if (given.srcM || !shape.shapeDim) return given;
     uint32_t pitch = shape.shape[shape.shapeDim - 1], rows = GetShapeSize(shape) / pitch;
     return {rows, pitch, rows, shape.originalShape[shape.originalShapeDim - 1]};
 }
 
 // HardEvent lists every pair of pipes, in the order of pipe_t.
-constexpr AscendC::HardEvent event_between(pipe_t from, pipe_t to) {
-    return AscendC::HardEvent(to == PIPE_ALL ? -1 : from * PIPE_ALL + to);
+constexpr HardEvent event_between(pipe_t from, pipe_t to) {
+    return HardEvent(to == PIPE_ALL ? -1 : from * PIPE_ALL + to);
 }
 
 }  // namespace vt

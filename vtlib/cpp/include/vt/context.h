@@ -1,9 +1,8 @@
-// What a tiling function is handed. It asks vtlib/cpp/context.py for each tensor and attribute.
+// What a tiling function is handed. It asks vtlib/cpp/host.py for each tensor and attribute.
 #pragma once
 #include "vt/host_library.h"
-#include "vt/platform.h"
+#include "platform.h"
 
-namespace AscendC {}
 using std::map, std::string, std::vector;
 
 namespace ge {
@@ -23,12 +22,14 @@ inline int GetPrimaryFormat(int format) { return format; }
 struct TypeUtils {
     static string FormatToSerialString(Format format) { return std::to_string(format); }
     static bool GetDataTypeLength(DataType type, uint32_t& size) { return int(size = GetSizeByDataType(type)) > 0; }
-    static std::string DataTypeToSerialString(DataType type) { return std::to_string(type); }
+    static string DataTypeToSerialString(DataType type) { return std::to_string(type); }
 };
 
 }  // namespace ge
 
 namespace gert {
+
+using ge::DataType, ge::graphStatus, ge::GRAPH_SUCCESS;
 
 struct Shape {
     size_t rank = 0;
@@ -55,7 +56,6 @@ struct Shape {
 struct Tensor {
     int64_t number, type;
     Shape shape;
-    const Shape& GetOriginShape() const { return shape; }
     const Shape& GetStorageShape() const { return shape; }
     bool operator==(const Tensor& other) const { return shape == other.shape; }
     bool operator!=(const Tensor& other) const { return shape != other.shape; }
@@ -63,9 +63,8 @@ struct Tensor {
     const Tensor& GetShape() const { return *this; }
     int64_t GetShapeSize() const { return shape.GetShapeSize(); }
     size_t GetSize() const { return GetShapeSize() * GetSizeByDataType(GetDataType()); }
-    ge::DataType GetDataType() const { return ge::DataType(type); }
+    DataType GetDataType() const { return DataType(type); }
     ge::Format GetStorageFormat() const { return ge::FORMAT_ND; }
-    ge::Format GetOriginFormat() const { return ge::FORMAT_ND; }
     template <class T>
     const T* GetData() const { return vt::fetch<T>("!values", number); }
     const void* GetAddr() const { return GetData<void>(); }
@@ -128,7 +127,6 @@ struct Context {
     size_t GetComputeNodeOutputNum() const { return ask("!length", "outputs"); }
     const gert::RuntimeAttrs* GetAttrs() const { return &attributes; }
     const char* GetNodeName() const { return fetch<char>("!operator_name"); }
-    const char* GetNodeType() const { return GetNodeName(); }
     fe::PlatFormInfos* GetPlatformInfo() const { return &platform; }
 };
 
@@ -153,10 +151,10 @@ struct TilingContext : vt::Context {
         return static_cast<T*>(data.GetData());
     }
     size_t* GetWorkspaceSizes(size_t) { return workspaces; }
-    ge::graphStatus SetBlockDim(uint32_t count) { return vt::send("!set_blocks", blocks = count), ge::GRAPH_SUCCESS; }
-    ge::graphStatus SetTilingKey(uint64_t value) { return key = value, ge::GRAPH_SUCCESS; }
-    ge::graphStatus SetNeedAtomic(bool needs) { return needs_atomic = needs, ge::GRAPH_SUCCESS; }
-    ge::graphStatus SetScheduleMode(uint32_t) { return ge::GRAPH_SUCCESS; }
+    graphStatus SetBlockDim(uint32_t count) { return vt::send("!set_blocks", blocks = count), GRAPH_SUCCESS; }
+    graphStatus SetTilingKey(uint64_t value) { return key = value, GRAPH_SUCCESS; }
+    graphStatus SetNeedAtomic(bool needs) { return needs_atomic = needs, GRAPH_SUCCESS; }
+    graphStatus SetScheduleMode(uint32_t) { return GRAPH_SUCCESS; }
     int32_t GetDeterministic() const { return 0; }
     uint32_t GetBlockDim() const { return blocks; }
     uint64_t GetTilingKey() const { return key; }
@@ -167,7 +165,7 @@ struct TilingParseContext : TilingContext {};
 // The caller brings the outputs, so inference is compiled and never run.
 struct InferShapeContext : vt::Context {
 #include "vt/inferred_shapes.h"
-    ge::graphStatus SetOutputDataType(size_t, ge::DataType) { return ge::GRAPH_SUCCESS; }
+    graphStatus SetOutputDataType(size_t, DataType) { return GRAPH_SUCCESS; }
 };
 using InferDataTypeContext = InferShapeContext;
 

@@ -1,5 +1,4 @@
 // What a core knows of itself.
-#pragma once
 
 namespace vt {
 

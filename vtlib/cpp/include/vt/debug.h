@@ -1,5 +1,4 @@
 // Printing and assertions. What a core prints is relayed, so that it comes out in order, and in a notebook too.
-#pragma once
 #include <assert.h>
 
 template <class... Values>

@@ -13,7 +13,7 @@ struct Float16 {
     // Written out, since g++ calls no hook for a trivial copy that is an argument or a result.
     constexpr Float16(const Float16& other) : bits(other.bits) {}
     constexpr Float16& operator=(const Float16& other) { return bits = other.bits, *this; }
-    template <class T, If<std::is_arithmetic_v<T> || std::is_enum_v<T>> = 0>
+    template <class T, If<is_arithmetic_v<T> || is_enum_v<T>> = 0>
     constexpr Float16(T value) : bits(rounded(double(value))) {}
     template <int other>
     constexpr Float16(Float16<other> value) : bits(rounded(float(value))) {}
@@ -32,7 +32,7 @@ struct Float16 {
     VT_OPERATOR(+) VT_OPERATOR(-) VT_OPERATOR(*) VT_OPERATOR(/)
 #undef VT_OPERATOR
     constexpr Float16& operator++() { return *this += 1; }
-    Float16 operator++(int) { return std::exchange(*this, *this + 1); }
+    Float16 operator++(int) { return exchange(*this, *this + 1); }
     void vt_put() const { put_real(float(*this)); }
 
 private:
@@ -65,9 +65,9 @@ VT_OPERATOR(+) VT_OPERATOR(-) VT_OPERATOR(*) VT_OPERATOR(/)
 #undef VT_OPERATOR
 
 template <>
-inline constexpr const char* dtype_of<Float16<5>> = "float16";
+inline constexpr Name dtype_of<Float16<5>> = "float16";
 template <>
-inline constexpr const char* dtype_of<Float16<8>> = "bfloat16";
+inline constexpr Name dtype_of<Float16<8>> = "bfloat16";
 
 }  // namespace vt
 

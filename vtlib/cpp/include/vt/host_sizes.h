@@ -1,7 +1,7 @@
 // The host's functions for the high-level calls: how much scratch each needs, and its tiling.
 #pragma once
-#include "vt/context.h"
-#include "vt/types.h"
+#include "context.h"
+#include "types.h"
 
 namespace ge {
 
@@ -16,25 +16,25 @@ namespace vt {
 // These functions order their parameters in many ways, so their arguments are told apart by type.
 struct Sizing {
     ge::Shape shape;  // the largest
-    std::vector<int64_t> numbers;
-    std::vector<uint32_t*> variables;
-    AscendC::SoftMaxTiling* tiling = nullptr;
+    vector<int64_t> numbers;
+    vector<uint32_t*> variables;
+    SoftMaxTiling* tiling = nullptr;
 
     template <class... Arguments>
     Sizing(Arguments&... arguments) { (take(arguments), ...); }
 
     template <class T>
     void take(T& argument) {
-        using Plain = std::remove_const_t<T>;
-        if constexpr (std::is_same_v<Plain, ge::Shape>) {
+        using Plain = remove_const_t<T>;
+        if constexpr (is_same_v<Plain, ge::Shape>) {
             if (argument.GetShapeSize() >= shape.GetShapeSize()) shape = argument;
-        } else if constexpr (std::is_same_v<Plain, ge::DataType>) {
+        } else if constexpr (is_same_v<Plain, ge::DataType>) {
             numbers.push_back(GetSizeByDataType(argument));
-        } else if constexpr (std::is_integral_v<T> && sizeof(T) > 1) {
+        } else if constexpr (is_integral_v<T> && sizeof(T) > 1) {
             numbers.push_back(argument);
         }
-        if constexpr (std::is_same_v<T, uint32_t>) variables.push_back(&argument);
-        if constexpr (std::is_same_v<T, AscendC::SoftMaxTiling>) tiling = &argument;
+        if constexpr (is_same_v<T, uint32_t>) variables.push_back(&argument);
+        if constexpr (is_same_v<T, SoftMaxTiling>) tiling = &argument;
     }
     uint32_t get(Name call, Name what) const {
         return ask("!scratch", call, what, List<int64_t>{shape.sides, shape.rank}, List<int64_t>{numbers.data(), numbers.size()});

@@ -1,12 +1,11 @@
 // The calls that take addresses in UB, and the compiler's intrinsics among them that shipped operators use.
-#pragma once
 
 namespace vt {
 
 template <class T>
-AscendC::LocalTensor<T> tensor_at(T* pointer) {
+LocalTensor<T> tensor_at(T* pointer) {
     int64_t* place = fetch<int64_t>("!tensor_at", pointer);
-    return AscendC::LocalTensor<T>(View{{int(place[0])}, place[1]});
+    return LocalTensor<T>(View{{int(place[0])}, place[1]});
 }
 
 }  // namespace vt
@@ -30,12 +29,12 @@ namespace AscendC {
 inline int64_t GetAccVal() { return get_acc_val(); }
 
 template <class T>
-void TransDataTo5HD(const LocalTensor<T> (&dst)[16], const LocalTensor<T> (&src)[16], const TransDataTo5HDParams& params) {
+void TransDataTo5HD(const LocalTensor<T> (&dst)[16], const LocalTensor<T> (&src)[16], TransDataTo5HDParams params) {
     vt::send("trans_data_to_5hd", vt::listed(dst, 16), vt::listed(src, 16), params);
 }
 
 template <class T>
-void TransDataTo5HD(const uint64_t* dst, const uint64_t* src, const TransDataTo5HDParams& params) {
+void TransDataTo5HD(const uint64_t* dst, const uint64_t* src, TransDataTo5HDParams params) {
     LocalTensor<T> results[16], sources[16];
     for (int i = 0; i < 16; i++) {
         results[i] = vt::tensor_at((T*)dst[i]);
@@ -45,7 +44,7 @@ void TransDataTo5HD(const uint64_t* dst, const uint64_t* src, const TransDataTo5
 }
 
 template <class T>
-void TransDataTo5HD(const LocalTensor<uint64_t>& dst, const LocalTensor<uint64_t>& src, const TransDataTo5HDParams& params) {
+void TransDataTo5HD(LocalTensor<uint64_t> dst, LocalTensor<uint64_t> src, TransDataTo5HDParams params) {
     TransDataTo5HD<T>((uint64_t*)dst.GetPhyAddr(), (uint64_t*)src.GetPhyAddr(), params);
 }
 

@@ -1,16 +1,15 @@
 // Calls that the engine lacks. They compile, and are refused by name where a core reaches one.
-#pragma once
 
 namespace vt {
 
 // A number, or whatever else is wanted.
 struct AnyResult {
     operator int64_t() const { return 0; }
-    template <class T, If<std::is_class_v<T>> = 0>
+    template <class T, If<is_class_v<T>> = 0>
     operator T() const { __builtin_trap(); }
 };
 
-inline AnyResult refuse(const char* cpp) { return ask("!lacks", cpp), AnyResult{}; }
+inline AnyResult refuse(Name cpp) { return ask("!lacks", cpp), AnyResult{}; }
 
 }  // namespace vt
 
@@ -37,7 +36,7 @@ struct Nz2NdParamsFull {
     int64_t ndNum, nValue, dValue, srcNdMatrixStride, srcNStride, dstDStride, dstNdMatrixStride;
     explicit Nz2NdParamsFull(...) {}
 };
-inline void DataCopy(const vt::View&, const vt::View&, const Nz2NdParamsFull&) { vt::refuse("Nz2NdParamsFull"); }
+inline void DataCopy(vt::View, vt::View, Nz2NdParamsFull) { vt::refuse("Nz2NdParamsFull"); }
 
 }  // namespace AscendC
 

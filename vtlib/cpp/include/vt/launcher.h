@@ -10,13 +10,13 @@ struct Argument {
 
     template <class T>
     Argument(const T& value) : pointer(&value), number(0) {
-        if constexpr (std::is_convertible_v<T, const void*>) pointer = value;
-        else if constexpr (std::is_enum_v<T> || std::is_convertible_v<T, double>) number = (long double)value;
+        if constexpr (is_convertible_v<T, const void*>) pointer = value;
+        else if constexpr (is_enum_v<T> || is_convertible_v<T, double>) number = (long double)value;
     }
     template <class T>
     T as() const {
-        if constexpr (std::is_pointer_v<T>) return T(pointer);
-        else if constexpr (std::is_enum_v<T> || std::is_convertible_v<T, double>) return T(number);
+        if constexpr (is_pointer_v<T>) return T(pointer);
+        else if constexpr (is_enum_v<T> || is_convertible_v<T, double>) return T(number);
         else return *static_cast<const T*>(pointer);
     }
 };
@@ -24,7 +24,7 @@ struct Argument {
 template <class... Parameters>
 void call_kernel(void (*kernel)(Parameters...), const Argument* next, size_t count) {
     if (count != sizeof...(Parameters)) fail("argument count");
-    InOrder{kernel, next++->as<std::decay_t<Parameters>>()...};
+    InOrder{kernel, next++->as<decay_t<Parameters>>()...};
 }
 
 }  // namespace vt

@@ -28,8 +28,6 @@ struct MatmulConfig : MatmulShapeParams, MatmulBiasParams {
     IterateOrder iterateOrder = IterateOrder::UNDEF;
     ScheduleType scheduleType = ScheduleType::INNER_PRODUCT;
 
-    constexpr void vt_take(const MatmulShapeParams& shape) { MatmulShapeParams::operator=(shape); }
-    constexpr void vt_take(const MatmulBiasParams& bias) { enableSetBias = bias.enableSetBias; }
     void vt_put() const {
         vt::put_list("adv.MatmulConfig do_multi_data_load enable_set_bias enable_end", doMultiDataLoad, enableSetBias, enableEnd);
     }
@@ -39,21 +37,19 @@ template <MatmulConfigMode mode, class... Parts>
 constexpr MatmulConfig GetMMConfig(const Parts&... parts) {
     MatmulConfig config;
     config.doMultiDataLoad = mode == MatmulConfigMode::CONFIG_MDL || mode == MatmulConfigMode::CONFIG_SPECIALMDL;
-    (config.vt_take(parts), ...);
+    ((static_cast<Parts&>(config) = parts), ...);
     return config;
 }
 
-template <MatmulConfigMode mode, int dualMasterAt, class... Options>
-constexpr MatmulConfig vt_config(Options... options) {
-    const int given[13] = {int(options)...};
-    MatmulConfig config = GetMMConfig<mode>();
-    config.isNBatch = given[1];
-    config.enableMixDualMaster = given[dualMasterAt];
-    return config;
-}
-#define VT_CONFIG(Name, mode, dualMasterAt) \
-    template <class... Options>             \
-    constexpr MatmulConfig Name(Options... options) { return vt_config<MatmulConfigMode::mode, dualMasterAt>(options...); }
+#define VT_CONFIG(Name, mode, dualMasterAt)                          \
+    template <class... Options>                                      \
+    constexpr MatmulConfig Name(Options... options) {                \
+        const int given[13] = {int(options)...};                     \
+        MatmulConfig config = GetMMConfig<MatmulConfigMode::mode>(); \
+        config.isNBatch = given[1];                                  \
+        config.enableMixDualMaster = given[dualMasterAt];            \
+        return config;                                               \
+    }
 VT_CONFIG(GetNormalConfig, CONFIG_NORM, 8) VT_CONFIG(GetMDLConfig, CONFIG_MDL, 10) VT_CONFIG(GetIBShareNormConfig, CONFIG_IBSHARE, 12)
 
 constexpr MatmulConfig CFG_NORM = GetNormalConfig(), CFG_MDL = GetMDLConfig(), CFG_IBSHARE_NORM = GetIBShareNormConfig();
@@ -72,7 +68,7 @@ inline void vt_matmul_is_on_cube() {}
 // Each Matmul may have its tiling after it.
 template <class Matmul, class Next = decltype(nullptr), class... Rest>
 void register_matmuls(bool hasWorkspace, bool isCubeOnly, Matmul& matmul, Next&& next = nullptr, Rest&&... rest) {
-    if constexpr (std::is_class_v<std::decay_t<Next>>) {
+    if constexpr (is_class_v<decay_t<Next>>) {
         register_matmuls(hasWorkspace, isCubeOnly, matmul, nullptr, next, rest...);
     } else {
         send({"adv.register_matmul", "REGIST_MATMUL_OBJ"}, make("get_tpipe_ptr"), hasWorkspace, matmul.vt_self(), matmul.vt_tiling(next), isCubeOnly);
@@ -152,7 +148,7 @@ public:
 #include "vt/described_matmul.h"
     void Init(const TCubeTiling* tiling, TPipe* = nullptr) { vt::send(".init", vt_self(), vt_tiling(tiling)); }
     void SetSubBlockIdx(uint8_t) {}
-    void SetLocalWorkspace(const vt::View&) {}  // only older chips need one
+    void SetLocalWorkspace(vt::View) {}  // only older chips need one
     void SetHF32(bool isOn = false, int32_t = 0) {
         if (isOn) vt::refuse("SetHF32");
     }

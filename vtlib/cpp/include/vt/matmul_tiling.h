@@ -1,6 +1,6 @@
 // The host's side of a Matmul. Each call is made on the class of the same name in vtlib/host.py.
 #pragma once
-#include "vt/host_sizes.h"
+#include "host_sizes.h"
 
 #define VT_ASKS(Name, python)                                                         \
     template <class... Arguments>                                                     \

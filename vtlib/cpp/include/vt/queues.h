@@ -1,5 +1,4 @@
 // TPipe, the queues and TBuf. Each is made in Python at its first use, since it may be a global of the host's too.
-#pragma once
 
 namespace AscendC {
 class TPipe;
@@ -7,18 +6,13 @@ class TPipe;
 
 namespace vt {
 
-using AscendC::LocalTensor, AscendC::TPosition;
-
-inline AscendC::TPipe* current_pipe;
+inline TPipe* current_pipe;
 inline Handle dropped_pipe;  // one that went out of scope: it is destroyed if another takes its place
 
-class Queue {
+struct Queue {
     TPosition from, to;
     int32_t slots;
     Handle handle;
-
-public:
-    constexpr Queue(TPosition from, TPosition to, int32_t slots) : from(from), to(to), slots(slots) {}
 
     Handle vt_self() {
         if (!handle.id) handle = from == TPosition::MAX ? make("TQue", to, slots) : make("TQueBind", from, to, slots);
@@ -78,7 +72,7 @@ struct TQueConfig {
 
 template <TPosition src, TPosition dst, int32_t depth, auto mask = 0>
 struct TQueBind : vt::Queue {
-    constexpr TQueBind() : Queue(src, dst, depth) {}
+    constexpr TQueBind() : Queue{src, dst, depth} {}
 };
 
 template <TPosition pos, int32_t depth, auto mask = 0>
@@ -101,8 +95,8 @@ public:
     LocalTensor<T> AllocTensor() { return Get<T>(); }
     template <class T>
     LocalTensor<T> DeQue() { return Get<T>(); }
-    void EnQue(const vt::View&) {}
-    void FreeTensor(const vt::View&) {}
+    void EnQue(vt::View) {}
+    void FreeTensor(vt::View) {}
 };
 
 template <TPosition pos, uint32_t bufIDSize = 4>

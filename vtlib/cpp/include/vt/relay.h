@@ -11,16 +11,24 @@
 #include <utility>
 #undef _LIBCPP_REMOVE_TRANSITIVE_INCLUDES
 
+namespace AscendC {}
+
 namespace vt {
 
+using namespace std;
+using namespace AscendC;
+
 template <bool condition>
-using If = std::enable_if_t<condition, int>;
+using If = enable_if_t<condition, int>;
+
+// A name in vtlib.asc, such as a dtype's; or another text that is sent.
+using Name = const char*;
 
 // `python` is a name in vtlib.asc; or ".name", a method of the first argument; or "!name", one of the server's.
 // Any further words in it name the last arguments.
 struct Call {
-    const char *python, *cpp;
-    Call(const char* python, const char* cpp = __builtin_FUNCTION()) : python(python), cpp(cpp) {}
+    Name python, cpp;
+    Call(Name python, Name cpp = __builtin_FUNCTION()) : python(python), cpp(cpp) {}
 };
 
 struct Answer {
@@ -35,7 +43,7 @@ extern Core core;
 extern bool on_core;
 extern uint64_t tiling_key;
 
-// vtlib/cpp/marks.py puts one of these before each statement, and at each turn of a loop.
+// vtlib/cpp/rewrite.py puts one of these before each statement, and at each turn of a loop.
 void at(int statement);
 void turn(int loop);
 
@@ -50,29 +58,27 @@ void put_real(double value);
 void put_text(const char* text);
 int new_handle();
 int print(const char* format, ...);
-[[noreturn]] void fail(const char* why, const char* detail = "");
+[[noreturn]] void fail(Name why, const char* detail = "");
 void watch();  // from here on, a crash or a loop that makes no call is reported
 
 template <class T>
-constexpr const char* dtype_of = !std::is_integral_v<T> ? (std::is_same_v<T, float> ? "float32" : "no_dtype")
-    : sizeof(T) == 1 ? (std::is_signed_v<T> ? "int8" : "uint8")
-    : sizeof(T) == 2 ? (std::is_signed_v<T> ? "int16" : "uint16")
-    : sizeof(T) == 4 ? (std::is_signed_v<T> ? "int32" : "uint32")
-                     : (std::is_signed_v<T> ? "int64" : "uint64");
+constexpr Name dtype_of = !is_integral_v<T> ? (is_same_v<T, float> ? "float32" : "no_dtype")
+    : sizeof(T) == 1 ? (is_signed_v<T> ? "int8" : "uint8")
+    : sizeof(T) == 2 ? (is_signed_v<T> ? "int16" : "uint16")
+    : sizeof(T) == 4 ? (is_signed_v<T> ? "int32" : "uint32")
+                     : (is_signed_v<T> ? "int64" : "uint64");
 
-// A name in vtlib.asc, such as a dtype's.
-using Name = const char*;
 template <class T>
-constexpr Name dtype = dtype_of<std::remove_cv_t<T>>;
+constexpr Name dtype = dtype_of<remove_cv_t<T>>;
 
 template <class T>
 void put(const T& value) {
-    if constexpr (std::is_same_v<T, bool>) put_whole(value ? "%strue" : "%sfalse", 0);
-    else if constexpr (std::is_same_v<T, Name> || std::is_same_v<T, char*>) put_text(value);
-    else if constexpr (std::is_enum_v<T>) vt_put(value);
-    else if constexpr (std::is_floating_point_v<T>) put_real(value);
-    else if constexpr (std::is_unsigned_v<T> || std::is_pointer_v<T>) put_whole("%s%ju", uintmax_t(value));
-    else if constexpr (std::is_signed_v<T>) put_whole("%s%jd", value);
+    if constexpr (is_same_v<T, bool>) put_whole(value ? "%strue" : "%sfalse", 0);
+    else if constexpr (is_same_v<T, Name> || is_same_v<T, char*>) put_text(value);
+    else if constexpr (is_enum_v<T>) vt_put(value);
+    else if constexpr (is_floating_point_v<T>) put_real(value);
+    else if constexpr (is_unsigned_v<T> || is_pointer_v<T>) put_whole("%s%ju", uintmax_t(value));
+    else if constexpr (is_signed_v<T>) put_whole("%s%jd", value);
     else value.vt_put();
 }
 
@@ -143,7 +149,7 @@ Handle make(const Call& call, const Arguments&... arguments) {
 template <class T = int64_t, class... Arguments>
 T ask(const Call& call, const Arguments&... arguments) {
     post(call, ASKS, arguments...);
-    if constexpr (std::is_integral_v<T> || std::is_pointer_v<T>) return T(answer().whole);
+    if constexpr (is_integral_v<T> || is_pointer_v<T>) return T(answer().whole);
     else return T(answer().real);
 }
 
@@ -156,7 +162,7 @@ T* fetch(const Call& call, const Arguments&... arguments) {
 
 template <class T>
 auto printable(const T& value) {
-    if constexpr (std::is_class_v<T> && std::is_convertible_v<T, double>) return double(value);
+    if constexpr (is_class_v<T> && is_convertible_v<T, double>) return double(value);
     else return value;
 }
 

@@ -34,7 +34,7 @@ pid_t cores[1 << 18];
 int core_count;
 volatile sig_atomic_t idle_ticks;
 
-int setting(const char* name) {
+int setting(Name name) {
     if (const char* value = getenv(name)) return atoi(value);
     fputs("This program runs only under vtlib.\n", stderr);
     _exit(2);
@@ -110,7 +110,7 @@ __attribute__((constructor)) void start() {
 }
 
 struct {
-    const char* id;
+    Name id;
     void* function;
 } kernels[1 << 12];
 int kernel_count;
@@ -177,7 +177,7 @@ int print(const char* format, ...) {
     return count;
 }
 
-void fail(const char* why, const char* detail) {
+void fail(Name why, const char* detail) {
     length = complete;
     if (!on_core) fflush(nullptr);
     send("!fail", why, detail);
@@ -236,12 +236,12 @@ void end_core() {
     _exit(0);
 }
 
-bool list_kernel(const char* id, void* function) {
+bool list_kernel(Name id, void* function) {
     kernels[kernel_count++] = {id, function};
     return true;
 }
 
-void* kernel_for_core(const char* id) {
+void* kernel_for_core(Name id) {
     const char* library = getenv("VTLIB_CUBE_LIBRARY");
     if (core.is_cube && *library && !dlopen(library, RTLD_NOW)) fail("signal", dlerror());
     while (strcmp(kernels[kernel_count - 1].id, id)) kernel_count--;

@@ -1,18 +1,17 @@
 // Constants, traits and scalar arithmetic. None of it reaches the engine.
-#pragma once
 
 namespace vt {
 template <class A, class B>
-using Common = std::remove_reference_t<decltype(true ? A() : B())>;
+using Common = remove_reference_t<decltype(true ? A() : B())>;
 }
 
 namespace vt::builtins {
 
 // The empty pack makes these lose to any function of the same name that a kernel, or std, has.
 template <class A, class B, class... None>
-constexpr vt::Common<A, B> min(A a, B b, None...) { return a < b ? a : b; }
+constexpr Common<A, B> min(A a, B b, None...) { return a < b ? a : b; }
 template <class A, class B, class... None>
-constexpr vt::Common<A, B> max(A a, B b, None...) { return a < b ? b : a; }
+constexpr Common<A, B> max(A a, B b, None...) { return a < b ? b : a; }
 template <class T, class... None>
 constexpr T abs(T value, None...) { return value < 0 ? -value : value; }
 template <class T, class... None>

@@ -1,4 +1,4 @@
-// A kernel whose template arguments the tiling key stands for. vtlib/cpp/template_keys.py reads the two tables.
+// A kernel whose template arguments the tiling key stands for. vtlib/cpp/tiling_data.py reads the two tables.
 #pragma once
 
 // In a kernel the vendor's are empty, so they may come twice.

@@ -1,31 +1,30 @@
 // A tensor is a handle, and a byte offset from the tensor that the handle stands for.
-#pragma once
 
 namespace vt {
 
 // A scalar beside a tensor: the tensor decides T.
 template <class T>
-using Scalar = std::enable_if_t<true, T>;
+using Scalar = enable_if_t<true, T>;
 
 struct View {
     Handle vt_handle;
     int64_t vt_offset = 0;
     int64_t vt_size = -1;  // in bytes, once SetSize was called
     uintptr_t vt_address = 0;  // of its handle, in GM
-    AscendC::ShapeInfo vt_shape;
+    ShapeInfo vt_shape;
 };
 
 template <class T>
 struct Tensor : View {
     using PrimType = T;
-    Tensor(const View& view = {}) : View(view) {}
+    explicit Tensor(const View& view = {}) : View(view) {}
 
     T GetValue(int64_t index) const { return ask<T>(".get_value", *this, index); }
     template <class U = T>
     void SetValue(int64_t index, U value) const { send(".set_value", *this, index, T(value)); }
     T& operator()(int64_t index) const { return *ask<T*>("!element", *this, vt_address, index * int64_t(sizeof(T))); }
-    void SetShapeInfo(const AscendC::ShapeInfo& shape) { vt_shape = shape; }
-    AscendC::ShapeInfo GetShapeInfo() const { return vt_shape; }
+    void SetShapeInfo(const ShapeInfo& shape) { vt_shape = shape; }
+    ShapeInfo GetShapeInfo() const { return vt_shape; }
     void vt_put() const { put_list(vt_handle.id, vt_offset, dtype<T>); }
 };
 
@@ -39,8 +38,7 @@ using TTagType = int32_t;
 
 template <class T>
 struct GlobalTensor : vt::Tensor<T> {
-    GlobalTensor() = default;
-    explicit GlobalTensor(const vt::View& view) : vt::Tensor<T>(view) {}
+    using vt::Tensor<T>::Tensor;
 
     template <class... Size>
     void SetGlobalBuffer(const T* buffer, Size... size) {
@@ -68,7 +66,7 @@ struct GlobalTensor : vt::Tensor<T> {
 template <class T>
 struct LocalTensor : vt::Tensor<T> {
     LocalTensor() = default;
-    explicit LocalTensor(const vt::View& view) : vt::Tensor<T>(view) {}
+    using vt::Tensor<T>::Tensor;
     LocalTensor(vt::Handle handle) : LocalTensor(vt::View{handle}) {}
     LocalTensor(TPosition pos, uint32_t addr, uint32_t tileSize)
         : LocalTensor(vt::make("LocalTensor", vt::dtype<T>, pos, addr, tileSize)) {}

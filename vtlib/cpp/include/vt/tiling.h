@@ -1,5 +1,4 @@
 // An operator's entry: its tiling struct, its key and its workspace.
-#pragma once
 
 namespace vt {
 

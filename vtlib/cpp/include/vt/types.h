@@ -1,5 +1,19 @@
 // The enums and structs. Those of the emulated calls are written from their descriptions, by vtlib/cpp/declarations.py.
 #pragma once
+
+namespace vt {
+
+// Of the four queues of a merge.
+struct Lengths {
+    uint16_t items[4] = {};
+    Lengths() = default;
+    Lengths(const uint16_t* given) { __builtin_memcpy(items, given, sizeof items); }
+    operator uint16_t*() { return items; }
+    void vt_put() const { put(listed(items, 4)); }
+};
+
+}  // namespace vt
+
 #include "vt/described_types.h"
 #include "vt/described_tilings.h"
 
@@ -33,8 +47,8 @@ struct ShapeInfo {
         : ShapeInfo(dims, sides, dims, sides, format) {}
     ShapeInfo(uint8_t dims, const uint32_t* sides, uint8_t originalDims, const uint32_t* original, DataFormat format)
         : shapeDim(dims), originalShapeDim(originalDims), dataFormat(format) {
-        for (int i = 0; i < dims; i++) shape[i] = sides[i];
-        for (int i = 0; i < originalDims; i++) originalShape[i] = original[i];
+        __builtin_memcpy(shape, sides, dims * sizeof *sides);
+        __builtin_memcpy(originalShape, original, originalDims * sizeof *sides);
     }
 };
 
