@@ -154,6 +154,28 @@ def test_a_reduction_that_fetches_its_result_holds_up_the_next_load(chip, call, 
     assert (load.start_ns >= reduction.end_ns) == holds
 
 
+def test_the_advice_for_loads_that_a_reduction_holds_up_wins_about_its_stake():
+    def body(x, ahead):
+        pipe = asc.TPipe()
+        queue = asc.TQue(asc.TPosition.VECIN, 2)
+        pipe.init_buffer(queue, 2, 16384)
+        for turn in range(16 + ahead):
+            if turn < 16:
+                tile = queue.alloc_tensor(asc.float32)
+                asc.data_copy(tile, x[4096 * turn :], 4096)
+                queue.enque(tile)
+            if turn >= ahead:
+                tile = queue.deque(asc.float32)
+                asc.reduce_sum(ub(65536, 8), tile, ub(98304, 4096), 4096)
+                queue.free_tensor(tile)
+
+    late, early = (launch(lambda x, ahead=ahead: body(x, ahead), zeros(16 * 4096)) for ahead in (0, 1))
+    (finding,) = (finding for finding in late.findings if finding.kind == "no-overlap")
+    assert "until reduce_sum" in finding.message
+    assert finding.stake_us == pytest.approx(late.duration_us - early.duration_us, rel=0.2)
+    assert "no-overlap" not in advice(early)
+
+
 def test_more_blocks_than_cores_run_in_waves():
     settings = AddSettings(length=45 * 40 * 1024, tile=1024, chip="910B3")
     even, waves = (time_add(replace(settings, cores=cores)) for cores in (40, 45))

@@ -100,11 +100,19 @@ def _no_overlap(timing: Timing) -> Iterator[Advice]:
     if rounds < 3 or timing.overlap > 0.45 or trace.learnt:
         return
     barriers = [call for call in trace.program if call.op is BARRIER and call.params is None]
+    reductions = [timing.held[load] for load in loads if load in timing.held]
     if len(barriers) >= rounds - 1:
         use_flags = Message(
             "Use flags in place of the barrier on all pipes ({source}).", source=barriers[-2].source
         )
         mend = [_more_buffers(trace), use_flags]
+    elif len(reductions) >= rounds - 1:
+        load_first = Message(
+            "Nothing is issued until {call} ({source}) has its result, so issue the next tile's load before it.",
+            call=reductions[-1].label,
+            source=reductions[-1].source,
+        )
+        mend = [_more_buffers(trace), load_first]
     else:
         mend = [_more_buffers(trace) or _wait_less(trace, loads[-1])]
     said = Message(
