@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from vtlib import hardware
 from vtlib.asc.adv.matmul.checks import IN_UB
-from vtlib.asc.adv.params import CubeFormat, MatmulType, MatrixTraverse, TCubeTiling
+from vtlib.asc.adv.matmul.params import CubeFormat, MatmulType, MatrixTraverse, TCubeTiling
 from vtlib.asc.enums import TPosition
 from vtlib.hardware import (
     ACCUMULATOR_BYTES,

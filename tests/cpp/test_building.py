@@ -34,7 +34,7 @@ def test_a_kernel_follows_its_file_and_its_headers(tmp_path):
 
 @pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[: len(data) // 2]])
 def test_a_damaged_cache_is_built_again(kernel, tmp_path, monkeypatch, damage):
-    monkeypatch.setattr("vtlib.cpp.compiler.user_cache_path", lambda *_, **__: tmp_path)
+    monkeypatch.setattr("vtlib.cpp.binaries.user_cache_path", lambda *_, **__: tmp_path)
     loaded = kernel(f"*z = 5; // {tmp_path.name}", "__gm__ int* z")  # a build of its own, in this cache
     assert stored(loaded) == [5]
     for file in (tmp_path / "cpp").iterdir():

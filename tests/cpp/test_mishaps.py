@@ -9,7 +9,7 @@ import pytest
 
 import vtlib
 from vtlib.asc import NotEmulatedError
-from vtlib.cpp import CompileError, CrashError, NoCompilerError, compiler, server
+from vtlib.cpp import CompileError, CrashError, NoCompilerError, compiler, process
 
 FILL = """
     GlobalTensor<half> zGm;
@@ -81,7 +81,7 @@ def test_an_unsigned_underflow_is_out_of_bounds_of_the_array_that_it_started_fro
     ],
 )
 def test_a_crash_is_an_error_with_a_line_and_the_next_launch_works(mishap, which, says, monkeypatch):
-    monkeypatch.setattr(server, "IDLE_SECONDS", 0 if which == 6 else 5)
+    monkeypatch.setattr(process, "IDLE_SECONDS", 0 if which == 6 else 5)
     with pytest.raises(CrashError, match=says):
         mishap(which)
     assert mishap(-1).ok
@@ -167,7 +167,7 @@ LOOPS = """
     [(0, "without one call"), (1, "instructions"), (2, "printed more than"), (3, "issue nothing")],
 )
 def test_an_endless_loop_is_named_at_each_limit(kernel, which, says, monkeypatch, capsys):
-    monkeypatch.setattr(server, "IDLE_SECONDS", 5 if which else 0)
+    monkeypatch.setattr(process, "IDLE_SECONDS", 5 if which else 0)
     endless = kernel(LOOPS, "GM_ADDR x, int which")
     with pytest.raises((CrashError, vtlib.InstructionLimitError), match=rf"{says}.*The loop at k\.cpp:2 "):
         vtlib.emulate(endless, np.zeros(8, np.half), which, instruction_limit=1000)

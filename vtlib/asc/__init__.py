@@ -9,7 +9,7 @@ from vtlib.hardware import DType as DataType
 from vtlib.hardware import ceil_div as ceildiv
 
 from . import adv
-from .adv.params import CubeFormat
+from .adv.matmul.params import CubeFormat
 from .atomics import set_atomic_add, set_atomic_max, set_atomic_min, set_atomic_none, set_atomic_type
 from .copies import data_copy, data_copy_pad, set_pad_value
 from .cores import (

@@ -10,14 +10,15 @@ from clang.cindex import Cursor, CursorKind
 from vtlib.emulator import BLOCKS
 from vtlib.hardware import Chip
 
-from .compiler import RejectedError, binary
+from .binaries import RejectedError, binary
 from .diagnostics import Errors, errors_in, explain_output, narrowings, quoted
 from .errors import CompileError
+from .marks import Statement
 from .reach import Reach
-from .rewrite import Statement, launch_at, rewritten
+from .rewrite import launch_at, rewritten
 from .sites import Site
 from .sources import Variants
-from .tiling_data import selected_types
+from .template_keys import selected_types
 from .unit import Unit
 
 _MATMUL_LAUNCHES = {"vt_matmul_is_served": "MIX_AIC_1_2", "vt_matmul_is_on_cube": "AIC_ONLY"}

@@ -7,7 +7,7 @@ from vtlib.messages import tr
 
 from .compiler import DIALECT
 from .headers import INCLUDE, chip_macros, write_headers
-from .loading import load_project
+from .project import load_project
 
 _OURS = "-DVT_EDITOR"  # marks a file of flags that we may replace
 

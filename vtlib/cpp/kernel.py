@@ -21,7 +21,8 @@ from .dtypes import DATA_TYPES, NUMBERS, ByName, Dtypes, members
 from .errors import CompileError
 from .host import TilingFunction
 from .sources import ANY_CHIP, Macros, Sources
-from .tiling_data import Tiling, instances, kernel_structs, tiling_headers_near
+from .template_keys import instances
+from .tiling_data import Tiling, kernel_structs, tiling_headers_near
 from .unit import Unit, children
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from vtlib.asc.adv.params import TCubeTiling
+from vtlib.asc.adv.matmul.params import TCubeTiling
 from vtlib.asc.adv.routines import ROUTINES
 from vtlib.host import MultiCoreMatmulTiling
 

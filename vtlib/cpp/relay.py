@@ -14,10 +14,11 @@ from vtlib.hardware import Pipe
 from vtlib.messages import tr
 
 from .addresses import Addresses
-from .calls import Calls
 from .diagnostics import lacks, quoted
 from .errors import CompileError
-from .server import Channel, Server
+from .pointers import Pointers
+from .process import Channel
+from .server import Server
 
 # A core runs until it waits for a flag. So one that only cleans a cached line and reads it would never end.
 _MOST_POLLS = 5000
@@ -79,7 +80,7 @@ class _FrontEnd:
         return _serving.get().variable(holds, in_parameters)
 
 
-class _Core(Calls):
+class _Core(Pointers):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self._core = this_core()

@@ -1,71 +1,19 @@
-"""The learner's code runs in a process of its own. This starts it, answers it in one loop, and sees that it ends."""
+"""Answers the learner's process in one loop, and says how it failed."""
 
-import json
-import socket
 import struct
 import subprocess
 import tempfile
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from vtlib.emulator import InstructionLimitError
 from vtlib.messages import N_, tr
 
 from .build import Build
-from .compiler import started
 from .errors import CrashError
+from .process import IDLE_SECONDS, Channel, running
 from .sites import Site
-
-IDLE_SECONDS = 5  # of its own processor time that a core may spend between two calls
-
-
-class Channel:
-    """One end of a socket. include/vt/runtime.cpp has the other, and the format."""
-
-    def __init__(self, end: socket.socket) -> None:
-        self._socket = end
-
-    def __iter__(self) -> Iterator[list[Any]]:
-        with (
-            suppress(ConnectionError),
-            self._socket.makefile("r", encoding="utf-8", errors="replace") as lines,
-        ):
-            for line in lines:
-                if line.endswith("\n"):  # else the process died as it wrote
-                    yield from json.loads(line)
-
-    def send(self, data: bytes, descriptor: int | None = None) -> None:
-        with suppress(ConnectionError):  # the reader finds out, and says why
-            if descriptor is None:
-                self._socket.sendall(data)
-            else:
-                socket.send_fds(self._socket, [data], [descriptor])
-
-
-@contextmanager
-def _running(
-    files: Sequence[object], command: Sequence[str], **options: Any
-) -> Iterator[tuple[subprocess.Popen[bytes], Channel]]:
-    """The files are a program, and any library that its Cube cores run."""
-    ours, theirs = socket.socketpair()
-    variables = {
-        "VTLIB_CHANNEL": str(theirs.fileno()),
-        "VTLIB_IDLE_SECONDS": str(IDLE_SECONDS),
-        "VTLIB_CUBE_LIBRARY": "".join(map(str, files[1:])),
-    }
-    options |= {"executable": files[0], "pass_fds": [theirs.fileno()]}
-    with ours, theirs, started(command, variables, **options) as process:
-        theirs.close()
-        try:
-            yield process, Channel(ours)
-        finally:
-            with suppress(OSError):
-                ours.shutdown(socket.SHUT_WR)  # at which it ends its cores, collects them, and exits
-                ours.settimeout(0.5)
-                ours.recv(1)
-
 
 _ASKS = -1  # in place of a handle for the result
 _SHOWN_BYTES = 1 << 16
@@ -113,9 +61,9 @@ class Server:
             self.fail("exit")
 
     def run_with(self, command: Sequence[str], **options: Any) -> int:
-        with _running(self.build.files(), command, **options) as (running, channel):
+        with running(self.build.files(), command, **options) as (process, channel):
             self.serve(channel)
-            return 0 if self.is_done else running.wait()
+            return 0 if self.is_done else process.wait()
 
     def serve(self, channel: Channel) -> None:
         self.channel = channel

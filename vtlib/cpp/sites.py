@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from clang.cindex import Cursor, CursorKind
 
-from .rewrite import Statement
+from .marks import Statement
 from .spelling import CppSource
 from .unit import VARIABLES, Unit, operands
 

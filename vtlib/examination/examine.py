@@ -19,11 +19,12 @@ from vtlib.messages import tr
 
 from .cases import Case, Signature
 from .data import VALUES
+from .limits import INSTRUCTION_LIMIT
 from .planning import planned
 from .report import FAILED, Report
 from .search import cases_with, run_plan, shrunk
 from .subjects import Function, Subject
-from .trials import INSTRUCTION_LIMIT, Trials
+from .trials import Trials
 
 _LEAST_CASES = 12  # for each row of dtypes
 

@@ -10,9 +10,10 @@ from vtlib.emulator.pools import portable
 from vtlib.emulator.progress import progress_bar
 
 from .cases import Case
+from .limits import INSTRUCTION_LIMIT
 from .planning import ANY_SIZE, Allowed, traits
 from .report import FAILED, PASSED, TOO_LONG, Outcome
-from .trials import INSTRUCTION_LIMIT, Trials
+from .trials import Trials
 
 _TINY = 256  # elements, for which no kernel needs the limit of instructions
 _WAVE = 8  # cases that run side by side. It is fixed, so that an executor changes nothing but the time

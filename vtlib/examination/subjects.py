@@ -9,8 +9,8 @@ import numpy as np
 
 from vtlib.asc.kernel import Kernel, emulate
 from vtlib.cpp import CrashError, Operator, Tiling
+from vtlib.cpp.context import Tensor
 from vtlib.cpp.definition import Definition, Parameter
-from vtlib.cpp.host import Tensor
 from vtlib.hardware import Chip
 from vtlib.messages import tr
 

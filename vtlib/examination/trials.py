@@ -1,7 +1,7 @@
-"""One case: its launch, which is stopped if it takes too long, and what is wrong with what came out."""
+"""One case: its launch, and what is wrong with what came out."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,61 +10,14 @@ import numpy as np
 
 from vtlib.cpp.dtypes import members
 from vtlib.cpp.errors import DeclinedError
-from vtlib.emulator import Array, Halt, Instruction, InstructionLimitError, Run, mention, running_core
-from vtlib.emulator.progress import on_progress
+from vtlib.emulator import Array, InstructionLimitError, Run, mention
 from vtlib.messages import Message, fill, tr
 
 from .cases import Case
 from .data import Data, mapped
+from .limits import INSTRUCTION_LIMIT, TooLongError, watched
 from .outputs import Expected
 from .report import DECLINED, FAILED, PASSED, TOO_LONG, Outcome, Trial
-
-INSTRUCTION_LIMIT = 60_000
-
-
-class TooLongError(InstructionLimitError):
-    """The launch was still getting on."""
-
-
-@contextmanager
-def _watched(limit: float) -> Iterator[None]:
-    """The core that runs as the limit is passed may go on to a limit of its own, in case it is the endless one."""
-    outer = on_progress.get()
-    next_look = INSTRUCTION_LIMIT
-
-    def look() -> None:
-        nonlocal next_look
-        outer()
-        if not (core := running_core.get()):
-            return
-        own = len(core.trace.program)
-        if own > next_look:
-            next_look += INSTRUCTION_LIMIT
-            half = INSTRUCTION_LIMIT // 2
-            if _places(core.trace.program[-half:]) <= _places(core.trace.program[:-half]):
-                raise InstructionLimitError(
-                    tr(
-                        "{core} touched nothing new in GM in its last {count:,} instructions. Does a loop never end?",
-                        core=core.trace.label,
-                        count=half,
-                    )
-                )
-        if max(own, core.context.meter.issued - own) > limit:
-            if any(each.severity == "error" and not each.is_waived for each in core.report.findings()):
-                raise Halt  # so that the launch ends, and gives what it has found
-            raise TooLongError(
-                tr("It was stopped after {limit:,} instructions. Does a loop never end?", limit=limit)
-            )
-
-    token = on_progress.set(look)
-    try:
-        yield
-    finally:
-        on_progress.reset(token)
-
-
-def _places(program: list[Instruction]) -> set[object]:
-    return {(access.memory, access.start) for each in program if (access := each.gm_access)}
 
 
 @dataclass(frozen=True)
@@ -87,7 +40,7 @@ class Trials(Data):
         outputs = {name: given.get(name, mapped(Expected.fresh, each)) for name, each in expected.items()}
         result = Trial(case, FAILED, inputs=tuple(inputs), outputs=tuple(outputs.values()))
         try:
-            with _watched(self.limit):
+            with watched(self.limit):
                 run = self.subject.launch([*given.values(), *outputs.values()], case.attributes)
         except DeclinedError as error:
             return replace(result, status=DECLINED, why=str(error))

@@ -7,19 +7,10 @@ from typing import Any as _Any
 
 from ..lacking import no_such_name as _no_such_name
 from ..vector.sorting import extract
-from . import elementwise, filling, rows, softmaxes
+from . import elementwise, filling, norms, reductions, softmaxes
 from .matmul.matmul import Matmul, register_matmul
-from .params import (
-    CumSumConfig,
-    CumSumInfo,
-    LayerNormTiling,
-    MatmulConfig,
-    MatmulType,
-    RmsNormTiling,
-    SoftMaxShapeInfo,
-    SumParams,
-    TCubeTiling,
-)
+from .matmul.params import MatmulConfig, MatmulType, TCubeTiling
+from .params import CumSumConfig, CumSumInfo, LayerNormTiling, RmsNormTiling, SoftMaxShapeInfo, SumParams
 from .params import SoftMaxTiling as SoftmaxTiling
 from .routines import ROUTINES as _ROUTINES
 from .routines import pop_stack_buffer, scratch_bytes

@@ -9,7 +9,7 @@ from vtlib.messages import Message, Name
 from ...cube_loads import NARROW_BIASES
 from ...enums import TPosition
 from ...vocabulary import GlobalAddress, not_emulated, require_offered
-from ..params import MatmulType, TCubeTiling
+from .params import MatmulType, TCubeTiling
 from .product import Operand, Product
 
 IN_UB = (TPosition.VECIN, TPosition.VECOUT, TPosition.VECCALC)

@@ -1,89 +1,19 @@
 """The Cube core's work for a Matmul, through rings of buffers: GM to L1, L1 to L0, the mmads, and each fixpipe."""
 
-from collections import Counter, deque
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from collections import Counter
 from functools import partial
-from typing import NamedTuple
 
-from vtlib.emulator import BARRIER, LOAD, Flag, cube, this_core
-from vtlib.hardware import BLOCK_BYTES, FIX, FRACTAL_ROWS, MTE1, MTE2, DType, M, Pipe, align_up, ceil_div
+from vtlib.emulator import BARRIER, LOAD, cube, this_core
+from vtlib.hardware import BLOCK_BYTES, FIX, FRACTAL_ROWS, MTE1, MTE2, M, align_up, ceil_div
 
-from ... import events
 from ...atomics import issue_store
 from ...cube import accumulator_of, multiply
 from ...cube_loads import copy_nd_to_nz
 from ...fractals import fractals, in_l0c, left_matrix, right_matrix
 from ...params import MmadParams, Nd2NzParams
-from ...vocabulary import AnyView, View, declare, new_buffer
+from ...vocabulary import AnyView
 from .product import Block, Operand, Product, Request
-
-
-class Buffers(NamedTuple):
-    """What a ring is to have."""
-
-    memory: str
-    writer: Pipe
-    reader: Pipe
-    number: int
-    length: int
-    dtype: DType
-
-
-@dataclass(eq=False)
-class _Slot:
-    tensor: AnyView
-    holds: Hashable = None
-    free: Flag | None = None  # set once its reader has moved on
-
-
-class Ring:
-    """Buffers that are used in turn. What one still holds is not loaded again."""
-
-    def __init__(self, name: str, buffers: Buffers, used_bytes: Counter[str]) -> None:
-        """They lie after the `used_bytes` of their memory, and add to those."""
-        self._buffers = buffers
-        self._slots: deque[_Slot] = deque()
-        self._current: _Slot | None = None
-        memory = this_core().context.memories[buffers.memory]
-        size_bytes = align_up(buffers.length * buffers.dtype.size_bytes, memory.alignment_bytes)
-        for _ in range(buffers.number):
-            home = declare(memory, used_bytes[memory.name], size_bytes)
-            used_bytes[memory.name] = home.stop
-            home.dtype = buffers.dtype
-            home.owner = f"Matmul {name}"
-            buffer = new_buffer(home, home.start, home.stop)
-            buffer.name = home.owner
-            self._slots.append(_Slot(View.of(buffer, buffers.dtype, home.start, home.owner)))
-
-    def get(self, what: Hashable, fill: Callable[[AnyView], None]) -> AnyView:
-        """A buffer that holds `what`, ready for its reader."""
-        if self._current and self._current.holds == what:
-            return self._current.tensor
-        self._leave()
-        slot = self._current = next((slot for slot in self._slots if slot.holds == what), self._slots[0])
-        if slot.free:
-            events.wait(slot.free)
-            slot.free = None
-        if slot.holds != what:
-            slot.holds = what
-            self._slots.rotate(-1)
-            fill(slot.tensor)
-            events.order(self._buffers.writer, self._buffers.reader, "Matmul")
-        return slot.tensor
-
-    def retire(self) -> None:
-        self._leave()
-        for slot in self._slots:
-            slot.tensor.buffer.declaration.is_retired = True
-            if slot.free:
-                events.wait(slot.free)
-
-    def _leave(self) -> None:
-        if self._current:
-            self._current.free = events.set_free(
-                self._buffers.reader, self._buffers.writer, "Matmul", is_pooled=False
-            )
+from .ring import Buffers, Ring
 
 
 class Cube:

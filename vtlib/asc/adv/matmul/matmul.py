@@ -23,10 +23,10 @@ from ...vocabulary import (
     new_buffer,
     require_dtype,
 )
-from ..params import MatmulConfig, MatmulType, TCubeTiling
 from . import checks
 from .checks import misuse
 from .loop import Cube
+from .params import MatmulConfig, MatmulType, TCubeTiling
 from .product import Block, Product, Request
 from .requests import Client, fetch, lent, serve, staging
 

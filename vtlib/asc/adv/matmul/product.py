@@ -6,7 +6,7 @@ from typing import NamedTuple
 from vtlib.emulator import Source
 
 from ...vocabulary import AnyView
-from ..params import TCubeTiling
+from .params import TCubeTiling
 
 
 class Block(NamedTuple):
