@@ -47,6 +47,21 @@ def test_a_tail_that_is_not_padded_is_garbage_and_indices_that_nobody_wants_are_
     assert alarms(sorted_by(in_full, floats(160), has_indices=False)[0]) == []
 
 
+@pytest.mark.parametrize(("padding", "found"), [(-np.inf, []), (np.inf, ["uninitialized"])])
+def test_an_unwritten_index_goes_where_its_score_does(padding, found):
+    def body(x_gm, places_gm):
+        scores, indices = ub(0, 32), ub(1024, 32, asc.uint32)
+        asc.duplicate(scores, padding, 32)
+        asc.pipe_barrier(asc.PipeID.PIPE_ALL)
+        load(scores, x_gm, 16)
+        asc.create_vec_index(indices.reinterpret_cast(asc.int32), 0, 16)
+        asc.sort32(ub(2048, 64), scores, indices, 1)
+        asc.adv.extract(scores, indices, ub(2048, 64), 1)
+        store(places_gm, indices, 16)
+
+    assert alarms(launch(body, floats(16), zeros(16, "uint32"))) == found
+
+
 def merging(groups, info, counts=None):
     def step(records, scores, indices, spare):
         asc.sort32(spare, scores, indices, groups)

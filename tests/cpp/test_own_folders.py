@@ -14,6 +14,7 @@ struct Plan { int32_t length, step; };
 ge::graphStatus plan(gert::TilingContext* context) {
     int32_t length = context->GetInputShape(0)->GetShapeSize();
     *context->GetTilingData<Plan>() = {length, READS ? *context->GetInputTensor(1)->GetData<int32_t>() : 1};
+    if (!context) return ge::GRAPH_NULL_PTR;
     context->SetTilingKey(length > 30000);
     return context->SetBlockDim(1);
 }
@@ -36,6 +37,7 @@ struct Plan { int32_t length, step; };
 extern "C" __global__ __aicore__ void bump(GM_ADDR x, GM_ADDR step, RESULT GM_ADDR workspace, GM_ADDR tiling) {
     GET_TILING_DATA_WITH_STRUCT(Plan, plan, tiling);
     static_assert(AscendC::min(AscendC::TOTAL_VEC_LOCAL_SIZE, 1 << 20) == 184 * 1024);
+    static_assert(AscendC::DEFAULT_DATA_COPY_STRIDE == 0);
 #if FORMAT_X == FORMAT_FRACTAL_NZ
     return;
 #endif

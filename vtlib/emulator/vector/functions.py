@@ -27,7 +27,7 @@ class Work:
     steps: tuple[Steps | None, ...] = ()  # of its result, then its sources; none for a plain count
     scalar: Any = None
     group: int = 0  # the lanes that give one result
-    chosen: Array | None = None  # where a select took its first source, once it has run
+    chosen: Array | None = None  # once it has run: where a select took its first source, or a sort's order
     results: Any = None  # likewise, a reduction's values and their places
 
 
@@ -192,7 +192,8 @@ def sort(work: Work, *views: Array) -> None:
     """Each row by itself, into records: a score's bits, and its index. Equal scores keep their order."""
     dst, scores, indices = _after_spoiling(len(views) > 3, views, GARBAGE)
     records = np.stack([scores.view(f"u{scores.itemsize}"), indices], axis=-1)
-    dst[...] = np.take_along_axis(records, np.argsort(-scores, kind="stable")[..., None], 1)
+    work.chosen = np.argsort(-scores, kind="stable")[..., None]
+    dst[...] = np.take_along_axis(records, work.chosen, 1)
 
 
 def spread_sort(work: Work, *views: Array) -> None:
@@ -207,14 +208,15 @@ def merged_order(dtype: np.dtype[Any], queues: Sequence[Any]) -> Array:
 
 
 def merge(work: Work, dst: Array, *queues: Array) -> None:
-    order = merged_order(work.mode, queues)[:, : dst.shape[1], None]
-    dst[...] = np.take_along_axis(np.hstack(queues), order, 1)
+    work.chosen = merged_order(work.mode, queues)[:, : dst.shape[1], None]
+    dst[...] = np.take_along_axis(np.hstack(queues), work.chosen, 1)
 
 
 def spread_merge(work: Work, dst: Array, *queues: Array) -> None:
-    """An unwritten score spoils its whole row, and an unwritten index only the indices."""
-    unwritten = np.hstack(queues).max(axis=1, keepdims=True) != 0
-    mark(dst, unwritten | unwritten[..., :1])
+    """An unwritten score spoils its whole row. An unwritten index goes with its score; or, without values, last."""
+    marks = np.hstack(queues) != 0
+    moved = np.sort(marks, axis=1) if work.chosen is None else np.take_along_axis(marks, work.chosen, 1)
+    mark(dst, moved[:, : dst.shape[1]] | marks[..., :1].any(axis=1, keepdims=True))
 
 
 def move(work: Work, *views: Array) -> None:

@@ -10,7 +10,7 @@ namespace ge {
 using graphStatus = uint32_t;
 using char_t = char;
 constexpr graphStatus GRAPH_SUCCESS = 0, GRAPH_FAILED = 0xFFFFFFFF, GRAPH_PARAM_INVALID = 50331649;
-constexpr graphStatus SUCCESS = GRAPH_SUCCESS, FAILED = GRAPH_FAILED;
+constexpr graphStatus SUCCESS = GRAPH_SUCCESS, FAILED = GRAPH_FAILED, GRAPH_NULL_PTR = GRAPH_FAILED;
 constexpr int64_t UNKNOWN_DIM = -1, UNKNOWN_DIM_NUM = -2;
 #include "vt/data_types.h"
 
