@@ -14,7 +14,8 @@ struct Plan { int32_t length, step; };
 ge::graphStatus plan(gert::TilingContext* context) {
     int32_t length = context->GetInputShape(0)->GetShapeSize();
     *context->GetTilingData<Plan>() = {length, READS ? *context->GetInputTensor(1)->GetData<int32_t>() : 1};
-    if (!context) return ge::GRAPH_NULL_PTR;
+    if (ge::GetSizeInBytes(3, ge::DT_INT32) != 12) return ge::GRAPH_NULL_PTR;
+    static_assert(int(AscendC::ReducePattern::R) == 2);
     context->SetTilingKey(length > 30000);
     return context->SetBlockDim(1);
 }
@@ -50,8 +51,9 @@ extern "C" __global__ __aicore__ void bump(GM_ADDR x, GM_ADDR step, RESULT GM_AD
 @pytest.fixture
 def bump(tmp_path):
     """x += step, in place. Under its second key it forgets the first element."""
-    for name, text in {"op_host/bump.cpp": HOST, "op_kernel/bump.cpp": KERNEL}.items():
-        (tmp_path / name).parent.mkdir()
+    files = {"op_host/a_helper.cpp": "int helper;", "op_host/bump.cpp": HOST, "op_kernel/bump.cpp": KERNEL}
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
     plain = {"READS": 0, "DEPEND": "", "OUTPUT": "", "RESULT": "", "CHIP": '"ascend910b"'}
     return lambda **defines: vtlib.ascendc(tmp_path, defines=plain | defines)

@@ -22,7 +22,7 @@ Errors = dict[Source, str]
 
 _SHOWN = 3
 _ERROR = re.compile(r"^(.+?):(\d+):(?:\d+:)? (?:fatal )?error: (.*)", re.MULTILINE)  # the form that GNU sets
-_MISSING = re.compile(r"error: (?:(.+): No such file|'(.+)' file not found)")
+_MISSING = re.compile(r"error: '?(.+?)(: No such file|' file not found)")
 _UNDEFINED = re.compile(r"undefined (?:reference to .(.+)'|symbol: (.+))|\"_?(.+)\", referenced from")
 _MATMUL_NAMES = (
     "Matmul",
@@ -107,7 +107,7 @@ def unknown_name(error: Diagnostic) -> str:
 
 def missing_header(said: str) -> str:
     missing = _MISSING.search(said)
-    return missing[missing.lastindex or 0] if missing else ""
+    return missing[1] if missing else ""
 
 
 def explain_output(said: str, files: Container[str]) -> str:

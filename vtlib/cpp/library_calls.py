@@ -28,8 +28,8 @@ class LibraryCalls(Server):
         self.struct_name = name
 
     def size_of(self, number: int) -> int:
-        name = DATA_TYPES[number].numpy if number in DATA_TYPES else ""
-        return np.dtype(name).itemsize if name else -1
+        kind = DATA_TYPES.get(number)
+        return np.dtype(kind.numpy).itemsize if kind and kind.numpy else -1
 
     def scratch(self, call: str, what: str, shape: list[int], numbers: list[int]) -> int:
         """The last number that can be is an element's size. With no shape, the first is a row's length."""

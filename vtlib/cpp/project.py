@@ -70,7 +70,8 @@ def host_sources(
         except CompileError as error:
             if not _CALLING_HEADER.search(str(error)):
                 raise
-    return found
+    # The first gets our main, so it must know what a tiling function is handed.
+    return sorted(found, key=lambda sources: not sources.mentions("TilingContext"))
 
 
 def _files(folder: Path) -> list[Path]:

@@ -54,7 +54,7 @@ struct Builder {
     template <class T>
     Builder& Function(const char* role, T* function) { return vt::send("!define", role, function), *this; }
     Builder& InitValue(uint64_t zero) { return InitValue({ScalarType::UINT8, zero}); }
-    Builder& InitValue(const ScalarVar& value) { return InitValue(std::vector{value}); }
+    Builder& InitValue(ScalarVar value) { return InitValue(std::vector{value}); }
     VT_NOTES_LIST(InitValue, ScalarVar)
     VT_NOTES_LIST(DataType, ge::DataType) VT_NOTES_LIST(DataTypeList, ge::DataType)
     VT_NOTES_LIST(ListInt, int64_t) VT_NOTES_LIST(ListFloat, float)

@@ -64,7 +64,7 @@ VT_EXACT(Add) VT_EXACT(Sub) VT_EXACT(Mul) VT_EXACT(Div) VT_EXACT(Max) VT_EXACT(M
     (type == ReduceType::SUM ? prefix "_sum" rest : type == ReduceType::MAX ? prefix "_max" rest : prefix "_min" rest)
 #define VT_REDUCTION(Name, python, first, second)                                                                \
     template <ReduceType type, class T, class U = T, bool isSetMask = true, class... Rest>                       \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, vt::Mask mask, int32_t repeats, Rest... rest) { \
+    void Name(LocalTensor<T> dst, LocalTensor<U> src, vt::Mask mask, int32_t repeats, Rest... rest) {            \
         vt::send(VT_BY_TYPE(python, " is_set_mask"), dst, src, first, second, rest..., isSetMask);               \
     }
 VT_REDUCTION(ReduceRepeat, "whole_reduce", mask, repeats)
@@ -72,7 +72,7 @@ VT_REDUCTION(ReduceDataBlock, "block_reduce", repeats, mask)
 VT_REDUCTION(ReducePairElem, "pair_reduce", repeats, mask)
 
 template <class T, bool isSetMask = true>
-void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeats, int32_t mask, int32_t,
+void RepeatReduceSum(LocalTensor<T> dst, LocalTensor<T> src, int32_t repeats, int32_t mask, int32_t,
                      int32_t srcBlkStride, int32_t dstRepStride, int32_t srcRepStride) {
     WholeReduceSum<T, isSetMask>(dst, src, mask, repeats, dstRepStride, srcBlkStride, srcRepStride);
 }
@@ -95,8 +95,8 @@ struct FixpipeConfig {
     CO2Layout format;
     bool isToUB = false;
 };
-inline constexpr FixpipeConfig CFG_NZ{CO2Layout::NZ}, CFG_ROW_MAJOR{CO2Layout::ROW_MAJOR};
-inline constexpr FixpipeConfig CFG_COLUMN_MAJOR{CO2Layout::COLUMN_MAJOR};
+inline constexpr FixpipeConfig CFG_NZ{CO2Layout::NZ}, CFG_ROW_MAJOR{CO2Layout::ROW_MAJOR},
+                               CFG_COLUMN_MAJOR{CO2Layout::COLUMN_MAJOR};
 
 template <CO2Layout = CO2Layout::ROW_MAJOR>
 struct FixpipeParamsArch3510 : FixpipeParamsV220 {

@@ -16,6 +16,7 @@ constexpr int64_t UNKNOWN_DIM = -1, UNKNOWN_DIM_NUM = -2;
 
 inline void vt_put(DataType type) { vt::put(int(type)); }
 inline int GetSizeByDataType(DataType type) { return vt::ask("!size_of", type); }
+inline int64_t GetSizeInBytes(int64_t count, DataType type) { return count * GetSizeByDataType(type); }
 
 inline int GetPrimaryFormat(int format) { return format; }
 

@@ -23,7 +23,7 @@ using ::vt_printf;
 [[noreturn]] inline void Trap() { vt::ask("trap"), __builtin_trap(); }
 
 template <class T>
-void DumpTensor(const vt::Tensor<T>& tensor, uint32_t desc, uint32_t size, const ShapeInfo& = {}) {
+void DumpTensor(const vt::Tensor<T>& tensor, uint32_t desc, uint32_t size, ShapeInfo = {}) {
     vt::send("dump_tensor", tensor, desc, size);
 }
 

@@ -68,7 +68,7 @@ namespace AscendC {
 
 using TensorShape = ge::Shape;
 using TensorDataType = ge::DataType;
-enum class ReducePattern { AR, RA };
+enum class ReducePattern { AR, RA, R };
 
 #include "vt/described_sizes.h"
 VT_SIZES(Clamp, "clamp_max") VT_SIZES(SoftMaxGrad, "softmax_grad") VT_SIZES(SoftMaxFlashV2, "softmax_flash_v2")

@@ -21,7 +21,7 @@ protected:
     TCubeTiling found;
 
 public:
-    explicit MatmulApiTiling(const platform_ascendc::PlatformAscendC& = platform_ascendc::PlatformAscendC()) {
+    explicit MatmulApiTiling(platform_ascendc::PlatformAscendC = platform_ascendc::PlatformAscendC()) {
         vt::send("!matmul", this, "__init__");
     }
 #include "vt/matmul_setters.h"

@@ -23,9 +23,9 @@ struct Queue {
     template <class T>
     void AllocTensor(LocalTensor<T>& tensor) { tensor = AllocTensor<T>(); }
     template <class T>
-    bool EnQue(const LocalTensor<T>& tensor) { return send(".enque", vt_self(), tensor), true; }
+    bool EnQue(LocalTensor<T> tensor) { return send(".enque", vt_self(), tensor), true; }
     template <TPosition src, TPosition dst, class T>
-    bool EnQue(const LocalTensor<T>& tensor) { return send(".enque", vt_self(), tensor, src, dst), true; }
+    bool EnQue(LocalTensor<T> tensor) { return send(".enque", vt_self(), tensor, src, dst), true; }
     template <class T = uint8_t>
     LocalTensor<T> DeQue() { return make(".deque", vt_self(), dtype<T>); }
     template <class T>
@@ -33,7 +33,7 @@ struct Queue {
     template <TPosition src, TPosition dst, class T>
     LocalTensor<T> DeQue() { return make(".deque", vt_self(), dtype<T>, src, dst); }
     template <class T>
-    void FreeTensor(const LocalTensor<T>& tensor) { send(".free_tensor", vt_self(), tensor); }
+    void FreeTensor(LocalTensor<T> tensor) { send(".free_tensor", vt_self(), tensor); }
     void FreeAllEvent() { send(".free_all_event", vt_self()); }
     bool HasIdleBuffer() { return ask(".has_idle_buffer", vt_self()); }
     bool HasTensorInQue() { return ask(".has_tensor_in_que", vt_self()); }

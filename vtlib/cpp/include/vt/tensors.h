@@ -23,7 +23,7 @@ struct Tensor : View {
     template <class U = T>
     void SetValue(int64_t index, U value) const { send(".set_value", *this, index, T(value)); }
     T& operator()(int64_t index) const { return *ask<T*>("!element", *this, vt_address, index * int64_t(sizeof(T))); }
-    void SetShapeInfo(const ShapeInfo& shape) { vt_shape = shape; }
+    void SetShapeInfo(ShapeInfo shape) { vt_shape = shape; }
     ShapeInfo GetShapeInfo() const { return vt_shape; }
     void vt_put() const { put_list(vt_handle.id, vt_offset, dtype<T>); }
 };
@@ -80,7 +80,7 @@ struct LocalTensor : vt::Tensor<T> {
     template <class U>
     LocalTensor<U> ReinterpretCast() const { return LocalTensor<U>(*this); }
     template <class U>
-    void SetAddrWithOffset(const LocalTensor<U>& src, uint32_t offset) { *this = LocalTensor(src[offset]); }
+    void SetAddrWithOffset(LocalTensor<U> src, uint32_t offset) { *this = LocalTensor(src[offset]); }
     uint32_t GetSize() const { return this->vt_size < 0 ? vt::ask(".get_size", *this) : this->vt_size / sizeof(T); }
     uint32_t GetLength() const { return GetSize() * sizeof(T); }
     void SetSize(uint32_t size) { this->vt_size = int64_t(size) * sizeof(T); }
