@@ -2,6 +2,8 @@
 
 import re
 import struct
+import subprocess
+import sys
 from pathlib import Path
 
 import ml_dtypes
@@ -260,3 +262,9 @@ def test_an_and_of_whole_tensors_takes_all_their_bits(kernel):
     assert run.ok
     assert "unsupported" not in [finding.kind for finding in run.findings]
     assert (x[:8] == expected).all()
+
+
+def test_each_struct_is_declared_once_though_nothing_is_collected():
+    code = "import gc; gc.disable(); from vtlib.cpp.spelling import structs; print(*(k.__name__ for k in structs()))"
+    names = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert len(names) == len(set(names))

@@ -33,7 +33,9 @@ def enum_name(kind: Any) -> str:
 
 
 def structs() -> list[type[Params]]:
-    return [kind for kind in Params.__subclasses__() + Tiling.__subclasses__() if kind is not Tiling]
+    """A dataclass with slots replaces its class, and the first stays a subclass until it is collected."""
+    by_name = {kind.__name__: kind for kind in Params.__subclasses__() + Tiling.__subclasses__()}
+    return [kind for kind in by_name.values() if kind is not Tiling]
 
 
 @cache
