@@ -39,7 +39,7 @@ extern "C" __global__ __aicore__ void bump(GM_ADDR x, GM_ADDR step, RESULT GM_AD
     GET_TILING_DATA_WITH_STRUCT(Plan, plan, tiling);
     static_assert(AscendC::min(AscendC::TOTAL_VEC_LOCAL_SIZE, 1 << 20) == 184 * 1024);
     static_assert(AscendC::DEFAULT_DATA_COPY_STRIDE == 0);
-#if FORMAT_X == FORMAT_FRACTAL_NZ
+#if (FORMAT_X==FORMAT_FRACTAL_NZ)
     return;
 #endif
     int32_t forgotten = TILING_KEY_IS(1) ? 1 : TILING_KEY_IS(0) ? 0 : 2;
@@ -72,6 +72,19 @@ def test_an_operator_that_stores_nothing_is_not_ok(bump):
     [error] = vtlib.emulate(lazy, one, one, np.int32([0])).errors
     assert "no core stores anything" in error.message
     assert vtlib.emulate(lazy, none, one, none.copy()).ok
+
+
+def test_an_output_that_is_left_alone_is_named(bump):
+    def warnings_with(presence):
+        dtype = ".DataType({ge::DT_INT32})"
+        outputs = f'Output("x"){dtype}; Output("y").ParamType({presence}){dtype}'
+        operator = bump(OUTPUT=outputs, RESULT="GM_ADDR out, GM_ADDR second,")
+        run = vtlib.emulate(operator, *(np.int32([1]) for _ in range(4)))
+        assert run.ok
+        return [finding.message for finding in run.findings if finding.kind == "uninitialized"]
+
+    assert warnings_with("REQUIRED") == ["no core stores to the output y, so it holds garbage."]
+    assert warnings_with("OPTIONAL") == []
 
 
 def test_with_no_output_the_first_input_is_examined_and_a_key_that_takes_long_is_checked(bump):

@@ -82,9 +82,11 @@ class Definition:
         return list({tuple(row.items()): row for row in rows}.values())
 
     @property
-    def needs_stores(self) -> bool:
-        """Whether it has an output that nothing else fills."""
-        return any(not each.initial and f"{each.name}_ref" not in self.parameters for each in self.outputs)
+    def to_store(self) -> list[Parameter]:
+        """The outputs that nothing but the kernel fills."""
+        return [
+            each for each in self.outputs if not each.initial and f"{each.name}_ref" not in self.parameters
+        ]
 
     def warn_unless_for(self, chip: Chip) -> None:
         if self.chips and set(self.chips).isdisjoint(_CONFIGS[chip.arch]):

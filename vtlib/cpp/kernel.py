@@ -140,7 +140,7 @@ class CppKernel(Kernel):
             if self.sources.mentions(f"DTYPE_{name.upper()}"):
                 macros[f"DTYPE_{name.upper()}"] = DATA_TYPES[NUMBERS[dtype]].cpp
                 macros[f"ORIG_DTYPE_{name.upper()}"] = NUMBERS[dtype]
-            if self.sources.mentions(f"FORMAT_{name.upper()} "):
+            if self.sources.mentions(rf"\bFORMAT_{name.upper()}\b"):
                 macros |= {f"FORMAT_{name.upper()}": 2, "FORMAT_ND": 2, "FORMAT_FRACTAL_NZ": 29}
         return macros
 

@@ -2,6 +2,7 @@
 
 import inspect
 import warnings
+from collections.abc import Iterator
 from copy import copy
 from dataclasses import replace
 from itertools import chain
@@ -70,13 +71,8 @@ class Operator(Kernel):
         for name, each in parameters.items():
             if name != each.name and settings.values and isinstance(given[name], np.ndarray):
                 given[name][...] = tensors[name]
-        has_work = definition.needs_stores and all(0 not in each.shape for each in chain(*shaped))
-        if has_work and run.ok and not written_arrays(run):
-            words = tr(
-                "no core stores anything, so the outputs hold garbage. Does the kernel call its Init and Process? "
-                "Does the tiling function set each field, and call SaveToBuffer?"
-            )
-            run = replace(run, checked=(Finding("uninitialized", "error", words), *run.checked))
+        if run.ok and all(0 not in each.shape for each in chain(*shaped)):
+            run = replace(run, checked=(*self._unfilled(definition, run), *run.checked))
         return replace(run, tiling=tiling)
 
     def _run(
@@ -103,6 +99,23 @@ class Operator(Kernel):
         settings = replace(settings, cores=tiling.blocks, has_system_workspace=own_bytes >= 0)
         arguments = dict(zip(names, values, strict=True))
         return self.kernel.run(arguments, None, row | dtypes_of(tensors), settings, workspace=names[-2])
+
+    def _unfilled(self, definition: Definition, run: Run) -> Iterator[Finding]:
+        """One of several outputs may be left on purpose, as a norm's mean is in inference."""
+        written = written_arrays(run)
+        if definition.to_store and not written:
+            words = tr(
+                "no core stores anything, so the outputs hold garbage. Does the kernel call its Init and Process? "
+                "Does the tiling function set each field, and call SaveToBuffer?"
+            )
+            yield Finding("uninitialized", "error", words)
+            return
+        for output, name in zip(
+            definition.parameters.values(), self.kernel.signature.parameters, strict=False
+        ):
+            if output in definition.to_store and output.presence == "required" and name not in written:
+                words = tr("no core stores to the output {name}, so it holds garbage.", name=output.name)
+                yield Finding("uninitialized", "warning", words)
 
     def _parameters(self, definition: Definition) -> dict[str, Parameter]:
         """With no OpDef, all that the kernel takes before its workspace and its tiling."""

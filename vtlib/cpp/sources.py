@@ -65,9 +65,9 @@ class Sources:
         self.stand_ins: dict[str, str] = {}  # for the headers that were missing
         self._texts: dict[object, bytes] = {}
 
-    def mentions(self, *words: str) -> bool:
+    def mentions(self, pattern: str) -> bool:
         """Whether a macro can matter. If it cannot, one preprocessing serves for all its values."""
-        return any(word.encode() in data for data in self.files.values() for word in words)
+        return any(re.search(pattern.encode(), data) for data in self.files.values())
 
     def unit(
         self,
@@ -90,7 +90,7 @@ class Sources:
 
     def variants(self, chip: Chip, macros: Macros = NOTHING, first: str = "", last: str = "") -> Variants:
         vector = self.unit(chip, macros, False, first, last)
-        may_differ = self.mentions("__DAV", "ASCEND_IS_", "g_coreType")
+        may_differ = self.mentions("__DAV|ASCEND_IS_|g_coreType")
         return Variants(vector, self.unit(chip, macros, True, first, last) if may_differ else vector)
 
     def entries(self, chip: Chip = ANY_CHIP) -> dict[str, Function]:
