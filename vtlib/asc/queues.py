@@ -225,7 +225,7 @@ class TQueBind(BufferOwner):
         if not self._queued:
             fault(
                 "queue-misuse",
-                "{name} is empty at the {call} at {here}, and {call} does not wait. Enque a tensor first.",
+                "{name} is empty at the {call} at {here}, and {call} does not wait. Call {api[enque]} first.",
                 name=self.name,
             )
         slot = next((slot for slot in self._queued if slot.lease is wanted), self._queued[0])

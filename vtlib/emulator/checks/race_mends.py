@@ -80,11 +80,9 @@ def _leave_to_queue(declaration: Declaration, pipes: frozenset[Pipe]) -> Iterato
         )
     else:
         yield Message(
-            "Better, let {owner} do that: its position guards only {producer} and {consumer}, "
-            "and this use needs {needed}.",
+            "Better, let {owner} do that: its position guards only {guarded}, and this use needs {needed}.",
             owner=declaration.owner,
-            producer=declaration.pipes[0],
-            consumer=declaration.pipes[1],
+            guarded="/".join(dict.fromkeys(pipe.name for pipe in declaration.pipes)),
             needed=_QUEUE_FOR.get(pipes, Message("another")),
         )
 
