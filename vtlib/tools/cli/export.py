@@ -46,11 +46,11 @@ def export(options: Namespace) -> int:
             tr("name the .py file or the notebook that holds the kernel (see vtlib export --help)")
         )
 
-    if options.file.suffix == ".ipynb":
-        print(tr("Reading the notebook as it was last saved."))
     kernel = find_kernel(options.file, options.kernel)
     module = pyasc_module(kernel)
     parameters = specialise(kernel, options.dtype, dict(map(_setting, options.set)))
+    if options.file.suffix == ".ipynb":
+        print(tr("Reading the notebook as it was last saved."))
     python_file = options.out / f"{kernel.__name__}_pyasc.py"
     cpp_file = options.out / f"{kernel.__name__}.cpp"
     try:
