@@ -3,24 +3,14 @@
 from typing import Annotated, Any, TypeAlias
 
 from vtlib.emulator import Access, complain, cube, fault, strided, this_core
-from vtlib.hardware import (
-    FIX,
-    FRACTAL_ROWS,
-    DType,
-    M,
-    Pipe,
-    align_up,
-)
+from vtlib.hardware import FIX, FRACTAL_ROWS, DType, M, Pipe, align_up
 from vtlib.hardware.cube import CUBE_DTYPES, SELF_ORDERING_FRACTALS
 
 from . import events
 from .atomics import issue_store
 from .enums import QuantModes
 from .fractals import L0C_FRACTAL_BYTES, in_l0c, left_matrix, right_matrix, written_once
-from .params import (
-    FixpipeParamsV220,
-    MmadParams,
-)
+from .params import FixpipeParamsV220, MmadParams
 from .vocabulary import (
     In,
     S,
@@ -51,14 +41,8 @@ def mmad(dst: _L0C[S], fm: _L0A[T], filter: _L0B[U], params: MmadParams) -> None
     """dst = fm x filter, plus a row of bias or plus dst, with a 32-bit accumulator. The bias may be left out."""
     bias = None
     if params.cmatrix_source and not params.cmatrix_init_val:  # it reads the table from its start
-        declaration = next(
-            (
-                declaration
-                for declaration in this_core().trace.declarations
-                if declaration.memory.name == "BT"
-            ),
-            None,
-        )
+        tables = (each for each in this_core().trace.declarations if each.memory.name == "BT")
+        declaration = next(tables, None)
         if declaration is None:
             fault(
                 "unsupported",

@@ -13,10 +13,7 @@ from vtlib.messages import tr
 from .errors import CompileError
 from .host import TilingFunction
 from .kernel import CppKernel, plain_name
-from .project import (
-    host_sources,
-    load_project,
-)
+from .project import host_sources, load_project
 from .sources import Macros, Sources
 
 Folder = str | PathLike[str]

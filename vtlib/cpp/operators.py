@@ -102,18 +102,19 @@ class Operator(Kernel):
 
     def _unfilled(self, definition: Definition, run: Run) -> Iterator[Finding]:
         """One of several outputs may be left on purpose, as a norm's mean is in inference."""
+        if not (to_store := definition.to_store):
+            return
         written = written_arrays(run)
-        if definition.to_store and not written:
+        if not written:
             words = tr(
                 "no core stores anything, so the outputs hold garbage. Does the kernel call its Init and Process? "
                 "Does the tiling function set each field, and call SaveToBuffer?"
             )
             yield Finding("uninitialized", "error", words)
             return
-        for output, name in zip(
-            definition.parameters.values(), self.kernel.signature.parameters, strict=False
-        ):
-            if output in definition.to_store and output.presence == "required" and name not in written:
+        names = self.kernel.signature.parameters
+        for output, name in zip(definition.parameters.values(), names, strict=False):
+            if output in to_store and output.presence == "required" and name not in written:
                 words = tr("no core stores to the output {name}, so it holds garbage.", name=output.name)
                 yield Finding("uninitialized", "warning", words)
 

@@ -103,14 +103,11 @@ class Reach:
 
     def _check_numbers(self, expression: Cursor) -> None:
         refusal = refusal_of(expression, self._unit)
-        if refusal and not refusal.chips:
+        if not refusal:
+            return
+        if not refusal.chips:
             self._refuse(expression, tr(refusal.words))
-        elif (
-            refusal
-            and refusal.chips
-            and refusal.chips.on(self._chip)
-            and (source := self._unit.source(expression))
-        ):
+        elif refusal.chips.on(self._chip) and (source := self._unit.source(expression)):
             self.chip_refusals[source] = tr(refusal.words, chip=self._chip.name)
 
     def _check_size(self, variable: Cursor) -> None:

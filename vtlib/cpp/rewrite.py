@@ -4,11 +4,7 @@ from collections.abc import Container, Iterator
 
 from clang.cindex import Cursor, CursorKind
 
-from .marks import (
-    Insertion,
-    Statement,
-    marks,
-)
+from .marks import Insertion, Statement, marks
 from .unit import Function, Unit, body, braces_around
 
 _PROLOGUE = """

@@ -249,10 +249,12 @@ def _select(
 def _spoilt_in_reserved_ub(element_bytes: int) -> tuple[Access, ...]:
     """It keeps its number, or its bits' address, 32 times in the toolkit's part. `check_reserve` judges the harm."""
     trace = this_core().trace
-    for home in trace.declarations:
-        if home.start <= UB_SCRATCH_START < home.stop and not home.is_retired:
-            buffer = new_buffer(home, home.start, home.stop)
-            spoilt = Access(home.label, buffer, DType.UINT8, UB_SCRATCH_START, flat(1, 32 * element_bytes))
+    for declaration in trace.declarations:
+        if declaration.start <= UB_SCRATCH_START < declaration.stop and not declaration.is_retired:
+            buffer = new_buffer(declaration, declaration.start, declaration.stop)
+            spoilt = Access(
+                declaration.label, buffer, DType.UINT8, UB_SCRATCH_START, flat(1, 32 * element_bytes)
+            )
             trace.strays.add(spoilt)
             return (spoilt,)
     return ()

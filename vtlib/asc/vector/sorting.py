@@ -137,8 +137,10 @@ def get_mrg_sort_result(queue: Annotated[int, Whole("uint8_t", 3)] | None = None
 @call()
 def extract(dst_value: Ub[T], dst_index: Ub[np.uint32], src: Ub[T], repeat_time: _Repeats) -> None:
     """Take 32 records apart in each repeat."""
+    if not repeat_time:
+        return
     shape = (repeat_time * _GROUP, 1)
-    for dst, place in ((dst_value, 0), (dst_index, 4)) if repeat_time else ():
+    for dst, place in (dst_value, 0), (dst_index, 4):
         fields: AnyView = View.of(src.buffer, dst.dtype, src.start + place, src.name)
         write = dst.strided(shape, (dst.dtype.size_bytes,))
         this_core().issue(UB_COPY, V, None, (write,), (fields.strided(shape, (_RECORD_BYTES,), place),))

@@ -127,9 +127,8 @@ def _report_overrun(access: Access, hint: Message | None, severity: Severity | N
     complain(
         "out-of-bounds",
         code,
-        cause=declaration.source
-        if declaration.owner
-        else None,  # one init_buffer that is too small spoils every use
+        # One init_buffer that is too small spoils every use.
+        cause=declaration.source if declaration.owner else None,
         severity=severity,
         name=access.name,
         elements=Message(

@@ -8,9 +8,7 @@ from vtlib.messages import tr
 
 from ...enums import Enumeration, TPosition
 from ...marks import Whole
-from ..params import (
-    tiling_struct,
-)
+from ..params import tiling_struct
 
 _I32: TypeAlias = Annotated[int, Whole("int32_t")]
 
