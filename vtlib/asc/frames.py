@@ -26,10 +26,11 @@ class PythonFrames:
         while frame.f_code is not self._kernel and (caller := frame.f_back):
             stack = (stack, id(frame.f_code), caller.f_lasti)
             frame = caller
-        if stack not in self._sources:
+        source = self._sources.get(stack)
+        if source is None:
             _refuse_assignment(called_from)
-            self._sources[stack] = self._source(called_from)
-        return self._sources[stack]
+            source = self._sources[stack] = self._source(called_from)
+        return source
 
     def variable(self, holds: Callable[[object], bool], in_parameters: bool = True) -> str:
         """Looked for from the kernel's frame down to the running helper's."""

@@ -55,6 +55,7 @@ class Core:
         self.sound_accesses: dict[Hashable, Access] = {}
         self.on_cube: list[Callable[[], None]] = []  # called once it turns out to be a Cube core
         self.on_finish: list[Callable[[], None]] = []
+        self._meter = context.meter
         self._views = Views(Contents(context.gm.live)) if context.settings.values else None
         self._pipes = Pipes(trace, context.signals, self._views)
         self._auto_sync = AutoSync(trace)
@@ -71,13 +72,13 @@ class Core:
         instruction = Instruction(op, pipe, trace.index, self.source, params, writes, reads)
         if trace.is_mixed and self._is_for_other_kind(instruction):
             return instruction
-        meter = self.context.meter
+        meter = self._meter
         meter.issued += 1
         if meter.issued >= meter.next_tick:
             self.count(0)
         trace.program.append(instruction)
         if pipe is S:
-            self._wait_while(lambda: self._pipes.scalar.stalled)
+            self._wait_while(self._pipes.scalar.stalled.__len__)
         return instruction
 
     def catch_up(self) -> None:
@@ -86,7 +87,7 @@ class Core:
         self.unwritten.follow()
 
     def count(self, instructions: int) -> None:
-        meter = self.context.meter
+        meter = self._meter
         meter.issued += instructions
         if meter.issued >= meter.next_tick:
             meter.tick(self.trace)

@@ -19,6 +19,7 @@ class Turns:
         self._report = report
         self._most_blocks = chip.cube_cores if signals.traces[0].is_cube else chip.vector_cores
         self._waiting: dict[greenlet, Sequence[Instruction]] = {}
+        self._spare: list[greenlet] = []  # their cores have ended, so they can run others
         self._scheduler = getcurrent()
         self.executed: list[Instruction] = []  # of all cores, in an order that their signals allow
 
@@ -32,21 +33,30 @@ class Turns:
                     for unstarted in traces[trace.index :]:
                         unstarted.halted = True
                     return
-                task = greenlet(body)
-                task.gr_context = copy_context()
-                self._switch(task, trace, trace)
+                self._switch(self._spare.pop() if self._spare else self._new_task(body), trace, trace)
                 is_last_of_block = trace is traces[-1] or traces[trace.index + 1].block != trace.block
                 while is_last_of_block and self._resume_one():  # so that a Cube core serves its two in turn
                     pass
             self._hang()
         finally:
-            while self._waiting:  # an exception on one core ends them all
-                self._waiting.popitem()[0].throw()
+            for task in [*self._waiting, *self._spare]:  # an exception on one core ends them all
+                task.throw()
 
     def wait(self, waits: Sequence[Instruction]) -> bool:
         """Hold the running core until one of its waits can end. False if none ever will."""
         self._waiting[getcurrent()] = waits
         return bool(self._scheduler.switch())
+
+    def _new_task(self, body: Callable[[CoreTrace], None]) -> greenlet:
+        def run_cores(trace: CoreTrace) -> None:
+            while True:
+                body(trace)
+                self._spare.append(getcurrent())
+                trace = self._scheduler.switch()
+
+        task = greenlet(run_cores)
+        task.gr_context = copy_context()
+        return task
 
     def _switch(self, task: greenlet, trace: CoreTrace, given: object) -> None:
         before = len(trace.executed)
