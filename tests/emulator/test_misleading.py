@@ -1,6 +1,7 @@
 """The first finding is the cause, what only follows from it is left out, and nothing ends in an accident."""
 
 import itertools
+from concurrent.futures import ThreadPoolExecutor
 import random
 
 import numpy as np
@@ -87,6 +88,15 @@ def test_a_kernel_that_spins_is_stopped(step, monkeypatch):
     monkeypatch.setattr(watchdog, "IDLE_SECONDS", 0.1)
     with pytest.raises(vtlib.InstructionLimitError, match="Does a loop never end"):
         launch(lambda: all(step() != "end" for _ in itertools.count()))
+
+
+def test_the_watchdog_stops_only_the_thread_that_spins(monkeypatch):
+    monkeypatch.setattr(watchdog, "IDLE_SECONDS", 0.1)
+    with ThreadPoolExecutor(1) as pool:
+        spinning = pool.submit(launch, lambda: all(turn >= 0 for turn in itertools.count()))
+        while not spinning.done():
+            assert launch(lambda: asc.pipe_barrier(asc.PipeID.PIPE_V)).ok
+    assert isinstance(spinning.exception(), vtlib.InstructionLimitError)
 
 
 def test_endless_printing_is_stopped(capsys):

@@ -5,12 +5,13 @@ makes its accesses, and issues. `vtlib.cpp` declares the call from the same desc
 """
 
 import inspect
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, update_wrapper
 from typing import Any, TypeVar, get_args
 
-from vtlib.emulator import running_core, this_core
+from vtlib.emulator import this_core
 from vtlib.hardware import Chip, DType, PerChip
 from vtlib.messages import tr
 
@@ -109,13 +110,12 @@ class _Binding:
                 this_core().leave(register, value)
 
 
-class _Branch(dict[object, "_Branch"]):
+class _Branch:
     """Of the tree in which a call finds its binding: a step for each argument is quicker than one long key."""
 
-    make: Callable[..., Any] | None = None
-
-    def __missing__(self, step: object) -> "_Branch":
-        return self.setdefault(step, _Branch())
+    def __init__(self) -> None:
+        self.next: defaultdict[object, _Branch] = defaultdict(_Branch)
+        self.make: Callable[..., Any] | None = None
 
 
 @dataclass(eq=False)
@@ -140,8 +140,8 @@ class Call:
         """The function that a kernel calls."""
 
         def enter(*args: Any, **kwargs: Any) -> Any:
-            core = running_core.get()
-            if core is None:
+            core = this_core()
+            if not core:
                 raise RuntimeError(
                     tr(
                         "{call} was called outside a kernel. Put it in an @asc.jit function, and launch that with "
@@ -151,12 +151,12 @@ class Call:
                 )
             core.call = self.name
             core.source = core.here()
-            branch = self._bindings[core.chip.arch]
+            branch = self._bindings.next[core.chip.arch]
             if kwargs:
                 args += tuple(kwargs.values())
-                branch = branch[tuple(kwargs)]
+                branch = branch.next[tuple(kwargs)]
             for argument in args:
-                branch = branch[type(argument)]
+                branch = branch.next[type(argument)]
             if not branch.make:
                 branch.make = self._bind(core.chip, args, list(kwargs))
             try:

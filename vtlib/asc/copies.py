@@ -51,7 +51,8 @@ def data_copy(dst: View[T], src: View[U], count: Annotated[int, InCpp("uint32_t"
     if kept < count:
         _report_truncated(dst, src, count, kept)
     if kept:
-        _issue(pipe, dst.flat(kept), src.flat(kept))
+        pattern = flat(dst.dtype.size_bytes, kept)
+        _issue(pipe, dst.access(pattern), src.access(pattern))
 
 
 @form_of(data_copy)
@@ -77,7 +78,7 @@ form_of(data_copy)(copy_nd_to_nz)
 def _pipe(dst: View[Any], src: View[Any]) -> Pipe:
     source = src.buffer.memory.name
     target = dst.buffer.memory.name
-    pipe = on_this_chip(_PIPES).get((source, target))
+    pipe = _PIPES.on(this_core().chip).get((source, target))
     if pipe is None:
         if {source, target} == {"UB", "L1"} and on_this_chip(_JOINS_UB_AND_L1):
             lacks_option(f"{source} -> {target}")

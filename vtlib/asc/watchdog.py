@@ -59,7 +59,9 @@ def _watch() -> None:
         time.sleep(0.5)
         now = time.process_time()
         states = [
-            (thread, meter, meter.issued) for thread, running in [*_launches.values()] for meter in running[:1]
+            (thread, meter, meter.issued)
+            for thread, running in [*_launches.values()]
+            for meter in running[:1]
         ]
         seen_since = {state: seen_since.get(state, now) for state in states}
         for (thread, _, _), since in seen_since.items():

@@ -78,7 +78,7 @@ class Core:
             self.count(0)
         trace.program.append(instruction)
         if pipe is S:
-            self._wait_while(self._pipes.scalar.stalled.__len__)
+            self._wait_for_scalar_unit()
         return instruction
 
     def catch_up(self) -> None:
@@ -136,6 +136,9 @@ class Core:
         return any(
             operand.memory.on_chip and operand.memory.on_cube != self.trace.is_cube for operand in operands
         )
+
+    def _wait_for_scalar_unit(self) -> None:
+        self._wait_while(lambda: self._pipes.scalar.stalled)
 
     def _wait_while(self, is_held: Callable[[], object], held_call: Message | Name | None = None) -> None:
         """Nothing more is issued meanwhile, so only other cores can end the wait."""

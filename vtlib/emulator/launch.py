@@ -36,7 +36,7 @@ def launch(
 
 def _run_core(context: Context, body: Callable[[], object], trace: CoreTrace) -> None:
     core = Core(trace, context)
-    running_core.set(core)  # each core has a copy of the context variables
+    running_core.set(core)  # each greenlet has a copy of the context variables
     try:
         with suppress(Return):
             body()

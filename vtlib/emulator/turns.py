@@ -1,4 +1,4 @@
-"""Cores take turns. Each is a greenlet, which runs to its end or until it has to wait for others."""
+"""Cores take turns. Each runs on a greenlet, to its end or until it has to wait for others."""
 
 from collections.abc import Callable, Sequence
 from contextvars import copy_context
@@ -19,7 +19,7 @@ class Turns:
         self._report = report
         self._most_blocks = chip.cube_cores if signals.traces[0].is_cube else chip.vector_cores
         self._waiting: dict[greenlet, Sequence[Instruction]] = {}
-        self._spare: list[greenlet] = []  # their cores have ended, so they can run others
+        self._spare: list[greenlet] = []  # their cores have ended, and new ones are slow to make
         self._scheduler = getcurrent()
         self.executed: list[Instruction] = []  # of all cores, in an order that their signals allow
 

@@ -21,11 +21,13 @@ _NOT_APART = N_(
 
 def check_overlap(write: Access, read: Access, in_step: bool = True) -> None:
     """A result may lie exactly on a source, or behind what each repeat has yet to read. A wider one gains on it."""
+    if not write.meets(read):
+        return
     if write.dtype.size_bytes <= read.dtype.size_bytes:
         is_behind = write.start == read.start or write.start + REPEAT_BYTES <= read.start
     else:
         is_behind = write.stop <= read.stop
-    if write.meets(read) and not (in_step and is_behind):
+    if not (in_step and is_behind):
         _report(_PARTLY, write, read)
 
 
