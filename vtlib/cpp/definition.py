@@ -33,6 +33,7 @@ class Parameter:
     is_scalar: bool = False  # it may be given as a number, or a list of them
     is_on_host: bool = True  # a tiling function may read its values
     follows: str = ""  # the input whose dtype it has
+    list_lengths: dict[str, int] = field(default_factory=dict, repr=False)  # of its DataType and its Format
     initial: Sequence[np.generic] = ()  # its InitValue: one, or one for each of `dtypes`
 
     def initialize(self, array: Array) -> None:
@@ -153,6 +154,8 @@ class Registry:
         self._overrides: list[Parameter] = []  # of an OpAICoreConfig
 
     def note(self, call: str, value: Any = None, *rest: Any) -> None:
+        if call in ("DataType", "Format"):
+            self._subject.list_lengths[call] = len(value)
         match call:
             case "Operator":
                 self._operator = self.definitions.setdefault(value, Definition(value))

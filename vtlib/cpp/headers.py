@@ -119,7 +119,7 @@ _LISTS = {
             To AutoContiguous IgnoreContiguous Version Comment DynamicCompileStaticFlag
             DynamicFormatFlag DynamicRankSupportFlag DynamicShapeSupportFlag NeedCheckSupportFlag
             PrecisionReduceFlag ExtendCfgInfo InferShape InferDataType InferShapeRange SetCheckSupport
-            Format FormatList UnknownShapeFormat InputsDataDependency TilingInputsDataDependency DataTypeForBinQuery
+            FormatList UnknownShapeFormat InputsDataDependency TilingInputsDataDependency DataTypeForBinQuery
             FormatForBinQuery SetOpSelectFormat SetOpSupportInfo SetOpSpecInfo SetParamGeneralize PrivateAttr
         """,
     },

@@ -11,6 +11,7 @@ from .errors import CompileError
 from .host import TilingFunction
 from .kernel import CppKernel
 from .operators import Operator
+from .packaging import is_same_name, refusals
 from .sources import Macros, Sources
 
 _SUFFIXES = (".cpp", ".cc", ".asc")
@@ -42,7 +43,7 @@ def load_project(
     )
 
     paths = _files(folder / "op_kernel")
-    paths = [path for path in paths if _is_same(path.stem, operator)] or paths
+    paths = [path for path in paths if is_same_name(path.stem, operator)] or paths
     sources = [Sources(path, "", [*includes, path.parent], defines) for path in paths]
     kernels = {
         kernel: each for each in sources for kernel, function in each.entries().items() if function.is_kernel
@@ -50,11 +51,12 @@ def load_project(
     # A slip of syntax can hide a kernel. With nothing said by a compiler, only such slips are believed.
     if not kernels and sources and (errors := errors_in(sources[0].unit(), said=" ")):
         raise CompileError(quoted(errors))
-    wanted = name or (operator if any(_is_same(kernel, operator) for kernel in kernels) else "")
+    wanted = name or (operator if any(is_same_name(kernel, operator) for kernel in kernels) else "")
     kernel = _choose(list(kernels), wanted, tr("kernels"), folder)
     tiling = TilingFunction(hosts, operator=operator)
     auto_sync = _syncs_automatically(folder) if auto_sync is None else auto_sync
-    return Operator(CppKernel(kernels[kernel], kernel, auto_sync, tiling), tiling)
+    loaded = CppKernel(kernels[kernel], kernel, auto_sync, tiling)
+    return Operator(loaded, tiling, [*refusals(loaded, tiling)])
 
 
 def host_sources(
@@ -84,7 +86,7 @@ def _files(folder: Path) -> list[Path]:
 
 
 def _choose(found: list[str], name: str, what: str, folder: Path) -> str:
-    matching = [each for each in found if _is_same(each, name)] or found
+    matching = [each for each in found if is_same_name(each, name)] or found
     if len(matching) == 1:
         return matching[0]
     if not found:
@@ -98,11 +100,6 @@ def _choose(found: list[str], name: str, what: str, folder: Path) -> str:
             first=found[0],
         )
     )
-
-
-def _is_same(first: str, second: str) -> bool:
-    """The operator `AddCustom` has the kernel `add_custom`."""
-    return first.replace("_", "").lower() == second.replace("_", "").lower()
 
 
 def _syncs_automatically(folder: Path) -> bool:

@@ -51,7 +51,7 @@ def kernel_structs(units: tuple[Unit, ...], key: int) -> str:
     texts = {}
     registered = {}
     for node in chain(*(unit.declared for unit in units)):
-        if node.kind == CursorKind.STRUCT_DECL and "tiling" in notes(node):
+        if _is_tiling(node):
             members = [
                 f"std::enable_if_t<true, {_plain(member.type)}> {_name(member)};"
                 for member in node.type.get_fields()
@@ -68,6 +68,14 @@ def kernel_structs(units: tuple[Unit, ...], key: int) -> str:
     ]
     chosen += reversed(texts)
     return "".join(texts.values()) + f"using VtTiling = {chosen[0]};\n" if texts else ""
+
+
+def unregistered_struct(units: Iterable[Unit], operator: str) -> str:
+    """The last `BEGIN_TILING_DATA_DEF`, if there are any and none is registered for the operator."""
+    nodes = [node for unit in units for node in unit.declared]
+    if any(node.spelling == _REGISTERED + operator for node in nodes):
+        return ""
+    return next((node.spelling for node in reversed(nodes) if _is_tiling(node)), "")
 
 
 def tiling_headers_near(kernel: Sources) -> list[Sources]:
@@ -115,5 +123,8 @@ def _plain(declared: Type) -> str:
     """The host's constants and namespaces are not the kernel's."""
     kind = declared.get_canonical()
     node = kind.get_declaration()
-    is_tiling = node.kind == CursorKind.STRUCT_DECL and "tiling" in notes(node)
-    return str(node.spelling if is_tiling else kind.spelling)
+    return str(node.spelling if _is_tiling(node) else kind.spelling)
+
+
+def _is_tiling(node: Cursor) -> bool:
+    return node.kind == CursorKind.STRUCT_DECL and "tiling" in notes(node)

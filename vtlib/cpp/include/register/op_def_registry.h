@@ -56,7 +56,7 @@ struct Builder {
     Builder& InitValue(uint64_t zero) { return InitValue({ScalarType::UINT8, zero}); }
     Builder& InitValue(ScalarVar value) { return InitValue(std::vector{value}); }
     VT_NOTES_LIST(InitValue, ScalarVar)
-    VT_NOTES_LIST(DataType, ge::DataType) VT_NOTES_LIST(DataTypeList, ge::DataType)
+    VT_NOTES_LIST(DataType, ge::DataType) VT_NOTES_LIST(DataTypeList, ge::DataType) VT_NOTES_LIST(Format, ge::Format)
     VT_NOTES_LIST(ListInt, int64_t) VT_NOTES_LIST(ListFloat, float)
 #include "vt/builder_calls.h"
 };

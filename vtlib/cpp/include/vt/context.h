@@ -14,7 +14,7 @@ constexpr graphStatus SUCCESS = GRAPH_SUCCESS, FAILED = GRAPH_FAILED, GRAPH_NULL
 constexpr int64_t UNKNOWN_DIM = -1, UNKNOWN_DIM_NUM = -2;
 #include "vt/data_types.h"
 
-inline void vt_put(DataType type) { vt::put(int(type)); }
+inline void vt_put(int type_or_format) { vt::put(type_or_format); }
 inline int GetSizeByDataType(DataType type) { return vt::ask("!size_of", type); }
 inline int64_t GetSizeInBytes(int64_t count, DataType type) { return count * GetSizeByDataType(type); }
 

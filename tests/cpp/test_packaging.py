@@ -1,0 +1,80 @@
+"""Folders whose files all compile, and which the vendor's build refuses all the same."""
+
+import numpy as np
+import pytest
+
+import vtlib
+
+HOST = """
+#include "register/op_def_registry.h"
+BEGIN_TILING_DATA_DEF(Plan)
+TILING_DATA_FIELD_DEF(int32_t, length);
+END_TILING_DATA_DEF;
+REGISTER_TILING_DATA_CLASS(FillOnes, Plan)
+ge::graphStatus tile(gert::TilingContext* context) {
+    Plan plan;
+    plan.set_length(context->GetInputShape(0)->GetShapeSize());
+    plan.SaveToBuffer(context->GetRawTilingData()->GetData(), context->GetRawTilingData()->GetCapacity());
+    context->GetRawTilingData()->SetDataSize(plan.GetDataSize());
+    return context->SetBlockDim(1);
+}
+namespace ops {
+struct FillOnes : OpDef {
+    explicit FillOnes(const char* name) : OpDef(name) {
+        Input("x").DataType({ge::DT_INT32, ge::DT_FLOAT}).Format({ge::FORMAT_ND, ge::FORMAT_ND});
+        Output("y").DataType({ge::DT_INT32, ge::DT_INT32}).FormatList({ge::FORMAT_ND});
+        AICore().SetTiling(tile).AddConfig("ascend910b");
+    }
+};
+OP_ADD(FillOnes);
+}
+"""
+KERNEL = """
+#include "kernel_operator.h"
+extern "C" __global__ __aicore__ void fill_ones(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
+    GET_TILING_DATA(plan, tiling);
+    for (int32_t i = 0; i < plan.length; i++) ((__gm__ int32_t*)y)[i] = 1;
+}
+"""
+
+
+@pytest.fixture
+def errors_after(tmp_path):
+    def errors(edits):
+        for name, text in {"op_host": HOST, "op_kernel": KERNEL}.items():
+            for old, new in edits.items():
+                text = text.replace(old, new)
+            (tmp_path / name).mkdir()
+            (tmp_path / name / "fill_ones.cpp").write_text(text)
+        y = np.zeros(3, np.int32)
+        run = vtlib.emulate(vtlib.ascendc(tmp_path), y.copy(), y)
+        assert y.tolist() == [1, 1, 1]
+        return [error.message for error in run.errors]
+
+    return errors
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "says"),
+    [
+        ("ge::FORMAT_ND, ge::FORMAT_ND", "ge::FORMAT_ND", "2 in x.DataType and 1 in x.Format"),
+        ("ge::DT_INT32, ge::DT_INT32", "ge::DT_INT32", "1 in y.DataType"),
+        ('.AddConfig("ascend910b")', "", "names no chip"),
+        ("void fill_ones", "void ones_kernel", "under the name fill_ones, and this one is ones_kernel"),
+        ("CLASS(FillOnes,", "CLASS(AddCustom,", "Put REGISTER_TILING_DATA_CLASS(FillOnes, Plan)"),
+    ],
+)
+def test_it_runs_and_has_one_error_that_gives_the_mend(errors_after, old, new, says):
+    [error] = errors_after({old: new})
+    assert says in error
+
+
+def test_the_sound_twin_has_none(errors_after):
+    assert errors_after({}) == []
+
+
+def test_an_op_def_may_name_its_kernel(errors_after):
+    config = 'OpAICoreConfig().ExtendCfgInfo("opInterface.value", "ones_kernel")'
+    assert (
+        errors_after({"void fill_ones": "void ones_kernel", '"ascend910b"': f'"ascend910b", {config}'}) == []
+    )
