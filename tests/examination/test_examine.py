@@ -204,7 +204,10 @@ def test_an_endless_loop_that_only_a_case_past_the_limit_reaches_is_a_failure():
     assert "touched nothing new in GM" in repr(endless.failure)
     only_long = examined(2**30)
     assert only_long.ok
+    assert "ok as far as it ran" in only_long.summary
     assert "too long to run" in only_long.summary
+    assert "shapes=[(1000000,)]" in only_long.again
+    assert only_long.again in repr(only_long)
 
 
 @asc.jit

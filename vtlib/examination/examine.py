@@ -77,7 +77,8 @@ def examine(
             return Report(subject.name, (*outcomes.values(),), replace(failure, status=FAILED), again=again)
     keys = {key for blank in blanks for key in subject.keys(blank)}
     reached = {outcome.tiling.key for outcome in outcomes.values() if outcome.tiling}
-    return Report(subject.name, (*outcomes.values(),), unreached_keys=tuple(sorted(keys - reached)))
+    report = Report(subject.name, (*outcomes.values(),), unreached_keys=tuple(sorted(keys - reached)))
+    return replace(report, again=_again(given, report.to_run)) if report.to_run else report
 
 
 def _size_names(form: Signature | None, maker: Function | None) -> list[str]:

@@ -60,7 +60,15 @@ class Report:
     outcomes: tuple[Outcome, ...]  # in the order in which they were tried
     failure: Trial | None = None
     unreached_keys: tuple[int, ...] = ()
-    again: str = ""  # the line that runs the failure again
+    again: str = ""  # the line that runs `to_run`
+
+    @property
+    def to_run(self) -> Case | None:
+        """The failure; or else the largest case that was too long."""
+        if self.failure:
+            return self.failure.case
+        long = (outcome.case for outcome in self.outcomes if outcome.status == TOO_LONG)
+        return max(long, key=lambda case: case.elements, default=None)
 
     @property
     def ok(self) -> bool:
@@ -74,13 +82,11 @@ class Report:
     def summary(self) -> str:
         counts = Counter(outcome.status for outcome in self.outcomes)
         tally = ", ".join(f"{count} {tr(status)}" for status, count in sorted(counts.items()))
-        not_ok = tr("not ok") if self.failure else tr("not ok, since no case ran")
-        return tr(
-            "{name}: {verdict} ({tally})",
-            name=self.name,
-            verdict=tr("ok") if self.ok else not_ok,
-            tally=tally,
-        )
+        if self.ok:
+            verdict = tr("ok as far as it ran") if TOO_LONG in counts else tr("ok")
+        else:
+            verdict = tr("not ok") if self.failure else tr("not ok, since no case ran")
+        return tr("{name}: {verdict} ({tally})", name=self.name, verdict=verdict, tally=tally)
 
     def __repr__(self) -> str:
         lines = [self.summary]
@@ -94,4 +100,6 @@ class Report:
             )
         if self.failure:
             lines += ["", repr(self.failure), "", tr("To run it again:"), f"    {self.again}"]
+        elif self.again:
+            lines += ["", tr("To run the longest to its end:"), f"    {self.again}"]
         return "\n".join(lines)

@@ -47,9 +47,9 @@ def test(options: Namespace) -> int:
             if frame.filename == str(options.reference)
         ]
         raise ValueError(f"{''.join(places[-1:])}{error}") from error
-    if failure := report.failure:
+    if case := report.to_run:
         words = ["vtlib", "test", options.folder, options.reference, "--chip", options.chip]
-        words += ["--dtype", failure.case.dtype, "--shape", "x".join(map(str, failure.case.sizes.values()))]
+        words += ["--dtype", case.dtype, "--shape", "x".join(map(str, case.sizes.values()))]
         words += [*(f"-D{text}" for text in options.defines), *(f"-I{folder}" for folder in options.includes)]
         report = replace(report, again=shlex.join(map(str, words)))
     print(report)
