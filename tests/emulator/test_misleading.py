@@ -20,6 +20,7 @@ from vtlib.asc.marks import In
 from vtlib.asc.operands import View
 from vtlib.asc.parameters import NO_DEFAULT, parameters_of
 from vtlib.asc.params import Params
+from vtlib.emulator.checks import bounds
 from vtlib.tracebacks import is_deliberate
 
 F = asc.float32
@@ -97,6 +98,25 @@ def test_the_watchdog_stops_only_the_thread_that_spins(monkeypatch):
         while not spinning.done():
             assert launch(lambda: asc.pipe_barrier(asc.PipeID.PIPE_V)).ok
     assert isinstance(spinning.exception(), vtlib.InstructionLimitError)
+
+
+def test_a_loop_that_leaves_its_array_for_ever_ends_with_that_finding(monkeypatch):
+    monkeypatch.setattr(bounds, "MOST_STRAYS", 100)
+
+    def body(x):
+        for index in itertools.count():
+            x.set_value(index, 1)
+
+    run = launch(body, floats(8))
+    assert run.halted
+    assert alarms(run) == ["out-of-bounds"]
+
+
+@pytest.mark.parametrize(("index", "blames_its_size"), [(100, True), (10**8, False)])
+def test_an_index_past_all_of_ub_is_not_offered_a_larger_buffer(index, blames_its_size):
+    [finding] = launch(lambda: ub(0, 8).set_value(index, 1)).findings
+    assert "Check the index" in finding.message
+    assert ("larger" in finding.message) == blames_its_size
 
 
 def test_endless_printing_is_stopped(capsys):

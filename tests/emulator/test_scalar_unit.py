@@ -137,6 +137,19 @@ def test_the_scalar_unit_computes_with_halves_only_after_a_cast(work, dtype):
     assert not launch(lambda: body(lambda it: it.cast(asc.float32))).findings
 
 
+def test_a_950_computes_with_halves_and_rounds_each_step():
+    def body(z):
+        local = ub(0, 16, asc.half)
+        asc.duplicate(local, 2048, 16)
+        large = local.get_value(0)
+        z.set_value(0, large + 1 - large)
+        z.set_value(1, large.cast(asc.float32) + 1 - large)
+
+    z = zeros(2)
+    assert launch(body, z, chip="950PR").ok
+    assert z.tolist() == [0, 1]
+
+
 @pytest.mark.parametrize("dtype", [asc.float32, asc.int32])
 @pytest.mark.parametrize(("count", "kinds"), [(5, []), (8, ["uninitialized"])])
 def test_garbage_that_only_steers_is_found_though_the_result_is_right(dtype, count, kinds):

@@ -10,12 +10,13 @@ import numpy as np
 
 from vtlib.emulator import Instruction, complain, this_core
 from vtlib.emulator.checks.garbage import Origin
-from vtlib.hardware import DType, DTypeLike, as_dtype
+from vtlib.hardware import ONLY_2201, DType, DTypeLike, as_dtype
 from vtlib.messages import tr
 
 from .lacking import PyascClass, no_such_name, not_emulated
 from .operands import describe
 
+_REFUSES_HALVES = ONLY_2201
 _ARITHMETIC = "add sub mul truediv floordiv mod pow and_ or_ xor lshift rshift"
 _PYASC_METHODS = "cast ceildiv dtype logical_and logical_or unwrap bitwidth is_numeric is_void kind"
 
@@ -68,7 +69,7 @@ def _operator(function: Callable[..., Any], reflected: bool = False) -> Callable
             return NotImplemented
         ours = [operand for operand in operands if isinstance(operand, Scalar)]
         halves = [number.dtype for number in ours if number.dtype in (DType.FLOAT16, DType.BFLOAT16)]
-        if halves and (core := this_core()):
+        if halves and (core := this_core()) and _REFUSES_HALVES.on(core.chip):
             core.source = core.here()
             complain(
                 "unsupported",
@@ -80,8 +81,10 @@ def _operator(function: Callable[..., Any], reflected: bool = False) -> Callable
         result = function(*(plain[::-1] if reflected else plain))
         if isinstance(result, bool | np.bool_):
             return bool(result)
-        dtype = ours[0].dtype if isinstance(result, int) else DType.FLOAT32
-        return scalar(result, dtype, next((number.origin for number in ours if number.origin), None))
+        origin = next((number.origin for number in ours if number.origin), None)
+        if {number.dtype for number in ours} == set(halves[:1]):
+            return scalar(as_element(result, halves[0]), halves[0], origin)
+        return scalar(result, ours[0].dtype if isinstance(result, int) else DType.FLOAT32, origin)
 
     return method
 

@@ -7,6 +7,8 @@ from ..findings import Region, Severity
 from ..serving import complain, this_core
 from ..trace import Access, Overrun
 
+MOST_STRAYS = 20_000  # on one core. A loop that has left its array so far behind may never end
+
 
 def vetted(access: Access, alignment: int, filler_bytes: int, hint: Message | None) -> Access:
     """Report what is wrong with an access, and return what the chip would then touch.
@@ -49,7 +51,10 @@ def _outside_its_buffer(access: Access, excused_bytes: int, hint: Message | None
         _report_overrun(access, hint)
     if memory.on_chip and not 0 <= access.start <= access.stop <= memory.size_bytes:
         raise Halt
-    this_core().trace.strays.add(access)
+    strays = this_core().trace.strays
+    strays.add(access)
+    if len(strays) > MOST_STRAYS:
+        raise Halt
     return access
 
 
@@ -171,7 +176,8 @@ def _mends(access: Access, allowed: range, enlarge: Message, hint: Message | Non
         ]
     if access.stop - access.start <= access.dtype.size_bytes:
         index = Message("Check the index.")
-        return [index, enlarge] if access.memory.on_chip else [index]
+        could_fit = access.memory.on_chip and access.stop <= access.memory.size_bytes
+        return [index, enlarge] if could_fit else [index]
     if allowed and access.start >= allowed.stop:
         past = Message("It starts past the end: check the offset, which is in elements.")
         is_in_tbuf = access.memory.on_chip and access.stop <= access.buffer.declaration.stop
