@@ -121,4 +121,4 @@ def test_a_hang_at_a_barrier_opens_with_a_core_that_waits_and_the_core_that_neve
 def test_a_mixed_launch_shows_a_whole_block_and_who_waits_in_it():
     timeline = live(RUNS["mixed-hung"]())
     assert labels(timeline) == ["Cube core 0", "vector core 0", "vector core 1"]
-    assert [mark.words.partition(" (")[0] for mark in timeline.scene.marks] == ["waits for other cores"] * 2
+    assert [mark.words.partition(" line")[0] for mark in timeline.scene.marks] == ["hangs at"] * 2

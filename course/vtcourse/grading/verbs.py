@@ -55,7 +55,7 @@ class Verdict:
         from IPython.display import display
 
         display({"text/plain": repr(self)}, raw=True)  # type: ignore[no-untyped-call]
-        did_nothing = self.run and not any(trace.program for trace in self.run.traces)
+        did_nothing = self.run and not any(trace.executed or trace.halted for trace in self.run.traces)
         if self.picture is not None and not did_nothing:
             from vtlib import views
 

@@ -209,7 +209,7 @@ def _reason_to_stop(core: Core) -> tuple[int, str]:
     for number, finding in core.findings.items():
         if not finding.instructions and core.trace.index in finding.cores:
             if finding.kind == "deadlock" and finding.sources:
-                return number, tr("waits for other cores (line {line})", line=finding.lines[0])
+                return number, tr("hangs at line {line}", line=finding.lines[0])
             return number, tr("the core stops here")
     return 0, tr("the core stops here" if core.trace.program else "it never starts")
 
