@@ -1,8 +1,8 @@
 """The first finding is the cause, what only follows from it is left out, and nothing ends in an accident."""
 
 import itertools
-from concurrent.futures import ThreadPoolExecutor
 import random
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
