@@ -11,7 +11,7 @@ from vtlib.hardware import ceil_div as ceildiv
 from . import adv
 from .adv.matmul.params import CubeFormat
 from .atomics import set_atomic_add, set_atomic_max, set_atomic_min, set_atomic_none, set_atomic_type
-from .copies import data_copy, data_copy_pad, set_pad_value
+from .copies import data_copy
 from .cores import (
     ascend_is_aic,
     ascend_is_aiv,
@@ -50,6 +50,7 @@ from .kernel import ConstExpr, jit
 from .lacking import NotEmulatedError
 from .lacking import no_such_name as _no_such_name
 from .operands import GlobalAddress
+from .padded_copies import data_copy_pad, set_pad_value
 from .params import (
     BinaryRepeatParams,
     BrcbRepeatParams,

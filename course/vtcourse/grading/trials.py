@@ -40,11 +40,10 @@ class Trial:
         return self.launch.faults(self.arguments, [])
 
     def faults(self) -> list[Line]:
-        faults = [line for finding in self.findings[:_FINDINGS_SHOWN] for line in _with_its_lines(finding)]
-        if more := self.findings[_FINDINGS_SHOWN:]:
-            faults.append(
-                Message("Also found: {kinds}.", kinds=", ".join(dict.fromkeys(it.kind for it in more)))
-            )
+        shown = self.findings[:_FINDINGS_SHOWN]
+        faults = [line for finding in shown for line in _with_its_lines(finding)]
+        if others := {finding.kind for finding in self.findings} - {finding.kind for finding in shown}:
+            faults.append(Message("Also found: {kinds}.", kinds=", ".join(sorted(others))))
         if self.run.halted and faults:  # its values say nothing more
             return faults
         if self.wrong_values:

@@ -25,20 +25,36 @@ def draw_plan(plan: VectorPlan, canvas: Canvas, stage: int = len(STAGES)) -> str
     """What each core holds after `stage` stages: to scale, and with the end of its share magnified."""
     stage = whole_number("stage", stage, most=len(STAGES))
     done = {step.name for step in plan.steps[:stage]}
-    block = plan.dtype.block_length
-    main = plan.tail_length // plan.tile * plan.tile
-    tail = plan.tail_length - main if "tail tile" in done else 0
-    longest = plan.span(0).length
+    tail = plan.tail_length % plan.tile if "tail tile" in done else 0
     canvas.start(404)
     _draw_stages(canvas, plan, stage)
+    _draw_shares(canvas, plan, done, tail)
+    keys = {
+        tr("main tile ({n:,})", n=plan.tile): style.MAIN_TILE,
+        tr("tail tile"): style.TAIL_TILE,
+        tr("a former core's extra block ({n})", n=plan.dtype.block_length): style.EXTRA_BLOCK,
+    }
+    canvas.legend(386, keys, 72)
+    return describe(plan) if stage >= len(plan.steps) else _describe_so_far(plan, stage, tail)
 
+
+def _panels(canvas: Canvas, plan: VectorPlan, main: int) -> tuple[Panel, Panel]:
+    """Of the whole shares, and of what follows their `main` elements."""
+    longest = plan.span(0).length
     cores = Axis(plan.cores - 0.5, -0.5, tr("core"), range(plan.cores) if plan.cores <= 12 else None)
     share = Axis(0, longest * 1.035, tr("elements into the core's share"))
     whole = canvas.panel(106, 322, share, cores, right=470, title=tr("Each core's share"))
     past = tr("elements after the first {n:,}", n=main) if main else tr("elements after the share's start")
-    end = Axis(0, max(longest - main, 4 * block) * 1.45, past)
+    end = Axis(0, max(longest - main, 4 * plan.dtype.block_length) * 1.45, past)
     zoom = canvas.panel(106, 322, end, Axis.bare(cores.start, cores.end), 510, title=tr("Its end, magnified"))
+    return whole, zoom
 
+
+def _draw_shares(canvas: Canvas, plan: VectorPlan, done: set[str], tail: int) -> None:
+    """`done` names the stages that have been taken."""
+    block = plan.dtype.block_length
+    main = plan.tail_length // plan.tile * plan.tile
+    whole, zoom = _panels(canvas, plan, main)
     cuts = np.unique(range(plan.cores + 1) if plan.cores <= _MOST_ROWS else [0, plan.former_num, plan.cores])
     gap = 0.12 if plan.cores <= 24 else 0
     rows = cuts[:-1] - 0.5 + gap
@@ -53,19 +69,12 @@ def draw_plan(plan: VectorPlan, canvas: Canvas, stage: int = len(STAGES)) -> str
     if "main tiles" in done:
         whole.bars(0, rows, main, heights, style.MAIN_TILE)
         rule_off(whole, plan.tile, main)
-    rule_off(zoom, block, longest - main)
+    rule_off(zoom, block, plan.span(0).length - main)
     if plan.cores <= 16:
-        nothing = tr("none") if main or stage < 4 else tr("idle")
+        nothing = tr("none") if main or "former cores" not in done else tr("idle")
         for core, is_former in enumerate(extra):
             words = " + ".join(f"{part:,}" for part in (tail, block * is_former) if part)
-            zoom.label(end.end, core, words or nothing, dx=-4, align="right")
-    keys = {
-        tr("main tile ({n:,})", n=plan.tile): style.MAIN_TILE,
-        tr("tail tile"): style.TAIL_TILE,
-        tr("a former core's extra block ({n})", n=block): style.EXTRA_BLOCK,
-    }
-    canvas.legend(386, keys, 72)
-    return describe(plan) if stage >= len(plan.steps) else _describe_so_far(plan, stage, tail)
+            zoom.label(zoom.x.end, core, words or nothing, dx=-4, align="right")
 
 
 def describe(plan: VectorPlan) -> str:
