@@ -238,7 +238,7 @@ def test_an_explorers_source_follows_the_lines_that_run(explorers, expect):
 def test_the_label_of_a_hang_is_whole(explorers):
     explorer = explorers.cell("explore.sum_over_cores()")
     explorer.get_by_role("button", name="One core skips it").click()
-    label = explorer.locator(".vt-remark", has_text=re.compile(r"waits\sfor\sother\scores")).first
+    label = explorer.locator(".vt-remark", has_text=re.compile(r"hangs\sat\sline")).first
     overhang_px = label.evaluate(
         """label => {
             const {x, width} = label.ownerSVGElement, plot = label.closest(".vt-plot").getBoundingClientRect();

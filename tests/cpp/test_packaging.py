@@ -39,8 +39,8 @@ extern "C" __global__ __aicore__ void fill_ones(GM_ADDR x, GM_ADDR y, GM_ADDR wo
 
 
 @pytest.fixture
-def errors_after(tmp_path):
-    def errors(edits):
+def findings_after(tmp_path):
+    def findings(edits):
         for name, text in {"op_host": HOST, "op_kernel": KERNEL}.items():
             for old, new in edits.items():
                 text = text.replace(old, new)
@@ -49,9 +49,9 @@ def errors_after(tmp_path):
         y = np.zeros(3, np.int32)
         run = vtlib.emulate(vtlib.ascendc(tmp_path), y.copy(), y)
         assert y.tolist() == [1, 1, 1]
-        return [error.message for error in run.errors]
+        return [finding for finding in run.findings if finding.severity != "advice"]
 
-    return errors
+    return findings
 
 
 @pytest.mark.parametrize(
@@ -59,22 +59,29 @@ def errors_after(tmp_path):
     [
         ("ge::FORMAT_ND, ge::FORMAT_ND", "ge::FORMAT_ND", "2 in x.DataType and 1 in x.Format"),
         ("ge::DT_INT32, ge::DT_INT32", "ge::DT_INT32", "1 in y.DataType"),
-        ('.AddConfig("ascend910b")', "", "names no chip"),
         ("void fill_ones", "void ones_kernel", "under the name fill_ones, and this one is ones_kernel"),
         ("CLASS(FillOnes,", "CLASS(AddCustom,", "Put REGISTER_TILING_DATA_CLASS(FillOnes, Plan)"),
     ],
 )
-def test_it_runs_and_has_one_error_that_gives_the_mend(errors_after, old, new, says):
-    [error] = errors_after({old: new})
-    assert says in error
+def test_it_runs_and_has_one_error_that_gives_the_mend(findings_after, old, new, says):
+    [error] = findings_after({old: new})
+    assert error.severity == "error"
+    assert says in error.message
 
 
-def test_the_sound_twin_has_none(errors_after):
-    assert errors_after({}) == []
+def test_an_op_def_with_no_chip_gets_a_warning(findings_after):
+    [warning] = findings_after({'.AddConfig("ascend910b")': ""})
+    assert warning.severity == "warning"
+    assert "names no chip" in warning.message
 
 
-def test_an_op_def_may_name_its_kernel(errors_after):
+def test_the_sound_twin_has_none(findings_after):
+    assert findings_after({}) == []
+
+
+def test_an_op_def_may_name_its_kernel(findings_after):
     config = 'OpAICoreConfig().ExtendCfgInfo("opInterface.value", "ones_kernel")'
     assert (
-        errors_after({"void fill_ones": "void ones_kernel", '"ascend910b"': f'"ascend910b", {config}'}) == []
+        findings_after({"void fill_ones": "void ones_kernel", '"ascend910b"': f'"ascend910b", {config}'})
+        == []
     )

@@ -2,7 +2,7 @@
 
 import inspect
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from copy import copy
 from dataclasses import replace
 from itertools import chain
@@ -28,8 +28,8 @@ from .tiling_data import Tiling
 class Operator(Kernel):
     """It takes its inputs, its outputs, and its attributes by keyword. The tiling function decides the cores."""
 
-    def __init__(self, kernel: CppKernel, tiling: TilingFunction, refusals: Sequence[str] = ()) -> None:
-        """`refusals` say why the vendor would not build it. It runs here all the same, with those as errors."""
+    def __init__(self, kernel: CppKernel, tiling: TilingFunction, findings: Iterable[Finding] = ()) -> None:
+        """`findings` are about its sources, and every run has them."""
         if not isinstance(tiling, TilingFunction):
             raise TypeError(
                 tr(
@@ -40,7 +40,7 @@ class Operator(Kernel):
         self.kernel = copy(kernel)
         self.kernel.host = tiling
         self.tiling = tiling
-        self.refusals = tuple(Finding("unsupported", "error", words) for words in refusals)
+        self._findings = tuple(findings)
         self.__name__ = kernel.__name__
 
     @property
@@ -75,7 +75,7 @@ class Operator(Kernel):
                 given[name][...] = tensors[name]
         if run.ok and all(0 not in each.shape for each in chain(*shaped)):
             run = replace(run, checked=(*self._unfilled(definition, run), *run.checked))
-        return replace(run, checked=self.refusals + run.checked, tiling=tiling)
+        return replace(run, checked=run.checked + self._findings, tiling=tiling)
 
     def _run(
         self,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from vtlib.emulator import Finding
 from vtlib.messages import tr
 
 from .definition import Definition
@@ -14,16 +15,22 @@ from .tiling_data import unregistered_struct
 _WORD_BREAK = re.compile("(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
-def refusals(kernel: CppKernel, tiling: TilingFunction) -> Iterator[str]:
+def packaging_findings(kernel: CppKernel, tiling: TilingFunction) -> Iterator[Finding]:
     definition = tiling.definition()
-    name = definition.name
-    yield from _uneven_lists(definition)
-    if not definition.chips:
-        yield tr(
+    for words in *_uneven_lists(definition), *_unmatched_names(kernel, tiling):
+        yield Finding("unsupported", "error", words)
+    if not definition.chips:  # a file that we do not compile may yet register one
+        words = tr(
             "{name}'s OpDef names no chip, so the vendor builds it for none. Add this->AICore().AddConfig(...), "
             'with "ascend910b" or "ascend950".',
-            name=name,
+            name=definition.name,
         )
+        yield Finding("unsupported", "warning", words)
+
+
+def _unmatched_names(kernel: CppKernel, tiling: TilingFunction) -> Iterator[str]:
+    """The build finds the kernel and the tiling struct by the operator's name."""
+    name = tiling.definition().name
     names_its_kernel = any(host.mentions("opInterface") for host in tiling.sources)
     if not (is_same_name(kernel.__name__, name) or names_its_kernel):
         yield tr(

@@ -11,7 +11,7 @@ from .errors import CompileError
 from .host import TilingFunction
 from .kernel import CppKernel
 from .operators import Operator
-from .packaging import is_same_name, refusals
+from .packaging import is_same_name, packaging_findings
 from .sources import Macros, Sources
 
 _SUFFIXES = (".cpp", ".cc", ".asc")
@@ -56,7 +56,7 @@ def load_project(
     tiling = TilingFunction(hosts, operator=operator)
     auto_sync = _syncs_automatically(folder) if auto_sync is None else auto_sync
     loaded = CppKernel(kernels[kernel], kernel, auto_sync, tiling)
-    return Operator(loaded, tiling, [*refusals(loaded, tiling)])
+    return Operator(loaded, tiling, packaging_findings(loaded, tiling))
 
 
 def host_sources(
