@@ -85,3 +85,12 @@ def test_an_op_def_may_name_its_kernel(findings_after):
         findings_after({"void fill_ones": "void ones_kernel", '"ascend910b"': f'"ascend910b", {config}'})
         == []
     )
+
+
+def test_a_loaded_operator_follows_its_files_as_they_are_spoilt_and_mended(findings_after, tmp_path):
+    findings_after({})
+    operator = vtlib.ascendc(tmp_path)
+    x = np.zeros(3, np.int32)
+    for text, is_ok in (HOST.replace("CLASS(FillOnes,", "CLASS(AddCustom,"), False), (HOST, True):
+        (tmp_path / "op_host/fill_ones.cpp").write_text(text)
+        assert vtlib.emulate(operator, x, x.copy()).ok == is_ok

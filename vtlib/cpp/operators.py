@@ -2,7 +2,7 @@
 
 import inspect
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from copy import copy
 from dataclasses import replace
 from itertools import chain
@@ -21,6 +21,7 @@ from .definition import Definition, Parameter
 from .dtypes import ByName, Dtypes, members
 from .host import TilingFunction, tensors_in
 from .kernel import CppKernel, dtypes_of, signature_of
+from .packaging import packaging_findings
 from .relay import written_arrays
 from .tiling_data import Tiling
 
@@ -28,8 +29,8 @@ from .tiling_data import Tiling
 class Operator(Kernel):
     """It takes its inputs, its outputs, and its attributes by keyword. The tiling function decides the cores."""
 
-    def __init__(self, kernel: CppKernel, tiling: TilingFunction, findings: Iterable[Finding] = ()) -> None:
-        """`findings` are about its sources, and every run has them."""
+    def __init__(self, kernel: CppKernel, tiling: TilingFunction, is_folder: bool = False) -> None:
+        """A folder is also held to the rules of the vendor's build."""
         if not isinstance(tiling, TilingFunction):
             raise TypeError(
                 tr(
@@ -40,7 +41,7 @@ class Operator(Kernel):
         self.kernel = copy(kernel)
         self.kernel.host = tiling
         self.tiling = tiling
-        self._findings = tuple(findings)
+        self._is_folder = is_folder
         self.__name__ = kernel.__name__
 
     @property
@@ -75,7 +76,15 @@ class Operator(Kernel):
                 given[name][...] = tensors[name]
         if run.ok and all(0 not in each.shape for each in chain(*shaped)):
             run = replace(run, checked=(*self._unfilled(definition, run), *run.checked))
-        return replace(run, checked=run.checked + self._findings, tiling=tiling)
+        if self._is_folder:
+            run = replace(
+                run,
+                checked=(
+                    *run.checked,
+                    *packaging_findings(self.kernel, self.tiling, definition, settings.chip),
+                ),
+            )
+        return replace(run, tiling=tiling)
 
     def _run(
         self,

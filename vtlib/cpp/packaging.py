@@ -4,20 +4,21 @@ import re
 from collections.abc import Iterator
 
 from vtlib.emulator import Finding
+from vtlib.hardware import Chip
 from vtlib.messages import tr
 
 from .definition import Definition
 from .host import TilingFunction
 from .kernel import CppKernel
-from .sources import ANY_CHIP
 from .tiling_data import unregistered_struct
 
 _WORD_BREAK = re.compile("(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
-def packaging_findings(kernel: CppKernel, tiling: TilingFunction) -> Iterator[Finding]:
-    definition = tiling.definition()
-    for words in *_uneven_lists(definition), *_unmatched_names(kernel, tiling):
+def packaging_findings(
+    kernel: CppKernel, tiling: TilingFunction, definition: Definition, chip: Chip
+) -> Iterator[Finding]:
+    for words in *_uneven_lists(definition), *_unmatched_names(kernel, tiling, definition.name, chip):
         yield Finding("unsupported", "error", words)
     if not definition.chips:  # a file that we do not compile may yet register one
         words = tr(
@@ -28,9 +29,8 @@ def packaging_findings(kernel: CppKernel, tiling: TilingFunction) -> Iterator[Fi
         yield Finding("unsupported", "warning", words)
 
 
-def _unmatched_names(kernel: CppKernel, tiling: TilingFunction) -> Iterator[str]:
+def _unmatched_names(kernel: CppKernel, tiling: TilingFunction, name: str, chip: Chip) -> Iterator[str]:
     """The build finds the kernel and the tiling struct by the operator's name."""
-    name = tiling.definition().name
     names_its_kernel = any(host.mentions("opInterface") for host in tiling.sources)
     if not (is_same_name(kernel.__name__, name) or names_its_kernel):
         yield tr(
@@ -40,7 +40,7 @@ def _unmatched_names(kernel: CppKernel, tiling: TilingFunction) -> Iterator[str]
             wanted=_WORD_BREAK.sub("_", name).lower(),
             kernel=kernel.__name__,
         )
-    struct = unregistered_struct([host.unit(ANY_CHIP) for host in tiling.sources], name)
+    struct = unregistered_struct(tuple(host.unit(chip) for host in tiling.sources), name)
     if struct and not kernel.sources.mentions("REGISTER_TILING_DEFAULT"):
         yield tr(
             "no tiling struct is registered for {name}, so the vendor's build gives its kernel none. "

@@ -11,7 +11,7 @@ from .errors import CompileError
 from .host import TilingFunction
 from .kernel import CppKernel
 from .operators import Operator
-from .packaging import is_same_name, packaging_findings
+from .packaging import is_same_name
 from .sources import Macros, Sources
 
 _SUFFIXES = (".cpp", ".cc", ".asc")
@@ -55,8 +55,7 @@ def load_project(
     kernel = _choose(list(kernels), wanted, tr("kernels"), folder)
     tiling = TilingFunction(hosts, operator=operator)
     auto_sync = _syncs_automatically(folder) if auto_sync is None else auto_sync
-    loaded = CppKernel(kernels[kernel], kernel, auto_sync, tiling)
-    return Operator(loaded, tiling, packaging_findings(loaded, tiling))
+    return Operator(CppKernel(kernels[kernel], kernel, auto_sync, tiling), tiling, is_folder=True)
 
 
 def host_sources(

@@ -70,7 +70,8 @@ def kernel_structs(units: tuple[Unit, ...], key: int) -> str:
     return "".join(texts.values()) + f"using VtTiling = {chosen[0]};\n" if texts else ""
 
 
-def unregistered_struct(units: Iterable[Unit], operator: str) -> str:
+@lru_cache(maxsize=32)
+def unregistered_struct(units: tuple[Unit, ...], operator: str) -> str:
     """The last `BEGIN_TILING_DATA_DEF`, if there are any and none is registered for the operator."""
     nodes = [node for unit in units for node in unit.declared]
     if any(node.spelling == _REGISTERED + operator for node in nodes):
