@@ -42,8 +42,9 @@ class Trial:
     def faults(self) -> list[Line]:
         shown = self.findings[:_FINDINGS_SHOWN]
         faults = [line for finding in shown for line in _with_its_lines(finding)]
-        if others := {finding.kind for finding in self.findings} - {finding.kind for finding in shown}:
-            faults.append(Message("Also found: {kinds}.", kinds=", ".join(sorted(others))))
+        said = {finding.kind for finding in shown}
+        if others := dict.fromkeys(finding.kind for finding in self.findings if finding.kind not in said):
+            faults.append(Message("Also found: {kinds}.", kinds=", ".join(others)))
         if self.run.halted and faults:  # its values say nothing more
             return faults
         if self.wrong_values:
