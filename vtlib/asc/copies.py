@@ -72,7 +72,7 @@ form_of(data_copy)(copy_nd_to_nz)
 def copy_pipe(dst: View[Any], src: View[Any]) -> Pipe:
     source = src.buffer.memory.name
     target = dst.buffer.memory.name
-    pipe = _PIPES.on(this_core().chip).get((source, target))
+    pipe = on_this_chip(_PIPES).get((source, target))
     if pipe is None:
         if {source, target} == {"UB", "L1"} and on_this_chip(_JOINS_UB_AND_L1):
             lacks_option(f"{source} -> {target}")

@@ -6,7 +6,7 @@ from vtlib.emulator import SET_FLAG, WAIT_FLAG, Flag, complain, this_core
 from vtlib.hardware import EVENT_IDS, Pipe
 
 _PAST_THE_POOL = 100  # for what synchronises by other means than flags
-_shared_flag = lru_cache(maxsize=1024)(Flag)  # a long trace has many calls on few flags
+shared_flag = lru_cache(maxsize=1024)(Flag)  # a long trace has many calls on few flags
 
 
 def lowest_free(source: Pipe, target: Pipe, event_id: int = 0) -> int:
@@ -18,7 +18,7 @@ def lowest_free(source: Pipe, target: Pipe, event_id: int = 0) -> int:
 
 def take(source: Pipe, target: Pipe, holder: str, is_pooled: bool = True) -> Flag:
     event_id = lowest_free(source, target, 0 if is_pooled else _PAST_THE_POOL)
-    flag = _shared_flag(source, target, event_id, holder)
+    flag = shared_flag(source, target, event_id, holder)
     holders = this_core().registers.event_ids[source, target]
     if is_pooled and flag.id >= EVENT_IDS:
         complain(

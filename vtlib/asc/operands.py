@@ -93,13 +93,13 @@ class View(Generic[Element]):
         buffer = self.buffer
         start = self.start + skip_bytes
         key = None
-        if buffer.memory.on_chip and not buffer.freed_at:
+        if self.memory.on_chip and not buffer.freed_at:
             key = (core.source, buffer.declaration, buffer.stop, start, self.dtype, pattern, alignment)
             if access := core.sound_accesses.get(key):
                 return access
         found = core.report.occurrences
         access = Access(self._name or self.name, buffer, self.dtype, start, pattern)
-        access = vetted(access, alignment or buffer.memory.alignment_bytes, filler_bytes, hint)
+        access = vetted(access, alignment or self.memory.alignment_bytes, filler_bytes, hint)
         if key and core.report.occurrences == found:
             core.sound_accesses[key] = access
         return access

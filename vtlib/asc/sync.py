@@ -1,6 +1,5 @@
 """Order within a core: flags, barriers, and the scalar unit's cache."""
 
-from functools import lru_cache
 from typing import Annotated, TypeAlias
 
 from vtlib.emulator import (
@@ -10,7 +9,6 @@ from vtlib.emulator import (
     DRAIN_CACHE,
     SET_FLAG,
     WAIT_FLAG,
-    Flag,
     complain,
     this_core,
 )
@@ -18,6 +16,7 @@ from vtlib.hardware import PerChip, S
 from vtlib.hardware.sizes import CACHE_LINE_BYTES
 
 from .enums import CacheLine, DcciDst, HardEvent, MemDsbT, PipeID
+from .events import shared_flag
 from .parameters import NO_DEFAULT
 from .vocabulary import InCpp, Static, T, View, call, form_of
 
@@ -31,23 +30,17 @@ def init_soc_state() -> None:
     """Reset the mask, its mode and the atomics, which a core has as the kernel before left them."""
 
 
-@lru_cache(maxsize=1024)
-def _flag_of(event: HardEvent, event_id: int) -> Flag:
-    source, target = event.value
-    return Flag(source, target, event_id)
-
-
 @call()
 def set_flag(event: Static[HardEvent], event_id: _EventId = 0) -> None:
     """Raise a flag once all that the event's first pipe was given so far has ended."""
-    flag = _flag_of(event, event_id)
+    flag = shared_flag(*event._value_, event_id)
     this_core().issue(SET_FLAG, flag.source, flag)
 
 
 @call()
 def wait_flag(event: Static[HardEvent], event_id: _EventId = 0) -> None:
     """Hold the event's second pipe until the flag is up, and lower it."""
-    flag = _flag_of(event, event_id)
+    flag = shared_flag(*event._value_, event_id)
     this_core().issue(WAIT_FLAG, flag.target, flag)
 
 

@@ -55,7 +55,6 @@ class Core:
         self.sound_accesses: dict[Hashable, Access] = {}
         self.on_cube: list[Callable[[], None]] = []  # called once it turns out to be a Cube core
         self.on_finish: list[Callable[[], None]] = []
-        self._meter = context.meter
         self._views = Views(Contents(context.gm.live)) if context.settings.values else None
         self._pipes = Pipes(trace, context.signals, self._views)
         self._auto_sync = AutoSync(trace)
@@ -72,13 +71,13 @@ class Core:
         instruction = Instruction(op, pipe, trace.index, self.source, params, writes, reads)
         if trace.is_mixed and self._is_for_other_kind(instruction):
             return instruction
-        meter = self._meter
+        meter = self.context.meter
         meter.issued += 1
         if meter.issued >= meter.next_tick:
             self.count(0)
         trace.program.append(instruction)
         if pipe is S:
-            self._wait_for_scalar_unit()
+            self._wait_while(lambda: self._pipes.scalar.stalled)
         return instruction
 
     def catch_up(self) -> None:
@@ -87,7 +86,7 @@ class Core:
         self.unwritten.follow()
 
     def count(self, instructions: int) -> None:
-        meter = self._meter
+        meter = self.context.meter
         meter.issued += instructions
         if meter.issued >= meter.next_tick:
             meter.tick(self.trace)
@@ -136,9 +135,6 @@ class Core:
         return any(
             operand.memory.on_chip and operand.memory.on_cube != self.trace.is_cube for operand in operands
         )
-
-    def _wait_for_scalar_unit(self) -> None:
-        self._wait_while(lambda: self._pipes.scalar.stalled)
 
     def _wait_while(self, is_held: Callable[[], object], held_call: Message | Name | None = None) -> None:
         """Nothing more is issued meanwhile, so only other cores can end the wait."""

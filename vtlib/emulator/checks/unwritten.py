@@ -32,15 +32,12 @@ class _Marks(dict[Memory, Bytes]):
         marks = self[memory] = np.frombuffer(bytearray(b"\1") * memory.size_bytes, np.uint8)
         return marks
 
-    def has_any(self, accesses: Iterable[Access]) -> bool:
-        """False only where none of their bytes has one. A bytearray is searched much faster than an array."""
-        for access in accesses:
-            if type(access) is Overrun:
-                return True
-            memory = access.memory
-            if memory.has_marks and self[memory].base.obj.find(1, access.start, access.stop) >= 0:  # type: ignore[union-attr]
-                return True
-        return False
+    def has_any(self, access: Access) -> bool:
+        """False only where none of its bytes has one. A bytearray is searched much faster than an array."""
+        if type(access) is Overrun:
+            return True
+        memory = access.memory
+        return memory.has_marks and self[memory].base.obj.find(1, access.start, access.stop) >= 0  # type: ignore[union-attr]
 
 
 class GmMarks:
@@ -71,17 +68,26 @@ class Unwritten:
         self.scalars: dict[Instruction, Origin] = {}  # instructions that read, or were given, such a scalar
 
     def follow(self) -> None:
-        has_marks = self._marks.has_any
+        is_marked = self._marks.has_any
         for instruction in self._trace.executed[self._followed :]:
             if instruction.op is ALLOCATE:
                 buffer = instruction.params
                 if not buffer.keeps_bytes:
                     self._marks[buffer.memory][buffer.start : buffer.stop] = 1
                     self._chip_origins.pop(buffer.declaration, None)
-            elif has_marks(instruction.reads) or instruction.op.leaves_gaps or instruction in self.scalars:
+            elif (
+                any(map(is_marked, instruction.reads))
+                or instruction.op.leaves_gaps
+                or instruction in self.scalars
+            ):
                 self._spread(instruction)
-            elif has_marks(instruction.writes):
-                self._overwrite(instruction)
+            else:
+                for access in filter(is_marked, instruction.writes):
+                    if instruction.op.atomic:
+                        self._spread(instruction)
+                    else:
+                        self._clear(access)
+                        self._origins(access).pop((access.start, access.stop), None)
         self._followed = len(self._trace.executed)
 
     def origin_of_scalar(self, get_value: Instruction) -> Origin | None:
@@ -98,14 +104,6 @@ class Unwritten:
     def holds_garbage(self, access: Access) -> bool:
         self.follow()
         return bool(self._view(access).any())
-
-    def _overwrite(self, instruction: Instruction) -> None:
-        """Its sources are all written."""
-        if instruction.op.atomic:
-            return self._spread(instruction)
-        for access in instruction.writes:
-            self._clear(access)
-            self._origins(access).pop((access.start, access.stop), None)
 
     def _spread(self, instruction: Instruction) -> None:
         origin = self.scalars.get(instruction) or self._origin_of_sources(instruction)

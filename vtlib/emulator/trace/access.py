@@ -124,7 +124,7 @@ class Access:
 
     def meets(self, other: "Access") -> bool:
         """Whether their spans overlap. With gaps, their bytes may not."""
-        return self.memory is other.memory and self.start < other.stop and other.start < self.stop
+        return self.covers(other.memory, other.start, other.stop)
 
     def covers(self, memory: Memory, start: int, stop: int) -> bool:
         """Whether its span has any of those bytes."""
